@@ -1,0 +1,1 @@
+//! Tests MCP servers, and shows where their implementations differ.

@@ -1,0 +1,1 @@
+//! Normalises, groups and classifies answers and schemas for parity.

@@ -1,0 +1,47 @@
+use crate::{CaseResult, Comparison, Revision, ServerRecord, WireMessage};
+
+/// Something that happened during a run, with secrets already removed.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// The first event.
+    Started {
+        implementations: &'a [String],
+    },
+    /// Its `prepare` command began, and may take minutes.
+    Preparing {
+        implementation: &'a str,
+    },
+    Starting {
+        implementation: &'a str,
+    },
+    /// A server is ready, or will not be.
+    Server(&'a ServerRecord),
+    /// The cases begin under a revision; with `--protocol all`, once for each. `cases` is
+    /// absent if their number is not known yet.
+    Running {
+        revision: Option<Revision>,
+        cases: Option<usize>,
+    },
+    CaseStarted {
+        implementation: &'a str,
+        case_id: &'a str,
+    },
+    /// One implementation is through with a case, skipped or not.
+    CaseFinished {
+        implementation: &'a str,
+        failed: bool,
+    },
+    /// All of them are.
+    CaseJudged {
+        comparison: &'a Comparison,
+        results: &'a [CaseResult],
+    },
+    /// Sent only when a wire log was asked for.
+    Wire {
+        implementation: &'a str,
+        message: &'a WireMessage,
+    },
+    /// The run was interrupted, and is tearing down.
+    Interrupted,
+}

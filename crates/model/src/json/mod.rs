@@ -1,0 +1,187 @@
+//! JSON as it was received.
+//!
+//! `serde_json::Value` rounds large integers and refuses lone surrogates, and the feature that
+//! would mend the first changes how every other crate in a user's build parses numbers.
+
+mod convert;
+mod location;
+mod number;
+mod parse;
+
+use std::fmt;
+
+use indexmap::IndexMap;
+
+pub use location::{Location, Segment};
+pub use number::Number;
+pub use parse::JsonError;
+
+/// The members of a JSON object, in the order received.
+pub type Object = IndexMap<String, Json>;
+
+/// A JSON value that keeps key order and the spelling of numbers.
+///
+/// `==` compares by meaning: key order does not count, and `2` equals `2.0`.
+/// [`Json::is_identical`] compares by spelling.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Json {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(String),
+    Array(Vec<Json>),
+    Object(Object),
+}
+
+impl Json {
+    /// Parses one JSON text. Of repeated keys the last wins. A lone surrogate escape, which no
+    /// Rust string can hold, becomes U+FFFD followed by the escape in brackets.
+    pub fn parse(text: &str) -> Result<Self, JsonError> {
+        parse::parse(text)
+    }
+
+    pub fn object<K: Into<String>>(members: impl IntoIterator<Item = (K, Json)>) -> Self {
+        Self::Object(members.into_iter().map(|(k, v)| (k.into(), v)).collect())
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Json> {
+        self.as_object()?.get(key)
+    }
+
+    /// The member `key`, if it is a string.
+    pub fn str_at(&self, key: &str) -> Option<&str> {
+        self.get(key)?.as_str()
+    }
+
+    /// The items of the member `key`; none if it is not an array.
+    pub fn items_at(&self, key: &str) -> &[Json] {
+        self.get(key).and_then(Self::as_array).unwrap_or_default()
+    }
+
+    pub fn at(&self, location: &Location) -> Option<&Json> {
+        let mut segments = location.segments().iter();
+        segments.try_fold(self, |value, segment| match segment {
+            Segment::Key(key) => value.get(key),
+            Segment::Index(index) => value.as_array()?.get(*index),
+        })
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    pub fn as_bool(&self) -> Option<bool> {
+        match self {
+            Self::Bool(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    pub fn as_number(&self) -> Option<&Number> {
+        match self {
+            Self::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn as_i64(&self) -> Option<i64> {
+        self.as_number()?.as_i64()
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn as_array(&self) -> Option<&[Json]> {
+        match self {
+            Self::Array(items) => Some(items),
+            _ => None,
+        }
+    }
+
+    pub fn as_object(&self) -> Option<&Object> {
+        match self {
+            Self::Object(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    pub fn as_object_mut(&mut self) -> Option<&mut Object> {
+        match self {
+            Self::Object(members) => Some(members),
+            _ => None,
+        }
+    }
+
+    /// The name that JSON Schema gives this value's type; every number is a `number`.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "boolean",
+            Self::Number(_) => "number",
+            Self::String(_) => "string",
+            Self::Array(_) => "array",
+            Self::Object(_) => "object",
+        }
+    }
+
+    /// Whether both would be written the same: same key order, same number literals.
+    pub fn is_identical(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Number(a), Self::Number(b)) => a.literal() == b.literal(),
+            (Self::Array(a), Self::Array(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_identical(b))
+            }
+            (Self::Object(a), Self::Object(b)) => {
+                let same = |(a, b): ((&String, &Json), (&String, &Json))| {
+                    a.0 == b.0 && a.1.is_identical(b.1)
+                };
+                a.len() == b.len() && a.iter().zip(b).all(same)
+            }
+            _ => self == other,
+        }
+    }
+}
+
+/// Compact JSON; `{:#}` indents.
+impl fmt::Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = if f.alternate() {
+            serde_json::to_string_pretty(self)
+        } else {
+            serde_json::to_string(self)
+        };
+        f.write_str(&text.map_err(|_| fmt::Error)?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn json(text: &str) -> Json {
+        Json::parse(text).unwrap()
+    }
+
+    #[test]
+    fn spelling_survives_a_round_trip_through_serde() {
+        let text = r#"{"z":[1.0,1e2,-0,123456789012345678901234567890],"a":"é\n"}"#;
+        let reread: Json = serde_json::from_str(&json(text).to_string()).unwrap();
+        assert_eq!(reread.to_string(), text);
+    }
+
+    #[test]
+    fn equal_by_meaning_is_not_identical() {
+        for (a, b) in [("[2]", "[2.0]"), (r#"{"a":1,"b":2}"#, r#"{"b":2,"a":1}"#)] {
+            assert_eq!(json(a), json(b));
+            assert!(!json(a).is_identical(&json(b)));
+            assert!(json(a).is_identical(&json(a)));
+        }
+        assert_ne!(json(r#"{"a":null}"#), json("{}"));
+        assert_ne!(json("[1,2]"), json("[2,1]"));
+    }
+}

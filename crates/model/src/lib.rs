@@ -1,0 +1,36 @@
+//! The plain data of parity: exact JSON, observations, findings and reports.
+//!
+//! Nothing here talks to a server or judges one.
+
+mod comparison;
+mod event;
+mod finding;
+mod json;
+mod observation;
+mod position;
+mod report;
+mod result;
+mod revision;
+mod server;
+mod settings;
+mod spool;
+mod texts;
+mod transcript;
+
+pub use comparison::{Comparison, Difference, DifferenceKind, StepSummary, Verdict};
+pub use event::Event;
+pub use finding::{Coverage, Finding, Level, RuleCoverage};
+pub use json::{Json, JsonError, Location, Number, Object, Segment};
+pub use observation::{FileKind, FileState, Observation, Outcome};
+pub use position::Position;
+pub use report::{Exit, FORMAT_VERSION, Report, Run, Summary, Tally};
+pub use result::{CaseResult, Failure, Status};
+pub use revision::Revision;
+pub use server::{ServerRecord, ServerStatus};
+pub use settings::{Accept, CompareSettings, wildcard};
+pub use spool::{Observations, Spool};
+pub use texts::{Texts, excerpt};
+pub use transcript::{
+    Direction, Ending, Exchange, Frame, FramingFault, ProcessEnd, Shutdown, Stray, Traffic,
+    WireMessage,
+};

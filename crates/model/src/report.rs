@@ -1,0 +1,238 @@
+use std::collections::BTreeMap;
+
+use chrono::{DateTime, Utc};
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, RuleCoverage,
+    ServerRecord, Status,
+};
+
+/// The version of the report format that this release writes.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// How a command ends. When several apply, the greatest does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "u8", try_from = "u8")]
+#[non_exhaustive]
+pub enum Exit {
+    Success,
+    /// A failed case, a broken rule, a divergence or a stale `accept`.
+    Failure,
+    AuthorizationRequired,
+    /// A server could not be prepared, started or reached, or a report could not be written.
+    Unavailable,
+    /// Bad input, or nothing was checked.
+    Usage,
+    Interrupted,
+}
+
+impl Exit {
+    const CODES: [(Self, u8); 6] = [
+        (Self::Success, 0),
+        (Self::Failure, 1),
+        (Self::AuthorizationRequired, 4),
+        (Self::Unavailable, 3),
+        (Self::Usage, 2),
+        (Self::Interrupted, 130),
+    ];
+}
+
+impl From<Exit> for u8 {
+    fn from(exit: Exit) -> Self {
+        Exit::CODES[exit as usize].1
+    }
+}
+
+impl TryFrom<u8> for Exit {
+    type Error = String;
+
+    fn try_from(code: u8) -> Result<Self, String> {
+        let found = Self::CODES.iter().find(|(_, known)| *known == code);
+        found
+            .map(|(exit, _)| *exit)
+            .ok_or_else(|| format!("{code} is not an exit code of parity"))
+    }
+}
+
+/// Counts of results. `failed` includes those with the status `error`.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tally {
+    pub total: usize,
+    pub passed: usize,
+    pub failed: usize,
+    pub skipped: usize,
+}
+
+impl Tally {
+    pub fn add(&mut self, status: Status) {
+        self.total += 1;
+        match status {
+            Status::Passed => self.passed += 1,
+            Status::Failed | Status::Error => self.failed += 1,
+            Status::Skipped => self.skipped += 1,
+        }
+    }
+}
+
+/// The counts of one implementation.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Summary {
+    #[serde(flatten)]
+    pub tally: Tally,
+    pub categories: BTreeMap<String, Tally>,
+}
+
+/// One invocation of parity. A merged report has several.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Run {
+    pub id: String,
+    /// The subcommand: `test`, `validate`.
+    pub command: String,
+    pub parity_version: String,
+    pub started: DateTime<Utc>,
+    pub ended: DateTime<Utc>,
+    pub shard: Option<String>,
+    /// A hash of the specs that were loaded.
+    pub suite_hash: String,
+    pub servers: Vec<ServerRecord>,
+    pub compare: CompareSettings,
+    pub accept: Vec<Accept>,
+    /// Whether warnings fail.
+    pub strict: bool,
+}
+
+impl Run {
+    /// A run that starts now.
+    pub fn new(command: &str) -> Self {
+        let started = Utc::now();
+        Self {
+            id: started.format("%Y%m%dT%H%M%S%.6fZ").to_string(),
+            command: command.to_owned(),
+            parity_version: env!("CARGO_PKG_VERSION").to_owned(),
+            started,
+            ended: started,
+            shard: None,
+            suite_hash: String::new(),
+            servers: Vec::new(),
+            compare: CompareSettings::default(),
+            accept: Vec::new(),
+            strict: false,
+        }
+    }
+}
+
+/// What any command found. `docs/report.schema.json` describes its JSON.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Report {
+    pub format_version: u32,
+    /// False if the run was interrupted, or stopped by `--fail-fast`.
+    pub complete: bool,
+    pub exit_code: Exit,
+    pub timestamp: DateTime<Utc>,
+    pub implementations: Vec<String>,
+    pub total_tests: usize,
+    pub passed_tests: usize,
+    pub failed_tests: usize,
+    pub skipped_tests: usize,
+    pub summary: IndexMap<String, Summary>,
+    /// What the user should know that no other field says, such as why nothing was checked.
+    pub notices: Vec<String>,
+    pub runs: Vec<Run>,
+    /// In the order of `comparisons`, then of `implementations`.
+    pub results: Vec<CaseResult>,
+    pub comparisons: Vec<Comparison>,
+    /// Differences between the servers' lists.
+    pub surface: Vec<Difference>,
+    pub findings: Vec<Finding>,
+    pub rules: Vec<RuleCoverage>,
+    /// The `accept` entries that excused nothing.
+    pub stale_accepts: Vec<Accept>,
+}
+
+impl Report {
+    /// A report with no results yet.
+    pub fn new(run: Run, implementations: Vec<String>) -> Self {
+        Self {
+            format_version: FORMAT_VERSION,
+            complete: true,
+            exit_code: Exit::Success,
+            timestamp: run.started,
+            summary: implementations
+                .iter()
+                .map(|id| (id.clone(), Summary::default()))
+                .collect(),
+            implementations,
+            total_tests: 0,
+            passed_tests: 0,
+            failed_tests: 0,
+            skipped_tests: 0,
+            notices: Vec::new(),
+            runs: vec![run],
+            results: Vec::new(),
+            comparisons: Vec::new(),
+            surface: Vec::new(),
+            findings: Vec::new(),
+            rules: Vec::new(),
+            stale_accepts: Vec::new(),
+        }
+    }
+
+    /// Adds a case with its results, and counts them.
+    pub fn add_case(&mut self, comparison: Comparison, results: Vec<CaseResult>) {
+        for result in &results {
+            let summary = self
+                .summary
+                .entry(result.implementation.clone())
+                .or_default();
+            summary.tally.add(result.status);
+            summary
+                .categories
+                .entry(result.category.clone())
+                .or_default()
+                .add(result.status);
+            self.total_tests += 1;
+            self.passed_tests += usize::from(result.status == Status::Passed);
+            self.failed_tests += usize::from(result.status.fails());
+            self.skipped_tests += usize::from(result.status == Status::Skipped);
+        }
+        self.comparisons.push(comparison);
+        self.results.extend(results);
+    }
+
+    /// Each comparison with its results.
+    pub fn cases(&self) -> impl Iterator<Item = (&Comparison, &[CaseResult])> {
+        let mut rest = self.results.as_slice();
+        self.comparisons.iter().map(move |case| {
+            let belongs = |result: &&CaseResult| {
+                result.case_id == case.case_id && result.revision == case.revision
+            };
+            let results;
+            (results, rest) = rest.split_at(rest.iter().take_while(belongs).count());
+            (case, results)
+        })
+    }
+
+    pub fn servers(&self) -> impl Iterator<Item = &ServerRecord> {
+        self.runs.iter().flat_map(|run| &run.servers)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exit_codes_keep_their_numbers_and_precedence() {
+        let mut exits = [0, 1, 2, 3, 4, 130].map(|code| Exit::try_from(code).unwrap());
+        exits.sort();
+        assert_eq!(exits.map(u8::from), [0, 1, 4, 3, 2, 130]);
+    }
+}

@@ -1,0 +1,1 @@
+//! Prepares, launches, watches and stops process trees for parity.

@@ -1,0 +1,1 @@
+//! The raw JSON-RPC client of parity.

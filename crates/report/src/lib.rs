@@ -1,0 +1,1 @@
+//! Renders the events and reports of parity.

@@ -1,0 +1,1 @@
+//! The MCP protocol rules of parity.

@@ -1,0 +1,1 @@
+//! Plans, runs and judges cases for parity.

@@ -1,0 +1,1 @@
+//! Loads the configs and specs of parity, and checks expectations.
