@@ -1,1 +1,22 @@
-fn main() {}
+//! An MCP server for the tests of parity. It conforms to all five revisions unless a flag or a
+//! call orders something else; `--help` lists the flags and the faults.
+
+mod catalog;
+mod fault;
+mod inbox;
+mod options;
+mod process;
+mod rpc;
+mod session;
+mod stdio;
+mod tools;
+
+use clap::Parser;
+
+fn main() -> std::io::Result<()> {
+    let options = options::Options::parse();
+    process::start(&options)?;
+    stdio::serve(&options)?;
+    process::finish(&options);
+    Ok(())
+}

@@ -1,0 +1,108 @@
+//! The ways to misbehave. Each is carried out by the layer that it belongs to.
+
+use clap::ValueEnum;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Fault {
+    /// Exit with status 7 before reading anything
+    FailStart,
+    /// Outlive the end of stdin
+    Linger,
+    /// Outlive the end of stdin, and SIGTERM
+    IgnoreSigterm,
+    /// Start a child that outlives the server
+    LeaveChild,
+
+    /// Print a line of prose on stdout before the first reply
+    Banner,
+    /// Read and write messages that follow a Content-Length header
+    ContentLength,
+    /// Never read stdin
+    NeverRead,
+    /// Stop reading stdin after the last page of tools
+    StopReading,
+    /// Spread each reply over several lines
+    Pretty,
+    /// End no reply with a newline
+    NoNewline,
+    /// End each reply with CRLF
+    Crlf,
+    /// Encode replies as Latin-1
+    InvalidUtf8,
+    /// Reply with a line that never ends
+    EndlessLine,
+    /// Reply with a result nested 100,000 deep
+    DeepNesting,
+    /// Send each reply at a byte a second
+    Drip,
+    /// Print prose on stdout for ever, in place of a reply
+    FloodStdout,
+    /// Send notifications for ever, in place of a reply
+    FloodNotifications,
+    /// Write 4 MB to stderr before each reply
+    FloodStderr,
+
+    /// Reply under the id 424242
+    WrongId,
+    /// Reply with the id turned into a string
+    StringId,
+    /// Reply with both `result` and `error`
+    ResultAndError,
+    /// Reply without `jsonrpc`
+    NoVersionField,
+    /// Send each reply twice
+    ReplyTwice,
+    /// Never reply
+    NoReply,
+    /// Exit with status 9 in place of a reply
+    Crash,
+    /// Leave out `resultType`
+    NoResultType,
+    /// Answer notifications, under the id null
+    AnswerNotifications,
+    /// Answer notifications, under the id 0
+    AnswerNotificationsAsZero,
+
+    /// Agree to any version in `initialize`
+    EchoVersion,
+    /// Exit with status 0 on an unknown method
+    ExitOnUnknown,
+    /// Never answer an unknown method, `server/discover` included
+    IgnoreUnknown,
+    /// Exit with status 1 on `server/discover`
+    ExitOnDiscover,
+    /// Never answer `server/discover`
+    IgnoreDiscover,
+    /// Refuse `server/discover`, and `initialize` after it
+    RefuseAfterDiscover,
+
+    /// Give every page the same `nextCursor`
+    RepeatCursor,
+    /// Give every page a new `nextCursor`
+    EndlessPages,
+    /// List `null` for the resources
+    NullResources,
+    /// Give an argument of `echo` the type "strnig"
+    BadSchema,
+    /// List `echo` twice
+    DuplicateTool,
+    /// Describe no argument of any tool
+    NoDescriptions,
+    /// Answer `add` with text alone, despite its `outputSchema`
+    NoStructuredContent,
+    /// Answer a call of an unknown tool with a success
+    UnknownToolSucceeds,
+}
+
+impl Fault {
+    /// Whether only a server from before the stateless revision can have it.
+    pub(crate) fn predates_discovery(self) -> bool {
+        matches!(
+            self,
+            Self::IgnoreUnknown
+                | Self::ExitOnDiscover
+                | Self::IgnoreDiscover
+                | Self::RefuseAfterDiscover
+        )
+    }
+}

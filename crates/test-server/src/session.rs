@@ -1,0 +1,318 @@
+//! One client's conversation, on any transport: the opening, dispatch and replies.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use serde_json::{Value, json};
+
+use crate::fault::Fault;
+use crate::inbox::Inbox;
+use crate::options::Options;
+use crate::rpc::{
+    Answer, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Outlet, PARSE_ERROR,
+    Refusal, Request, STATELESS, WITH_BATCHES, envelope, reserved,
+};
+use crate::{catalog, process, tools};
+
+const UNSUPPORTED_VERSION: i64 = -32022;
+const LOG_LEVELS: [&str; 8] = [
+    "debug",
+    "info",
+    "notice",
+    "warning",
+    "error",
+    "critical",
+    "alert",
+    "emergency",
+];
+
+struct Handshake {
+    revision: String,
+    client_capabilities: Value,
+}
+
+pub(crate) struct Session<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) inbox: Inbox,
+    /// The state behind the `counter` tool.
+    pub(crate) counter: AtomicU64,
+    handshake: OnceLock<Handshake>,
+    saw_discover: AtomicBool,
+}
+
+impl<'a> Session<'a> {
+    pub(crate) fn new(options: &'a Options) -> Self {
+        Self {
+            options,
+            inbox: Inbox::default(),
+            counter: AtomicU64::new(0),
+            handshake: OnceLock::new(),
+            saw_discover: AtomicBool::new(false),
+        }
+    }
+
+    /// Takes note of a message, in the order of arrival. True if `handle` may block on it.
+    pub(crate) fn admit(&self, message: &Value) -> bool {
+        if let Some(batch) = message.as_array() {
+            return batch.iter().filter(|message| self.admit(message)).count() > 0;
+        }
+        let call = message.get("id");
+        let call = call.filter(|_| message["method"] == "tools/call");
+        if let Some(id) = call {
+            self.inbox.update(|mail| mail.running.insert(id.clone()));
+        }
+        call.is_some()
+    }
+
+    pub(crate) fn handle(&self, message: &Value, outlet: &dyn Outlet) {
+        let agreed = self.handshake.get();
+        let has_batches = agreed.is_some_and(|agreed| agreed.revision == WITH_BATCHES);
+        match message.as_array() {
+            Some(batch) if has_batches && !batch.is_empty() => {
+                let replies = batch.iter().filter_map(|one| self.respond(one, outlet));
+                let replies: Vec<_> = replies.collect();
+                if !replies.is_empty() {
+                    outlet.reply("", &replies.into());
+                }
+            }
+            _ => {
+                let method = message["method"].as_str().unwrap_or_default();
+                if let Some(reply) = self.respond(message, outlet) {
+                    self.deliver(method, reply, outlet);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn refuse_unreadable(&self, outlet: &dyn Outlet) {
+        let refusal = Refusal::new(PARSE_ERROR, "Parse error");
+        if let Some(reply) = envelope(&Value::Null, Err(refusal)) {
+            outlet.reply("", &reply);
+        }
+    }
+
+    /// Ends the calls that are waiting.
+    pub(crate) fn close(&self) {
+        self.inbox.update(|mail| mail.closed = true);
+    }
+
+    fn respond(&self, message: &Value, outlet: &dyn Outlet) -> Option<Value> {
+        let id = message.get("id");
+        let usable = id.filter(|id| id.is_string() || id.is_i64() || id.is_u64());
+        let method = message["method"].as_str();
+        let is_reply = message.get("result").or(message.get("error")).is_some();
+        let params = &message["params"];
+        match (method.filter(|_| message["jsonrpc"] == "2.0"), usable) {
+            (Some(method), Some(id)) => envelope(id, self.answer(id, method, params, outlet)),
+            (Some(method), None) if id.is_none() => self.notice(method, params),
+            (None, _) if is_reply => {
+                let (id, reply) = (message["id"].clone(), message.clone());
+                self.inbox.update(|mail| mail.replies.insert(id, reply));
+                None
+            }
+            _ => {
+                let refusal = Refusal::new(INVALID_REQUEST, "Invalid request");
+                envelope(usable.unwrap_or(&Value::Null), Err(refusal))
+            }
+        }
+    }
+
+    fn notice(&self, method: &str, params: &Value) -> Option<Value> {
+        if method == "notifications/cancelled" {
+            let id = &params["requestId"];
+            self.inbox.update(|mail| mail.running.remove(id));
+        }
+        if self.options.has(Fault::AnswerNotifications) {
+            let refusal = Refusal::new(METHOD_NOT_FOUND, "Method not found");
+            envelope(&Value::Null, Err(refusal))
+        } else if self.options.has(Fault::AnswerNotificationsAsZero) {
+            envelope(&json!(0), Ok(json!({})))
+        } else {
+            None
+        }
+    }
+
+    fn answer(&self, id: &Value, method: &str, params: &Value, outlet: &dyn Outlet) -> Answer {
+        let meta = &params["_meta"];
+        let version = meta.get(reserved("protocolVersion"));
+        let is_stateless =
+            self.options.speaks(STATELESS) && (version.is_some() || method == "server/discover");
+        let (revision, client_capabilities) = match (method, self.handshake.get()) {
+            ("initialize", _) => return self.initialize(params),
+            _ if is_stateless => (STATELESS, self.stateless_capabilities(meta)?),
+            ("server/discover", _) => return self.refuse_discovery(),
+            (_, Some(agreed)) => (&*agreed.revision, &agreed.client_capabilities),
+            ("ping", None) => return Ok(json!({})),
+            (_, None) => {
+                let message = "Send `initialize` first, or the protocol version in `_meta`";
+                return Err(Refusal::invalid_params(message));
+            }
+        };
+        let request = Request {
+            id,
+            method,
+            params,
+            revision,
+            client_capabilities,
+        };
+        let answer = self.dispatch(&request, outlet);
+        self.inbox.update(|mail| mail.running.remove(id));
+        match answer {
+            Ok(result) if is_stateless => Ok(self.stamp(method, result)),
+            answer => answer,
+        }
+    }
+
+    fn dispatch(&self, request: &Request, outlet: &dyn Outlet) -> Answer {
+        let options = self.options;
+        let has_session = !request.is_stateless();
+        match request.method {
+            "server/discover" => Ok(json!({
+                "supportedVersions": options.revisions().collect::<Vec<_>>(),
+                "capabilities": self.capabilities(),
+            })),
+            "ping" if has_session => Ok(json!({})),
+            "logging/setLevel" if has_session => match request.text("level")? {
+                level if LOG_LEVELS.contains(&level) => Ok(json!({})),
+                level => Err(Refusal::invalid_params(format!("Unknown level: {level}"))),
+            },
+            "tools/list" => {
+                let tools = tools::definitions(options, request.revision);
+                catalog::page(options, request, "tools", &tools)
+            }
+            "tools/call" => tools::call(self, request, outlet),
+            method if options.tools_only => self.refuse_unknown(method),
+            "resources/list" => catalog::list_resources(options, request),
+            "resources/templates/list" => catalog::list_templates(options, request),
+            "resources/read" => catalog::read_resource(request),
+            "prompts/list" => catalog::list_prompts(options, request),
+            "prompts/get" => catalog::get_prompt(request),
+            method => self.refuse_unknown(method),
+        }
+    }
+
+    fn initialize(&self, params: &Value) -> Answer {
+        let options = self.options;
+        if options.has(Fault::RefuseAfterDiscover) && self.saw_discover.load(Ordering::SeqCst) {
+            let message = "`initialize` must be the first request";
+            return Err(Refusal::new(INVALID_REQUEST, message));
+        }
+        let Some(asked) = params["protocolVersion"].as_str() else {
+            return Err(Refusal::invalid_params("`protocolVersion` is required"));
+        };
+        let echoes = options.has(Fault::EchoVersion);
+        let revision = if echoes || (asked != STATELESS && options.speaks(asked)) {
+            asked
+        } else {
+            let newest = options.revisions().find(|known| *known != STATELESS);
+            newest.ok_or_else(|| self.unsupported(INVALID_PARAMS, asked))?
+        };
+        let agreed = self.handshake.get_or_init(|| Handshake {
+            revision: revision.to_owned(),
+            client_capabilities: params["capabilities"].clone(),
+        });
+        Ok(json!({
+            "protocolVersion": agreed.revision,
+            "capabilities": self.capabilities(),
+            "serverInfo": server_info(),
+        }))
+    }
+
+    fn stateless_capabilities<'m>(&self, meta: &'m Value) -> Result<&'m Value, Refusal> {
+        let capabilities = &meta[reserved("clientCapabilities")];
+        match meta[reserved("protocolVersion")].as_str() {
+            Some(STATELESS) if capabilities.is_object() => Ok(capabilities),
+            Some(STATELESS) | None => Err(Refusal::invalid_params(
+                "`_meta` needs the protocol version and the client's capabilities",
+            )),
+            Some(other) => Err(self.unsupported(UNSUPPORTED_VERSION, other)),
+        }
+    }
+
+    fn unsupported(&self, code: i64, requested: &str) -> Refusal {
+        let supported: Vec<_> = self.options.revisions().collect();
+        let data = json!({ "supported": supported, "requested": requested });
+        Refusal::with_data(code, "Unsupported protocol version", data)
+    }
+
+    fn refuse_discovery(&self) -> Answer {
+        self.saw_discover.store(true, Ordering::SeqCst);
+        if self.options.has(Fault::ExitOnDiscover) {
+            process::exit(1, "error: expected an initialize request");
+        }
+        if self.options.has(Fault::IgnoreDiscover) {
+            return Err(Refusal::Silence);
+        }
+        self.refuse_unknown("server/discover")
+    }
+
+    fn refuse_unknown(&self, method: &str) -> Answer {
+        if self.options.has(Fault::ExitOnUnknown) {
+            process::exit(0, "no handler is registered; shutting down");
+        }
+        if self.options.has(Fault::IgnoreUnknown) {
+            return Err(Refusal::Silence);
+        }
+        let message = format!("Method not found: {method}");
+        Err(Refusal::new(METHOD_NOT_FOUND, message))
+    }
+
+    fn capabilities(&self) -> Value {
+        if self.options.tools_only {
+            json!({ "tools": {}, "logging": {} })
+        } else {
+            json!({ "tools": {}, "logging": {}, "resources": {}, "prompts": {} })
+        }
+    }
+
+    /// Adds what the stateless revision asks of every result.
+    fn stamp(&self, method: &str, mut result: Value) -> Value {
+        let Some(members) = result.as_object_mut() else {
+            return result;
+        };
+        if !self.options.spoils(Fault::NoResultType, method) {
+            members.entry("resultType").or_insert(json!("complete"));
+        }
+        if method.ends_with("/list") || matches!(method, "server/discover" | "resources/read") {
+            members.insert("ttlMs".into(), json!(0));
+            members.insert("cacheScope".into(), json!("private"));
+        }
+        if let Some(meta) = members.entry("_meta").or_insert(json!({})).as_object_mut() {
+            meta.insert(reserved("serverInfo"), server_info());
+        }
+        result
+    }
+
+    /// Sends a reply, spoiled as the faults of the envelope demand.
+    fn deliver(&self, method: &str, mut reply: Value, outlet: &dyn Outlet) {
+        let spoils = |fault| self.options.spoils(fault, method);
+        if spoils(Fault::Crash) {
+            process::exit(9, "panic: index out of range");
+        }
+        if spoils(Fault::NoReply) {
+            return;
+        }
+        if spoils(Fault::WrongId) {
+            reply["id"] = json!(424_242);
+        }
+        if spoils(Fault::StringId) {
+            reply["id"] = reply["id"].to_string().into();
+        }
+        if spoils(Fault::ResultAndError) && reply.get("result").is_some() {
+            reply["error"] = json!({ "code": INTERNAL_ERROR, "message": "Internal error" });
+        }
+        if spoils(Fault::NoVersionField)
+            && let Some(members) = reply.as_object_mut()
+        {
+            members.shift_remove("jsonrpc");
+        }
+        outlet.reply(method, &reply);
+        if spoils(Fault::ReplyTwice) {
+            outlet.reply(method, &reply);
+        }
+    }
+}
+
+fn server_info() -> Value {
+    json!({ "name": "parity-test-server", "version": env!("CARGO_PKG_VERSION") })
+}
