@@ -1,0 +1,68 @@
+# The four reference servers. fixtures/servers/CONTRACT.md says what they do.
+version: 1
+specs: [../specs/core]
+reports: ../reports
+fixture: ../fixtures/project
+
+implementations:
+  rust:
+    name: Reference server on rmcp
+    language: rust
+    requires: [cargo]
+    prepare: ./prepare
+    cwd: ../fixtures/servers/rust
+    command: target/debug/reference-server
+    args: [--root, "{{ workspace }}"]
+    expectedCategories: [files, search, shell, edit, resources, prompts]
+    expectedToolCount: 18
+  typescript:
+    name: Reference server on the TypeScript SDK
+    language: typescript
+    requires: [node, npm]
+    prepare: ./prepare
+    cwd: ../fixtures/servers/typescript
+    command: node
+    args: [dist/main.js, --root, "{{ workspace }}"]
+    expectedCategories: [files, search, shell, edit, resources, prompts]
+    expectedToolCount: 18
+  python:
+    name: Reference server on the Python SDK
+    language: python
+    requires: [python3]
+    prepare: ./prepare
+    cwd: ../fixtures/servers/python
+    command: .venv/bin/python
+    args: [-m, reference_server, --root, "{{ workspace }}"]
+    expectedCategories: [files, search, shell, edit, resources, prompts]
+    expectedToolCount: 18
+  go:
+    name: Reference server on the Go SDK
+    language: go
+    requires: [go]
+    prepare: ./prepare
+    cwd: ../fixtures/servers/go
+    command: bin/reference-server
+    args: [--root, "{{ workspace }}"]
+    expectedCategories: [files, search, shell, edit, resources, prompts]
+    expectedToolCount: 18
+
+compare:
+  # Two refusals agree only if they have the same cause.
+  errors:
+    # Arguments that break the schema are refused by each SDK in its own words.
+    invalid_argument: '\binvalid_argument: |failed to deserialize|validation error|validating "arguments"'
+    invalid_pattern: '\binvalid_pattern: '
+    outside_root: '\boutside_root: '
+    link_loop: '\blink_loop: '
+    not_found: '\bnot_found: '
+    already_exists: '\balready_exists: '
+    is_directory: '\bis_directory: '
+    not_directory: '\bnot_directory: '
+    not_empty: '\bnot_empty: '
+    not_text: '\bnot_text: '
+    too_large: '\btoo_large: '
+    no_match: '\bno_match: '
+    ambiguous_match: '\bambiguous_match: '
+    # Anchored, since `timeout` is also the name of an argument.
+    timeout: '^(Error executing tool \w+: )?timeout: '
+    io_error: '\bio_error: '
