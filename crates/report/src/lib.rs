@@ -1,1 +1,31 @@
-//! Renders the events and reports of parity.
+//! Renders the events and reports of parity. It never judges: every verdict comes from the model.
+
+mod html;
+mod line;
+mod marks;
+mod progress;
+mod save;
+mod table;
+mod terminal;
+mod text;
+
+pub use html::write_html;
+pub use progress::Progress;
+pub use save::{SaveError, save, write_json};
+pub use table::table;
+pub use terminal::write_terminal;
+pub use text::printable;
+
+/// How much to tell.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Detail {
+    /// Also show what does not fail a run: cosmetic and accepted differences, notes, rule lists.
+    pub verbose: bool,
+}
+
+impl Detail {
+    pub fn new(verbose: bool) -> Self {
+        Self { verbose }
+    }
+}

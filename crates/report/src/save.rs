@@ -1,0 +1,62 @@
+//! Writes the report's files.
+
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use mcp_parity_model::Report;
+
+use crate::html::write_html;
+
+/// A report file, or its folder, could not be written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}", path.display())]
+#[non_exhaustive]
+pub struct SaveError {
+    pub path: PathBuf,
+    pub cause: io::Error,
+}
+
+type Render = fn(&Report, &mut dyn Write) -> io::Result<()>;
+
+/// Writes the report as indented JSON, reading spooled observations one result at a time.
+pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::new(out);
+    serde_json::to_writer_pretty(&mut out, report)?;
+    out.write_all(b"\n")?;
+    out.flush()
+}
+
+/// Writes `report.json` and `report.html` into `dir`, which it makes, and returns their paths.
+/// A reader of either sees the old file or the new one, never a part.
+pub fn save(report: &Report, dir: &Path) -> Result<Vec<PathBuf>, SaveError> {
+    fs::create_dir_all(dir).map_err(|cause| SaveError {
+        path: dir.to_owned(),
+        cause,
+    })?;
+    let files: [(&str, Render); 2] = [("report.json", write_json), ("report.html", write_html)];
+    let saved = files.into_iter().map(|(name, render)| {
+        let path = dir.join(name);
+        match replace(dir, &path, |out| render(report, out)) {
+            Ok(()) => Ok(path),
+            Err(cause) => Err(SaveError { path, cause }),
+        }
+    });
+    saved.collect()
+}
+
+fn replace(
+    dir: &Path,
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    // tempfile's own files are private to their owner; this one gets what the umask allows.
+    let draft = tempfile::Builder::new()
+        .prefix(".report-")
+        .make_in(dir, |path| fs::File::create_new(path))?;
+    let mut out = BufWriter::new(draft.as_file());
+    write(&mut out)?;
+    out.into_inner()?.sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! A case as the terminal report tells of it.
+
+use std::collections::BTreeSet;
+
+use mcp_parity_model::{CaseResult, Comparison, Observation, Report, Revision};
+
+pub(super) struct Case<'a> {
+    /// Its id, and its revision if the run had several.
+    pub(super) title: String,
+    pub(super) comparison: &'a Comparison,
+    pub(super) results: &'a [CaseResult],
+}
+
+pub(super) fn of(report: &Report) -> Vec<Case<'_>> {
+    let several = has_several_revisions(report);
+    let cases = report.cases().map(|(comparison, results)| Case {
+        title: titled(&comparison.case_id, comparison.revision.filter(|_| several)),
+        comparison,
+        results,
+    });
+    cases.collect()
+}
+
+pub(super) fn has_several_revisions(report: &Report) -> bool {
+    let of_cases = report.comparisons.iter().map(|case| case.revision);
+    let of_surface = report.surface.iter().map(|difference| difference.revision);
+    BTreeSet::from_iter(of_cases.chain(of_surface).flatten()).len() > 1
+}
+
+pub(super) fn titled(name: &str, revision: Option<Revision>) -> String {
+    match revision {
+        Some(revision) => format!("{name} ({revision})"),
+        None => name.to_owned(),
+    }
+}
+
+pub(super) fn titles(cases: &[Case<'_>], indices: &[usize]) -> Vec<String> {
+    let titles = indices.iter().map(|index| cases[*index].title.clone());
+    titles.collect()
+}
+
+impl Case<'_> {
+    /// "step 2 of 3: call read_file"; nothing if the case has only one.
+    pub(super) fn step_name(&self, step: Option<usize>) -> Option<String> {
+        let (steps, index) = (&self.comparison.steps, step?);
+        let title = &steps.get(index).filter(|_| steps.len() > 1)?.title;
+        Some(format!("{} of {}: {title}", index + 1, steps.len()))
+    }
+
+    /// What an implementation did in a step. A report is still told if its spool is lost.
+    pub(super) fn observation(&self, id: &str, step: Option<usize>) -> Option<Observation> {
+        let result = self.results.iter().find(|of| of.implementation == id)?;
+        result.observations.load().ok()?.get(step?).cloned()
+    }
+}
+
+/// `tools/call {"name":…}`.
+pub(super) fn request(observation: &Observation) -> Option<String> {
+    match (observation.method.as_str(), &observation.params) {
+        ("", _) => None,
+        (method, Some(params)) => Some(format!("{method} {params}")),
+        (method, None) => Some(method.to_owned()),
+    }
+}

@@ -1,0 +1,269 @@
+//! Where implementations differ: in their answers to a case, and in what they list.
+
+use std::borrow::Cow;
+
+use mcp_parity_model::{Difference, DifferenceKind, Json, Observation, Outcome, Report, Verdict};
+
+use super::accept;
+use super::cases::{self, Case};
+use super::causes::{Cause, by_first_place, group_by};
+use super::page::{INDENT, Page};
+use super::values::{self, Row};
+use crate::line::{BOLD, DIFFERENT, DIM, Label, Line, PLAIN};
+use crate::marks::split;
+use crate::text::{clip, count};
+
+type Causes<'a> = Vec<Cause<&'a Difference>>;
+
+/// What a difference means for the run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    Real,
+    Accepted,
+    Cosmetic,
+}
+
+impl Class {
+    pub(super) fn of(difference: &Difference) -> Self {
+        match difference.cosmetic {
+            _ if difference.fails() => Self::Real,
+            true => Self::Cosmetic,
+            false => Self::Accepted,
+        }
+    }
+
+    fn shown(verbose: bool) -> &'static [Self] {
+        &[Self::Real, Self::Accepted, Self::Cosmetic][..if verbose { 3 } else { 1 }]
+    }
+
+    fn label(self) -> Label {
+        match self {
+            Self::Real => Label::DIFF,
+            Self::Accepted => Label::ACCEPTED,
+            Self::Cosmetic => Label::COSMETIC,
+        }
+    }
+}
+
+fn causes<'a>(
+    places: impl Iterator<Item = Vec<&'a Difference>>,
+    class: Class,
+) -> Vec<(usize, Causes<'a>)> {
+    let events = places.enumerate().flat_map(|(index, differences)| {
+        let wanted = differences
+            .into_iter()
+            .filter(move |of| Class::of(of) == class);
+        wanted.map(move |difference| (index, difference))
+    });
+    by_first_place(events, |&difference: &&'a Difference| {
+        let values = difference.values.iter();
+        let values = Vec::from_iter(values.map(|(id, value)| (id, value.to_string())));
+        let Difference {
+            kind,
+            path,
+            groups,
+            message,
+            accepted,
+            ..
+        } = difference;
+        (kind, path, groups, values, message, accepted)
+    })
+}
+
+/// Each case in which a difference of that class first appears, with those differences.
+pub(super) fn case_causes<'a>(cases: &[Case<'a>], class: Class) -> Vec<(usize, Causes<'a>)> {
+    let places = cases
+        .iter()
+        .map(|case| Vec::from_iter(&case.comparison.differences));
+    causes(places, class)
+}
+
+pub(super) fn write_cases(page: &mut Page, cases: &[Case<'_>]) {
+    for &class in Class::shown(page.verbose) {
+        page.blocks(&case_causes(cases, class), |page, (index, causes)| {
+            write_case(page, cases, &cases[*index], class, causes);
+        });
+    }
+    let unexplained = cases.iter().filter(|case| {
+        let has_cause = case.comparison.differences.iter().any(Difference::fails);
+        case.comparison.verdict.fails() && !has_cause
+    });
+    page.blocks(&Vec::from_iter(unexplained), |page, case| {
+        write_case(page, cases, case, Class::Real, &[]);
+    });
+}
+
+fn write_case(
+    page: &mut Page,
+    cases: &[Case<'_>],
+    case: &Case<'_>,
+    class: Class,
+    causes: &[Cause<&Difference>],
+) {
+    let comparison = case.comparison;
+    let (label, aside) = match class {
+        Class::Real if comparison.verdict == Verdict::Unstable => (
+            Label::UNSTABLE,
+            "the answers change from one pass to the next".to_owned(),
+        ),
+        Class::Real => (Label::DIFF, split(&comparison.groups)),
+        _ => (class.label(), String::new()),
+    };
+    page.heading(label, &case.title, Line::default().text(aside));
+    if causes.is_empty() {
+        page.source(comparison.position.as_ref());
+    }
+    let shown = &causes[..causes.len().min(page.limit(4))];
+    for in_step in group_by(shown, |cause| cause.first.step) {
+        let step = in_step[0].first.step;
+        let summary = step.and_then(|step| comparison.steps.get(step));
+        let position = summary.and_then(|summary| summary.position.as_ref());
+        page.source(position.or(comparison.position.as_ref()));
+        if let Some(name) = case.step_name(step) {
+            page.note("step", &name);
+        }
+        let observe = |id: &str| case.observation(id, step);
+        let mut ids = in_step[0].first.groups.iter().flatten();
+        if let Some(request) = ids.find_map(|id| cases::request(&observe(id)?)) {
+            page.data("sent", &request);
+        }
+        for cause in in_step {
+            write_difference(page, cause.first, observe);
+            page.also("case", &cases::titles(cases, &cause.also));
+        }
+    }
+    let all = comparison
+        .differences
+        .iter()
+        .filter(|of| Class::of(of) == class);
+    write_rest(page, shown, causes, all.count());
+    page.rerun(comparison.rerun.as_deref());
+}
+
+/// The surface differences of each tool, under its name.
+pub(super) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
+    let several = cases::has_several_revisions(report);
+    let title = |difference: &Difference| {
+        let name = difference
+            .tool_name
+            .as_ref()
+            .map(|name| format!("tool {name}"));
+        let name = name.as_deref().unwrap_or("the servers' lists");
+        cases::titled(name, difference.revision.filter(|_| several))
+    };
+    let tools = group_by(&report.surface, |difference| title(difference)).into_iter();
+    tools
+        .map(|differences| (title(differences[0]), differences))
+        .collect()
+}
+
+pub(super) fn write_surface(page: &mut Page, report: &Report) {
+    let tools = surface(report);
+    for &class in Class::shown(page.verbose) {
+        let places = tools.iter().map(|(_, differences)| differences.clone());
+        page.blocks(&causes(places, class), |page, (index, causes)| {
+            let (title, all) = &tools[*index];
+            page.heading(
+                class.label(),
+                title,
+                Line::default().text("as the servers list it"),
+            );
+            let shown = &causes[..causes.len().min(page.limit(4))];
+            for cause in shown {
+                write_difference(page, cause.first, |_| None);
+                let others = cause.also.iter().map(|other| tools[*other].0.clone());
+                page.also("tool", &Vec::from_iter(others));
+            }
+            let all = all.iter().filter(|of| Class::of(of) == class);
+            write_rest(page, shown, causes, all.count());
+        });
+    }
+}
+
+/// Accounts for the differences of a block that were not shown in it, and suggests entries.
+fn write_rest(
+    page: &mut Page,
+    shown: &[Cause<&Difference>],
+    causes: &[Cause<&Difference>],
+    total: usize,
+) {
+    if shown.len() < causes.len() {
+        let left_out = &causes[shown.len()..];
+        let paths = left_out
+            .iter()
+            .take(20)
+            .map(|cause| cause.first.path.as_str());
+        let more = count(left_out.len(), "difference");
+        page.note(
+            "more",
+            &format!("{more}, at {}", Vec::from_iter(paths).join(", ")),
+        );
+    }
+    if causes.len() < total {
+        let told = count(total - causes.len(), "difference");
+        page.note("and", &format!("{told} already told above"));
+    }
+    let real = shown.iter().filter(|cause| cause.first.fails());
+    accept::suggest(page, real.flat_map(|cause| &cause.first.suggested_accept));
+}
+
+fn write_difference(
+    page: &mut Page,
+    difference: &Difference,
+    observe: impl Fn(&str) -> Option<Observation>,
+) {
+    let lead = Line::indented(INDENT)
+        .styled(DIFFERENT.bold(), difference.kind.to_string())
+        .styled(DIM, " at ")
+        .styled(BOLD, clip(&difference.path, 80));
+    match &difference.message {
+        Some(message) => page.sentence(lead.styled(PLAIN, ": "), message),
+        None => page.push(lead),
+    }
+    let is_ending = matches!(
+        difference.kind,
+        DifferenceKind::Outcome | DifferenceKind::Channel
+    );
+    let rows = difference.groups.iter().filter_map(|group| {
+        let (name, id) = (group.join(", "), group.first()?);
+        let observation = is_ending.then(|| observe(id)).flatten();
+        Some(match observation {
+            Some(observation) => ending(name, observation),
+            None => Row::new(name, difference.values.get(id)),
+        })
+    });
+    let rows: Vec<_> = rows.collect();
+    if is_ending {
+        values::list(page, &rows);
+    } else {
+        values::contrast(page, &rows);
+    }
+    if let Some(reason) = &difference.accepted {
+        page.note("accepted", reason);
+    }
+}
+
+/// How a step ended, with what the first of the group said: "tool error" alone explains little.
+fn ending(name: String, observation: Observation) -> Row<'static> {
+    let code = observation
+        .error
+        .as_ref()
+        .and_then(|error| error.get("code"));
+    let kind = match code.and_then(Json::as_i64) {
+        Some(code) if observation.outcome == Outcome::RpcError => format!("JSON-RPC error {code}"),
+        _ => observation.outcome.to_string(),
+    };
+    let said = observation.detail.clone();
+    let said = said
+        .or_else(|| observation.error_text())
+        .or_else(|| observation.text());
+    let value = said
+        .map(Json::String)
+        .or(observation.result)
+        .or(observation.error);
+    Row {
+        name,
+        kind,
+        value: value.map(Cow::Owned),
+    }
+}

@@ -1,0 +1,58 @@
+//! The report for a terminal: each thing that went wrong, then a summary.
+
+mod accept;
+mod cases;
+mod causes;
+mod differences;
+mod failures;
+mod findings;
+mod line_diff;
+mod outcome;
+mod page;
+mod servers;
+mod summary;
+mod values;
+
+use std::io::{self, BufWriter, Write};
+
+use mcp_parity_model::Report;
+
+use crate::Detail;
+use crate::line::{Label, Line, PLAIN};
+use page::Page;
+
+/// Writes the report for a person to read. It is styled with ANSI escapes, which an `anstream`
+/// stream strips where they are not wanted; it reads the same without them.
+pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+    let page = &mut Page::new(detail);
+    let cases = cases::of(report);
+    servers::write_unready(page, report);
+    failures::write(page, report, &cases);
+    differences::write_cases(page, &cases);
+    differences::write_surface(page, report);
+    if is_validation(report) {
+        servers::write_validated(page, report);
+    } else {
+        findings::write_all(page, report);
+    }
+    accept::write_stale(page, report);
+    if !report.notices.is_empty() {
+        page.blank();
+    }
+    for notice in &report.notices {
+        page.prose(Line::labelled(Label::NOTE), PLAIN, notice);
+    }
+    summary::write(page, report, &cases);
+    outcome::write(page, report, &cases);
+
+    let mut out = BufWriter::new(out);
+    for line in &page.lines {
+        writeln!(out, "{}", line.render(true))?;
+    }
+    out.flush()
+}
+
+fn is_validation(report: &Report) -> bool {
+    let first = report.runs.first();
+    first.is_some_and(|run| run.command == "validate")
+}

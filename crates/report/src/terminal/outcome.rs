@@ -1,0 +1,210 @@
+//! The end of the report: a line for each thing that went wrong, and how the run ends.
+
+use std::collections::BTreeSet;
+
+use mcp_parity_model::{Exit, Level, Report, ServerStatus, Verdict};
+use unicode_width::UnicodeWidthStr;
+
+use super::cases::Case;
+use super::differences;
+use super::failures;
+use super::findings;
+use super::page::Page;
+use super::{is_validation, servers};
+use crate::line::{BAD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN};
+use crate::marks::{server_state, split};
+use crate::text::{clip, count};
+
+/// What went wrong, where, and with whom.
+type Entry = (Label, String, String);
+
+pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
+    let sections = [
+        unready(report),
+        failed(report, cases),
+        diverged(cases),
+        listed_differently(report),
+        broken_rules(report),
+        stale(report),
+    ];
+    let most = page.limit(20);
+    let shown = sections
+        .iter()
+        .flat_map(|entries| entries.iter().take(most));
+    let column = shown.map(|(_, place, _)| place.width()).max().unwrap_or(0);
+    for entries in sections {
+        for (label, place, who) in entries.iter().take(most) {
+            let line = Line::labelled(*label).text(clip(place, 70));
+            let line = line.pad_to(MARGIN + column.min(50)).text("  ");
+            page.push(line.clipped(DIM, who));
+        }
+        if let Some((label, ..)) = entries.get(most) {
+            page.push(Line::labelled(*label).text(format!("… and {} more", entries.len() - most)));
+        }
+    }
+    write_last_line(page, report, cases);
+}
+
+fn unready(report: &Report) -> Vec<Entry> {
+    let entries = servers::unready(report).into_iter().map(|server| {
+        let (label, state) = server_state(server);
+        (label, format!("{} {state}", server.id), String::new())
+    });
+    entries.collect()
+}
+
+fn failed(report: &Report, cases: &[Case<'_>]) -> Vec<Entry> {
+    let entries = failures::causes(report, cases)
+        .into_iter()
+        .map(|(index, causes)| {
+            let results: Vec<_> = causes
+                .iter()
+                .flat_map(|cause| &cause.first)
+                .copied()
+                .collect();
+            let others = BTreeSet::from_iter(causes.iter().flat_map(|cause| &cause.also));
+            let who = and_others(failures::names(&results), others.len());
+            (failures::label(&results), cases[index].title.clone(), who)
+        });
+    entries.collect()
+}
+
+fn diverged(cases: &[Case<'_>]) -> Vec<Entry> {
+    let entries = cases.iter().filter_map(|case| {
+        let (label, who) = match case.comparison.verdict {
+            Verdict::Diverge => (Label::DIFF, split(&case.comparison.groups)),
+            Verdict::Unstable => (Label::UNSTABLE, String::new()),
+            Verdict::Inconclusive => (Label::UNSURE, "inconclusive".to_owned()),
+            _ => return None,
+        };
+        Some((label, case.title.clone(), who))
+    });
+    entries.collect()
+}
+
+fn listed_differently(report: &Report) -> Vec<Entry> {
+    let entries = differences::surface(report)
+        .into_iter()
+        .filter_map(|(title, all)| {
+            let real = all.iter().filter(|difference| difference.fails()).count();
+            (real > 0).then(|| (Label::DIFF, title, count(real, "difference")))
+        });
+    entries.collect()
+}
+
+fn broken_rules(report: &Report) -> Vec<Entry> {
+    let open = report
+        .findings
+        .iter()
+        .filter(|of| findings::is_open(of) && of.level > Level::Note);
+    let entries = findings::by_rule(open).into_iter().map(|alike| {
+        (
+            findings::label(alike[0]),
+            alike[0].rule.clone(),
+            findings::names(&alike),
+        )
+    });
+    entries.collect()
+}
+
+fn stale(report: &Report) -> Vec<Entry> {
+    let entries = report.stale_accepts.iter().map(|entry| {
+        let place = entry.position.as_ref().map(ToString::to_string);
+        let place = place.unwrap_or_else(|| "an `accept` entry".to_owned());
+        (Label::STALE, place, entry.reason.clone())
+    });
+    entries.collect()
+}
+
+fn and_others(who: String, others: usize) -> String {
+    match others {
+        0 => who,
+        _ => format!("{who} (and {})", count(others, "more case")),
+    }
+}
+
+fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
+    let mut parts = problems(report, cases);
+    let is_down = |status| matches!(status, ServerStatus::Unavailable);
+    let (label, cause) = match report.exit_code {
+        Exit::Success if report.complete => (Label("PASSED", GOOD), None),
+        Exit::Success => (Label("STOPPED", WARN), None),
+        Exit::Interrupted => (Label("STOPPED", WARN), Some("interrupted")),
+        Exit::Usage => (Label("FAILED", BAD), Some("nothing was checked")),
+        Exit::AuthorizationRequired => (Label("FAILED", BAD), Some("authorization is required")),
+        Exit::Unavailable if !report.servers().any(|server| is_down(server.status)) => (
+            Label("FAILED", BAD),
+            Some("a server or a report file is not available"),
+        ),
+        _ => (Label("FAILED", BAD), None),
+    };
+    if let Some(cause) = cause {
+        parts.insert(0, cause.to_owned());
+    }
+    if report.exit_code == Exit::Success && report.complete {
+        parts.splice(..0, passed(report, cases));
+    }
+    let mut text = format!("exit {}", u8::from(report.exit_code));
+    if !parts.is_empty() {
+        text = format!("{text}: {}", parts.join(", "));
+    }
+    if !report.complete {
+        text.push_str("; the run is incomplete");
+    }
+    // One line, however long, for a script that reads the last.
+    page.push(Line::labelled(label).styled(PLAIN, text));
+}
+
+/// What a run that passed has shown, and how much of it was left out.
+fn passed(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
+    if is_validation(report) {
+        return vec!["no errors".to_owned()];
+    }
+    let passes = |case: &&Case<'_>| case.results.iter().any(|result| result.success);
+    let ran = cases.iter().filter(passes).count();
+    let skipped = (ran < cases.len()).then(|| format!("{} skipped", cases.len() - ran));
+    let passed = format!("{} passed", count(ran, "case"));
+    [passed].into_iter().chain(skipped).collect()
+}
+
+/// Counts of what failed the run, then of what a pass should not be taken to include.
+fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
+    let servers = |wanted| {
+        let such = report.servers().filter(|server| server.status == wanted);
+        BTreeSet::from_iter(such.map(|server| &server.id)).len()
+    };
+    let failed = cases.iter().filter(|case| {
+        let mut results = case.results.iter();
+        results.any(|result| result.status.fails() && !servers::is_stranded(report, result))
+    });
+    let verdicts = |wanted| {
+        cases
+            .iter()
+            .filter(|case| case.comparison.verdict == wanted)
+            .count()
+    };
+    let rules = |fails| {
+        let open = report
+            .findings
+            .iter()
+            .filter(|of| findings::is_open(of) && of.level > Level::Note);
+        findings::by_rule(open.filter(|of| findings::fails(report, of) == fails)).len()
+    };
+    let counts = [
+        (servers(ServerStatus::Unavailable), "unavailable server"),
+        (servers(ServerStatus::Broken), "unusable server"),
+        (failed.count(), "failed case"),
+        (verdicts(Verdict::Diverge), "diverging case"),
+        (verdicts(Verdict::Unstable), "unstable case"),
+        (
+            report.surface.iter().filter(|of| of.fails()).count(),
+            "listing difference",
+        ),
+        (rules(true), "broken rule"),
+        (report.stale_accepts.len(), "stale accept"),
+        (rules(false), "warning"),
+        (servers(ServerStatus::Skipped), "skipped server"),
+    ];
+    let counts = counts.into_iter().filter(|(number, _)| *number > 0);
+    counts.map(|(number, noun)| count(number, noun)).collect()
+}

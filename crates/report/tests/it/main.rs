@@ -1,0 +1,4 @@
+mod files;
+mod made_up;
+mod schema;
+mod terminal;
