@@ -1,0 +1,273 @@
+//! What the page shows when a case is opened. What several servers share is told once.
+
+use std::io;
+
+use mcp_parity_model::{
+    CaseResult, CompareSettings, Comparison, Failure, FileState, Json, Observation, Outcome,
+    Position, Status, WireMessage,
+};
+use serde::Serialize;
+
+use super::difference::{Contrast, contrasts};
+use super::value::Value;
+
+/// Of a longer list of differences, files or wire messages, the page shows this many and a count.
+const MAX_ITEMS: usize = 100;
+
+#[derive(Serialize)]
+pub(super) struct Case<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    position: Option<&'a Position>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rerun: Option<&'a str>,
+    steps: Vec<Step<'a>>,
+    #[serde(skip_serializing_if = "Capped::is_empty")]
+    differences: Capped<Contrast<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    failures: Vec<Shared<'a, Unmet<'a>>>,
+    /// Why a case was skipped, or an error that no failure tells.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    reasons: Vec<Shared<'a, Reason<'a>>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    logs: Vec<Log<'a>>,
+}
+
+#[derive(Serialize)]
+struct Capped<T> {
+    items: Vec<T>,
+    total: usize,
+}
+
+#[derive(Serialize)]
+struct Shared<'a, T> {
+    servers: Vec<&'a str>,
+    #[serde(flatten)]
+    item: T,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    title: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    compare: Option<&'a CompareSettings>,
+    /// Several only where a capture or a template differs between servers.
+    inputs: Vec<Shared<'a, Value>>,
+    answers: Vec<Shared<'a, Answer>>,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    outcome: Outcome,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<Value>,
+    /// The result or the error, unless it holds nothing but `text`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reply: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(skip_serializing_if = "Capped::is_empty")]
+    files: Capped<File>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notifications: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct File {
+    path: String,
+    /// Without its text, which is `contents`.
+    state: FileState,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contents: Option<Value>,
+}
+
+#[derive(Serialize)]
+struct Unmet<'a> {
+    check: &'a str,
+    message: &'a str,
+    step: Option<usize>,
+    path: Option<&'a str>,
+    position: Option<&'a Position>,
+    expected: Option<Value>,
+    actual: Option<Value>,
+}
+
+#[derive(PartialEq, Serialize)]
+struct Reason<'a> {
+    status: Status,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct Log<'a> {
+    server: &'a str,
+    wire: Capped<&'a WireMessage>,
+    stderr: Option<&'a str>,
+}
+
+impl<'a> Case<'a> {
+    pub(super) fn new(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Self> {
+        let failures = results.iter().flat_map(|result| {
+            let failures = result.failures.iter();
+            failures.map(|failure| (result.implementation.as_str(), failure))
+        });
+        let unexplained = results.iter().filter(|result| result.failures.is_empty());
+        let reasons = unexplained.filter_map(|result| {
+            let (status, message) = (result.status, result.error.as_deref()?);
+            Some((result.implementation.as_str(), Reason { status, message }))
+        });
+        Ok(Self {
+            position: case.position.as_ref(),
+            rerun: case.rerun.as_deref(),
+            steps: steps(case, results)?,
+            differences: Capped::new(contrasts(&case.differences), case.differences.len()),
+            failures: share(failures, PartialEq::eq, Unmet::new),
+            reasons: share(reasons, PartialEq::eq, |reason| reason),
+            logs: results.iter().filter_map(Log::new).collect(),
+        })
+    }
+}
+
+fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<Step<'a>>> {
+    let loaded = results
+        .iter()
+        .map(|result| Ok((result.implementation.as_str(), result.observations.load()?)))
+        .collect::<io::Result<Vec<_>>>()?;
+    let counts = loaded.iter().map(|(_, observations)| observations.len());
+    let steps = (0..counts.fold(case.steps.len(), usize::max)).map(|index| {
+        let summary = case.steps.get(index);
+        let seen = loaded
+            .iter()
+            .filter_map(|(id, observations)| Some((*id, observations.get(index)?)));
+        let inputs = seen
+            .clone()
+            .filter_map(|(id, observation)| Some((id, input(observation)?)));
+        Step {
+            title: summary.map_or("", |step| &step.title),
+            compare: summary
+                .map(|step| &step.compare)
+                .filter(|compare| !compare.is_empty()),
+            inputs: share(inputs, |a, b| a.is_identical(b), Value::new),
+            answers: share(seen, |a, b| a.is_identical(b), Answer::new),
+        }
+    });
+    Ok(steps.collect())
+}
+
+fn input(observation: &Observation) -> Option<&Json> {
+    let params = observation.params.as_ref()?;
+    let arguments = observation.tool().and(params.get("arguments"));
+    Some(arguments.unwrap_or(params))
+}
+
+/// Gathers the servers that have the same item, in order of first appearance.
+fn share<'a, T, Shown>(
+    items: impl Iterator<Item = (&'a str, T)>,
+    same: impl Fn(&T, &T) -> bool,
+    show: impl Fn(T) -> Shown,
+) -> Vec<Shared<'a, Shown>> {
+    let mut groups: Vec<(Vec<&str>, T)> = Vec::new();
+    for (server, item) in items {
+        match groups.iter_mut().find(|(_, known)| same(known, &item)) {
+            Some((servers, _)) => servers.push(server),
+            None => groups.push((vec![server], item)),
+        }
+    }
+    let shared = groups.into_iter().map(|(servers, item)| Shared {
+        servers,
+        item: show(item),
+    });
+    shared.collect()
+}
+
+impl<T> Capped<T> {
+    fn new(items: impl Iterator<Item = T>, total: usize) -> Self {
+        let items = items.take(MAX_ITEMS).collect();
+        Self { items, total }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.total == 0
+    }
+}
+
+impl Answer {
+    fn new(observation: &Observation) -> Self {
+        let text = observation.text().or_else(|| observation.error_text());
+        let reply = match (&observation.result, &observation.error) {
+            (Some(result), Some(error)) => Some(Value::new(&Json::object([
+                ("result", result.clone()),
+                ("error", error.clone()),
+            ]))),
+            (Some(result), None) if text.is_some() && is_one_plain_block(result) => None,
+            (result, error) => result.as_ref().or(error.as_ref()).map(Value::new),
+        };
+        let files = observation.files.iter().map(|(path, state)| {
+            let mut state = state.clone();
+            File {
+                path: path.clone(),
+                contents: state.text.take().as_deref().map(Value::text),
+                state,
+            }
+        });
+        let notifications = &observation.notifications;
+        Self {
+            outcome: observation.outcome,
+            text: text.as_deref().map(Value::text),
+            reply,
+            detail: observation.detail.clone(),
+            files: Capped::new(files, observation.files.len()),
+            notifications: (!notifications.is_empty())
+                .then(|| Value::new(&Json::Array(notifications.clone()))),
+        }
+    }
+}
+
+fn is_one_plain_block(result: &Json) -> bool {
+    let keys = |json: &Json| json.as_object().map_or(0, |members| members.len());
+    matches!(
+        result.items_at("content"),
+        [block] if keys(result) == 1 && keys(block) == 2 && block.str_at("type") == Some("text")
+    )
+}
+
+impl<'a> Unmet<'a> {
+    fn new(failure: &'a Failure) -> Self {
+        let values = [failure.expected.as_ref(), failure.actual.as_ref()];
+        let mut shown = if wants_equality(&failure.check) {
+            Value::contrasted(&values)
+        } else {
+            values.map(|value| value.map(Value::new)).into()
+        };
+        Self {
+            check: &failure.check,
+            message: &failure.message,
+            step: failure.step,
+            path: failure.path.as_deref(),
+            position: failure.position.as_ref(),
+            actual: shown.pop().flatten(),
+            expected: shown.pop().flatten(),
+        }
+    }
+}
+
+/// Against a pattern, a fragment or a bound, the words that differ would say nothing.
+fn wants_equality(check: &str) -> bool {
+    const LOOSE: &[&str] = &[
+        "contains", "matches", "Pattern", "min", "max", "Length", "Duration", "schema", "not",
+        "type", "assert",
+    ];
+    !LOOSE.iter().any(|ending| check.ends_with(ending))
+}
+
+impl<'a> Log<'a> {
+    fn new(result: &'a CaseResult) -> Option<Self> {
+        let stderr = result.stderr.as_deref().filter(|text| !text.is_empty());
+        // What went wrong is most often at the end.
+        let last = &result.wire[result.wire.len().saturating_sub(MAX_ITEMS)..];
+        (!last.is_empty() || stderr.is_some()).then(|| Self {
+            server: &result.implementation,
+            wire: Capped::new(last.iter(), result.wire.len()),
+            stderr,
+        })
+    }
+}

@@ -1,0 +1,151 @@
+//! All that the page shows apart from the cases.
+
+use mcp_parity_model::{
+    Accept, Finding, Json, Position, Report, Revision, RuleCoverage, Run, ServerRecord,
+    ServerStatus, Tally, excerpt,
+};
+use serde::Serialize;
+
+use super::accept;
+use super::difference::{Contrast, contrasts};
+use super::value::Value;
+
+const NAME_CHARS: usize = 120;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Overview<'a> {
+    exit_code: u8,
+    complete: bool,
+    runs: Vec<Invocation<'a>>,
+    implementations: Vec<Implementation<'a>>,
+    notices: &'a [String],
+    surface: Vec<Contrast<'a>>,
+    findings: &'a [Finding],
+    rules: &'a [RuleCoverage],
+    stale_accepts: Vec<Stale<'a>>,
+    cases_per_block: usize,
+}
+
+#[derive(Serialize)]
+struct Invocation<'a> {
+    command: &'a str,
+    version: &'a str,
+    /// Milliseconds since the epoch.
+    started: i64,
+    ended: i64,
+    shard: Option<&'a str>,
+    strict: bool,
+}
+
+#[derive(Serialize)]
+struct Implementation<'a> {
+    id: &'a str,
+    tally: Tally,
+    /// One for each revision, and each state that it was found in.
+    records: Vec<Server<'a>>,
+}
+
+#[derive(Serialize)]
+struct Server<'a> {
+    name: Option<String>,
+    version: Option<String>,
+    language: Option<&'a str>,
+    target: &'a str,
+    status: ServerStatus,
+    reason: Option<&'a str>,
+    stderr: Option<&'a str>,
+    revision: Option<Revision>,
+    startup: Option<f64>,
+    capabilities: Option<Value>,
+    tools: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Stale<'a> {
+    entry: String,
+    position: Option<&'a Position>,
+}
+
+impl<'a> Overview<'a> {
+    pub(super) fn new(report: &'a Report, cases_per_block: usize) -> Self {
+        let ids = report.implementations.iter();
+        Self {
+            exit_code: report.exit_code.into(),
+            complete: report.complete,
+            runs: report.runs.iter().map(Invocation::new).collect(),
+            implementations: ids.map(|id| Implementation::new(id, report)).collect(),
+            notices: &report.notices,
+            surface: contrasts(&report.surface).collect(),
+            findings: &report.findings,
+            rules: &report.rules,
+            stale_accepts: report.stale_accepts.iter().map(Stale::new).collect(),
+            cases_per_block,
+        }
+    }
+}
+
+impl<'a> Invocation<'a> {
+    fn new(run: &'a Run) -> Self {
+        Self {
+            command: &run.command,
+            version: &run.parity_version,
+            started: run.started.timestamp_millis(),
+            ended: run.ended.timestamp_millis(),
+            shard: run.shard.as_deref(),
+            strict: run.strict,
+        }
+    }
+}
+
+impl<'a> Implementation<'a> {
+    fn new(id: &'a str, report: &'a Report) -> Self {
+        let mut records: Vec<Server<'_>> = Vec::new();
+        for record in report.servers().filter(|record| record.id == id) {
+            let server = Server::new(record);
+            if records.iter().all(|known| known.state() != server.state()) {
+                records.push(server);
+            }
+        }
+        let tally = report.summary.get(id).map(|summary| summary.tally);
+        Self {
+            id,
+            tally: tally.unwrap_or_default(),
+            records,
+        }
+    }
+}
+
+impl<'a> Server<'a> {
+    fn new(record: &'a ServerRecord) -> Self {
+        let short = |json: &Json, key| Some(excerpt(json.str_at(key)?, NAME_CHARS));
+        let info = |key| short(record.server_info.as_ref()?, key);
+        let tools = record.tools.iter();
+        Self {
+            name: record.name.clone().or_else(|| info("name")),
+            version: info("version"),
+            language: record.language.as_deref(),
+            target: &record.target,
+            status: record.status,
+            reason: record.reason.as_deref(),
+            stderr: record.stderr.as_deref(),
+            revision: record.revision,
+            startup: record.startup,
+            capabilities: record.capabilities.as_ref().map(Value::new),
+            tools: tools.filter_map(|tool| short(tool, "name")).collect(),
+        }
+    }
+
+    fn state(&self) -> impl PartialEq + '_ {
+        (self.revision, self.status, self.reason, &self.version)
+    }
+}
+
+impl<'a> Stale<'a> {
+    fn new(stale: &'a Accept) -> Self {
+        Self {
+            entry: accept::yaml(std::slice::from_ref(stale)),
+            position: stale.position.as_ref(),
+        }
+    }
+}

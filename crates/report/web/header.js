@@ -1,0 +1,105 @@
+// The outcome of the run, and whatever a reader must know before trusting the rest.
+import { allRows, compares, overview, serverIds } from "./data.js";
+import { block, el } from "./dom.js";
+import { sourceLine } from "./evidence.js";
+import { counted, elapsed, figure } from "./labels.js";
+import { openFindings } from "./rules.js";
+import { inPreset } from "./selection.js";
+import { serverCards } from "./servers.js";
+
+/** Symbol, words and tone, by exit code. @type {Record<number, string[]>} */
+const ENDINGS = {
+  0: ["✓", "Passed", "good"],
+  1: ["✗", "Failed", "bad"],
+  2: ["!", "Nothing was checked", "warn"],
+  3: ["!", "A server was unavailable", "bad"],
+  4: ["!", "Authorization is required", "warn"],
+  130: ["!", "Interrupted", "warn"],
+};
+const [endingSymbol, endingWords, endingTone] = ENDINGS[overview.exitCode];
+
+export const schemaDivergences = overview.surface.filter(
+  ({ weight }) => weight === "diverge",
+).length;
+export const pageTitle = `${endingWords}: ${serverIds.join(", ")} · parity`;
+
+function runCounts() {
+  /** @param {number} count @param {string} one @param {string} many @param {string} [href] */
+  const item = (count, one, many, href) => {
+    const content = [el("strong", "", figure(count)), ` ${count === 1 ? one : many}`];
+    return count > 0 && el("li", "", href ? el("a", { href }, content) : content);
+  };
+  /** @param {string} preset @param {string} one @param {string} many */
+  const cases = (preset, one, many) =>
+    item(inPreset(preset).length, one, many, `#tab=cases&show=${preset}`);
+  const agreeing = allRows.filter(({ verdict }) => verdict === "agree" || verdict === "cosmetic");
+  return el(
+    "ul",
+    "counts",
+    cases("all", "case", "cases"),
+    cases("diverging", "diverges", "diverge"),
+    cases("failing", "fails", "fail"),
+    item(agreeing.length, "agrees", "agree"),
+    cases("accepted", "accepted", "accepted"),
+    compares
+      ? cases("skipped", "has a skip", "have a skip")
+      : cases("skipped", "skipped", "skipped"),
+    item(schemaDivergences, "schema difference", "schema differences", "#tab=schemas"),
+    item(openFindings("error").length, "rule error", "rule errors", "#tab=rules"),
+    item(openFindings("warning").length, "warning", "warnings", "#tab=rules"),
+    item(openFindings("note").length, "note", "notes", "#tab=rules"),
+    item(overview.staleAccepts.length, "stale accept entry", "stale accept entries"),
+  );
+}
+
+function runFacts() {
+  const { runs, exitCode } = overview;
+  if (!runs.length) return `exit ${exitCode}`;
+  const started = Math.min(...runs.map((run) => run.started));
+  const ended = Math.max(...runs.map((run) => run.ended));
+  const [{ command, strict, shard, version }] = runs;
+  const facts = [
+    `parity ${command}${strict ? " --strict" : ""}`,
+    runs.length > 1 ? counted(runs.length, "run") : shard && `shard ${shard}`,
+    new Date(started).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "long" }),
+    elapsed(ended - started),
+    `exit ${exitCode}`,
+    `v${version}`,
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+function staleAlert() {
+  const entries = overview.staleAccepts.map(({ entry, position }) =>
+    el("div", "", position && sourceLine(position), block(entry)),
+  );
+  const title = el("strong", "", "Stale accept entries. ");
+  const advice = el("p", "", title, "These excused nothing; remove them.");
+  return entries.length > 0 && el("div", "alert bad stack", advice, entries);
+}
+
+/** @param {HTMLElement} themeControl */
+export function pageHeader(themeControl) {
+  const symbol = el("span", { class: "ending-symbol", "aria-hidden": "true" }, endingSymbol);
+  return el(
+    "header",
+    "stack",
+    el(
+      "div",
+      "masthead",
+      el("h1", endingTone, symbol, endingWords),
+      el("div", "outcome", runCounts(), el("p", "muted", runFacts())),
+      themeControl,
+    ),
+    !overview.complete &&
+      el(
+        "p",
+        "alert warn",
+        el("strong", "", "This run is incomplete. "),
+        "It stopped early, and says nothing of the cases that it did not reach.",
+      ),
+    overview.notices.map((notice) => el("p", "alert calm message", notice)),
+    staleAlert(),
+    serverCards(),
+  );
+}

@@ -1,0 +1,92 @@
+// Puts the page together, and redraws it when its address changes.
+import { addressOf, currentView } from "./address.js";
+import { chartsPanel } from "./charts.js";
+import { allRows, overview } from "./data.js";
+import { schemasPanel } from "./differences.js";
+import { el } from "./dom.js";
+import { searchBox } from "./filters.js";
+import { pageHeader, pageTitle, schemaDivergences } from "./header.js";
+import { figure } from "./labels.js";
+import { casesPanel } from "./matrix.js";
+import { openFindings, rulesPanel } from "./rules.js";
+import { inPreset } from "./selection.js";
+import { themeChoice } from "./theme.js";
+
+const hasCases = allRows.length > 0;
+const ruleProblems = openFindings("error").length + openFindings("warning").length;
+const TABS = [
+  hasCases && {
+    name: "cases",
+    label: "Cases",
+    problems: inPreset("attention").length,
+    panel: casesPanel,
+  },
+  overview.surface.length > 0 && {
+    name: "schemas",
+    label: "Schemas",
+    problems: schemaDivergences,
+    panel: schemasPanel,
+  },
+  { name: "rules", label: "Rules", problems: ruleProblems, panel: rulesPanel },
+  hasCases && { name: "charts", label: "Charts", problems: 0, panel: chartsPanel },
+].filter((tab) => tab !== false);
+/** A run that failed opens on what failed it. */
+const firstTab = (overview.exitCode !== 0 && TABS.find(({ problems }) => problems > 0)) || TABS[0];
+
+const tabBar = el("nav", { class: "tabs", "aria-label": "Sections" });
+const panelSlot = el("div", "");
+
+function draw() {
+  const view = currentView();
+  const asked = view.tab || (view.case && "cases");
+  const current = TABS.find(({ name }) => name === asked) ?? firstTab;
+  const links = TABS.map(({ name, label, problems }) => {
+    const attributes = {
+      href: addressOf({ tab: name }),
+      "aria-current": name === current.name && "page",
+      "data-focus": `tab ${name}`,
+    };
+    const count = el("span", "count warn", figure(problems), el("span", "unseen", " to look at"));
+    return el("a", attributes, label, " ", problems > 0 && count);
+  });
+  tabBar.replaceChildren(...links);
+  const panel = current.panel(view);
+  if (panelSlot.firstChild !== panel) panelSlot.replaceChildren(panel);
+}
+
+/** The control that had the focus keeps it, and its place on the screen. */
+function redraw() {
+  const before = document.activeElement;
+  const key = before?.getAttribute("data-focus");
+  const top = before?.getBoundingClientRect().top ?? 0;
+  draw();
+  const after = key && document.querySelector(`[data-focus="${CSS.escape(key)}"]`);
+  if (after instanceof HTMLElement) {
+    after.focus({ preventScroll: true });
+    // A new page is read from its top.
+    if (key?.startsWith("page ")) tabBar.scrollIntoView();
+    else scrollBy(0, after.getBoundingClientRect().top - top);
+  } else if (before === document.body || !before?.isConnected) {
+    revealOpenCase();
+  }
+}
+
+function revealOpenCase() {
+  const open = document.querySelector("tbody.open");
+  open?.querySelector("button")?.focus({ preventScroll: true });
+  open?.scrollIntoView({ block: "nearest" });
+}
+
+document.title = pageTitle;
+document.body.prepend(pageHeader(themeChoice()), el("main", "stack", tabBar, panelSlot));
+draw();
+revealOpenCase();
+addEventListener("hashchange", redraw);
+addEventListener("keydown", (event) => {
+  const typing =
+    event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
+  if (event.key === "/" && !typing && !event.ctrlKey && !event.metaKey && searchBox.isConnected) {
+    event.preventDefault();
+    searchBox.focus();
+  }
+});

@@ -1,0 +1,146 @@
+// The JSON that ../src/html writes into the page. Whatever a server sent arrives as text.
+
+export type Verdict =
+  "agree" | "cosmetic" | "accepted" | "diverge" | "unstable" | "not-compared" | "inconclusive";
+export type Status = "passed" | "failed" | "error" | "skipped";
+export type Outcome = "success" | "tool-error" | "rpc-error" | "no-reply" | "crash" | "malformed";
+export type Level = "error" | "warning" | "note";
+export type Coverage = "not-applicable" | "not-exercised" | "passed" | "broken";
+export type ServerStatus = "ready" | "skipped" | "unavailable" | "broken";
+
+export type Capped<T> = { items: T[]; total: number };
+export type Shared<T> = T & { servers: string[] };
+export type Position = { file: string; line: number; column: number; text: string };
+export type WireMessage = { direction: "sent" | "received"; text: string };
+
+export type Part = string | { changed: string } | { cut: number };
+export type Value = { type: string; parts: Part[] };
+
+export interface Contrast {
+  kind: string;
+  path: string;
+  weight: "diverge" | "accepted" | "cosmetic";
+  columns: Shared<{ value: Value | null }>[];
+  step?: number;
+  tool?: string;
+  revision?: string;
+  message?: string;
+  accepted?: string;
+  accept?: string;
+}
+
+export interface Overview {
+  exitCode: number;
+  complete: boolean;
+  runs: Invocation[];
+  implementations: Implementation[];
+  notices: string[];
+  surface: Contrast[];
+  findings: Finding[];
+  rules: { implementation: string; rule: string; status: Coverage }[];
+  staleAccepts: { entry: string; position: Position | null }[];
+  casesPerBlock: number;
+}
+
+export interface Invocation {
+  command: string;
+  version: string;
+  started: number;
+  ended: number;
+  shard: string | null;
+  strict: boolean;
+}
+
+export interface Implementation {
+  id: string;
+  tally: { total: number; passed: number; failed: number; skipped: number };
+  records: Server[];
+}
+
+export interface Server {
+  name: string | null;
+  version: string | null;
+  language: string | null;
+  target: string;
+  status: ServerStatus;
+  reason: string | null;
+  stderr: string | null;
+  revision: string | null;
+  startup: number | null;
+  capabilities: Value | null;
+  tools: string[];
+}
+
+export interface Finding {
+  implementation: string;
+  rule: string;
+  level: Level;
+  message: string;
+  count: number;
+  fix?: string;
+  revision?: string;
+  toolName?: string;
+  caseId?: string;
+  wire?: WireMessage[];
+  stderr?: string;
+  accepted?: string;
+}
+
+export type PackedRow = [
+  id: string,
+  category: string,
+  revision: string | null,
+  verdict: Verdict,
+  kinds: string[],
+  note: string,
+  cells: ([status: Status, group: number | null, duration: number] | null)[],
+];
+
+export interface Case {
+  position?: Position;
+  rerun?: string;
+  steps: Step[];
+  differences?: Capped<Contrast>;
+  failures?: Shared<Unmet>[];
+  reasons?: Shared<{ status: Status; message: string }>[];
+  logs?: { server: string; wire: Capped<WireMessage>; stderr: string | null }[];
+}
+
+export interface Step {
+  title: string;
+  compare?: object;
+  inputs: Shared<Value>[];
+  answers: Shared<Answer>[];
+}
+
+export interface Answer {
+  outcome: Outcome;
+  text?: Value;
+  reply?: Value;
+  detail?: string;
+  files?: Capped<ChangedFile>;
+  notifications?: Value;
+}
+
+export interface ChangedFile {
+  path: string;
+  state: {
+    kind: string;
+    mode?: string;
+    size?: number;
+    sha256?: string;
+    target?: string;
+    unread?: string;
+  };
+  contents?: Value;
+}
+
+export interface Unmet {
+  check: string;
+  message: string;
+  step: number | null;
+  path: string | null;
+  position: Position | null;
+  expected: Value | null;
+  actual: Value | null;
+}

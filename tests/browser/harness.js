@@ -1,0 +1,97 @@
+// Writes reports with the real binary, and opens them in Chromium.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { after, before, test } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+const here = fileURLToPath(new URL(".", import.meta.url));
+const binary = resolve(process.env.PARITY_BIN ?? join(here, "../../target/debug/parity"));
+const executablePath =
+  process.env.CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]);
+const skip = !executablePath && "no Chromium: put it on PATH, or name it in CHROMIUM";
+if (skip && process.env.CI) throw new Error(skip);
+
+export const scratch = mkdtempSync(join(tmpdir(), "parity-browser-"));
+let browser;
+
+function onPath(names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
+
+before(async () => {
+  if (skip) return;
+  assert.ok(existsSync(binary), `${binary} is missing: run \`cargo build\`, or set PARITY_BIN`);
+  for (const file of ["server.mjs", "spec.yaml"]) cpSync(join(here, file), join(scratch, file));
+  browser = await chromium.launch({ executablePath });
+});
+
+after(async () => {
+  await browser?.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/** Gives a function that runs parity the first time it is called, and returns the page's URL. */
+export function report(name, exitCode, args) {
+  const page = join(scratch, name, "report.html");
+  return () => {
+    if (!existsSync(page)) {
+      const run = spawnSync(binary, [...args, "--output-dir", name], {
+        cwd: scratch,
+        encoding: "utf8",
+      });
+      assert.equal(run.status, exitCode, run.stdout + run.stderr);
+    }
+    return pathToFileURL(page).href;
+  };
+}
+
+/** A test that gets `open`. It also fails on a script error, a refusal by the CSP, or a request. */
+export function pageTest(name, body) {
+  test(name, { skip }, async (t) => {
+    const problems = [];
+    const open = async (url, fragment = {}, options = {}) => {
+      const context = await browser.newContext(options);
+      t.after(() => context.close());
+      const page = await context.newPage();
+      page.setDefaultTimeout(15_000);
+      page.on("pageerror", (error) => problems.push(error.message));
+      page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
+      page.on("request", (request) => {
+        if (!request.url().startsWith(url)) problems.push(`requested ${request.url()}`);
+      });
+      await page.goto(`${url}#${new URLSearchParams(fragment)}`);
+      assert.deepEqual(problems, []);
+      return page;
+    };
+    await body(open, problems);
+    assert.deepEqual(problems, []);
+  });
+}
+
+/** Does something that changes the address, and waits until the page has answered. */
+export async function navigate(page, action) {
+  await page.evaluate(() => {
+    window.redrawn = new Promise((done) =>
+      addEventListener("hashchange", () => done(), { once: true }),
+    );
+  });
+  await action();
+  await page.evaluate(() => window.redrawn);
+}
+
+export function texts(scope, selector) {
+  return scope.locator(selector).allTextContents();
+}
+
+export async function accessibilityFaults(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  return violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`);
+}
