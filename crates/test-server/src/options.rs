@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -11,6 +12,9 @@ use crate::fault::Fault;
 use crate::rpc::{REVISIONS, STATELESS};
 
 /// An MCP server that misbehaves on request.
+///
+/// It appends "start PID", "child PID" and "read MESSAGE" lines to the file that the variable
+/// PARITY_TEST_JOURNAL names.
 #[derive(Debug, Parser)]
 #[command(name = "parity-test-server")]
 pub(crate) struct Options {
@@ -44,9 +48,8 @@ pub(crate) struct Options {
     /// Wait before reading the first message
     #[arg(long, value_name = "MS", default_value_t = 0)]
     pub(crate) start_delay: u64,
-    /// Append "start PID", "child PID" and "read MESSAGE" lines to this file
-    #[arg(long, value_name = "FILE")]
-    journal: Option<PathBuf>,
+    #[arg(skip = std::env::var_os("PARITY_TEST_JOURNAL"))]
+    journal: Option<OsString>,
     /// Misbehave in these ways
     #[arg(long = "fault", value_name = "NAME", value_delimiter = ',')]
     faults: Vec<Fault>,
