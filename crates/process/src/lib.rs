@@ -1,1 +1,12 @@
 //! Prepares, launches, watches and stops process trees for parity.
+
+mod launch;
+mod process;
+mod tail;
+mod task;
+mod tree;
+
+pub use launch::{Launch, LaunchError, is_installed};
+pub use process::{Pipes, Process, Stopped};
+pub use tail::Mark;
+pub use task::{TaskError, run_task};

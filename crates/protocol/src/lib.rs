@@ -1,1 +1,21 @@
 //! The raw JSON-RPC client of parity.
+//!
+//! It sends what it is told to, reshapes nothing that it receives, and reports every byte in
+//! both directions as [`mcp_parity_model::Traffic`].
+
+mod client;
+mod inbox;
+mod lines;
+mod listing;
+mod opening;
+mod profile;
+mod request;
+mod stdio;
+
+pub use client::{Client, Observer, Pending};
+pub use inbox::Answer;
+pub use listing::{List, Listing};
+pub use opening::{Greeting, OpenError, Opening};
+pub use profile::Profile;
+pub use request::Request;
+pub use stdio::Peer;

@@ -1,0 +1,97 @@
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use tokio::process::{Child, Command};
+
+use crate::tree::Tree;
+
+/// Whether `program` is on `PATH`, or, with a slash in it, at that path from `cwd`.
+pub fn is_installed(program: &str, cwd: &Path) -> bool {
+    which::which_in(program, std::env::var_os("PATH"), cwd).is_ok()
+}
+
+/// How to start a program.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Launch {
+    /// The program, then its arguments. A program with a slash is relative to `cwd`.
+    pub argv: Vec<String>,
+    pub cwd: PathBuf,
+    pub env: Vec<(String, String)>,
+    pub inherit_env: bool,
+    /// A value unique to this tree, put in its environment as `PARITY_STATE`. On Linux it finds
+    /// the descendants that left the process group.
+    pub marker: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LaunchError {
+    #[error("the command is empty")]
+    Empty,
+    #[error("the working folder {} does not exist", .0.display())]
+    NoFolder(PathBuf),
+    #[error("`{0}` was not found")]
+    NotFound(String),
+    #[error("`{program}` could not be run: {cause}")]
+    Refused { program: String, cause: io::Error },
+}
+
+impl Launch {
+    pub fn new(argv: Vec<String>, cwd: impl Into<PathBuf>) -> Self {
+        Self {
+            argv,
+            cwd: cwd.into(),
+            env: Vec::new(),
+            inherit_env: true,
+            marker: None,
+        }
+    }
+
+    /// Starts the program in a process group of its own, with stdout and stderr piped.
+    pub(crate) fn spawn(&self, stdin: Stdio) -> Result<(Child, Tree), LaunchError> {
+        let (program, args) = self.argv.split_first().ok_or(LaunchError::Empty)?;
+        if !self.cwd.is_dir() {
+            return Err(LaunchError::NoFolder(self.cwd.clone()));
+        }
+        let path = self.locate(program)?;
+        let mut command = Command::new(path);
+        if !self.inherit_env {
+            command.env_clear();
+        }
+        command
+            .args(args)
+            .current_dir(&self.cwd)
+            .envs(self.env.iter().cloned());
+        command.envs(self.marker.iter().map(|marker| (Tree::MARKER, marker)));
+        command
+            .stdin(stdin)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        #[cfg(unix)]
+        command.process_group(0);
+        let child = command.spawn().map_err(|cause| LaunchError::Refused {
+            program: program.clone(),
+            cause,
+        })?;
+        let tree = Tree::new(child.id().unwrap_or_default(), self.marker.as_deref());
+        Ok((child, tree))
+    }
+
+    /// Looks the program up here, since the child may have no `PATH`, and Windows needs `npx.cmd`.
+    fn locate(&self, program: &str) -> Result<PathBuf, LaunchError> {
+        let own_path = self.env.iter().rfind(|(name, _)| name == "PATH");
+        let search = own_path
+            .map(|(_, path)| path.into())
+            .or_else(|| std::env::var_os("PATH"));
+        which::which_in(program, search, &self.cwd).or_else(|_| {
+            // A file that is there but not executable gets the system's own words for it.
+            let file = self.cwd.join(program);
+            let named_by_path = program.contains(std::path::is_separator) && file.exists();
+            named_by_path
+                .then_some(file)
+                .ok_or_else(|| LaunchError::NotFound(program.to_owned()))
+        })
+    }
+}

@@ -1,0 +1,233 @@
+use std::io;
+use std::process::{ExitStatus, Stdio};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep, timeout};
+
+use crate::tail::{Mark, Tail};
+use crate::tree::{Force, Member, Tree};
+use crate::{Launch, LaunchError};
+
+/// A grandchild may hold a pipe open, so its end is awaited only this long after the exit.
+pub(crate) const DRAIN: Duration = Duration::from_millis(100);
+/// How long a tree that does nothing may outlive its stdin.
+const IDLE_GRACE: Duration = Duration::from_secs(1);
+/// How long one that is still working may, so that a loaded machine is not blamed on the server.
+const BUSY_GRACE: Duration = Duration::from_secs(5);
+const SIGNAL_GRACE: Duration = Duration::from_millis(500);
+const POLL: Duration = Duration::from_millis(20);
+
+/// A running server. Dropping it kills its whole tree.
+#[derive(Debug)]
+pub struct Process {
+    tree: Tree,
+    stderr: Tail,
+    /// Set once the leader has exited and its stderr is drained.
+    ending: watch::Receiver<Option<String>>,
+    input: Mutex<Option<InputGauge>>,
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Pipes {
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+}
+
+/// What it took to stop a tree.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Stopped {
+    /// The processes that had to be signalled.
+    pub survivors: Vec<String>,
+    pub signal: Option<&'static str>,
+    pub waited: Duration,
+}
+
+impl Process {
+    pub fn spawn(launch: &Launch) -> Result<(Self, Pipes), LaunchError> {
+        let (mut child, tree) = launch.spawn(Stdio::piped())?;
+        let (Some(stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else {
+            unreachable!("both streams were piped");
+        };
+        let stderr = Tail::default();
+        let draining = tokio::spawn(stderr.clone().drain(child.stderr.take()));
+        let (announce, ending) = watch::channel(None);
+        tokio::spawn(async move {
+            let status = child.wait().await;
+            let _ = timeout(DRAIN, draining).await;
+            announce.send_replace(Some(describe(status)));
+        });
+        let input = Mutex::new(InputGauge::new(&stdin));
+        Ok((
+            Self {
+                tree,
+                stderr,
+                ending,
+                input,
+            },
+            Pipes { stdin, stdout },
+        ))
+    }
+
+    /// Waits for the process to end, and completes "the server …": "exited with status 1".
+    pub async fn exited(&self) -> String {
+        let mut ending = self.ending.clone();
+        let status = ending.wait_for(Option::is_some).await;
+        status
+            .ok()
+            .and_then(|status| status.clone())
+            .unwrap_or_default()
+    }
+
+    pub fn stderr_mark(&self) -> Mark {
+        self.stderr.mark()
+    }
+
+    /// The end of what it wrote to stderr after `mark`.
+    pub fn stderr_since(&self, mark: Mark) -> String {
+        self.stderr.since(mark)
+    }
+
+    /// Whether it has read all its input and is doing nothing, as far as the system tells.
+    /// That separates a server that ignores a message from one that is slow to start.
+    pub fn is_idle(&self) -> bool {
+        let input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
+        !input.as_ref().is_some_and(InputGauge::has_unread)
+            && !self.tree.members().iter().any(|member| member.busy)
+    }
+
+    /// Lets the tree end by itself, then ends it. The caller closes [`Pipes::stdin`].
+    pub async fn stop(&self) -> Stopped {
+        self.input
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
+        let began = Instant::now();
+        let mut last_busy = began;
+        let survivors = loop {
+            let members = self.next_members().await;
+            if members.iter().any(|member| member.busy) {
+                last_busy = Instant::now();
+            }
+            if members.is_empty() {
+                return Stopped::default();
+            }
+            if last_busy.elapsed() > IDLE_GRACE || began.elapsed() > BUSY_GRACE {
+                break members;
+            }
+        };
+        Stopped {
+            survivors: survivors.iter().map(Member::to_string).collect(),
+            waited: began.elapsed(),
+            signal: Some(self.terminate().await),
+        }
+    }
+
+    /// Ends the tree now, and names the signal that did it.
+    pub async fn terminate(&self) -> &'static str {
+        for force in [Force::Terminate, Force::Kill] {
+            self.tree.signal(force);
+            let gone = async { while !self.next_members().await.is_empty() {} };
+            if timeout(SIGNAL_GRACE, gone).await.is_ok() {
+                return force.signal_name();
+            }
+        }
+        Force::Kill.signal_name()
+    }
+
+    /// The members after a short wait, which the leader's exit cuts shorter.
+    async fn next_members(&self) -> Vec<Member> {
+        if self.ending.borrow().is_some() {
+            let members = self.tree.members();
+            if members.is_empty() {
+                return members;
+            }
+            sleep(POLL).await;
+        } else {
+            let _ = timeout(POLL, self.exited()).await;
+        }
+        self.tree.members()
+    }
+}
+
+pub(crate) fn describe(status: io::Result<ExitStatus>) -> String {
+    match status {
+        Ok(status) => match status.code() {
+            Some(code) => format!("exited with status {code}"),
+            None => format!(
+                "was ended by {}",
+                status.to_string().replace("signal:", "signal")
+            ),
+        },
+        Err(cause) => format!("was lost: {cause}"),
+    }
+}
+
+/// A second handle on the stdin pipe, to ask how much is in it.
+#[derive(Debug)]
+struct InputGauge(#[cfg(unix)] std::os::fd::OwnedFd);
+
+#[cfg(unix)]
+impl InputGauge {
+    fn new(stdin: &ChildStdin) -> Option<Self> {
+        std::os::fd::AsFd::as_fd(stdin)
+            .try_clone_to_owned()
+            .ok()
+            .map(Self)
+    }
+
+    fn has_unread(&self) -> bool {
+        rustix::io::ioctl_fionread(&self.0).is_ok_and(|bytes| bytes > 0)
+    }
+}
+
+#[cfg(not(unix))]
+impl InputGauge {
+    fn new(_stdin: &ChildStdin) -> Option<Self> {
+        Some(Self())
+    }
+
+    fn has_unread(&self) -> bool {
+        false
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use tokio::io::AsyncReadExt;
+
+    use super::*;
+
+    /// Runs `script` until it prints something.
+    async fn started(script: &str) -> (Process, Pipes) {
+        let mut launch = Launch::new(["sh", "-c", script].map(String::from).into(), ".");
+        launch.marker = Some(format!("{} {script}", std::process::id()));
+        let (process, mut pipes) = Process::spawn(&launch).unwrap();
+        pipes.stdout.read_u8().await.unwrap();
+        (process, pipes)
+    }
+
+    #[tokio::test]
+    async fn a_server_that_ends_with_its_input_is_not_signalled() {
+        let (process, pipes) = started("echo; cat; echo bye >&2; exit 3").await;
+        drop(pipes);
+        assert_eq!(process.stop().await.signal, None);
+        assert_eq!(process.exited().await, "exited with status 3");
+        assert_eq!(process.stderr_since(Mark::default()), "bye");
+    }
+
+    #[tokio::test]
+    async fn a_child_that_left_the_group_and_ignores_sigterm_is_named_and_killed() {
+        let script = r#"setsid sh -c 'trap "" TERM; echo; exec sleep 60' & cat"#;
+        let (process, pipes) = started(script).await;
+        drop(pipes);
+        let stopped = process.stop().await;
+        assert_eq!(stopped.signal, Some("SIGKILL"));
+        assert!(matches!(&stopped.survivors[..], [one] if one.starts_with("sleep (pid ")));
+        assert!(process.tree.members().is_empty());
+    }
+}

@@ -1,0 +1,76 @@
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::io::{AsyncRead, AsyncReadExt};
+
+const KEPT_BYTES: usize = 8 * 1024;
+
+/// A point in a process's output. The default is its start.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Mark(u64);
+
+/// The end of a stream of any length.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Tail(Arc<Mutex<Kept>>);
+
+#[derive(Debug, Default)]
+struct Kept {
+    bytes: VecDeque<u8>,
+    total: u64,
+}
+
+impl Tail {
+    fn kept(&self) -> MutexGuard<'_, Kept> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) async fn drain(self, stream: Option<impl AsyncRead + Unpin>) {
+        let Some(mut stream) = stream else { return };
+        let mut chunk = vec![0; KEPT_BYTES];
+        while let Ok(length @ 1..) = stream.read(&mut chunk).await {
+            let mut kept = self.kept();
+            let excess = (kept.bytes.len() + length).saturating_sub(KEPT_BYTES);
+            kept.bytes.drain(..excess);
+            kept.bytes.extend(&chunk[..length]);
+            kept.total += length as u64;
+        }
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark(self.kept().total)
+    }
+
+    pub(crate) fn since(&self, mark: Mark) -> String {
+        let mut kept = self.kept();
+        let wanted = usize::try_from(kept.total.saturating_sub(mark.0)).unwrap_or(usize::MAX);
+        let bytes = kept.bytes.make_contiguous();
+        let text = String::from_utf8_lossy(&bytes[bytes.len().saturating_sub(wanted)..]);
+        let text = text.trim_end();
+        if wanted <= bytes.len() {
+            return text.to_owned();
+        }
+        // The first word is cut in two, and half a secret would not be recognised.
+        let whole = text.split_once('\n').or_else(|| text.split_once(' '));
+        format!("…{}", whole.map_or(text, |(_, rest)| rest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn keeps_whole_lines_from_the_end_of_a_flood() {
+        let tail = Tail::default();
+        tail.clone()
+            .drain(Some("a line\n".repeat(100_000).as_bytes()))
+            .await;
+        let mark = tail.mark();
+        tail.clone().drain(Some(&b"last words\n"[..])).await;
+
+        assert_eq!(tail.since(mark), "last words");
+        let all = tail.since(Mark::default());
+        assert!(all.starts_with("…a line\n") && all.ends_with("a line\nlast words"));
+        assert!(all.len() <= KEPT_BYTES + "…".len());
+    }
+}

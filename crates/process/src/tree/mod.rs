@@ -1,0 +1,142 @@
+//! A process and all that it started.
+
+use std::fmt;
+
+#[cfg(target_os = "linux")]
+mod linux;
+
+/// Dropping it kills whatever is left.
+#[derive(Debug)]
+pub(crate) struct Tree {
+    leader: u32,
+    #[cfg(target_os = "linux")]
+    search: linux::Search,
+}
+
+/// A living process of a tree.
+#[derive(Debug)]
+pub(crate) struct Member {
+    pid: u32,
+    name: String,
+    /// Running, or waiting only for a processor or the disk.
+    pub(crate) busy: bool,
+}
+
+impl fmt::Display for Member {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (pid {})", self.name, self.pid)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Force {
+    Terminate,
+    Kill,
+}
+
+impl Force {
+    pub(crate) fn signal_name(self) -> &'static str {
+        match self {
+            Self::Terminate => "SIGTERM",
+            Self::Kill => "SIGKILL",
+        }
+    }
+}
+
+impl Tree {
+    pub(crate) const MARKER: &str = "PARITY_STATE";
+
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub(crate) fn new(leader: u32, marker: Option<&str>) -> Self {
+        Self {
+            leader,
+            #[cfg(target_os = "linux")]
+            search: linux::Search::new(leader, marker),
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    pub(crate) fn members(&self) -> Vec<Member> {
+        self.search.members()
+    }
+
+    /// Without `/proc`, only the group as a whole can be seen.
+    #[cfg(all(unix, not(target_os = "linux")))]
+    pub(crate) fn members(&self) -> Vec<Member> {
+        let alive = pid(self.leader)
+            .is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok());
+        let group = Member {
+            pid: self.leader,
+            name: "the process group".into(),
+            busy: false,
+        };
+        alive.then_some(group).into_iter().collect()
+    }
+
+    #[cfg(windows)]
+    pub(crate) fn members(&self) -> Vec<Member> {
+        let filter = format!("PID eq {}", self.leader);
+        let listed = std::process::Command::new("tasklist")
+            .args(["/FO", "CSV", "/NH", "/FI", &filter])
+            .output();
+        let listed = listed.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
+        let listed = listed.unwrap_or_default();
+        let name = listed
+            .trim()
+            .strip_prefix('"')
+            .and_then(|row| row.split('"').next());
+        let leader = name.map(|name| Member {
+            pid: self.leader,
+            name: name.into(),
+            busy: false,
+        });
+        leader.into_iter().collect()
+    }
+
+    pub(crate) fn signal(&self, force: Force) {
+        let members = self.members();
+        // An empty group's id may have been given to a stranger by now.
+        if !members.is_empty() {
+            self.signal_members(&members, force);
+        }
+    }
+
+    #[cfg(unix)]
+    fn signal_members(&self, members: &[Member], force: Force) {
+        use rustix::process::{Signal, getpgid, kill_process, kill_process_group};
+
+        let signal = match force {
+            Force::Terminate => Signal::TERM,
+            Force::Kill => Signal::KILL,
+        };
+        let Some(group) = pid(self.leader) else {
+            return;
+        };
+        // An error means that the process is already gone.
+        let _ = kill_process_group(group, signal);
+        for member in members.iter().filter_map(|member| pid(member.pid)) {
+            if getpgid(Some(member)).is_ok_and(|its_group| its_group != group) {
+                let _ = kill_process(member, signal);
+            }
+        }
+    }
+
+    #[cfg(windows)]
+    fn signal_members(&self, _members: &[Member], _force: Force) {
+        let leader = self.leader.to_string();
+        let _ = std::process::Command::new("taskkill")
+            .args(["/T", "/F", "/PID", &leader])
+            .output();
+    }
+}
+
+#[cfg(unix)]
+fn pid(id: u32) -> Option<rustix::process::Pid> {
+    rustix::process::Pid::from_raw(i32::try_from(id).ok()?)
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        self.signal(Force::Kill);
+    }
+}

@@ -1,0 +1,254 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcp_parity_model::{Ending, Frame, Json, Object, ProcessEnd, Revision, Traffic};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, timeout_at};
+
+use crate::inbox::Inbox;
+use crate::request::message;
+use crate::{Answer, Peer, Profile, Request, stdio};
+
+const MAX_QUEUED_FRAMES: usize = 4096;
+/// How often one request may be sent back for more input.
+const MAX_INPUT_ROUNDS: usize = 16;
+/// A reply that came while this process was busy is read before a timeout is declared.
+const LAST_LOOK: Duration = Duration::from_millis(20);
+/// How long a reply may trail the reply to a later request.
+const TRAILING: Duration = Duration::from_millis(300);
+
+/// Receives the transcript, in order. It must not call the client.
+pub type Observer = Box<dyn Fn(&Traffic) + Send + Sync>;
+
+/// One conversation with one server. Requests may overlap.
+pub struct Client {
+    pub(crate) inbox: Arc<Inbox>,
+    tasks: [JoinHandle<()>; 2],
+}
+
+/// A request on its way. Dropping it abandons the request.
+pub struct Pending<'a> {
+    client: &'a Client,
+    serial: i64,
+    deadline: Instant,
+    answer: oneshot::Receiver<Answer>,
+    arrived: Option<Answer>,
+}
+
+impl Client {
+    pub fn over_stdio(
+        stdin: impl AsyncWrite + Unpin + Send + 'static,
+        stdout: impl AsyncRead + Unpin + Send + 'static,
+        peer: impl Peer,
+        profile: Profile,
+        observer: Observer,
+    ) -> Self {
+        let (outgoing, frames) = mpsc::channel(MAX_QUEUED_FRAMES);
+        let inbox = Arc::new(Inbox::new(outgoing, profile, observer));
+        let reader = tokio::spawn(stdio::read(stdout, peer, Arc::clone(&inbox)));
+        Self {
+            inbox,
+            tasks: [reader, tokio::spawn(stdio::write(stdin, frames))],
+        }
+    }
+
+    /// Absent until the conversation is open.
+    pub fn revision(&self) -> Option<Revision> {
+        self.inbox.state().revision
+    }
+
+    /// How the server went away, if it has.
+    pub fn closed(&self) -> Option<ProcessEnd> {
+        self.inbox.state().closed.clone()
+    }
+
+    /// Sends a request without waiting for its end.
+    pub fn start(&self, request: &Request) -> Pending<'_> {
+        self.start_under(request, self.revision())
+    }
+
+    pub(crate) fn start_under(&self, request: &Request, revision: Option<Revision>) -> Pending<'_> {
+        let serial = self.inbox.state().next_serial();
+        let frame = request.frame(serial, revision, &self.inbox.profile);
+        let raw = frame.json.is_none();
+        self.start_frame(serial, Some(serial.into()), frame, request, raw)
+    }
+
+    pub(crate) fn start_frame(
+        &self,
+        serial: i64,
+        id: Option<Json>,
+        frame: Frame,
+        request: &Request,
+        raw: bool,
+    ) -> Pending<'_> {
+        let answer = self
+            .inbox
+            .state()
+            .send_request(serial, id, frame, request.case.clone(), raw);
+        // Beyond a year, an `Instant` may overflow.
+        let deadline = Instant::now() + request.timeout.min(Duration::from_secs(365 * 86_400));
+        Pending {
+            client: self,
+            serial,
+            deadline,
+            answer,
+            arrived: None,
+        }
+    }
+
+    /// Sends a request and waits for its end. Where a stateless server asks for input that the
+    /// profile has, the request is sent again with it, within the same deadline.
+    pub async fn request(&self, request: &Request) -> Answer {
+        let began = Instant::now();
+        let mut answer = self.start(request).answer().await;
+        for _ in 0..MAX_INPUT_ROUNDS {
+            let Some(mut retry) = self.with_input(request, &answer) else {
+                break;
+            };
+            retry.timeout = request.timeout.saturating_sub(began.elapsed());
+            let next = self.start(&retry).answer().await;
+            answer.exchange = next.exchange;
+            answer.wire.extend(next.wire);
+        }
+        answer
+    }
+
+    fn with_input(&self, request: &Request, answer: &Answer) -> Option<Request> {
+        let interim = answer.exchange.result()?;
+        if interim.str_at("resultType") != Some("input_required") {
+            return None;
+        }
+        let mut retry = request.clone();
+        let params = retry.params.as_mut()?.as_object_mut()?;
+        if let Some(asked) = interim.get("inputRequests").and_then(Json::as_object) {
+            let answer = |(key, ask): (&String, &Json)| {
+                Some((key.clone(), self.inbox.profile.answer(ask).ok()?))
+            };
+            let responses: Object = asked.iter().map(answer).collect::<Option<_>>()?;
+            params.insert("inputResponses".to_owned(), Json::Object(responses));
+        }
+        let state = interim.get("requestState").cloned();
+        params.extend(state.map(|state| ("requestState".to_owned(), state)));
+        Some(retry)
+    }
+
+    pub fn notify(&self, method: &str, params: Option<Json>) -> Arc<Frame> {
+        let frame = Arc::new(message([
+            ("method", Some(method.into())),
+            ("params", params),
+        ]));
+        self.inbox
+            .state()
+            .send_notification(method, Arc::clone(&frame));
+        frame
+    }
+
+    /// Sends `text` exactly, and a newline, and waits for whatever answers it.
+    ///
+    /// Text that is not a request may get silence, so a request that must be answered follows it,
+    /// and the wait ends soon after that one's reply.
+    pub async fn raw(&self, text: &str, timeout: Duration, case: Option<Arc<str>>) -> Answer {
+        let frame = Frame::parse(text.strip_suffix('\n').unwrap_or(text).into());
+        let id = request_id(&frame).cloned();
+        let is_request = id.is_some();
+        let stateless = self.revision().is_some_and(Revision::is_stateless);
+        let mut sentinel = Request::new(
+            if stateless { "server/discover" } else { "ping" },
+            None,
+            timeout,
+        );
+        sentinel.case = case;
+        let serial = self.inbox.state().next_serial();
+        let mut pending = self.start_frame(serial, id, frame, &sentinel, true);
+        if !is_request {
+            let mut following = self.start(&sentinel);
+            let until = pending.deadline;
+            tokio::select! {
+                _ = pending.arrives_by(until) => {}
+                _ = following.arrives_by(until) => {}
+            }
+            pending.deadline = until.min(Instant::now() + TRAILING);
+        }
+        pending.answer().await
+    }
+
+    /// Closes the server's input, which asks it to exit.
+    pub fn hang_up(&self) {
+        self.inbox.state().hang_up();
+    }
+
+    /// Adds to the transcript what only the owner of the process knows.
+    pub fn record(&self, traffic: &Traffic) {
+        self.inbox.state().observe(traffic);
+    }
+}
+
+/// The id of a well-formed request.
+fn request_id(frame: &Frame) -> Option<&Json> {
+    let message = frame.json.as_ref()?;
+    let enveloped = message.str_at("jsonrpc") == Some("2.0") && message.str_at("method").is_some();
+    message
+        .get("id")
+        .filter(|id| enveloped && (id.as_str().is_some() || id.as_i64().is_some()))
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.hang_up();
+        self.tasks.iter().for_each(JoinHandle::abort);
+    }
+}
+
+impl Pending<'_> {
+    pub(crate) fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    /// Waits until the request ends or `moment` comes, and tells which.
+    pub(crate) async fn arrives_by(&mut self, moment: Instant) -> bool {
+        if self.arrived.is_none() {
+            self.arrived = timeout_at(moment, &mut self.answer)
+                .await
+                .ok()
+                .and_then(Result::ok);
+        }
+        self.arrived.is_some()
+    }
+
+    pub async fn answer(mut self) -> Answer {
+        if !self.arrives_by(self.deadline).await {
+            self.arrives_by(Instant::now() + LAST_LOOK).await;
+        }
+        self.end(Ending::TimedOut)
+    }
+
+    /// Tells the server that the answer is no longer wanted, and stops waiting for it.
+    pub fn cancel(self, reason: &str) -> Answer {
+        let (client, id) = (self.client, self.serial);
+        let answer = self.end(Ending::Abandoned);
+        if matches!(answer.exchange.ending, Ending::Abandoned) {
+            let params = Json::object([("requestId", id.into()), ("reason", reason.into())]);
+            client.notify("notifications/cancelled", Some(params));
+        }
+        answer
+    }
+
+    /// The answer that came, or else one with `ending`.
+    pub(crate) fn end(mut self, ending: Ending) -> Answer {
+        self.client.inbox.state().give_up(self.serial, ending);
+        let answer = self.arrived.take().or_else(|| self.answer.try_recv().ok());
+        answer.expect("a request leaves the inbox only with its answer")
+    }
+}
+
+impl Drop for Pending<'_> {
+    fn drop(&mut self) {
+        self.client
+            .inbox
+            .state()
+            .give_up(self.serial, Ending::Abandoned);
+    }
+}

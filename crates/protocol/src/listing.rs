@@ -1,0 +1,99 @@
+use std::collections::HashSet;
+use std::time::Duration;
+
+use mcp_parity_model::{Ending, Json};
+use tokio::time::Instant;
+
+use crate::{Answer, Client, Request};
+
+/// The pages of one list may add up to this much.
+const MAX_LIST_BYTES: usize = 64 * 1024 * 1024;
+
+/// One of the protocol's paged lists.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum List {
+    Tools,
+    Resources,
+    Templates,
+    Prompts,
+}
+
+impl List {
+    pub const ALL: &[Self] = &[Self::Tools, Self::Resources, Self::Templates, Self::Prompts];
+
+    pub fn method(self) -> &'static str {
+        match self {
+            Self::Tools => "tools/list",
+            Self::Resources => "resources/list",
+            Self::Templates => "resources/templates/list",
+            Self::Prompts => "prompts/list",
+        }
+    }
+
+    /// The server capability that offers it.
+    pub fn capability(self) -> &'static str {
+        match self {
+            Self::Templates => "resources",
+            other => other.member(),
+        }
+    }
+
+    fn member(self) -> &'static str {
+        match self {
+            Self::Tools => "tools",
+            Self::Resources => "resources",
+            Self::Templates => "resourceTemplates",
+            Self::Prompts => "prompts",
+        }
+    }
+}
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    pub items: Vec<Json>,
+    /// Whether a page said that it was the last.
+    pub complete: bool,
+    pub last_page: Answer,
+}
+
+impl Client {
+    /// Follows `nextCursor` until it ends or repeats, for at most `max_pages`. `timeout` is for
+    /// each page, and no page is asked for after ten times as long.
+    pub async fn list(&self, list: List, timeout: Duration, max_pages: usize) -> Listing {
+        let began = Instant::now();
+        let (mut items, mut cursors, mut bytes) = (Vec::new(), HashSet::new(), 0);
+        let mut request = Request::new(list.method(), None, timeout);
+        loop {
+            let last_page = self.request(&request).await;
+            if let Ending::Reply(frame) = &last_page.exchange.ending {
+                bytes += frame.bytes.len();
+            }
+            let page = last_page.exchange.result();
+            items.extend(
+                page.iter()
+                    .flat_map(|page| page.items_at(list.member()))
+                    .cloned(),
+            );
+            // An empty string is a cursor like any other.
+            let cursor = page.and_then(|page| page.str_at("nextCursor"));
+            let exhausted = cursors.len() + 1 >= max_pages
+                || bytes > MAX_LIST_BYTES
+                || began.elapsed() > timeout.saturating_mul(10);
+            match cursor {
+                Some(cursor) if !exhausted && cursors.insert(cursor.to_owned()) => {
+                    request.params = Some(Json::object([("cursor", cursor.into())]));
+                }
+                _ => {
+                    let complete = page.is_some() && cursor.is_none();
+                    return Listing {
+                        items,
+                        complete,
+                        last_page,
+                    };
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The stdio transport: one message a line, in both directions.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mcp_parity_model::{Frame, FramingFault, ProcessEnd};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::sync::mpsc;
+use tokio::time::{sleep, timeout};
+
+use crate::inbox::Inbox;
+use crate::lines::{Lines, MAX_LINE_BYTES, Piece};
+
+/// How long a line may stand unfinished before it is tried as it is.
+const PAUSE: Duration = Duration::from_millis(100);
+/// How long after its stdout closes a server's exit status is awaited.
+const EXIT_GRACE: Duration = Duration::from_secs(2);
+/// How long after the server's exit its last output is awaited.
+const OUTPUT_GRACE: Duration = Duration::from_millis(200);
+
+/// The process at the other end of the pipes.
+pub trait Peer: Send + Sync + 'static {
+    /// Waits for its end, and completes "the server …".
+    fn exited(&self) -> impl Future<Output = String> + Send;
+    /// The end of its stderr so far.
+    fn stderr(&self) -> String;
+}
+
+/// Ends, and so closes the server's stdin, when the last sender is dropped.
+pub(crate) async fn write(
+    mut stdin: impl AsyncWrite + Unpin,
+    mut frames: mpsc::Receiver<Arc<Frame>>,
+) {
+    while let Some(frame) = frames.recv().await {
+        // The reader tells why a server stopped listening.
+        if stdin
+            .write_all(&[&frame.bytes[..], b"\n"].concat())
+            .await
+            .is_err()
+        {
+            return;
+        }
+    }
+}
+
+pub(crate) async fn read(stdout: impl AsyncRead + Unpin, peer: impl Peer, inbox: Arc<Inbox>) {
+    let mut lines = Lines::default();
+    // A child of the server may keep the pipe open after the server is gone.
+    let gone = async {
+        peer.exited().await;
+        sleep(OUTPUT_GRACE).await;
+    };
+    tokio::select! {
+        biased;
+        () = read_lines(stdout, &mut lines, &inbox) => {}
+        () = gone => {}
+    }
+    let status = if lines.overflowed() {
+        inbox.misframed(FramingFault::TooLong(MAX_LINE_BYTES));
+        format!("wrote a line of more than {} MiB", MAX_LINE_BYTES >> 20)
+    } else {
+        lines.finish();
+        deliver(&mut lines, &inbox);
+        let exit = timeout(EXIT_GRACE, peer.exited()).await;
+        exit.unwrap_or_else(|_| "closed its stdout".to_owned())
+    };
+    inbox.closed(ProcessEnd::new(status, peer.stderr()));
+}
+
+async fn read_lines(mut stdout: impl AsyncRead + Unpin, lines: &mut Lines, inbox: &Arc<Inbox>) {
+    let mut chunk = vec![0; 64 * 1024];
+    while !lines.overflowed() {
+        let mut reading = pin!(stdout.read(&mut chunk));
+        let early = match lines.is_midway() {
+            true => timeout(PAUSE, &mut reading).await.ok(),
+            false => Some((&mut reading).await),
+        };
+        let read = match early {
+            Some(read) => read,
+            None => {
+                lines.pause();
+                deliver(lines, inbox);
+                reading.await
+            }
+        };
+        let Ok(length @ 1..) = read else { return };
+        lines.push(&chunk[..length]);
+        deliver(lines, inbox);
+        // A flood must not starve the deadlines, nor the other servers.
+        tokio::task::yield_now().await;
+    }
+}
+
+fn deliver(lines: &mut Lines, inbox: &Arc<Inbox>) {
+    for piece in lines.take() {
+        match piece {
+            Piece::Frame(frame) => inbox.received(Arc::new(frame)),
+            Piece::Fault(fault) => inbox.misframed(fault),
+        }
+    }
+}
