@@ -2,12 +2,17 @@
 import { add, block, button, characterTag, el } from "./dom.js";
 import { counted } from "./labels.js";
 /** @import { Leaf } from "./dom.js" */
-/** @import { Value } from "./types.js" */
+/** @import { Part, Value } from "./types.js" */
 
 /** What stays in view of unchanged text, on each side of a difference. */
 const CONTEXT = { characters: 160, lines: 4 };
-/** Less than this is not worth a fold. */
-const LEAST_FOLDED = 80;
+/** A value up to this size is never folded. */
+const UNFOLDED = { characters: 600, lines: 14 };
+
+/** @param {Part | undefined} part */
+function isChanged(part) {
+  return typeof part === "object" && "changed" in part;
+}
 
 /** A string's tabs and line breaks get a sign; those that lay out JSON do not.
  * @param {string} text @param {Value} value @returns {Leaf[]} */
@@ -21,7 +26,7 @@ function signed(text, value) {
 
 /** @param {string} text @param {Value} value */
 function marked(text, value) {
-  // A combining mark on its own is what tells "é" from "é".
+  // A combining mark on its own is all that tells a decomposed letter from a composed one.
   const lone = /^\p{M}+/u.exec(text)?.[0] ?? "";
   return el("mark", "", [...lone].map(characterTag), signed(text.slice(lone.length), value));
 }
@@ -37,10 +42,11 @@ function contextLength(characters) {
  * @param {string} text @param {Value} value @param {number} index @returns {Leaf[]} */
 function unchanged(text, value, index) {
   const characters = [...text];
-  const start = index === 0 ? 0 : contextLength(characters);
-  const isLast = index === value.parts.length - 1;
-  const end = characters.length - (isLast ? 0 : contextLength(characters.toReversed()));
-  if (end - start < LEAST_FOLDED) return signed(text, value);
+  const start = isChanged(value.parts[index - 1]) ? contextLength(characters) : 0;
+  const before = isChanged(value.parts[index + 1]) ? contextLength(characters.toReversed()) : 0;
+  const end = characters.length - before;
+  const far = characters.slice(start, end);
+  if (contextLength(far) === far.length) return signed(text, value);
 
   /** @param {number} from @param {number} [to] */
   const piece = (from, to) => signed(characters.slice(from, to).join(""), value);
@@ -67,6 +73,12 @@ export function valueBlock(value, folded = false) {
   return block(quote(), content, quote());
 }
 
+/** @param {Value | null} value */
+function isLong(value) {
+  const plain = value?.parts.filter((part) => typeof part === "string").join("") ?? "";
+  return plain.length > UNFOLDED.characters || plain.split("\n").length > UNFOLDED.lines;
+}
+
 /**
  * Values side by side, each under its heading and its type.
  * @param {{ heading: Leaf | Leaf[], value: Value | null }[]} columns
@@ -74,16 +86,14 @@ export function valueBlock(value, folded = false) {
 export function valueColumns(columns) {
   const values = columns.flatMap(({ value }) => value ?? []);
   const typesDiffer = values.some(({ type }) => type !== values[0].type);
-  const anyMarked = values.some(({ parts }) =>
-    parts.some((part) => typeof part === "object" && "changed" in part),
-  );
+  const anyMarked = values.some(({ parts }) => parts.some(isChanged));
   const shown = columns.map(({ heading, value }) => {
     const type = value && el(typesDiffer ? "mark" : "span", "type", value.type);
     return el(
       "div",
       "column",
       el("div", "column-head", heading, type),
-      valueBlock(value, anyMarked),
+      valueBlock(value, anyMarked && isLong(value)),
     );
   });
   return el("div", "columns", shown);

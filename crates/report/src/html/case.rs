@@ -146,7 +146,7 @@ fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<
             compare: summary
                 .map(|step| &step.compare)
                 .filter(|compare| !compare.is_empty()),
-            inputs: share(inputs, |a, b| a.is_identical(b), Value::new),
+            inputs: share(inputs, |a, b| a.is_identical(b), Value::brief),
             answers: share(seen, |a, b| a.is_identical(b), Answer::new),
         }
     });

@@ -13,6 +13,7 @@ const WHOLE: usize = 8 * 1024;
 /// What is kept of a longer one, before and after a difference.
 const BEFORE: usize = 160;
 const AFTER: usize = 2 * 1024;
+const LINE: usize = 120;
 
 #[derive(Debug, PartialEq, Serialize)]
 pub(super) struct Value {
@@ -34,6 +35,16 @@ enum Part {
 impl Value {
     pub(super) fn new(json: &Json) -> Self {
         Self::opening(json.type_name(), &text_of(json))
+    }
+
+    /// On one line, if it fits one.
+    pub(super) fn brief(json: &Json) -> Self {
+        match json.to_string() {
+            line if line.len() <= LINE && json.as_str().is_none() => {
+                Self::opening(json.type_name(), &line)
+            }
+            _ => Self::new(json),
+        }
     }
 
     pub(super) fn text(text: &str) -> Self {
