@@ -1,1 +1,30 @@
 //! Loads the configs and specs of parity, and checks expectations.
+//!
+//! A file is parsed once into a tree with positions (`yaml`), which is then read by hand (`read`),
+//! so that every mistake is found in one go. What comes out can also be built in code.
+
+mod case;
+mod command;
+mod config;
+mod expect;
+mod hook;
+mod load;
+mod mistake;
+mod paths;
+mod read;
+mod shell;
+mod template;
+#[cfg(test)]
+mod tests;
+mod values;
+mod yaml;
+
+pub use case::{Case, Input, Spec, Step, StepAction};
+pub use command::{CommandLine, split_command};
+pub use config::{ClientSettings, Config, Implementation, Rename};
+pub use expect::{Answer, Capture, Expect};
+pub use hook::{Action, Content, CustomHook, Hook};
+pub use load::load_specs;
+pub use mistake::{Mistake, Mistakes};
+pub use template::{JsonTemplate, Scope, Template, TemplateError};
+pub use values::{check_id, parse_duration};

@@ -1,0 +1,116 @@
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use mcp_parity_model::{Accept, CompareSettings, Position};
+
+use crate::{CommandLine, Mistakes, Template, command, paths, read};
+
+pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];
+
+/// A `parity.yaml`. Its paths are absolute and normalised.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Config {
+    pub path: Option<PathBuf>,
+    pub specs: Vec<PathBuf>,
+    pub reports: Option<PathBuf>,
+    pub fixture: Option<PathBuf>,
+    pub timeout: Option<Duration>,
+    pub max_concurrent_implementations: Option<usize>,
+    pub max_concurrent_tests: Option<usize>,
+    pub implementations: Vec<Implementation>,
+    pub compare: CompareSettings,
+    pub accept: Vec<Accept>,
+}
+
+impl Config {
+    /// The first `parity.yaml` or `configs/parity.yaml` (or `.yml`) in the folder `from` or above.
+    pub fn find(from: &Path) -> Option<PathBuf> {
+        paths::absolute(from)
+            .ancestors()
+            .flat_map(|folder| [folder.to_owned(), folder.join("configs")])
+            .flat_map(|folder| FILE_NAMES.map(|name| folder.join(name)))
+            .find(|path| path.is_file())
+    }
+
+    pub fn load(path: &Path) -> Result<Config, Mistakes> {
+        read::config_file(path)
+    }
+}
+
+/// A server, and how to start it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Implementation {
+    pub id: String,
+    pub name: Option<String>,
+    pub language: Option<String>,
+    /// Programs that must be on `PATH`.
+    pub requires: Vec<String>,
+    /// Its templates see `implementation` and `env`.
+    pub prepare: Option<CommandLine>,
+    pub cwd: PathBuf,
+    /// The program, then its arguments.
+    pub command: Vec<Template>,
+    pub env: IndexMap<String, Template>,
+    pub inherit_env: bool,
+    pub startup_timeout: Option<Duration>,
+    pub enabled: bool,
+    pub isolate: bool,
+    pub fixture: Option<PathBuf>,
+    pub expected_categories: Option<Vec<String>>,
+    pub expected_tool_count: Option<usize>,
+    /// By the name that specs give the tool.
+    pub rename: IndexMap<String, Rename>,
+    pub client: ClientSettings,
+    pub position: Option<Position>,
+}
+
+impl Implementation {
+    /// A server that runs in the current folder, with the current environment.
+    pub fn new(id: &str, command: Vec<Template>) -> Self {
+        Self {
+            id: id.to_owned(),
+            name: None,
+            language: None,
+            requires: Vec::new(),
+            prepare: None,
+            cwd: paths::absolute(Path::new(".")),
+            command,
+            env: IndexMap::new(),
+            inherit_env: true,
+            startup_timeout: None,
+            enabled: true,
+            isolate: false,
+            fixture: None,
+            expected_categories: None,
+            expected_tool_count: None,
+            rename: IndexMap::new(),
+            client: ClientSettings::default(),
+            position: None,
+        }
+    }
+
+    /// The command line as written, with its templates left in.
+    pub fn target(&self) -> String {
+        command::join(&self.command)
+    }
+}
+
+/// How one port spells a tool and its arguments.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rename {
+    pub tool: Option<String>,
+    /// The port's name of an argument, by the spec's.
+    pub args: IndexMap<String, String>,
+}
+
+/// What the client offers a server.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ClientSettings {
+    /// Paths or URIs. If present, even empty, the client declares the roots capability.
+    pub roots: Option<Vec<Template>>,
+}

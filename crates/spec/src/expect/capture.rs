@@ -1,0 +1,39 @@
+use mcp_parity_model::{Failure, Json, Observation, Position};
+
+use super::select::{Document, parse_path};
+
+/// A value to take from an answer, for the templates of later steps.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Capture {
+    pub name: String,
+    /// A JSONPath that selects one value.
+    pub path: String,
+    pub position: Option<Position>,
+}
+
+impl Capture {
+    /// Fails if `path` is not a JSONPath.
+    pub fn new(name: &str, path: &str) -> Result<Self, String> {
+        parse_path(path)?;
+        Ok(Self {
+            name: name.to_owned(),
+            path: path.to_owned(),
+            position: None,
+        })
+    }
+
+    pub fn extract(&self, observation: &Observation) -> Result<Json, Box<Failure>> {
+        let Self { name, path, .. } = self;
+        let document = Document::of(observation);
+        let cause = match document.select(path).as_deref() {
+            Ok([(_, value)]) => return Ok(Json::clone(value)),
+            Ok([]) => format!("{path} selects nothing"),
+            Ok(many) => format!("{path} selects {} values, not one", many.len()),
+            Err(cause) => cause.clone(),
+        };
+        let mut failure = Failure::new("capture", format!("cannot capture `{name}`: {cause}"));
+        failure.path = Some(path.clone());
+        Err(Box::new(failure.at(self.position.as_ref())))
+    }
+}

@@ -1,0 +1,121 @@
+//! `compare` and `accept`.
+
+use mcp_parity_model::{Accept, CompareSettings, DifferenceKind};
+
+use super::Reader;
+use super::fields::Fields;
+use crate::mistake::suggest;
+use crate::yaml::Node;
+
+const COMPARE_KEYS: &[&str] = &[
+    "ignore",
+    "ignoreFiles",
+    "unordered",
+    "tolerance",
+    "mask",
+    "allow",
+    "exact",
+    "errors",
+];
+const ACCEPT_KEYS: &[&str] = &[
+    "case",
+    "tool",
+    "rule",
+    "kind",
+    "path",
+    "value",
+    "matches",
+    "implementations",
+    "reason",
+];
+
+impl Reader<'_> {
+    /// `outer`, with what the `compare` among `fields` adds to it.
+    pub(super) fn compare(&mut self, fields: &Fields, outer: &CompareSettings) -> CompareSettings {
+        match self.optional(fields, "compare", Self::compare_block) {
+            Some(inner) => outer.merged(&inner),
+            None => outer.clone(),
+        }
+    }
+
+    fn compare_block(&mut self, node: &Node) -> Option<CompareSettings> {
+        let fields = self.fields(node, "`compare`", &[COMPARE_KEYS])?;
+        let mut settings = CompareSettings::default();
+        settings.ignore = self.list(&fields, "ignore", Self::json_path);
+        settings.ignore_files = self.list(&fields, "ignoreFiles", Self::glob);
+        settings.unordered = self.list(&fields, "unordered", Self::json_path);
+        settings.tolerance = self.optional(&fields, "tolerance", Self::tolerance);
+        settings.mask = self.list(&fields, "mask", Self::regex);
+        settings.allow = self.list(&fields, "allow", Self::difference_kind);
+        settings.exact = self.list(&fields, "exact", Self::json_path);
+        let errors = self.optional(&fields, "errors", |reader, node| {
+            reader.each_entry(node, |reader, entry| {
+                Some((entry.key.to_string(), reader.regex(&entry.node)?))
+            })
+        });
+        settings.errors = errors.unwrap_or_default();
+        Some(settings)
+    }
+
+    fn glob(&mut self, node: &Node) -> Option<String> {
+        let text = self.word(node)?;
+        match globset::Glob::new(&text) {
+            Ok(_) => Some(text),
+            Err(error) => {
+                let help = "write it as in *.log or cache/**";
+                self.fail(node, format!("bad glob: {}", error.kind()), help)
+            }
+        }
+    }
+
+    fn tolerance(&mut self, node: &Node) -> Option<f64> {
+        let number = node.spelling().and_then(|text| text.parse::<f64>().ok());
+        let number = number.filter(|number| number.is_finite() && *number >= 0.0);
+        number.or_else(|| self.wrong_type(node, "a number that is not negative", "write 0.001"))
+    }
+
+    fn difference_kind(&mut self, node: &Node) -> Option<DifferenceKind> {
+        let text = self.text(node)?;
+        text.parse().ok().or_else(|| {
+            let kinds = DifferenceKind::ALL.iter().map(ToString::to_string);
+            let kinds: Vec<_> = kinds.collect();
+            let help = suggest(text, &kinds.iter().map(String::as_str).collect::<Vec<_>>());
+            self.fail(node, format!("unknown kind of difference `{text}`"), help)
+        })
+    }
+
+    pub(super) fn accept(&mut self, node: &Node) -> Option<Accept> {
+        let fields = self.fields(node, "an `accept` entry", &[ACCEPT_KEYS])?;
+        let mut accept = Accept::default();
+        accept.position = Some(self.position(node));
+        accept.case = self.optional(&fields, "case", Self::word);
+        accept.tool = self.optional(&fields, "tool", Self::word);
+        accept.rule = self.optional(&fields, "rule", Self::word);
+        accept.kind = self.optional(&fields, "kind", Self::difference_kind);
+        accept.path = self.optional(&fields, "path", Self::json_path);
+        accept.value = self.optional(&fields, "value", Self::json);
+        accept.matches = self.optional(&fields, "matches", Self::regex);
+        let ids = if fields.has("rule") {
+            let help = "an entry excuses either a rule's findings or a difference";
+            self.forbid(&fields, &["kind", "path", "value"], "rule", help);
+            self.optional(&fields, "implementations", Self::some_ids)
+        } else {
+            self.required(&fields, "implementations", Self::some_ids)
+        };
+        accept.implementations = ids.unwrap_or_default();
+        if accept.kind == Some(DifferenceKind::Schema) {
+            let help = "a schema belongs to a tool: use `tool`";
+            self.forbid(&fields, &["case"], "kind: schema", help);
+        }
+        accept.reason = self.required(&fields, "reason", Self::word)?;
+        Some(accept)
+    }
+
+    /// At least one implementation id.
+    pub(super) fn some_ids(&mut self, node: &Node) -> Option<Vec<String>> {
+        if node.is_empty() {
+            return self.fail(node, "the list is empty", "name an implementation");
+        }
+        self.ids(node)
+    }
+}

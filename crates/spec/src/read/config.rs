@@ -1,0 +1,204 @@
+//! `parity.yaml`.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use mcp_parity_model::CompareSettings;
+
+use super::Reader;
+use super::fields::Fields;
+use crate::template::SERVER_NAMES;
+use crate::yaml::{self, Entry, Node, Source};
+use crate::{Config, Implementation, Mistakes, Rename, Template, check_id, paths, split_command};
+
+const CONFIG_KEYS: &[&str] = &[
+    "version",
+    "specs",
+    "reports",
+    "fixture",
+    "timeout",
+    "parallel",
+    "implementations",
+    "compare",
+    "accept",
+];
+const IMPLEMENTATION_KEYS: &[&str] = &[
+    "name",
+    "language",
+    "requires",
+    "prepare",
+    "cwd",
+    "command",
+    "args",
+    "env",
+    "inheritEnv",
+    "startupTimeout",
+    "enabled",
+    "isolate",
+    "fixture",
+    "expectedCategories",
+    "expectedToolCount",
+    "rename",
+    "client",
+];
+const PARALLEL_KEYS: [&str; 2] = ["maxConcurrentImplementations", "maxConcurrentTestsPerImpl"];
+/// `prepare` runs before there is a workspace.
+const PREPARE_NAMES: &[&str] = &["implementation", "env"];
+
+pub(crate) fn config_file(path: &Path) -> Result<Config, Mistakes> {
+    let source = Source::read(path)?;
+    let (documents, mistakes) = yaml::parse(&source);
+    let mut reader = Reader::new(&source, path, mistakes);
+    match &documents[..] {
+        [] => reader.report_empty("config", "add `implementations`"),
+        [_] => {}
+        [_, second, ..] => reader.report(second, "a config is one document", "remove the `---`"),
+    }
+    let config = documents.first().and_then(|node| reader.config(node));
+    Mistakes(reader.mistakes).or(Config {
+        path: Some(paths::absolute(path)),
+        ..config.unwrap_or_default()
+    })
+}
+
+impl Reader<'_> {
+    fn config(&mut self, node: &Node) -> Option<Config> {
+        let fields = self.top_fields(node, "the config", &[CONFIG_KEYS])?;
+        let entries = self.optional(&fields, "implementations", Self::entries);
+        self.known = entries.map(|entries| entries.iter().map(|e| e.key.to_string()).collect());
+        let implementations = self.with_names(SERVER_NAMES, |reader| {
+            let entries = entries.unwrap_or_default().iter();
+            entries.filter_map(|e| reader.implementation(e)).collect()
+        });
+        let parallel = self.optional(&fields, "parallel", |reader, node| {
+            let fields = reader.fields(node, "`parallel`", &[&PARALLEL_KEYS])?;
+            Some(PARALLEL_KEYS.map(|key| reader.optional(&fields, key, Self::limit)))
+        });
+        let [max_concurrent_implementations, max_concurrent_tests] = parallel.unwrap_or_default();
+        Some(Config {
+            path: None,
+            specs: self.list(&fields, "specs", Self::path),
+            reports: self.optional(&fields, "reports", Self::path),
+            fixture: self.optional(&fields, "fixture", Self::existing_folder),
+            timeout: self.optional(&fields, "timeout", Self::duration),
+            max_concurrent_implementations,
+            max_concurrent_tests,
+            implementations,
+            compare: self.compare(&fields, &CompareSettings::default()),
+            accept: self.list(&fields, "accept", Self::accept),
+        })
+    }
+
+    fn limit(&mut self, node: &Node) -> Option<usize> {
+        match self.count(node)? {
+            0 => self.fail(node, "nothing can run with a limit of 0", "write 1 or more"),
+            limit => Some(limit),
+        }
+    }
+
+    fn implementation(&mut self, entry: &Entry) -> Option<Implementation> {
+        self.accept_or_report(&entry.key_node(), check_id(&entry.key));
+        let fields = self.fields(&entry.node, "an implementation", &[IMPLEMENTATION_KEYS])?;
+        let enabled = self.optional(&fields, "enabled", Self::flag) != Some(false);
+        // What is switched off need not be checked out.
+        let folder = if enabled {
+            Self::existing_folder
+        } else {
+            Self::path
+        };
+        let cwd = self.optional(&fields, "cwd", folder);
+        let cwd = cwd.unwrap_or_else(|| self.folder.clone());
+        Some(Implementation {
+            id: entry.key.to_string(),
+            name: self.optional(&fields, "name", Self::word),
+            language: self.optional(&fields, "language", Self::word),
+            requires: self.list(&fields, "requires", Self::word),
+            prepare: self.with_names(PREPARE_NAMES, |reader| {
+                reader.optional(&fields, "prepare", Self::command_line)
+            }),
+            command: self.command(&fields, &cwd).unwrap_or_default(),
+            cwd,
+            env: self.optional(&fields, "env", Self::env).unwrap_or_default(),
+            inherit_env: self.optional(&fields, "inheritEnv", Self::flag) != Some(false),
+            startup_timeout: self.optional(&fields, "startupTimeout", Self::duration),
+            enabled,
+            isolate: self.optional(&fields, "isolate", Self::flag) == Some(true),
+            fixture: self.optional(&fields, "fixture", folder),
+            expected_categories: self.optional(&fields, "expectedCategories", |reader, node| {
+                reader.each_of(node, Self::word)
+            }),
+            expected_tool_count: self.optional(&fields, "expectedToolCount", Self::count),
+            rename: self
+                .optional(&fields, "rename", Self::renames)
+                .unwrap_or_default(),
+            client: self
+                .optional(&fields, "client", Self::client)
+                .unwrap_or_default(),
+            position: Some(self.position(&entry.key_node())),
+        })
+    }
+
+    fn command(&mut self, fields: &Fields, cwd: &Path) -> Option<Vec<Template>> {
+        let args = self.list(fields, "args", Self::template);
+        let node = self.required(fields, "command", |_, node| Some(node))?;
+        if node.is_empty() {
+            return self.fail(node, "the command is empty", "name a program");
+        }
+        let words = self.each_of(node, Self::template)?;
+        let words = match node.spelling() {
+            Some(line) if !fields.has("args") && !cwd.join(line).is_file() => {
+                let has_spaces = line.contains(char::is_whitespace);
+                let split = if has_spaces {
+                    split_command(line)
+                } else {
+                    Ok(words)
+                };
+                self.accept_or_report(node, split)?
+            }
+            _ => words,
+        };
+        Some([words, args].concat())
+    }
+
+    fn env(&mut self, node: &Node) -> Option<IndexMap<String, Template>> {
+        self.each_entry(node, |reader, entry| {
+            if entry.key.is_empty() || entry.key.contains(['=', '\0']) {
+                let message = format!("`{}` cannot name an environment variable", entry.key);
+                return reader.fail(&entry.key_node(), message, "write `NAME: value`");
+            }
+            Some((entry.key.to_string(), reader.template(&entry.node)?))
+        })
+    }
+
+    fn renames(&mut self, node: &Node) -> Option<IndexMap<String, Rename>> {
+        self.each_entry(node, |reader, entry| {
+            Some((entry.key.to_string(), reader.rename(&entry.node)?))
+        })
+    }
+
+    fn rename(&mut self, node: &Node) -> Option<Rename> {
+        if !node.is_map() {
+            return Some(Rename {
+                tool: Some(self.word(node)?),
+                ..Rename::default()
+            });
+        }
+        let fields = self.fields(node, "a `rename` entry", &[&["tool", "args"]])?;
+        let mut taken = HashSet::new();
+        let args = self.optional(&fields, "args", |reader, node| {
+            reader.each_entry(node, |reader, entry| {
+                let name = reader.word(&entry.node)?;
+                if !taken.insert(name.clone()) {
+                    let message = format!("two arguments are renamed to `{name}`");
+                    reader.report(&entry.node, message, "one would replace the other");
+                }
+                Some((entry.key.to_string(), name))
+            })
+        });
+        Some(Rename {
+            tool: self.optional(&fields, "tool", Self::word),
+            args: args.unwrap_or_default(),
+        })
+    }
+}

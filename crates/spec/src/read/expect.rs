@@ -1,0 +1,240 @@
+//! `expect` blocks.
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use mcp_parity_model::Location;
+
+use super::Reader;
+use super::fields::Fields;
+use super::matcher::{MATCHER_KEYS, Subject};
+use crate::expect::{ANSWER_NAMES, Check, FileCheck, FileFacet, Notification, Wanted};
+use crate::expect::{Matcher, Operand, Test};
+use crate::template::{Part, expression};
+use crate::yaml::{Entry, Kind, Node};
+use crate::{Expect, JsonTemplate, Template};
+
+const EXPECT_KEYS: &[&str] = &[
+    "success",
+    "error",
+    "errorPattern",
+    "content",
+    "text",
+    "json",
+    "paths",
+    "files",
+    "assert",
+    "notifications",
+    "maxDuration",
+];
+const CONTENT_KEYS: &[&str] = &["type", "textPattern", "mimeType"];
+const LENGTH_KEYS: &[&str] = &["minLength", "maxLength"];
+const FILE_KEYS: &[&str] = &["base64", "mode", "kind", "target", "size"];
+
+impl Reader<'_> {
+    pub(super) fn expect(&mut self, node: &Node) -> Option<Expect> {
+        let fields = self.fields(node, "`expect`", &[EXPECT_KEYS])?;
+        let implies_refusal = fields.get("error").or(fields.get("errorPattern"));
+        let wanted = match self.optional(&fields, "success", Self::wanted) {
+            Some(Wanted::Success) => {
+                let help = "these expect an error: remove `success`";
+                self.forbid(&fields, &["error", "errorPattern"], "success: true", help);
+                Wanted::Success
+            }
+            Some(wanted) => wanted,
+            None if implies_refusal.is_some() => Wanted::Refusal,
+            None => Wanted::Success,
+        };
+        let position = fields.get("success").or(implies_refusal);
+        let position = position.map(|node| self.position(node));
+        let checks = fields.entries.iter().filter_map(|entry| self.checks(entry));
+        Some(Expect::new(wanted, position, checks.flatten().collect()))
+    }
+
+    fn wanted(&mut self, node: &Node) -> Option<Wanted> {
+        match node.kind() {
+            Some(Kind::Bool(true)) => Some(Wanted::Success),
+            Some(Kind::Bool(false)) => Some(Wanted::Refusal),
+            _ if node.spelling() == Some("any") => Some(Wanted::Any),
+            _ => self.wrong_type(node, "true, false or any", "write it without quotes"),
+        }
+    }
+
+    fn checks(&mut self, entry: &Entry) -> Option<Vec<Check>> {
+        let node = &entry.node;
+        if ["error", "paths", "files", "assert", "notifications"].contains(&&*entry.key) {
+            self.not_empty(node)?;
+        }
+        let check = match &*entry.key {
+            "error" => return self.error(node),
+            "content" => return self.content(node),
+            "paths" => return self.each_entry(node, Self::selection),
+            "files" => return self.each_entry(node, Self::file),
+            "assert" => return self.each_of(node, Self::assertion),
+            "errorPattern" => {
+                let test = Test::Matches(self.pattern(node, true)?);
+                Check::ErrorText(self.single(node, "errorPattern", test))
+            }
+            "text" => {
+                let matcher = self.matcher(node, "text", Subject::Text)?;
+                Check::At(Location::root().key("text"), matcher)
+            }
+            "json" if node.is_blank() => {
+                return self.wrong_type(node, "a value", "write `null` to mean null");
+            }
+            "json" if node.is_map() && self.not_empty(node).is_none() => return None,
+            "json" => Check::Json(self.json_template(node)?, self.position(&entry.key_node())),
+            "notifications" => Check::Notifications(self.each_of(node, Self::notification)?),
+            "maxDuration" => Check::MaxDuration(self.duration(node)?, self.position(node)),
+            _ => return None,
+        };
+        Some(vec![check])
+    }
+
+    fn error(&mut self, node: &Node) -> Option<Vec<Check>> {
+        let fields = self.fields(node, "`error`", &[&["code", "message"]])?;
+        let members = [
+            ("code", "error.code", Subject::Number),
+            ("message", "error.message", Subject::Text),
+        ];
+        let checks = members.into_iter().filter_map(|(key, check, subject)| {
+            let matcher = self.matcher(fields.get(key)?, check, subject)?;
+            Some(Check::Error(key, matcher))
+        });
+        Some(checks.collect())
+    }
+
+    fn content(&mut self, node: &Node) -> Option<Vec<Check>> {
+        let content = Location::root().key("content");
+        if node.is_list() && node.is_empty() {
+            let none = Test::Equals(Operand::Value(JsonTemplate::array(Vec::new())));
+            return Some(vec![Check::At(content, self.single(node, "content", none))]);
+        }
+        let blocks = node.items().iter().enumerate();
+        let checks = blocks.filter_map(|(index, node)| self.block(node, &content, index));
+        Some(checks.flatten().collect())
+    }
+
+    fn block(&mut self, node: &Node, content: &Location, index: usize) -> Option<Vec<Check>> {
+        self.not_empty(node)?;
+        let fields = self.fields(node, "a content block", &[CONTENT_KEYS, LENGTH_KEYS])?;
+        let at = |key, matcher| Check::At(content.index(index).key(key), matcher);
+        let mut checks = Vec::new();
+        for (key, check) in [("type", "content.type"), ("mimeType", "content.mimeType")] {
+            let matcher = self.optional(&fields, key, |r, n| r.matcher(n, check, Subject::Text));
+            checks.extend(matcher.map(|matcher| at(key, matcher)));
+        }
+        checks.extend(self.optional(&fields, "textPattern", |reader, node| {
+            let test = Test::Matches(reader.pattern(node, false)?);
+            Some(at("text", reader.single(node, "content.textPattern", test)))
+        }));
+        let lengths = self.conditions(&fields, LENGTH_KEYS, "content", Subject::Text);
+        checks.extend(lengths.map(|matcher| Check::Payload(index, matcher)));
+        Some(checks)
+    }
+
+    fn selection(&mut self, entry: &Entry) -> Option<Check> {
+        let path = self.json_path_template(&entry.key_node());
+        let matcher = self.matcher(&entry.node, "paths", Subject::Any);
+        Some(Check::Path(path?, matcher?))
+    }
+
+    fn file(&mut self, entry: &Entry) -> Option<Check> {
+        let node = &entry.node;
+        let path = self.inner_path(&entry.key_node());
+        let (exists, facets) = if node.is_map() {
+            self.not_empty(node)?;
+            let fields = self.fields(node, "a file's matcher", &[MATCHER_KEYS, FILE_KEYS])?;
+            let exists = self.optional(&fields, "exists", Self::flag) != Some(false);
+            let mut text_keys = MATCHER_KEYS.to_vec();
+            text_keys.retain(|key| *key != "exists");
+            if !exists {
+                let others = [&text_keys, FILE_KEYS].concat();
+                self.forbid(&fields, &others, "exists: false", "remove it");
+            }
+            (exists, self.facets(&fields, &text_keys))
+        } else {
+            let matcher = self.matcher(node, "files", Subject::Text)?;
+            (true, vec![(FileFacet::Text, matcher)])
+        };
+        Some(Check::File(FileCheck {
+            path: path?,
+            exists,
+            facets,
+            position: self.position(&entry.key_node()),
+        }))
+    }
+
+    fn facets(&mut self, fields: &Fields, text_keys: &[&str]) -> Vec<(FileFacet, Matcher)> {
+        // These are compared in one spelling, whichever was written.
+        let mut exactly = |key, check, spell: fn(&mut Self, &Node) -> Option<String>| {
+            let node = fields.get(key)?;
+            let text = Template::literal(&spell(self, node)?);
+            Some(self.single(node, check, Test::Equals(Operand::Text(text))))
+        };
+        let kind = exactly("kind", "files.kind", |reader, node| {
+            let kind = reader.choice(node, "kind of file", &["file", "dir", "symlink"]);
+            kind.map(str::to_owned)
+        });
+        let mode = exactly("mode", "files.mode", |reader, node| {
+            reader.mode(node).map(|mode| format!("{mode:03o}"))
+        });
+        let base64 = exactly("base64", "files.base64", |reader, node| {
+            reader
+                .base64(node)
+                .map(|bytes| BASE64_STANDARD.encode(bytes))
+        });
+        let mut matcher = |key, check, subject| self.matcher(fields.get(key)?, check, subject);
+        let target = matcher("target", "files.target", Subject::Text);
+        let size = matcher("size", "files.size", Subject::Number);
+        let text = self.conditions(fields, text_keys, "files", Subject::Text);
+        let facets = [
+            (FileFacet::Kind, kind),
+            (FileFacet::Mode, mode),
+            (FileFacet::Target, target),
+            (FileFacet::Size, size),
+            (FileFacet::Text, text),
+            (FileFacet::Base64, base64),
+        ];
+        let facets = facets.into_iter();
+        facets.filter_map(|(facet, m)| Some((facet, m?))).collect()
+    }
+
+    fn assertion(&mut self, node: &Node) -> Option<Check> {
+        const HELP: &str = "write an expression without braces, as in `json.total > 0`";
+        let text = self.word(node)?;
+        // Braces around the whole of it do no harm.
+        let braced = Template::parse(text.trim()).unwrap_or_default();
+        let source = match braced.parts()[..] {
+            [Part::Expression(inside)] => inside,
+            _ => text.trim(),
+        };
+        let used = match expression::names(source) {
+            Ok(used) => used,
+            Err(error) => return self.fail(node, format!("bad expression: {error}"), HELP),
+        };
+        if used.is_empty() {
+            return self.fail(node, "this assertion does not look at the answer", HELP);
+        }
+        self.check_names(node, &used, ANSWER_NAMES)?;
+        Some(Check::Assert(source.into(), self.position(node)))
+    }
+
+    fn notification(&mut self, node: &Node) -> Option<Notification> {
+        let (method, params, count) = if node.is_map() {
+            let fields = self.fields(node, "a notification", &[&["method", "params", "count"]])?;
+            (
+                self.required(&fields, "method", Self::word_template),
+                self.optional(&fields, "params", Self::json_template),
+                self.optional(&fields, "count", Self::count),
+            )
+        } else {
+            (self.word_template(node), None, None)
+        };
+        let mut members = vec![(Template::literal("method"), JsonTemplate::text(method?))];
+        members.extend(params.map(|params| (Template::literal("params"), params)));
+        Some(Notification {
+            message: JsonTemplate::object(members),
+            count,
+            position: self.position(node),
+        })
+    }
+}

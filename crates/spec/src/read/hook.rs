@@ -1,0 +1,99 @@
+//! Hooks.
+
+use super::Reader;
+use super::fields::Fields;
+use crate::yaml::{Entry, Node};
+use crate::{Action, Content, Hook, Template};
+
+const ACTIONS: &[&str] = &["write", "mkdir", "copy", "symlink", "remove", "run", "call"];
+const CALL_KEYS: &[&str] = &["input", "inputJson", "capture"];
+
+impl Reader<'_> {
+    pub(super) fn hook(&mut self, node: &Node) -> Option<Hook> {
+        let fields = self.fields(node, "a hook", &[ACTIONS, CALL_KEYS, &["timeout"]])?;
+        let timeout = self.optional(&fields, "timeout", Self::duration);
+        let action = match self.one_of(&fields, ACTIONS) {
+            Some(entry) if entry.key == "call" => self.call(&fields, &entry.node),
+            Some(entry) => {
+                self.forbid(&fields, CALL_KEYS, &entry.key, "it belongs to `call`");
+                self.local_action(entry)
+            }
+            None if fields.has_misspelled(ACTIONS) => None,
+            None => {
+                let help = format!("add one of `{}`", ACTIONS.join("`, `"));
+                self.fail(node, "the hook has no action", help)
+            }
+        };
+        Some(Hook {
+            action: action?,
+            position: Some(self.position(node)),
+            timeout,
+        })
+    }
+
+    fn call(&mut self, fields: &Fields, tool: &Node) -> Option<Action> {
+        let (tool, input) = (self.word_template(tool), self.input(fields));
+        let capture = self.captures(fields);
+        Some(Action::Call {
+            tool: tool?,
+            input: input?,
+            capture,
+        })
+    }
+
+    /// An action that does not involve the server.
+    pub(super) fn local_action(&mut self, entry: &Entry) -> Option<Action> {
+        let node = &entry.node;
+        match &*entry.key {
+            "write" => self.write(node),
+            "mkdir" => self.inner_path(node).map(|path| Action::Mkdir { path }),
+            "copy" => self.copy(node),
+            "symlink" => self.symlink(node),
+            "remove" => self.inner_path(node).map(|path| Action::Remove { path }),
+            _ => self.command_line(node).map(Action::Run),
+        }
+    }
+
+    fn write(&mut self, node: &Node) -> Option<Action> {
+        let fields = self.fields(node, "`write`", &[&["path", "text", "base64", "mode"]])?;
+        let path = self.required(&fields, "path", Self::inner_path);
+        let mode = self.optional(&fields, "mode", Self::mode);
+        let content = match self.one_of(&fields, &["text", "base64"]) {
+            Some(entry) if entry.key == "base64" => self.base64(&entry.node).map(Content::Bytes),
+            Some(entry) => self.template(&entry.node).map(Content::Text),
+            None => Some(Content::Text(Template::default())),
+        };
+        Some(Action::Write {
+            path: path?,
+            content: content?,
+            mode,
+        })
+    }
+
+    /// Without `to`, a folder's contents land in `dir`, and a file keeps its name there.
+    fn copy(&mut self, node: &Node) -> Option<Action> {
+        let (from, to) = if node.is_map() {
+            let fields = self.fields(node, "`copy`", &[&["from", "to"]])?;
+            let from = self.required(&fields, "from", Self::existing_path);
+            (from, self.optional(&fields, "to", Self::inner_path))
+        } else {
+            (self.existing_path(node), None)
+        };
+        let from = from?;
+        let to = to.unwrap_or_else(|| {
+            let name = from.file_name().filter(|_| !from.is_dir());
+            Template::literal(&name.map_or(".".into(), |name| name.to_string_lossy()))
+        });
+        Some(Action::Copy { from, to })
+    }
+
+    fn symlink(&mut self, node: &Node) -> Option<Action> {
+        let fields = self.fields(node, "`symlink`", &[&["path", "target"]])?;
+        let path = self.required(&fields, "path", Self::inner_path);
+        let target = self.required(&fields, "target", Self::word_template);
+        Some(Action::Symlink {
+            path: path?,
+            target: target?,
+        })
+    }
+}

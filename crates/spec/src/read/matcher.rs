@@ -1,0 +1,212 @@
+//! Matchers.
+
+use std::borrow::Cow;
+
+use super::Reader;
+use super::fields::Fields;
+use crate::JsonTemplate;
+use crate::expect::{Condition, Matcher, Operand, Schema, TYPE_NAMES, Test};
+use crate::yaml::{Kind, Node, Value};
+
+pub(super) const MATCHER_KEYS: &[&str] = &[
+    "equals",
+    "contains",
+    "matches",
+    "type",
+    "exists",
+    "min",
+    "max",
+    "minLength",
+    "maxLength",
+    "schema",
+    "not",
+];
+
+/// What a matcher is applied to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subject {
+    /// Always text, so `1.10` means "1.10".
+    Text,
+    Number,
+    Any,
+}
+
+impl Reader<'_> {
+    /// Refuses `""`, `[]` and `{}` where they would let everything pass.
+    pub(super) fn not_empty(&mut self, node: &Node) -> Option<()> {
+        if !node.is_empty() {
+            return Some(());
+        }
+        let help = "say what to expect, or remove it; `equals` can ask for an empty value";
+        self.fail(node, "this expectation is empty, so it cannot fail", help)
+    }
+
+    /// A plain value, or a map of tests. `check` names it in failures.
+    pub(super) fn matcher(
+        &mut self,
+        node: &Node,
+        check: &'static str,
+        subject: Subject,
+    ) -> Option<Matcher> {
+        if subject == Subject::Any && is_plain_object(node) {
+            return self.equality(node, check, subject);
+        }
+        self.strict_matcher(node, check, subject)
+    }
+
+    /// Takes every map for a map of tests, so that a misspelled one is found.
+    fn strict_matcher(
+        &mut self,
+        node: &Node,
+        check: &'static str,
+        subject: Subject,
+    ) -> Option<Matcher> {
+        if !node.is_map() {
+            return self.equality(node, check, subject);
+        }
+        self.not_empty(node)?;
+        let what = match subject {
+            Subject::Any => "a matcher (an object to compare with goes in `equals`)",
+            _ => "a matcher",
+        };
+        let fields = self.fields(node, what, &[MATCHER_KEYS])?;
+        self.conditions(&fields, MATCHER_KEYS, check, subject)
+    }
+
+    fn equality(&mut self, node: &Node, check: &'static str, subject: Subject) -> Option<Matcher> {
+        let test = Test::Equals(self.operand(node, subject)?);
+        Some(self.single(node, check, test))
+    }
+
+    pub(super) fn single(&self, node: &Node, check: &'static str, test: Test) -> Matcher {
+        Matcher(vec![Condition {
+            check: Cow::Borrowed(check),
+            test,
+            position: self.position(node),
+        }])
+    }
+
+    /// The tests among `fields` that `keys` names.
+    pub(super) fn conditions(
+        &mut self,
+        fields: &Fields,
+        keys: &[&str],
+        check: &'static str,
+        subject: Subject,
+    ) -> Option<Matcher> {
+        let entries = fields.entries.iter().filter(|e| keys.contains(&&*e.key));
+        let entries: Vec<_> = entries.collect();
+        let conditions = entries.iter().map(|entry| {
+            let test = self.test(&entry.key, &entry.node, check, subject)?;
+            if matches!(test, Test::Exists(false)) && entries.len() > 1 {
+                let message = "what does not exist cannot meet the other tests";
+                return self.fail(&entry.node, message, "let `exists: false` stand alone");
+            }
+            Some(Condition {
+                check: format!("{check}.{}", entry.key).into(),
+                test,
+                position: self.position(&entry.node),
+            })
+        });
+        let conditions: Vec<_> = conditions.collect();
+        let mut conditions: Vec<_> = conditions.into_iter().collect::<Option<_>>()?;
+        conditions.shrink_to_fit();
+        (!conditions.is_empty()).then_some(Matcher(conditions))
+    }
+
+    fn test(
+        &mut self,
+        key: &str,
+        node: &Node,
+        check: &'static str,
+        subject: Subject,
+    ) -> Option<Test> {
+        match key {
+            "equals" => self.operand(node, subject).map(Test::Equals),
+            "contains" => self.parts(node, subject).map(Test::Contains),
+            "matches" => self.pattern(node, false).map(Test::Matches),
+            "type" => {
+                self.not_empty(node)?;
+                let names = self.each_of(node, |r, node| r.choice(node, "type", TYPE_NAMES));
+                names.map(Test::Type)
+            }
+            "exists" => self.flag(node).map(Test::Exists),
+            "min" | "max" if subject == Subject::Text => {
+                let help = format!("use `{key}Length`, or `paths` with `$.json`");
+                self.fail(node, format!("`{key}` does not apply to text"), help)
+            }
+            "min" => self.operand(node, Subject::Number).map(Test::Min),
+            "max" => self.operand(node, Subject::Number).map(Test::Max),
+            "minLength" => self.length(node).map(Test::MinLength),
+            "maxLength" => self.length(node).map(Test::MaxLength),
+            "schema" => self.schema(node).map(Test::Schema),
+            _ => self.negated(node, check, subject).map(Test::Not),
+        }
+    }
+
+    fn operand(&mut self, node: &Node, subject: Subject) -> Option<Operand> {
+        match subject {
+            Subject::Text => self.template(node).map(Operand::Text),
+            Subject::Number if node.kind() != Some(Kind::Number) && !is_template(node) => {
+                self.wrong_type(node, "a number", "write it without quotes")
+            }
+            _ if node.is_blank() => self.wrong_type(node, "a value", "write `null` to mean null"),
+            _ => self.json_template(node).map(Operand::Value),
+        }
+    }
+
+    fn parts(&mut self, node: &Node, subject: Subject) -> Option<Operand> {
+        self.not_empty(node)?;
+        if subject != Subject::Text || !node.is_list() {
+            return self.operand(node, subject);
+        }
+        let parts = self.each_of(node, |reader, node| {
+            reader.not_empty(node)?;
+            reader.template(node).map(JsonTemplate::text)
+        });
+        Some(Operand::Value(JsonTemplate::array(parts?)))
+    }
+
+    fn length(&mut self, node: &Node) -> Option<Operand> {
+        if is_template(node) {
+            return self.operand(node, Subject::Number);
+        }
+        let count = self.count(node)?;
+        Some(Operand::Value(JsonTemplate::literal(count.into())))
+    }
+
+    fn schema(&mut self, node: &Node) -> Option<Schema> {
+        self.entries(node)?;
+        self.not_empty(node)?;
+        match Schema::new(self.json(node)?) {
+            Ok(schema) => Some(schema),
+            Err(cause) => {
+                let help = "it is read as draft 2020-12, and `$ref` cannot leave it";
+                self.fail(node, cause, help)
+            }
+        }
+    }
+
+    fn negated(&mut self, node: &Node, check: &'static str, subject: Subject) -> Option<Matcher> {
+        let matcher = self.strict_matcher(node, check, subject)?;
+        if matcher.0.iter().any(|c| matches!(c.test, Test::Exists(_))) {
+            let help = "write `exists: true` or `exists: false` in place of `not`";
+            return self.fail(node, "`exists` does not go inside `not`", help);
+        }
+        Some(matcher)
+    }
+}
+
+fn is_template(node: &Node) -> bool {
+    node.spelling().is_some_and(|text| text.contains("{{"))
+}
+
+/// A map in which no key is a test, or one slip away from the name of a longer one.
+fn is_plain_object(node: &Node) -> bool {
+    let is_test = |key: &str| {
+        let is_near = |test: &&str| strsim::osa_distance(key, test) <= usize::from(test.len() > 4);
+        MATCHER_KEYS.iter().any(is_near)
+    };
+    matches!(&node.value, Value::Map(entries)
+        if !entries.is_empty() && !entries.iter().any(|entry| is_test(&entry.key)))
+}

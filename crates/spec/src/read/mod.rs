@@ -1,0 +1,145 @@
+//! Reads configs and specs from the YAML tree.
+//!
+//! Each method reports what is wrong with its part and returns what it can, so that one mistake
+//! does not hide the next. `None` means that a mistake has been reported.
+
+mod case;
+mod compare;
+mod config;
+mod expect;
+mod fields;
+mod hook;
+mod matcher;
+mod scalars;
+mod spec;
+mod step;
+mod templates;
+
+use std::path::{Path, PathBuf};
+
+use mcp_parity_model::{Position, excerpt};
+
+use crate::mistake::suggest;
+use crate::yaml::{Kind, Node, Source, Value};
+use crate::{Mistake, Scope, paths};
+
+pub(crate) use config::config_file;
+pub(crate) use spec::spec_file;
+
+const VERSION: u64 = 1;
+
+struct Reader<'r> {
+    source: &'r Source,
+    /// Where the file's own paths start.
+    folder: PathBuf,
+    /// The implementation ids that may be named, if they are to be checked.
+    known: Option<Vec<String>>,
+    /// What a template may name at this point.
+    names: Vec<String>,
+    /// Stand-ins for the scopes of a run, one for each row of `each`, to try templates on.
+    samples: Vec<Scope>,
+    mistakes: Vec<Mistake>,
+}
+
+impl<'r> Reader<'r> {
+    fn new(source: &'r Source, path: &Path, mistakes: Vec<Mistake>) -> Self {
+        let mut folder = paths::absolute(path);
+        folder.pop();
+        Self {
+            source,
+            folder,
+            known: None,
+            names: Vec::new(),
+            samples: Vec::new(),
+            mistakes,
+        }
+    }
+
+    fn position(&self, node: &Node) -> Position {
+        self.source.position(node.offset)
+    }
+
+    fn report(&mut self, node: &Node, message: impl Into<String>, help: impl Into<String>) {
+        let mistake = Mistake::new(message).at(Some(&self.position(node)));
+        self.mistakes.push(mistake.with_help(help));
+    }
+
+    /// Reports a mistake that leaves no value.
+    fn fail<T>(
+        &mut self,
+        node: &Node,
+        message: impl Into<String>,
+        help: impl Into<String>,
+    ) -> Option<T> {
+        self.report(node, message, help);
+        None
+    }
+
+    /// Reports an error whose message says all there is to say.
+    fn accept_or_report<T>(&mut self, node: &Node, result: Result<T, String>) -> Option<T> {
+        let report = |message| {
+            let mistake = Mistake::new(message).at(Some(&self.source.position(node.offset)));
+            self.mistakes.push(mistake);
+        };
+        result.map_err(report).ok()
+    }
+
+    fn wrong_type<T>(&mut self, node: &Node, wanted: &str, help: &str) -> Option<T> {
+        let found = match &node.value {
+            Value::Invalid => return None,
+            _ if node.is_blank() => "nothing".to_owned(),
+            Value::Scalar(text, Kind::Text) => format!("the text {:?}", excerpt(text, 40)),
+            Value::Scalar(text, _) => format!("`{text}`"),
+            Value::List(_) => "a list".to_owned(),
+            Value::Map(_) => "a map".to_owned(),
+        };
+        self.fail(node, format!("expected {wanted}, found {found}"), help)
+    }
+
+    /// Reports a file with nothing in it, unless the parser has said why.
+    fn report_empty(&mut self, what: &str, help: &str) {
+        if self.mistakes.is_empty() {
+            let mistake = Mistake::new(format!("the {what} is empty")).with_help(help);
+            self.mistakes
+                .push(mistake.at(Some(&self.source.position(0))));
+        }
+    }
+
+    /// Checks `version`. In a newer format, nothing else is worth reporting.
+    fn check_version(&mut self, document: &Node) -> Option<()> {
+        let Value::Map(entries) = &document.value else {
+            return Some(());
+        };
+        let Some(entry) = entries.iter().find(|entry| entry.key == "version") else {
+            return Some(());
+        };
+        match entry.node.spelling().and_then(|text| text.parse().ok()) {
+            Some(VERSION) => Some(()),
+            Some(newer) if newer > VERSION => {
+                let message = format!("version {newer} is newer than this parity reads");
+                let help = format!("upgrade parity; this one reads version {VERSION}");
+                self.fail(&entry.node, message, help)
+            }
+            _ => {
+                let help = format!("write `version: {VERSION}`");
+                self.report(&entry.node, "unknown version", help);
+                Some(())
+            }
+        }
+    }
+
+    /// A list of implementation ids.
+    fn ids(&mut self, node: &Node) -> Option<Vec<String>> {
+        self.each_of(node, |reader, node| {
+            let id = reader.word(node)?;
+            let Some(known) = &reader.known else {
+                return reader.accept_or_report(node, crate::check_id(&id).map(|()| id));
+            };
+            if known.contains(&id) {
+                return Some(id);
+            }
+            let help = suggest(&id, &known.iter().map(String::as_str).collect::<Vec<_>>());
+            reader.fail(node, format!("unknown implementation `{id}`"), help)
+        })
+    }
+}

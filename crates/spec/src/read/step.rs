@@ -1,0 +1,155 @@
+//! Steps.
+
+use super::Reader;
+use super::case::Defaults;
+use super::fields::Fields;
+use crate::yaml::{Entry, Node};
+use crate::{Capture, Input, JsonTemplate, Step, StepAction};
+
+/// The keys that say what a step does.
+pub(super) const VERBS: &[&str] = &[
+    "call", "read", "prompt", "request", "notify", "raw", "restart", "write", "mkdir", "copy",
+    "symlink", "remove", "run",
+];
+/// The other keys that only a step can have.
+pub(super) const STEP_KEYS: &[&str] = &[
+    "input",
+    "inputJson",
+    "unlisted",
+    "params",
+    "expect",
+    "capture",
+];
+/// The keys that a step has in common with a case.
+const OWN_KEYS: &[&str] = &["name", "compare", "timeout"];
+
+impl Reader<'_> {
+    /// An item of `steps`.
+    pub(super) fn step(&mut self, node: &Node, case: &Defaults) -> Option<Step> {
+        let fields = self.fields(node, "a step", &[VERBS, STEP_KEYS, OWN_KEYS])?;
+        let name = self.optional(&fields, "name", Self::word);
+        let compare = self.compare(&fields, &case.compare);
+        let timeout = self.optional(&fields, "timeout", Self::duration);
+        Some(Step {
+            name,
+            position: Some(self.position(node)),
+            compare,
+            timeout: timeout.or(case.timeout),
+            ..self.only_step(&fields, case)?
+        })
+    }
+
+    /// The step among the keys of a case that has no `steps`.
+    pub(super) fn only_step(&mut self, fields: &Fields, case: &Defaults) -> Option<Step> {
+        let verb = self.one_of(fields, VERBS);
+        self.forbid_unused_keys(fields, verb.map_or("call", |verb| &verb.key));
+        let action = self.step_action(fields, verb, case);
+        let expect = self.optional(fields, "expect", Self::expect);
+        let capture = self.captures(fields);
+        let start = verb.or(fields.entry("input")).or(fields.entry("inputJson"));
+        let offset = start.map_or(fields.node.offset, |entry| entry.key_offset);
+        Some(Step {
+            name: None,
+            position: Some(self.source.position(offset)),
+            action: action?,
+            expect: expect.unwrap_or_default(),
+            capture,
+            compare: case.compare.clone(),
+            timeout: case.timeout,
+        })
+    }
+
+    fn forbid_unused_keys(&mut self, fields: &Fields, verb: &str) {
+        let (unused, help): (&[&str], _) = match verb {
+            "call" => (&["params"], "a tool's arguments go in `input`"),
+            "prompt" => (
+                &["inputJson", "unlisted", "params"],
+                "a prompt's arguments go in `input`",
+            ),
+            "request" => (&["input", "inputJson", "unlisted"], "use `params`"),
+            "notify" => (
+                &["input", "inputJson", "unlisted", "capture"],
+                "a notification takes `params`, and has no reply",
+            ),
+            "read" | "raw" => (&["input", "inputJson", "unlisted", "params"], "remove it"),
+            _ => (
+                &["input", "inputJson", "unlisted", "params", "capture"],
+                "this step sends no request",
+            ),
+        };
+        self.forbid(fields, unused, verb, help);
+    }
+
+    fn step_action(
+        &mut self,
+        fields: &Fields,
+        verb: Option<&Entry>,
+        case: &Defaults,
+    ) -> Option<StepAction> {
+        let Some(verb) = verb.filter(|verb| verb.key != "call") else {
+            let tool = verb.map_or(Some(case.tool.clone()), |verb| self.template(&verb.node));
+            let input = self.input(fields);
+            let unlisted = self.optional(fields, "unlisted", Self::flag) == Some(true);
+            return Some(StepAction::Call {
+                tool: tool?,
+                input: input?,
+                unlisted,
+            });
+        };
+        let node = &verb.node;
+        match &*verb.key {
+            "read" => self.template(node).map(|uri| StepAction::Read { uri }),
+            "prompt" => {
+                let input = self.optional(fields, "input", Self::arguments);
+                let name = self.template(node)?;
+                Some(StepAction::Prompt { name, input })
+            }
+            "request" => {
+                let params = self.optional(fields, "params", Self::arguments);
+                let method = self.template(node)?;
+                Some(StepAction::Request { method, params })
+            }
+            "notify" => {
+                let params = self.optional(fields, "params", Self::arguments);
+                let method = self.template(node)?;
+                Some(StepAction::Notify { method, params })
+            }
+            "raw" => self.template(node).map(StepAction::Raw),
+            "restart" if self.flag(node)? => Some(StepAction::Restart),
+            "restart" => self.fail(node, "this step does nothing", "write `restart: true`"),
+            _ => self.local_action(verb).map(StepAction::Action),
+        }
+    }
+
+    pub(super) fn input(&mut self, fields: &Fields) -> Option<Input> {
+        match self.one_of(fields, &["input", "inputJson"]) {
+            None => Some(Input::None),
+            Some(entry) if entry.key == "input" => self.arguments(&entry.node).map(Input::Value),
+            Some(entry) => self.word_template(&entry.node).map(Input::Exact),
+        }
+    }
+
+    /// Any value may be sent, but a bare `input:` is more likely a slip than a null.
+    fn arguments(&mut self, node: &Node) -> Option<JsonTemplate> {
+        if node.is_blank() {
+            return self.wrong_type(node, "a value", "write `{}` or `null`, or remove the key");
+        }
+        self.json_template(node)
+    }
+
+    /// Reads `capture`, and declares its names for all that comes after.
+    pub(super) fn captures(&mut self, fields: &Fields) -> Vec<Capture> {
+        let captures = self.optional(fields, "capture", |reader, node| {
+            reader.each_entry(node, |reader, entry| {
+                let name = reader.declare(&entry.key_node());
+                let path = reader.json_path(&entry.node);
+                Some(Capture {
+                    name: name?,
+                    path: path?,
+                    position: Some(reader.position(&entry.node)),
+                })
+            })
+        });
+        captures.unwrap_or_default()
+    }
+}

@@ -1,0 +1,69 @@
+use std::sync::Arc;
+
+use mcp_parity_model::Json;
+
+use super::{Scope, Template, TemplateError};
+
+/// A JSON value whose strings and keys may be templates.
+#[derive(Debug, Clone)]
+pub struct JsonTemplate(Shape);
+
+#[derive(Debug, Clone)]
+enum Shape {
+    Literal(Arc<Json>),
+    Text(Template),
+    Array(Arc<[JsonTemplate]>),
+    Object(Arc<[(Template, JsonTemplate)]>),
+}
+
+impl JsonTemplate {
+    /// A value that renders as it is, even if its strings hold `{{`.
+    pub fn literal(value: Json) -> Self {
+        Self(Shape::Literal(Arc::new(value)))
+    }
+
+    /// Reads each string and key of `value` as a template.
+    pub fn parse(value: &Json) -> Result<Self, TemplateError> {
+        Ok(match value {
+            Json::String(text) => Self::text(Template::parse(text)?),
+            Json::Array(items) => {
+                Self::array(items.iter().map(Self::parse).collect::<Result<_, _>>()?)
+            }
+            Json::Object(members) => {
+                let members = members.iter();
+                let members = members.map(|(k, v)| Ok((Template::parse(k)?, Self::parse(v)?)));
+                Self::object(members.collect::<Result<_, _>>()?)
+            }
+            other => Self::literal(other.clone()),
+        })
+    }
+
+    pub(crate) fn text(template: Template) -> Self {
+        Self(Shape::Text(template))
+    }
+
+    pub(crate) fn array(items: Vec<Self>) -> Self {
+        Self(Shape::Array(items.into()))
+    }
+
+    pub(crate) fn object(members: Vec<(Template, Self)>) -> Self {
+        Self(Shape::Object(members.into()))
+    }
+
+    /// A string that is just `{{ x }}` becomes the value of `x`, whatever its type.
+    pub fn render(&self, scope: &Scope) -> Result<Json, TemplateError> {
+        match &self.0 {
+            Shape::Literal(value) => Ok(Json::clone(value)),
+            Shape::Text(template) => template.render_value(scope),
+            Shape::Array(items) => {
+                let items = items.iter().map(|item| item.render(scope));
+                items.collect::<Result<_, _>>().map(Json::Array)
+            }
+            Shape::Object(members) => {
+                let members = members.iter();
+                let members = members.map(|(k, v)| Ok((k.render(scope)?, v.render(scope)?)));
+                members.collect::<Result<_, _>>().map(Json::Object)
+            }
+        }
+    }
+}
