@@ -20,6 +20,9 @@ pub struct CompareSettings {
     pub tolerance: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mask: Vec<String>,
+    /// Regexes whose matches are deleted, in order and before `mask`: text that only one side adds.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub strip: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub allow: Vec<DifferenceKind>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -48,6 +51,7 @@ impl CompareSettings {
             unordered: [&*self.unordered, &inner.unordered].concat(),
             tolerance: inner.tolerance.or(self.tolerance),
             mask: [&*self.mask, &inner.mask].concat(),
+            strip: [&*self.strip, &inner.strip].concat(),
             allow: [&*self.allow, &inner.allow].concat(),
             exact: [&*self.exact, &inner.exact].concat(),
             errors,
