@@ -19,7 +19,7 @@ impl Schema {
         Ok(Self(Arc::new((source, validator))))
     }
 
-    pub(super) fn source(&self) -> &Json {
+    pub(crate) fn source(&self) -> &Json {
         &self.0.0
     }
 

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use indexmap::IndexMap;
-use mcp_parity_model::{CompareSettings, Json};
+use mcp_parity_model::CompareSettings;
 
 use super::Reader;
 use super::fields::Fields;
 use super::step::{STEP_KEYS, VERBS};
-use super::templates::sample_scope;
+use super::table::{Row, name_of, sample};
 use crate::yaml::{Kind, Node};
-use crate::{Case, Hook, Scope, Step, Template};
+use crate::{Case, Hook, Step, Template};
 
 /// The keys that a spec can set for all its cases.
 pub(super) const SHARED_KEYS: &[&str] = &[
@@ -18,8 +17,6 @@ pub(super) const SHARED_KEYS: &[&str] = &[
     "client", "setup", "teardown", "cleanup",
 ];
 const CASE_KEYS: &[&str] = &["name", "description", "each", "steps"];
-
-type Row = IndexMap<String, Json>;
 
 /// What a spec hands to its cases, and a case to its steps.
 #[derive(Clone, Default)]
@@ -73,10 +70,10 @@ impl Reader<'_> {
     }
 
     fn skip(&mut self, node: &Node) -> Option<Option<String>> {
-        match node.kind() {
+        self.setting(node, |reader, node| match node.kind() {
             Some(Kind::Bool(skip)) => Some(skip.then(|| "marked `skip`".to_owned())),
-            _ => self.word(node).map(Some),
-        }
+            _ => reader.word(node).map(Some),
+        })
     }
 
     fn limit_implementations(&mut self, fields: &Fields, case: &mut Case) {
@@ -112,37 +109,42 @@ impl Reader<'_> {
             reader.required(&fields, "name", Self::word_template)
         });
 
-        let samples = rows.as_ref().map(|rows| rows.iter().map(sample).collect());
-        let outer_samples = samples.map(|rows| std::mem::replace(&mut self.samples, rows));
-        let defaults = self.defaults(&fields, spec);
-        let steps = self.steps(&fields, &defaults).unwrap_or_default();
-        let mut case = defaults.case;
-        case.teardown = joined(self.teardown(&fields), case.teardown);
-        case.steps = steps;
-        case.position = Some(self.position(fields.get("name").unwrap_or(node)));
-        if let Some(samples) = outer_samples {
-            self.samples = samples;
-        }
-
-        let (name, name_node) = (name?, fields.get("name")?);
-        let mut named = |case: Case, variables: Row| {
-            let name = self.accept_or_report(name_node, name_of(&name, &variables))?;
-            let id = format!("{}/{name}", spec.tool.source());
-            Some(Case {
-                name,
-                id,
-                variables,
-                ..case
-            })
+        let Some(rows) = rows else {
+            let case = self.body(&fields, spec, name.as_ref(), Row::new())?;
+            return (!fields.has("each")).then(|| vec![case]);
         };
-        match rows {
-            Some(rows) => rows
-                .into_iter()
-                .map(|row| named(case.clone(), row))
-                .collect(),
-            None if fields.has("each") => None,
-            None => Some(vec![named(case, Row::new())?]),
-        }
+        // The body is read anew for each row, so that every row is checked.
+        let outer = std::mem::take(&mut self.sample);
+        let cases = rows.into_iter().filter_map(|row| {
+            self.sample = sample(&row);
+            self.scoped(|reader| reader.body(&fields, spec, name.as_ref(), row))
+        });
+        let cases = cases.collect();
+        self.sample = outer;
+        Some(cases)
+    }
+
+    fn body(
+        &mut self,
+        fields: &Fields,
+        spec: &Defaults,
+        name: Option<&Template>,
+        row: Row,
+    ) -> Option<Case> {
+        let defaults = self.defaults(fields, spec);
+        let steps = self.steps(fields, &defaults).unwrap_or_default();
+        let teardown = self.teardown(fields);
+        let name_node = fields.get("name")?;
+        let name = self.accept_or_report(name_node, name_of(name?, &row))?;
+        Some(Case {
+            id: format!("{}/{name}", spec.tool.source()),
+            name,
+            position: Some(self.position(name_node)),
+            variables: row,
+            steps,
+            teardown: joined(teardown, defaults.case.teardown),
+            ..defaults.case
+        })
     }
 
     fn steps(&mut self, fields: &Fields, defaults: &Defaults) -> Option<Vec<Step>> {
@@ -157,39 +159,6 @@ impl Reader<'_> {
         }
         self.each_of(node, |reader, node| reader.step(node, defaults))
     }
-
-    /// Reads `each`, and declares its columns.
-    fn rows(&mut self, node: &Node) -> Option<Vec<Row>> {
-        if node.is_empty() {
-            return self.fail(node, "`each` has no rows", "add one, or remove `each`");
-        }
-        let mut columns: IndexMap<&str, Node> = IndexMap::new();
-        let rows = self.each_of(node, |reader, row| {
-            reader.scoped(|reader| {
-                reader.each_entry(row, |reader, entry| {
-                    columns
-                        .entry(&entry.key)
-                        .or_insert_with(|| entry.key_node());
-                    let is_valid = reader.json_template(&entry.node).is_some();
-                    reader.names.push(entry.key.to_string());
-                    let value = is_valid.then(|| reader.json(&entry.node))??;
-                    Some((entry.key.to_string(), value))
-                })
-            })
-        });
-        for key in columns.values() {
-            self.declare(key);
-        }
-        let rows: Vec<Row> = rows?;
-        for (row, node) in rows.iter().zip(node.items()) {
-            for column in columns.keys().filter(|column| !row.contains_key(**column)) {
-                let help = "every row needs the same keys";
-                self.report(node, format!("this row has no `{column}`"), help);
-            }
-        }
-        let is_whole = rows.iter().all(|row| row.len() == columns.len());
-        is_whole.then_some(rows)
-    }
 }
 
 /// Without the spare room that extending a list leaves, which would add up over a large suite.
@@ -197,41 +166,4 @@ fn joined(mut first: Vec<Hook>, second: Vec<Hook>) -> Vec<Hook> {
     first.reserve_exact(second.len());
     first.extend(second);
     first
-}
-
-/// A column that only the run can render is left out, and with it the checks that need it.
-fn sample(row: &Row) -> Scope {
-    let mut scope = sample_scope(true);
-    for (name, value) in row {
-        let value = crate::JsonTemplate::parse(value).and_then(|value| value.render(&scope));
-        if let Ok(value) = value {
-            scope.set(name, value);
-        }
-    }
-    scope
-}
-
-/// A name shows a row's values as written, so that it is the same in every run.
-fn name_of(name: &Template, row: &Row) -> Result<String, String> {
-    let name = match name.as_literal() {
-        Some(name) if row.is_empty() => name.to_owned(),
-        Some(name) => {
-            let cells: Vec<_> = row.iter().map(|(k, v)| format!("{k}: {v}")).collect();
-            format!("{name} ({})", cells.join(", "))
-        }
-        None => {
-            let mut scope = Scope::default();
-            row.iter().for_each(|(k, v)| scope.set(k, v.clone()));
-            name.render(&scope).map_err(|error| error.to_string())?
-        }
-    };
-    // An id is one line of a report, and an argument of `--filter`.
-    let shown = name.trim().chars().map(|character| {
-        if character.is_control() {
-            character.escape_debug().collect()
-        } else {
-            String::from(character)
-        }
-    });
-    Ok(shown.collect())
 }

@@ -13,6 +13,7 @@ const COMPARE_KEYS: &[&str] = &[
     "unordered",
     "tolerance",
     "mask",
+    "strip",
     "allow",
     "exact",
     "errors",
@@ -46,6 +47,7 @@ impl Reader<'_> {
         settings.unordered = self.list(&fields, "unordered", Self::json_path);
         settings.tolerance = self.optional(&fields, "tolerance", Self::tolerance);
         settings.mask = self.list(&fields, "mask", Self::regex);
+        settings.strip = self.list(&fields, "strip", Self::regex);
         settings.allow = self.list(&fields, "allow", Self::difference_kind);
         settings.exact = self.list(&fields, "exact", Self::json_path);
         let errors = self.optional(&fields, "errors", |reader, node| {

@@ -50,12 +50,12 @@ impl Reader<'_> {
     }
 
     fn wanted(&mut self, node: &Node) -> Option<Wanted> {
-        match node.kind() {
+        self.setting(node, |reader, node| match node.kind() {
             Some(Kind::Bool(true)) => Some(Wanted::Success),
             Some(Kind::Bool(false)) => Some(Wanted::Refusal),
             _ if node.spelling() == Some("any") => Some(Wanted::Any),
-            _ => self.wrong_type(node, "true, false or any", "write it without quotes"),
-        }
+            _ => reader.wrong_type(node, "true, false or any", "write it without quotes"),
+        })
     }
 
     fn checks(&mut self, entry: &Entry) -> Option<Vec<Check>> {

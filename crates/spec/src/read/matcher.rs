@@ -147,7 +147,7 @@ impl Reader<'_> {
     fn operand(&mut self, node: &Node, subject: Subject) -> Option<Operand> {
         match subject {
             Subject::Text => self.template(node).map(Operand::Text),
-            Subject::Number if node.kind() != Some(Kind::Number) && !is_template(node) => {
+            Subject::Number if node.kind() != Some(Kind::Number) && !node.has_template() => {
                 self.wrong_type(node, "a number", "write it without quotes")
             }
             _ if node.is_blank() => self.wrong_type(node, "a value", "write `null` to mean null"),
@@ -168,7 +168,7 @@ impl Reader<'_> {
     }
 
     fn length(&mut self, node: &Node) -> Option<Operand> {
-        if is_template(node) {
+        if node.has_template() {
             return self.operand(node, Subject::Number);
         }
         let count = self.count(node)?;
@@ -178,8 +178,19 @@ impl Reader<'_> {
     fn schema(&mut self, node: &Node) -> Option<Schema> {
         self.entries(node)?;
         self.not_empty(node)?;
-        match Schema::new(self.json(node)?) {
-            Ok(schema) => Some(schema),
+        let source = self.json(node)?;
+        if let Some(known) = self
+            .schemas
+            .get(&node.offset)
+            .filter(|known| *known.source() == source)
+        {
+            return Some(known.clone());
+        }
+        match Schema::new(source) {
+            Ok(schema) => {
+                self.schemas.insert(node.offset, schema.clone());
+                Some(schema)
+            }
             Err(cause) => {
                 let help = "it is read as draft 2020-12, and `$ref` cannot leave it";
                 self.fail(node, cause, help)
@@ -195,10 +206,6 @@ impl Reader<'_> {
         }
         Some(matcher)
     }
-}
-
-fn is_template(node: &Node) -> bool {
-    node.spelling().is_some_and(|text| text.contains("{{"))
 }
 
 /// A map in which no key is a test, or one slip away from the name of a longer one.

@@ -13,12 +13,15 @@ mod matcher;
 mod scalars;
 mod spec;
 mod step;
+mod table;
 mod templates;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use mcp_parity_model::{Position, excerpt};
 
+use crate::expect::Schema;
 use crate::mistake::suggest;
 use crate::yaml::{Kind, Node, Source, Value};
 use crate::{Mistake, Scope, paths};
@@ -36,8 +39,10 @@ struct Reader<'r> {
     known: Option<Vec<String>>,
     /// What a template may name at this point.
     names: Vec<String>,
-    /// Stand-ins for the scopes of a run, one for each row of `each`, to try templates on.
-    samples: Vec<Scope>,
+    /// What is known of a run's scope before the run, to try templates on.
+    sample: Scope,
+    /// By offset: rows and aliases read a schema many times, and compiling one is slow.
+    schemas: HashMap<usize, Schema>,
     mistakes: Vec<Mistake>,
 }
 
@@ -50,7 +55,8 @@ impl<'r> Reader<'r> {
             folder,
             known: None,
             names: Vec::new(),
-            samples: Vec::new(),
+            sample: Scope::default(),
+            schemas: HashMap::new(),
             mistakes,
         }
     }

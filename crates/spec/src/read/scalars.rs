@@ -42,46 +42,59 @@ impl Reader<'_> {
         what: &str,
         choices: &[&'static str],
     ) -> Option<&'static str> {
-        let text = self.text(node)?;
-        let choice = choices.iter().copied().find(|choice| *choice == text);
-        let unknown = || format!("unknown {what} `{text}`");
-        choice.or_else(|| self.fail(node, unknown(), suggest(text, choices)))
+        self.setting(node, |reader, node| {
+            let text = reader.text(node)?;
+            let choice = choices.iter().copied().find(|choice| *choice == text);
+            let unknown = || format!("unknown {what} `{text}`");
+            choice.or_else(|| reader.fail(node, unknown(), suggest(text, choices)))
+        })
     }
 
     pub(super) fn flag(&mut self, node: &Node) -> Option<bool> {
-        match node.kind() {
+        self.setting(node, |reader, node| match node.kind() {
             Some(Kind::Bool(value)) => Some(value),
-            _ => self.wrong_type(node, "true or false", "write `true` or `false`, unquoted"),
-        }
+            _ => reader.wrong_type(node, "true or false", "write `true` or `false`, unquoted"),
+        })
     }
 
     pub(super) fn count(&mut self, node: &Node) -> Option<usize> {
-        let count = node.spelling().and_then(|text| text.parse().ok());
-        count.or_else(|| self.wrong_type(node, "a whole number", "write 0 or more, in digits"))
+        self.setting(node, |reader, node| {
+            let count = node.spelling().and_then(|text| text.parse().ok());
+            count
+                .or_else(|| reader.wrong_type(node, "a whole number", "write 0 or more, in digits"))
+        })
     }
 
     pub(super) fn duration(&mut self, node: &Node) -> Option<Duration> {
-        let text = self.text(node)?;
-        self.accept_or_report(node, parse_duration(text))
+        self.setting(node, |reader, node| {
+            let text = reader.text(node)?;
+            reader.accept_or_report(node, parse_duration(text))
+        })
     }
 
     /// Permission bits, in octal however they are written.
     pub(super) fn mode(&mut self, node: &Node) -> Option<u32> {
-        let digits = node.spelling().map(|text| text.trim_start_matches("0o"));
-        let mode = digits.and_then(|digits| u32::from_str_radix(digits, 8).ok());
-        let mode = mode.filter(|mode| *mode <= 0o7777);
-        mode.or_else(|| self.wrong_type(node, "a file mode", "write it in octal, as in \"644\""))
+        self.setting(node, |reader, node| {
+            let digits = node.spelling().map(|text| text.trim_start_matches("0o"));
+            let mode = digits.and_then(|digits| u32::from_str_radix(digits, 8).ok());
+            let mode = mode.filter(|mode| *mode <= 0o7777);
+            mode.or_else(|| {
+                reader.wrong_type(node, "a file mode", "write it in octal, as in \"644\"")
+            })
+        })
     }
 
     pub(super) fn base64(&mut self, node: &Node) -> Option<Vec<u8>> {
-        let text: String = self.text(node)?.split_ascii_whitespace().collect();
-        match BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')) {
-            Ok(bytes) => Some(bytes),
-            Err(error) => {
-                let help = "use the standard alphabet; templates do not apply here";
-                self.fail(node, format!("bad base64: {error}"), help)
+        self.setting(node, |reader, node| {
+            let text: String = reader.text(node)?.split_ascii_whitespace().collect();
+            match BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')) {
+                Ok(bytes) => Some(bytes),
+                Err(error) => {
+                    let help = "use letters, digits, `+` and `/`";
+                    reader.fail(node, format!("bad base64: {error}"), help)
+                }
             }
-        }
+        })
     }
 
     pub(super) fn regex(&mut self, node: &Node) -> Option<String> {
@@ -106,7 +119,7 @@ impl Reader<'_> {
     /// A path from the folder of the file being read.
     pub(super) fn path(&mut self, node: &Node) -> Option<PathBuf> {
         let text = self.word(node)?;
-        if text.contains("{{") {
+        if node.has_template() {
             let help = "write a path relative to this file";
             return self.fail(node, "templates do not apply to this path", help);
         }

@@ -62,11 +62,11 @@ impl Reader<'_> {
         spec.accept = self.list(&fields, "accept", Self::accept);
         spec.accept.iter_mut().for_each(|a| narrow(a, &spec.tool));
 
-        self.samples = vec![sample_scope(false)];
+        self.sample = sample_scope(false);
         spec.before_all = self.list(&fields, "beforeAll", Self::hook);
         spec.after_all = self.scoped(|reader| reader.list(&fields, "afterAll", Self::hook));
 
-        self.samples = vec![sample_scope(true)];
+        self.sample = sample_scope(true);
         let defaults = self.spec_defaults(&fields, &spec.tool);
         spec.cases = self.cases(&fields, &defaults).unwrap_or_default();
         tool.map(|_| spec)

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use mcp_parity_model::Json;
+
 use super::Reader;
 use super::scalars::{PATH_HELP, REGEX_HELP};
 use crate::expect::{Pattern, check_regex, parse_path};
@@ -110,25 +112,42 @@ impl Reader<'_> {
         }
     }
 
-    /// The first fault that `check` finds in what a template will become. What depends on a
+    /// Checks what a template will become. What depends on a
     /// capture, the implementation or the environment is left to the run.
     fn try_out(
         &self,
-        template: &Template,
         render: impl Fn(&Scope) -> Result<String, TemplateError>,
         check: impl Fn(&str) -> Result<(), String>,
     ) -> Result<(), String> {
-        if let Some(text) = template.as_literal() {
-            return check(text);
+        render(&self.sample).map_or(Ok(()), |text| check(&text))
+    }
+
+    /// A setting that is fixed before the run. Its templates are rendered here and now.
+    pub(super) fn setting<T>(
+        &mut self,
+        node: &Node,
+        read: impl FnOnce(&mut Self, &Node) -> Option<T>,
+    ) -> Option<T> {
+        if !node.has_template() {
+            return read(self, node);
         }
-        let mut texts = self.samples.iter().filter_map(|scope| render(scope).ok());
-        texts.try_for_each(|text| check(&text))
+        let (text, kind) = match self.template(node)?.render_value(&self.sample) {
+            Ok(Json::String(text)) => (text, Kind::Text),
+            Ok(Json::Bool(value)) => (value.to_string(), Kind::Bool(value)),
+            Ok(other) => (other.to_string(), Kind::Text),
+            Err(error) => {
+                let help = "this is fixed before the run, from `env` and the columns of `each`";
+                return self.fail(node, error.to_string(), help);
+            }
+        };
+        let value = Value::Scalar(text.into(), kind);
+        read(self, &Node { value, ..*node })
     }
 
     /// A path that stays inside `dir`.
     pub(super) fn inner_path(&mut self, node: &Node) -> Option<Template> {
         let template = self.word_template(node)?;
-        let dir = self.samples.first()?.text_of("dir").ok()?;
+        let dir = self.sample.text_of("dir").ok()?;
         let stays_inside = |path: &str| {
             if paths::normalise(&Path::new(&dir).join(path)).starts_with(&dir) {
                 Ok(())
@@ -136,7 +155,7 @@ impl Reader<'_> {
                 Err(format!("the path `{}` leaves `dir`", template.source()))
             }
         };
-        match self.try_out(&template, |scope| template.render(scope), stays_inside) {
+        match self.try_out(|scope| template.render(scope), stays_inside) {
             Ok(()) => Some(template),
             Err(cause) => self.fail(node, cause, "write a path from `dir`, such as sub/a.txt"),
         }
@@ -152,7 +171,7 @@ impl Reader<'_> {
             let with_unknowns = |_| pattern.template.fill(|_| Ok("1".to_owned()));
             pattern.render(scope).or_else(with_unknowns)
         };
-        match self.try_out(&pattern.template, render, check_regex) {
+        match self.try_out(render, check_regex) {
             Ok(()) => Some(pattern),
             Err(cause) => self.fail(node, cause, REGEX_HELP),
         }
@@ -161,7 +180,7 @@ impl Reader<'_> {
     pub(super) fn json_path_template(&mut self, node: &Node) -> Option<Template> {
         let template = self.template(node)?;
         let check = |path: &str| parse_path(path).map(drop);
-        match self.try_out(&template, |scope| template.render(scope), check) {
+        match self.try_out(|scope| template.render(scope), check) {
             Ok(()) => Some(template),
             Err(cause) => self.fail(node, cause, PATH_HELP),
         }

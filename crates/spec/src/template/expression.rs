@@ -9,8 +9,9 @@ use regex::Regex;
 
 use super::{Scope, TemplateError};
 
-const FUEL: u64 = 100_000;
-/// Repeating a list is lazy, so it burns no fuel.
+/// One pays for an instruction or for 64 bytes, so this is enough to go over 100 MB a few times.
+const FUEL: u64 = 10_000_000;
+/// Repeating a list is lazy, so fuel does not bound it.
 const MAX_VALUES: usize = 1_000_000;
 const KEYWORDS: &[&str] = &[
     "true", "false", "none", "True", "False", "None", "not", "and", "or", "if", "else", "in", "is",

@@ -1,5 +1,6 @@
 //! YAML as a tree that knows where each value is, and how it was spelled.
 
+mod anchors;
 mod parse;
 mod source;
 
@@ -57,6 +58,10 @@ impl Node<'_> {
             Value::Scalar(_, kind) => Some(kind),
             _ => None,
         }
+    }
+
+    pub(crate) fn has_template(&self) -> bool {
+        self.spelling().is_some_and(|text| text.contains("{{"))
     }
 
     pub(crate) fn is_map(&self) -> bool {

@@ -12,7 +12,7 @@ use std::fmt;
 use mcp_parity_model::Json;
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
 
-use super::{Entry, Kind, Node, Source, Value};
+use super::{Entry, Kind, Node, Source, Value, anchors};
 use crate::Mistake;
 
 /// What aliases may add to a file, beyond what its size explains.
@@ -36,6 +36,14 @@ pub(crate) fn parse(source: &Source) -> (Vec<Node<'_>>, Vec<Mistake>) {
         aside: None,
     };
     let mut documents = Vec::new();
+    if let Some((offset, anchor)) = anchors::repeated(source.text()) {
+        builder.report(
+            offset,
+            format!("repeated anchor `{anchor}`"),
+            "give each its own name",
+        );
+        return (documents, builder.mistakes);
+    }
     for document in serde_yaml::Deserializer::from_str(source.text()) {
         match (&mut builder).deserialize(document) {
             Ok(node) if node.is_blank() => {}
@@ -68,13 +76,15 @@ impl<'s> Builder<'s> {
 
     fn give_up(&mut self, error: &serde_yaml::Error) {
         let (text, source) = (error.to_string(), self.source);
-        let offset = error.location().map_or(self.latest, |at| {
-            if text.contains(" at position ") {
-                source.text().floor_char_boundary(at.index())
-            } else {
-                source.offset_at(at.line(), at.column())
-            }
-        });
+        // An error about a forbidden character has its offset in the message only.
+        let named = text
+            .rsplit_once(" at position ")
+            .and_then(|(_, n)| n.parse().ok());
+        let offset = match (named, error.location()) {
+            (Some(offset), _) => source.text().floor_char_boundary(offset),
+            (None, Some(at)) => source.offset_at(at.line(), at.column()),
+            (None, None) => self.latest,
+        };
         if text.contains(TOO_LARGE) || text.contains("repetition limit") {
             return self.report(offset, TOO_LARGE, "use fewer aliases of large values");
         }
@@ -90,6 +100,11 @@ impl<'s> Builder<'s> {
         } else {
             "check the indentation, and quote a value that holds `: `, ` #`, a bracket or a comma"
         };
+        // This restates an unquoted template that has been reported on the same line.
+        let latest = self.mistakes.last().and_then(|m| m.position.as_ref());
+        if help == QUOTE_IT && latest.is_some_and(|at| at.line == position.line) {
+            return;
+        }
         // The excerpt shows the place.
         let place = format!(" at line {} column {}", position.line, position.column);
         let message = format!("invalid YAML: {}", text.replacen(&place, "", 1));
