@@ -139,6 +139,11 @@ impl Process {
         Force::Kill.signal_name()
     }
 
+    /// Kills the tree without waiting for it to go.
+    pub fn kill(&self) {
+        self.tree.signal(Force::Kill);
+    }
+
     /// The members after a short wait, which the leader's exit cuts shorter.
     async fn next_members(&self) -> Vec<Member> {
         if self.ending.borrow().is_some() {

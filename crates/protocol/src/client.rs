@@ -54,6 +54,10 @@ impl Client {
         }
     }
 
+    pub fn profile(&self) -> &Profile {
+        &self.inbox.profile
+    }
+
     /// Absent until the conversation is open.
     pub fn revision(&self) -> Option<Revision> {
         self.inbox.state().revision

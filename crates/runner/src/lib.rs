@@ -1,1 +1,32 @@
-//! Plans, runs and judges cases for parity.
+//! Plans, runs and judges cases for parity. It emits events, and never prints.
+//!
+//! A [`Session`] owns the [`Server`]s of one command and ends in a report. [`Session::test`] runs
+//! specs on them; other commands talk to them through a [`Connection`].
+
+mod cases;
+mod collector;
+mod conclusion;
+mod connection;
+mod files;
+mod judge;
+mod ledger;
+mod link;
+mod negotiation;
+mod place;
+mod rename;
+mod secrets;
+mod selection;
+mod server;
+mod session;
+mod settings;
+mod suite;
+
+pub use connection::Connection;
+pub use judge::Judge;
+pub use link::Link;
+pub use mcp_parity_diff::SettingsError;
+pub use place::Place;
+pub use selection::Selection;
+pub use server::{Server, StartError};
+pub use session::{Listener, Session, shown_target};
+pub use settings::{Protocol, Settings};

@@ -82,6 +82,24 @@ impl Case {
             ..Self::default()
         }
     }
+
+    /// Whether `onlyFor` and `skipFor` let it run on an implementation.
+    pub fn applies_to(&self, implementation: &str) -> bool {
+        let names = |ids: &[String]| ids.iter().any(|id| id == implementation);
+        self.only_for.as_deref().is_none_or(names) && !names(&self.skip_for)
+    }
+
+    /// The tools that its steps call by name and expect to be listed, with each step's settings.
+    pub fn listed_tools(&self) -> impl Iterator<Item = (&str, &CompareSettings)> {
+        self.steps.iter().filter_map(|step| match &step.action {
+            StepAction::Call {
+                tool,
+                unlisted: false,
+                ..
+            } => Some((tool.as_literal()?, &step.compare)),
+            _ => None,
+        })
+    }
 }
 
 /// One thing done to a server, and what should come of it.

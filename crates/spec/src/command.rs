@@ -26,17 +26,23 @@ impl CommandLine {
     }
 }
 
-/// Splits a server's command line into words as a shell would, but expands nothing. A template
-/// stays in one word, and may name `workspace`, `state`, `implementation` and `env`.
-pub fn split_command(line: &str) -> Result<Vec<Template>, String> {
-    if line.contains('\0') {
-        return Err("a command cannot hold a NUL character".to_owned());
-    }
-    let (whole, names) = Template::parse_with_names(line).map_err(|error| error.to_string())?;
+/// A template that may name `workspace`, `state`, `implementation` and `env`.
+pub fn server_template(text: &str) -> Result<Template, String> {
+    let (template, names) = Template::parse_with_names(text).map_err(|error| error.to_string())?;
     if let Some(name) = names.iter().find(|name| !SERVER_NAMES.contains(&&***name)) {
         let help = suggest(name, SERVER_NAMES);
         return Err(format!("unknown name `{name}` in a template: {help}"));
     }
+    Ok(template)
+}
+
+/// Splits a server's command line into words as a shell would, but expands nothing. Each
+/// [`server_template`] stays in one word.
+pub fn split_command(line: &str) -> Result<Vec<Template>, String> {
+    if line.contains('\0') {
+        return Err("a command cannot hold a NUL character".to_owned());
+    }
+    let whole = server_template(line)?;
     // Each template hides behind its number while the line is split.
     let mut expressions = Vec::new();
     let mut masked = String::new();

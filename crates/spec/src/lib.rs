@@ -20,7 +20,7 @@ mod values;
 mod yaml;
 
 pub use case::{Case, Input, Spec, Step, StepAction};
-pub use command::{CommandLine, split_command};
+pub use command::{CommandLine, server_template, split_command};
 pub use config::{ClientSettings, Config, Implementation, Rename};
 pub use expect::{Answer, Capture, Expect};
 pub use hook::{Action, Content, CustomHook, Hook};

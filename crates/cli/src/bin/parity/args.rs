@@ -1,0 +1,132 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Parser, Subcommand};
+use mcp_parity_runner::Protocol;
+use mcp_parity_spec::{Config, parse_duration};
+
+use crate::commands::generate_config::GenerateConfigArgs;
+use crate::commands::list_implementations::ListImplementationsArgs;
+use crate::commands::list_tools::ListToolsArgs;
+use crate::commands::test::TestArgs;
+use crate::commands::validate::ValidateArgs;
+use crate::problem::Problem;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0    All that was asked for ran, passed and agreed
+  1    A failed case, a broken rule, a divergence or a stale `accept`
+  2    Bad arguments, config or spec, or nothing was checked
+  3    A server could not be prepared or started, or a report could not be written
+  130  Interrupted";
+
+/// Runs the same cases on several MCP servers, checks them against the protocol, and shows where
+/// they differ.
+#[derive(Debug, Parser)]
+#[command(name = "parity", version, after_help = EXIT_CODES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) global: GlobalArgs,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Run specs on the implementations and compare them
+    Test(Box<TestArgs>),
+    /// Check servers against the protocol, with no specs
+    Validate(Box<ValidateArgs>),
+    /// List the implementations in the config
+    #[command(alias = "list-impls")]
+    ListImplementations(ListImplementationsArgs),
+    /// List the tools that the specs cover
+    ListTools(ListToolsArgs),
+    /// Helpers for writing a config
+    #[command(subcommand)]
+    Dev(DevCommand),
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum DevCommand {
+    /// Print a config entry for a server in a given language
+    GenerateConfig(GenerateConfigArgs),
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "General")]
+pub(crate) struct GlobalArgs {
+    /// The config [default: the first parity.yaml or configs/parity.yaml from here upwards]
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) config: Option<PathBuf>,
+    /// Print JSON on stdout, and nothing else there
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Also show cosmetic and accepted differences, and notes [env: VERBOSE]
+    #[arg(short, long, global = true)]
+    pub(crate) verbose: bool,
+}
+
+impl GlobalArgs {
+    /// An empty config if there is no file.
+    pub(crate) fn load_config(&self) -> Result<Config, Problem> {
+        let path = match &self.config {
+            Some(path) => Some(path.clone()),
+            None => Config::find(&std::env::current_dir()?),
+        };
+        Ok(path
+            .map(|path| Config::load(&path))
+            .transpose()?
+            .unwrap_or_default())
+    }
+}
+
+/// The flags of every command that starts servers.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Running")]
+pub(crate) struct RunArgs {
+    /// Write report.json and report.html here [default: the config's `reports`]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) output_dir: Option<PathBuf>,
+    /// For each request: 45s, or a number of milliseconds [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    pub(crate) timeout: Option<Duration>,
+    /// A revision such as 2025-11-25, or `all` [default: the newest that all servers speak]
+    #[arg(long, value_name = "REVISION", value_parser = parse_protocol)]
+    pub(crate) protocol: Option<Protocol>,
+    /// Fail on warnings too
+    #[arg(long)]
+    pub(crate) strict: bool,
+    /// Add a variable to each server's environment; may be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub(crate) env: Vec<String>,
+    /// Copy this folder into each server's workspace
+    #[arg(long, value_name = "DIR")]
+    pub(crate) fixture: Option<PathBuf>,
+    /// How many servers run at once [default: all]
+    #[arg(long, value_name = "N")]
+    pub(crate) parallel_impls: Option<std::num::NonZeroUsize>,
+    /// One server's command, unquoted
+    #[arg(last = true, value_name = "COMMAND")]
+    pub(crate) command: Vec<String>,
+}
+
+fn parse_protocol(text: &str) -> Result<Protocol, String> {
+    match text {
+        "all" => Ok(Protocol::All),
+        revision => revision
+            .parse()
+            .map(Protocol::Only)
+            .map_err(|error| format!("{error}, or `all`")),
+    }
+}
+
+/// Whether a variable such as `CI` is set to something other than "no".
+pub(crate) fn is_switched_on(variable: &str) -> bool {
+    let value = std::env::var(variable)
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    !["", "0", "false", "no", "off"].contains(&value.as_str())
+}

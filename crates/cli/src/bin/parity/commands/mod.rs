@@ -1,0 +1,29 @@
+pub(crate) mod generate_config;
+pub(crate) mod list_implementations;
+pub(crate) mod list_tools;
+pub(crate) mod test;
+pub(crate) mod validate;
+
+use std::path::PathBuf;
+
+use mcp_parity_spec::{Config, Spec, load_specs};
+
+use crate::problem::Problem;
+
+/// The specs at `paths`, or else the config's. `known` are the ids that they may name.
+fn specs(
+    config: &Config,
+    paths: &[PathBuf],
+    known: Option<&[String]>,
+) -> Result<Vec<Spec>, Problem> {
+    let paths = if paths.is_empty() {
+        &config.specs
+    } else {
+        paths
+    };
+    if paths.is_empty() {
+        let help = "name a spec file or folder, or list them under `specs` in parity.yaml";
+        return Err(Problem::usage("there are no specs", help));
+    }
+    Ok(load_specs(paths, known)?)
+}

@@ -1,0 +1,189 @@
+//! What the commands that start servers share: settings, signals, progress and the report.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use mcp_parity_model::{Event, Exit, Report};
+use mcp_parity_report::{Detail, Progress};
+use mcp_parity_runner::{Session, Settings};
+use mcp_parity_spec::{Config, Implementation};
+use tokio_util::sync::CancellationToken;
+
+use crate::args::{GlobalArgs, RunArgs, is_switched_on};
+use crate::problem::Problem;
+
+pub(crate) struct Execution<'a> {
+    command: &'static str,
+    global: &'a GlobalArgs,
+    output_dir: Option<&'a Path>,
+    pub(crate) servers: Vec<Implementation>,
+    pub(crate) settings: Settings,
+}
+
+impl<'a> Execution<'a> {
+    /// `named` are the servers that the command line names; none stands for the config's.
+    pub(crate) fn new(
+        command: &'static str,
+        global: &'a GlobalArgs,
+        run: &'a RunArgs,
+        config: &'a Config,
+        named: &[String],
+    ) -> Result<Self, Problem> {
+        let mut servers = crate::servers::resolve(config, named, run)?;
+        let mut settings = Settings::new(config);
+        settings.timeout = run.timeout.unwrap_or(settings.timeout);
+        settings.protocol = run.protocol.unwrap_or_default();
+        settings.strict = run.strict;
+        if let Some(limit) = run.parallel_impls {
+            settings.parallel_implementations = limit.get();
+        }
+        if let Some(fixture) = &run.fixture {
+            if !fixture.is_dir() {
+                return Err(Problem::Usage(format!(
+                    "--fixture {}: there is no such folder",
+                    fixture.display()
+                )));
+            }
+            servers
+                .iter_mut()
+                .for_each(|server| server.fixture = Some(fixture.clone()));
+        }
+        settings.require_all = !named.is_empty() || is_switched_on("CI");
+        let runs = |one: &Implementation| servers.iter().any(|server| server.id == one.id);
+        settings.all_implementations = config
+            .implementations
+            .iter()
+            .filter(|one| one.enabled)
+            .all(runs);
+        let debug = std::env::var("DEBUG").unwrap_or_default();
+        settings.wire_log = debug
+            .split([',', ' '])
+            .any(|topic| topic == "*" || topic.starts_with("mcp:"));
+        let output_dir = run.output_dir.as_deref().or(config.reports.as_deref());
+        Ok(Self {
+            command,
+            global,
+            output_dir,
+            servers,
+            settings,
+        })
+    }
+
+    /// Does `work` in a session, and tells the outcome.
+    pub(crate) fn run(self, work: impl AsyncFnOnce(&mut Session)) -> Result<Exit, Problem> {
+        let mut detail = Detail::default();
+        detail.verbose = self.global.verbose || is_switched_on("VERBOSE");
+        let progress = Arc::new(Progress::new(detail));
+        let listener = Arc::clone(&progress);
+        let listener = Arc::new(move |event: Event<'_>| listener.on_event(event));
+        let interrupt = CancellationToken::new();
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let mut report = runtime.block_on(async {
+            let mut signals = Signals::new()?;
+            let mut session = Session::new(
+                self.command,
+                self.servers,
+                self.settings,
+                listener,
+                interrupt.clone(),
+            )?;
+            let impatience = async {
+                signals.next().await;
+                progress.on_event(Event::Interrupted);
+                interrupt.cancel();
+                signals.next().await;
+            };
+            // A second signal drops the work, which kills the servers and skips the teardowns.
+            tokio::select! {
+                biased;
+                () = impatience => {}
+                () = work(&mut session) => {}
+            }
+            Ok::<_, Problem>(session.finish())
+        })?;
+        drop(runtime);
+        progress.finish();
+        tell(&mut report, self.output_dir, self.global.json, detail)
+    }
+}
+
+fn tell(
+    report: &mut Report,
+    output_dir: Option<&Path>,
+    json: bool,
+    detail: Detail,
+) -> Result<Exit, Problem> {
+    let saved = output_dir
+        .map(|dir| mcp_parity_report::save(report, dir))
+        .transpose();
+    let saved = saved.unwrap_or_else(|error| {
+        report.notices.push(error.to_string());
+        report.exit_code = report.exit_code.max(Exit::Unavailable);
+        None
+    });
+    if json {
+        print(|out| mcp_parity_report::write_json(report, out))?;
+        return Ok(report.exit_code);
+    }
+    print(|out| {
+        mcp_parity_report::write_terminal(report, detail, out)?;
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut paths = saved
+            .iter()
+            .flatten()
+            .map(|path| path.strip_prefix(&here).unwrap_or(path));
+        paths.try_for_each(|path| writeln!(out, "  Report {}", path.display()))
+    })?;
+    Ok(report.exit_code)
+}
+
+/// Writes to stdout. A reader that has gone away, as `head` does, is no error.
+pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::new(anstream::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+/// Servers are in process groups of their own, so only parity hears these.
+#[cfg(unix)]
+struct Signals([tokio::signal::unix::Signal; 3]);
+
+#[cfg(unix)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::hangup())?,
+        ]))
+    }
+
+    async fn next(&mut self) {
+        let [interrupt, terminate, hangup] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+            _ = hangup.recv() => {}
+        }
+    }
+}
+
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    fn new() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}

@@ -1,0 +1,35 @@
+//! The `parity` command.
+
+mod args;
+mod commands;
+mod execution;
+mod problem;
+mod servers;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use mcp_parity_model::Exit;
+
+use crate::args::{Cli, Command, DevCommand};
+use crate::problem::Problem;
+
+fn main() -> ExitCode {
+    let exit = run(&Cli::parse()).unwrap_or_else(|problem| {
+        let _ = writeln!(anstream::stderr(), "{problem}");
+        problem.exit()
+    });
+    ExitCode::from(u8::from(exit))
+}
+
+fn run(cli: &Cli) -> Result<Exit, Problem> {
+    let global = &cli.global;
+    match &cli.command {
+        Command::Test(args) => commands::test::run(global, args),
+        Command::Validate(args) => commands::validate::run(global, args),
+        Command::ListImplementations(args) => commands::list_implementations::run(global, args),
+        Command::ListTools(args) => commands::list_tools::run(global, args),
+        Command::Dev(DevCommand::GenerateConfig(args)) => commands::generate_config::run(args),
+    }
+}

@@ -1,0 +1,53 @@
+use std::io;
+
+use mcp_parity_model::Exit;
+use mcp_parity_runner::SettingsError;
+use mcp_parity_spec::Mistakes;
+
+/// Why a command did not get as far as a report.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Problem {
+    #[error("error: {0}")]
+    Usage(String),
+    #[error(transparent)]
+    Mistakes(#[from] Mistakes),
+    #[error("error: {0}")]
+    Settings(#[from] SettingsError),
+    #[error("error: {0}")]
+    System(#[from] io::Error),
+}
+
+impl Problem {
+    pub(crate) fn usage(message: impl Into<String>, help: impl AsRef<str>) -> Self {
+        Self::Usage(format!("{}\n  = help: {}", message.into(), help.as_ref()))
+    }
+
+    /// `name` is none of the `known` names of this kind of thing.
+    pub(crate) fn unknown<'a>(
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let mut known: Vec<_> = known.into_iter().collect();
+        known.sort_unstable();
+        known.dedup();
+        let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
+        let nearest = known
+            .iter()
+            .copied()
+            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+        let help = match nearest.filter(|nearest| likeness(nearest) > 0.85) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None if known.is_empty() => "there are none".to_owned(),
+            None => format!("choose from {}", known.join(", ")),
+        };
+        Self::usage(format!("there is no {kind} `{name}`"), help)
+    }
+
+    pub(crate) fn exit(&self) -> Exit {
+        match self {
+            Self::System(_) => Exit::Unavailable,
+            _ => Exit::Usage,
+        }
+    }
+}

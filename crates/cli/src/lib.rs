@@ -1,1 +1,0 @@
-//! Tests MCP servers, and shows where their implementations differ.

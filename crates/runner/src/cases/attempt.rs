@@ -1,0 +1,223 @@
+//! One case on one stage, from its folder to its teardown.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use mcp_parity_model::{Ending, Failure, Status, WireMessage};
+use mcp_parity_process::Mark;
+use mcp_parity_protocol::Answer;
+use mcp_parity_spec::{Case, Hook, Scope, TemplateError};
+
+use super::CaseRun;
+use super::stage::{Stage, case_dir};
+use crate::Connection;
+use crate::files::{in_background, remove_tree};
+
+const MAX_WIRE_MESSAGES: usize = 100;
+
+pub(super) struct Attempt<'a> {
+    pub(super) stage: &'a Stage,
+    pub(super) case_id: Option<Arc<str>>,
+    pub(super) dir: PathBuf,
+    pub(super) scope: Scope,
+    /// No other case is in flight, so all changes in the workspace are this one's.
+    pub(super) alone: bool,
+    pub(super) run: CaseRun,
+    /// The process last spoken to, and where its stderr stood when the case first did.
+    spoken_to: Option<(Arc<Connection>, Mark)>,
+}
+
+pub(super) fn case_scope(
+    mut scope: Scope,
+    case: &Case,
+    dir: &Path,
+) -> Result<Scope, TemplateError> {
+    scope.set("dir", dir.to_string_lossy().into_owned().into());
+    scope.set_templated(&case.variables)?;
+    Ok(scope)
+}
+
+impl<'a> Attempt<'a> {
+    /// For the hooks of a whole spec, whose `dir` is the workspace.
+    pub(super) fn in_workspace(stage: &'a Stage, mut scope: Scope) -> Self {
+        let dir = stage.place.workspace().to_path_buf();
+        scope.set("dir", dir.to_string_lossy().into_owned().into());
+        Self {
+            stage,
+            case_id: None,
+            dir,
+            scope,
+            alone: true,
+            run: CaseRun::new(),
+            spoken_to: None,
+        }
+    }
+
+    pub(super) async fn play(stage: &'a Stage, case: &Case, scope: Scope, alone: bool) -> CaseRun {
+        let began = Instant::now();
+        let mut attempt = Self {
+            case_id: Some(case.id.as_str().into()),
+            dir: case_dir(&stage.place, &case.id),
+            alone,
+            ..Self::in_workspace(stage, scope)
+        };
+        match attempt.enter(case) {
+            Ok(()) => {
+                attempt.set_up("setup", &case.setup).await;
+                attempt.take_steps(case).await;
+                attempt.tear_down("teardown", &case.teardown).await;
+            }
+            Err(problem) => {
+                attempt
+                    .run
+                    .fail_to_run([Failure::new("setup", problem).at(case.position.as_ref())]);
+            }
+        }
+        attempt.run.duration = began.elapsed();
+        attempt.leave().await;
+        attempt.end().1
+    }
+
+    fn enter(&mut self, case: &Case) -> Result<(), String> {
+        let scope = case_scope(std::mem::take(&mut self.scope), case, &self.dir);
+        self.scope = scope.map_err(|error| error.to_string())?;
+        if self.stage.place.workspace().is_symlink() {
+            return Err("the workspace was replaced by a link".to_owned());
+        }
+        std::fs::create_dir_all(&self.dir)
+            .map_err(|cause| format!("its folder could not be made: {cause}"))
+    }
+
+    async fn leave(&self) {
+        // What will not go now is tried again with the whole workspace.
+        if !self.stage.place.workspace().is_symlink() && std::fs::remove_dir(&self.dir).is_err() {
+            let dir = self.dir.clone();
+            let _ = in_background(move || remove_tree(&dir)).await;
+        }
+    }
+
+    /// Runs hooks until one fails or the run is interrupted.
+    pub(super) async fn set_up(&mut self, name: &str, hooks: &[Hook]) {
+        let interrupt = &self.stage.server.context.interrupt;
+        for hook in hooks {
+            match interrupt.run_until_cancelled(self.hook(name, hook)).await {
+                Some(true) => {}
+                Some(false) => return,
+                None => return self.interrupted().await,
+            }
+        }
+    }
+
+    /// Runs every hook, whatever has happened.
+    pub(super) async fn tear_down(&mut self, name: &str, hooks: &[Hook]) {
+        for hook in hooks {
+            self.hook(name, hook).await;
+        }
+    }
+
+    async fn hook(&mut self, name: &str, hook: &Hook) -> bool {
+        let Err(problem) = self.act(&hook.action, hook.timeout).await else {
+            return true;
+        };
+        let failure = Failure::new(name, format!("`{name}` failed: {problem}"));
+        self.run.fail_to_run([failure.at(hook.position.as_ref())]);
+        false
+    }
+
+    /// Later steps rest on earlier ones, so the first that fails ends the case.
+    async fn take_steps(&mut self, case: &Case) {
+        let interrupt = &self.stage.server.context.interrupt;
+        for (index, step) in case.steps.iter().enumerate() {
+            if self.run.status != Status::Passed {
+                return;
+            }
+            let Some(taken) = interrupt.run_until_cancelled(self.step(step)).await else {
+                return self.interrupted().await;
+            };
+            let (status, mut failures) = match taken {
+                Ok(unmet) if unmet.is_empty() => continue,
+                Ok(unmet) => (Status::Failed, unmet),
+                Err(problem) => (Status::Error, vec![Failure::new("step", problem)]),
+            };
+            for failure in &mut failures {
+                failure.step = Some(index);
+                failure.position = failure.position.take().or_else(|| step.position.clone());
+            }
+            self.run.status = status;
+            self.run.failures.extend(failures);
+        }
+    }
+
+    /// The server may still be at work on the abandoned request, and would hold up the teardown.
+    async fn interrupted(&mut self) {
+        self.run = CaseRun::halted();
+        if let Some((connection, _)) = self.spoken_to.take() {
+            self.stage.discard(&connection).await;
+        }
+    }
+
+    pub(super) async fn connection(&mut self) -> Result<Arc<Connection>, String> {
+        let connection = self.stage.connection().await.map_err(|error| {
+            self.run.stderr.clone_from(&error.stderr);
+            format!("the server could not be started again: {error}")
+        })?;
+        if self
+            .spoken_to
+            .as_ref()
+            .is_none_or(|(known, _)| !Arc::ptr_eq(known, &connection))
+        {
+            self.keep_stderr();
+            self.spoken_to = Some((
+                Arc::clone(&connection),
+                connection.link().process().stderr_mark(),
+            ));
+        }
+        Ok(connection)
+    }
+
+    /// Keeps an answer's messages, and has a process that crashed or hangs replaced.
+    pub(super) async fn note(&mut self, answer: &Answer, connection: &Arc<Connection>) {
+        let messages = answer
+            .wire
+            .iter()
+            .map(|(direction, frame)| WireMessage::new(*direction, frame));
+        self.run.wire.extend(messages);
+        // The first request and the latest messages tell the most.
+        if self.run.wire.len() > MAX_WIRE_MESSAGES {
+            self.run
+                .wire
+                .drain(1..=self.run.wire.len() - MAX_WIRE_MESSAGES);
+        }
+        if !matches!(
+            answer.exchange.ending,
+            Ending::Reply(_) | Ending::WrongId(_)
+        ) {
+            self.run.spoiled = true;
+            self.stage.discard(connection).await;
+        }
+    }
+
+    fn keep_stderr(&mut self) {
+        let Some((connection, mark)) = self.spoken_to.take() else {
+            return;
+        };
+        let written = connection.link().process().stderr_since(mark);
+        if !self.run.stderr.is_empty() && !written.is_empty() {
+            self.run.stderr.push('\n');
+        }
+        self.run.stderr.push_str(&written);
+    }
+
+    /// The variables as the hooks left them, and what happened.
+    pub(super) fn end(mut self) -> (Scope, CaseRun) {
+        self.keep_stderr();
+        let (place, run) = (&self.stage.place, &mut self.run);
+        let dir = self.case_id.as_ref().map(|_| self.dir.as_path());
+        place.mask(&mut run.observations, dir);
+        place.mask(&mut run.failures, dir);
+        place.mask(&mut run.wire, dir);
+        place.mask(&mut run.stderr, dir);
+        (self.scope, self.run)
+    }
+}

@@ -1,0 +1,238 @@
+//! One server's way through the specs.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream};
+use mcp_parity_model::{Event, Failure, ServerStatus, Status};
+use mcp_parity_process::is_installed;
+use mcp_parity_spec::{Case, Scope, Spec, StepAction};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio_util::sync::CancellationToken;
+
+use super::attempt::{Attempt, case_scope};
+use super::stage::{Stage, case_dir};
+use super::{Batch, CaseRun, Finished};
+use crate::negotiation::Entry;
+use crate::server::profile;
+use crate::{Server, StartError};
+
+pub(crate) struct Lane<'a> {
+    pub(crate) index: usize,
+    pub(crate) server: &'a Arc<Server>,
+    /// Once cancelled, no further case starts.
+    pub(crate) halt: &'a CancellationToken,
+    pub(crate) finished: UnboundedSender<Finished>,
+}
+
+/// The template variables after `beforeAll`, or why it failed.
+type Prologue = Result<Scope, Vec<Failure>>;
+
+impl Lane<'_> {
+    /// Reports every case that it is fed, run or not. `stopped` tells that the entry's process is.
+    pub(crate) async fn run(
+        self,
+        entry: Entry,
+        stopped: bool,
+        mut fed: UnboundedReceiver<Arc<Batch>>,
+    ) {
+        let stage = entry.map(|connection| Stage::around(connection, stopped));
+        if let (Ok(stage), true) = (&stage, self.server.implementation().isolate) {
+            stage.stop().await;
+        }
+        while let Some(batch) = fed.recv().await {
+            let mut runnable = Vec::new();
+            for (index, case) in batch.spec.cases.iter().enumerate() {
+                match (self.skip_reason(&batch.spec, case), &stage) {
+                    (Some(reason), _) => {
+                        self.report(&batch, index, CaseRun::not_run(Status::Skipped, reason))
+                    }
+                    (None, Err(error)) => self.report(&batch, index, not_started(error)),
+                    (None, Ok(_)) => runnable.push(index),
+                }
+            }
+            if let Ok(stage) = &stage {
+                self.run_batch(stage, &batch, &runnable).await;
+            }
+        }
+        if let Ok(stage) = stage {
+            stage.stop().await;
+        }
+    }
+
+    fn report(&self, batch: &Arc<Batch>, index: usize, run: CaseRun) {
+        // The collector outlives every lane.
+        let _ = self.finished.send(Finished {
+            batch: Arc::clone(batch),
+            index,
+            lane: self.index,
+            run,
+        });
+    }
+
+    fn skip_reason(&self, spec: &Spec, case: &Case) -> Option<String> {
+        let categories = self.server.implementation().expected_categories.as_ref();
+        if case.skip.is_some() {
+            case.skip.clone()
+        } else if !case.applies_to(self.server.id()) {
+            Some("left out by `onlyFor` or `skipFor`".to_owned())
+        } else if categories.is_some_and(|expected| !expected.contains(&spec.category)) {
+            Some(format!(
+                "`{}` is not among its `expectedCategories`",
+                spec.category
+            ))
+        } else {
+            let missing = case
+                .requires
+                .iter()
+                .find(|program| !is_installed(program, Path::new(".")));
+            missing.map(|program| format!("install `{program}` to run it: not found on PATH"))
+        }
+    }
+
+    /// What the client offers is settled when a process starts, so such a case needs its own.
+    fn is_isolated(&self, case: &Case) -> bool {
+        case.isolate || self.server.implementation().isolate || case.client.roots.is_some()
+    }
+
+    async fn run_batch(&self, stage: &Stage, batch: &Arc<Batch>, runnable: &[usize]) {
+        let (spec, cases) = (&batch.spec, &batch.spec.cases);
+        let last_shared = runnable
+            .iter()
+            .rfind(|index| !self.is_isolated(&cases[**index]));
+        let last_shared = last_shared.filter(|_| !self.halt.is_cancelled());
+        let prologue = match last_shared {
+            Some(_) => before_all(stage, spec).await,
+            None => Ok(Scope::default()),
+        };
+        // A failed `afterAll` is told through the last case, which therefore waits for it.
+        let mut held = None;
+        let mut deliver = |index: usize, run| match last_shared {
+            Some(last) if *last == index && !spec.after_all.is_empty() => held = Some(run),
+            _ => self.report(batch, index, run),
+        };
+        let overlap = self.server.context.settings.parallel_tests.max(1);
+        let may_overlap = |index: &usize| overlap > 1 && !needs_solitude(&cases[*index]);
+        for group in runnable.chunk_by(|a, b| may_overlap(a) && may_overlap(b)) {
+            let alone = group.len() == 1;
+            let prologue = &prologue;
+            let attempt = |index: usize, alone| async move {
+                (
+                    index,
+                    self.run_case(stage, spec, &cases[index], prologue, alone)
+                        .await,
+                )
+            };
+            let mut runs = stream::iter(group)
+                .map(|index| attempt(*index, alone))
+                .buffer_unordered(overlap);
+            let mut spoiled = Vec::new();
+            while let Some((index, run)) = runs.next().await {
+                match run.spoiled && !alone && !self.is_isolated(&cases[index]) {
+                    true => spoiled.push(index),
+                    false => deliver(index, run),
+                }
+            }
+            // One crash takes down all cases in flight. Alone, each shows whether it was to blame.
+            spoiled.sort_unstable();
+            for index in spoiled {
+                deliver(index, attempt(index, true).await.1);
+            }
+        }
+        if let Some(last) = last_shared {
+            let failures = after_all(stage, spec, prologue).await;
+            if let Some(mut run) = held {
+                run.fail_to_run(failures);
+                self.report(batch, *last, run);
+            }
+        }
+    }
+
+    async fn run_case(
+        &self,
+        stage: &Stage,
+        spec: &Spec,
+        case: &Case,
+        prologue: &Prologue,
+        alone: bool,
+    ) -> CaseRun {
+        if self.halt.is_cancelled() {
+            return CaseRun::halted();
+        }
+        self.server.context.emit(Event::CaseStarted {
+            implementation: self.server.id(),
+            case_id: &case.id,
+        });
+        if !self.is_isolated(case) {
+            return play(stage, case, prologue, alone).await;
+        }
+        let own = match self.own_stage(stage, case).await {
+            Ok(own) => own,
+            Err(error) => return not_started(&error),
+        };
+        let prologue = before_all(&own, spec).await;
+        let mut run = play(&own, case, &prologue, true).await;
+        run.fail_to_run(after_all(&own, spec, prologue).await);
+        own.stop().await;
+        run
+    }
+
+    async fn own_stage(&self, shared: &Stage, case: &Case) -> Result<Stage, StartError> {
+        let place = self.server.new_place().await?;
+        let profile = match case.client.roots {
+            Some(_) => {
+                let dir = case_dir(&place, &case.id);
+                profile(
+                    &case.client,
+                    &case_scope(place.scope(self.server.id()), case, &dir)?,
+                )?
+            }
+            None => self.server.profile(&place)?,
+        };
+        Ok(Stage::new(self.server, shared.revision, place, profile))
+    }
+}
+
+fn not_started(error: &StartError) -> CaseRun {
+    match error.status {
+        ServerStatus::Skipped => CaseRun::not_run(Status::Skipped, &error.reason),
+        _ => CaseRun::not_run(Status::Error, format!("the server is not ready: {error}")),
+    }
+}
+
+/// Exact text takes whichever reply no request claims, and a restart ends the others' process.
+fn needs_solitude(case: &Case) -> bool {
+    let disruptive =
+        |action: &StepAction| matches!(action, StepAction::Restart | StepAction::Raw(_));
+    case.serial || case.steps.iter().any(|step| disruptive(&step.action))
+}
+
+async fn play(stage: &Stage, case: &Case, prologue: &Prologue, alone: bool) -> CaseRun {
+    match prologue {
+        _ if stage.server.context.interrupt.is_cancelled() => CaseRun::halted(),
+        Ok(scope) => Attempt::play(stage, case, scope.clone(), alone).await,
+        Err(failures) => {
+            let mut run = CaseRun::new();
+            run.fail_to_run(failures.clone());
+            run
+        }
+    }
+}
+
+async fn before_all(stage: &Stage, spec: &Spec) -> Prologue {
+    let mut attempt = Attempt::in_workspace(stage, stage.place.scope(stage.server.id()));
+    attempt.set_up("beforeAll", &spec.before_all).await;
+    let (scope, run) = attempt.end();
+    if run.failures.is_empty() {
+        Ok(scope)
+    } else {
+        Err(run.failures)
+    }
+}
+
+async fn after_all(stage: &Stage, spec: &Spec, prologue: Prologue) -> Vec<Failure> {
+    let scope = prologue.unwrap_or_else(|_| stage.place.scope(stage.server.id()));
+    let mut attempt = Attempt::in_workspace(stage, scope);
+    attempt.tear_down("afterAll", &spec.after_all).await;
+    attempt.end().1.failures
+}

@@ -1,0 +1,88 @@
+//! Runs cases on one server.
+
+mod action;
+mod attempt;
+mod lane;
+mod stage;
+mod step;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use chrono::{DateTime, Utc};
+use mcp_parity_model::{Failure, Observation, Status, WireMessage};
+use mcp_parity_spec::Spec;
+
+pub(crate) use lane::Lane;
+
+/// A spec with only its selected cases.
+pub(crate) struct Batch {
+    pub(crate) spec: Spec,
+    /// The number of its first case in the whole run.
+    pub(crate) first: usize,
+}
+
+/// A lane is through with a case of a batch.
+pub(crate) struct Finished {
+    pub(crate) batch: Arc<Batch>,
+    pub(crate) index: usize,
+    pub(crate) lane: usize,
+    pub(crate) run: CaseRun,
+}
+
+/// One case on one server, with private paths masked and secrets still in.
+pub(crate) struct CaseRun {
+    pub(crate) status: Status,
+    /// Why it did not run.
+    pub(crate) reason: Option<String>,
+    pub(crate) started: DateTime<Utc>,
+    pub(crate) duration: Duration,
+    pub(crate) observations: Vec<Observation>,
+    pub(crate) failures: Vec<Failure>,
+    pub(crate) wire: Vec<WireMessage>,
+    pub(crate) stderr: String,
+    /// The run was halted before the case was over.
+    pub(crate) cut_short: bool,
+    /// The process crashed or hung during the case.
+    pub(crate) spoiled: bool,
+}
+
+impl CaseRun {
+    fn new() -> Self {
+        Self {
+            status: Status::Passed,
+            reason: None,
+            started: Utc::now(),
+            duration: Duration::ZERO,
+            observations: Vec::new(),
+            failures: Vec::new(),
+            wire: Vec::new(),
+            stderr: String::new(),
+            cut_short: false,
+            spoiled: false,
+        }
+    }
+
+    fn not_run(status: Status, reason: impl Into<String>) -> Self {
+        Self {
+            status,
+            reason: Some(reason.into()),
+            ..Self::new()
+        }
+    }
+
+    fn halted() -> Self {
+        Self {
+            cut_short: true,
+            ..Self::not_run(Status::Skipped, "the run was stopped")
+        }
+    }
+
+    /// The case could not run as written.
+    fn fail_to_run(&mut self, failures: impl IntoIterator<Item = Failure>) {
+        for failure in failures {
+            self.status = Status::Error;
+            self.failures.push(failure);
+        }
+    }
+}

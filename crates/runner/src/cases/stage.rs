@@ -1,0 +1,110 @@
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mcp_parity_model::Revision;
+use mcp_parity_protocol::Profile;
+use tokio::sync::Mutex;
+
+use crate::files::{Snapshot, in_background, sha256};
+use crate::{Connection, Place, Server, StartError};
+
+/// A place, and whichever process of the server currently runs in it.
+pub(super) struct Stage {
+    pub(super) server: Arc<Server>,
+    pub(super) revision: Revision,
+    profile: Profile,
+    /// After a start that failed, its error: the next case would only wait for the same.
+    current: Mutex<Option<Result<Arc<Connection>, StartError>>>,
+    /// The last look at the workspace, which saves reading the fixture again.
+    last_snapshot: Mutex<Arc<Snapshot>>,
+    pub(super) place: Arc<Place>,
+}
+
+impl Stage {
+    /// A stage whose process starts when it is first needed.
+    pub(super) fn new(
+        server: &Arc<Server>,
+        revision: Revision,
+        place: Arc<Place>,
+        profile: Profile,
+    ) -> Self {
+        Self {
+            server: Arc::clone(server),
+            revision,
+            profile,
+            current: Mutex::default(),
+            last_snapshot: Mutex::default(),
+            place,
+        }
+    }
+
+    pub(super) fn around(connection: Connection, stopped: bool) -> Self {
+        let (link, profile) = (connection.link(), connection.client().profile().clone());
+        let stage = Self::new(
+            &link.server,
+            connection.revision(),
+            Arc::clone(&link.place),
+            profile,
+        );
+        Self {
+            current: Mutex::new((!stopped).then(|| Ok(Arc::new(connection)))),
+            ..stage
+        }
+    }
+
+    pub(super) async fn connection(&self) -> Result<Arc<Connection>, StartError> {
+        let mut current = self.current.lock().await;
+        current.take_if(|known| {
+            known
+                .as_ref()
+                .is_ok_and(|open| open.client().closed().is_some())
+        });
+        if let Some(known) = &*current {
+            return known.clone();
+        }
+        let started = self
+            .server
+            .reconnect(&self.place, &self.profile, self.revision)
+            .await;
+        if let Err(error) = &started {
+            let told = format!("{error}\n{}", error.stderr);
+            self.server
+                .ledger()
+                .lost
+                .get_or_insert_with(|| told.trim_end().to_owned());
+        }
+        current.insert(started.map(Arc::new)).clone()
+    }
+
+    /// Ends a process that crashed or hangs, so that the next request gets a fresh one.
+    pub(super) async fn discard(&self, spoiled: &Arc<Connection>) {
+        let mut current = self.current.lock().await;
+        current.take_if(|known| known.as_ref().is_ok_and(|open| Arc::ptr_eq(open, spoiled)));
+        spoiled.link().terminate().await;
+    }
+
+    /// Ends the process in good order. The files stay.
+    pub(super) async fn stop(&self) {
+        let mut current = self.current.lock().await;
+        if let Some(Ok(connection)) = current.take_if(|known| known.is_ok()) {
+            connection.link().stop().await;
+        }
+    }
+
+    pub(super) async fn snapshot(&self, root: &Path) -> Arc<Snapshot> {
+        let earlier = Arc::clone(&*self.last_snapshot.lock().await);
+        let path = root.to_path_buf();
+        let snapshot = Arc::new(in_background(move || Snapshot::take(&path, &earlier)).await);
+        if root == self.place.workspace() {
+            *self.last_snapshot.lock().await = Arc::clone(&snapshot);
+        }
+        snapshot
+    }
+}
+
+/// Named after the case alone, so that it is the same on every server and in every run.
+pub(super) fn case_dir(place: &Place, case_id: &str) -> PathBuf {
+    place
+        .workspace()
+        .join(format!("case-{}", &sha256(case_id.as_bytes())[..12]))
+}

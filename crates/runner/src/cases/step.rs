@@ -1,0 +1,267 @@
+//! Takes one step, observes it and checks its expectations.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use mcp_parity_model::{
+    Direction, Ending, Exchange, Failure, Frame, Json, Observation, Outcome, WireMessage, excerpt,
+};
+use mcp_parity_protocol::{Answer, Request};
+use mcp_parity_spec::{self as spec, Capture, Input, JsonTemplate, Step, StepAction, Template};
+
+use super::attempt::Attempt;
+use crate::Connection;
+use crate::files::{in_background, read_for_expectation};
+
+impl Attempt<'_> {
+    /// The expectations that were not met, or else why the step could not be taken.
+    pub(super) async fn step(&mut self, step: &Step) -> Result<Vec<Failure>, String> {
+        let stage = self.stage;
+        // What a process writes as it starts is no step's doing, and neither are a hook's files.
+        let root = if self.alone {
+            stage.place.workspace().to_path_buf()
+        } else {
+            self.dir.clone()
+        };
+        let before = match &step.action {
+            StepAction::Action(_) | StepAction::Restart => None,
+            _ => {
+                self.connection().await?;
+                Some(stage.snapshot(&root).await)
+            }
+        };
+        let began = Instant::now();
+        let (mut observation, answer) = self.perform(step).await?;
+        let duration = answer
+            .as_ref()
+            .map_or_else(|| began.elapsed(), |answer| answer.exchange.duration);
+        if let (Some(answer), true) = (&answer, step.expect.expects_notifications()) {
+            observation.notifications = answer.notifications().cloned().collect();
+        }
+        if let Some(before) = before {
+            let after = stage.snapshot(&root).await;
+            if after.differs_from(&before) {
+                let (dir, place) = (self.dir.clone(), Arc::clone(&stage.place));
+                observation.files =
+                    in_background(move || after.changes(&before, &dir, &place)).await;
+            }
+        }
+        let file_at = |path: &str| read_for_expectation(&self.dir, path);
+        let mut unmet = step.expect.check(
+            &spec::Answer::new(&observation, duration, &file_at),
+            &self.scope,
+        );
+        if unmet.is_empty() {
+            unmet.extend(
+                self.capture(&step.capture, &observation)
+                    .err()
+                    .map(|failure| *failure),
+            );
+        }
+        self.run.observations.push(observation);
+        Ok(unmet)
+    }
+
+    pub(super) fn capture(
+        &mut self,
+        captures: &[Capture],
+        from: &Observation,
+    ) -> Result<(), Box<Failure>> {
+        for capture in captures {
+            self.scope.set(&capture.name, capture.extract(from)?);
+        }
+        Ok(())
+    }
+
+    async fn perform(&mut self, step: &Step) -> Result<(Observation, Option<Answer>), String> {
+        let done = || (Observation::new("", Outcome::Success), None);
+        let mut request = match &step.action {
+            StepAction::Call {
+                tool,
+                input,
+                unlisted,
+            } => self.call_request(tool, input, *unlisted).await?,
+            StepAction::Read { uri } => self.request(
+                "resources/read",
+                Some(Json::object([("uri", self.text(uri)?.into())])),
+            ),
+            StepAction::Prompt { name, input } => {
+                let arguments = self.json(input.as_ref())?.map(|input| ("arguments", input));
+                let params = [("name", self.text(name)?.into())]
+                    .into_iter()
+                    .chain(arguments);
+                self.request("prompts/get", Some(Json::object(params)))
+            }
+            StepAction::Request { method, params } => {
+                self.request(&self.text(method)?, self.json(params.as_ref())?)
+            }
+            StepAction::Notify { method, params } => {
+                let (method, params) = (self.text(method)?, self.json(params.as_ref())?);
+                let frame = self.connection().await?.client().notify(&method, params);
+                self.run
+                    .wire
+                    .push(WireMessage::new(Direction::Sent, &frame));
+                return Ok(done());
+            }
+            StepAction::Raw(text) => {
+                let (text, connection) = (self.text(text)?, self.connection().await?);
+                let timeout = self.timeout(step.timeout);
+                let answer = connection
+                    .client()
+                    .raw(&text, timeout, self.case_id.clone())
+                    .await;
+                self.note(&answer, &connection).await;
+                let mut observation = observe(&answer.exchange, timeout);
+                observation.params = Some(text.into());
+                return Ok((observation, Some(answer)));
+            }
+            StepAction::Restart => {
+                self.stage.stop().await;
+                self.connection().await?;
+                return Ok(done());
+            }
+            StepAction::Action(action) => {
+                self.act(action, step.timeout).await?;
+                return Ok(done());
+            }
+        };
+        request.timeout = self.timeout(step.timeout);
+        request.wants_notifications = step.expect.expects_notifications();
+        let (observation, answer) = self.exchange(request).await?;
+        Ok((observation, Some(answer)))
+    }
+
+    pub(super) async fn exchange(
+        &mut self,
+        request: Request,
+    ) -> Result<(Observation, Answer), String> {
+        let connection = self.connection().await?;
+        let answer = connection.send(&request).await;
+        self.note(&answer, &connection).await;
+        let mut observation = observe(&answer.exchange, request.timeout);
+        observation.method = request.method;
+        observation.params = request.params;
+        if let (Some(Json::Object(params)), Some(text)) =
+            (&mut observation.params, request.exact_arguments)
+        {
+            params.insert(
+                "arguments".to_owned(),
+                Json::parse(&text).unwrap_or(text.into()),
+            );
+        }
+        Ok((observation, answer))
+    }
+
+    pub(super) async fn call_request(
+        &mut self,
+        tool: &Template,
+        input: &Input,
+        unlisted: bool,
+    ) -> Result<Request, String> {
+        let tool = self.text(tool)?;
+        let connection = self.connection().await?;
+        if !unlisted && !connection.has_tool(&tool).await {
+            return Err(not_listed(&tool, &connection));
+        }
+        let (arguments, exact) = match input {
+            // Hosts always send `arguments`, and some servers depend on it.
+            Input::None => (Some(Json::Object(Default::default())), None),
+            Input::Value(value) => (self.json(Some(value))?, None),
+            Input::Exact(text) => (
+                None,
+                Some(
+                    text.render_json_text(&self.scope)
+                        .map_err(|e| e.to_string())?,
+                ),
+            ),
+        };
+        let params = [("name", tool.into())]
+            .into_iter()
+            .chain(arguments.map(|value| ("arguments", value)));
+        let mut request = self.request("tools/call", Some(Json::object(params)));
+        request.exact_arguments = exact;
+        Ok(request)
+    }
+
+    fn request(&self, method: &str, params: Option<Json>) -> Request {
+        let mut request = Request::new(method, params, self.timeout(None));
+        request.case.clone_from(&self.case_id);
+        request
+    }
+
+    pub(super) fn timeout(&self, own: Option<Duration>) -> Duration {
+        own.unwrap_or(self.stage.server.context.settings.timeout)
+    }
+
+    pub(super) fn text(&self, template: &Template) -> Result<String, String> {
+        template
+            .render(&self.scope)
+            .map_err(|error| error.to_string())
+    }
+
+    fn json(&self, template: Option<&JsonTemplate>) -> Result<Option<Json>, String> {
+        template
+            .map(|template| template.render(&self.scope))
+            .transpose()
+            .map_err(|error| error.to_string())
+    }
+}
+
+fn not_listed(tool: &str, connection: &Connection) -> String {
+    let tools = connection.tools();
+    let names = tools
+        .iter()
+        .filter_map(|tool| tool.str_at("name"))
+        .map(|name| excerpt(name, 128));
+    let scored = names.map(|name| (strsim::jaro_winkler(&name, tool), name));
+    let nearest = scored
+        .filter(|(score, _)| *score > 0.85)
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    let hint = nearest
+        .map(|(_, name)| format!("; did you mean `{name}`?"))
+        .unwrap_or_default();
+    format!("the server does not list the tool `{tool}`{hint}")
+}
+
+/// How an exchange ended, as a step's observation.
+fn observe(exchange: &Exchange, timeout: Duration) -> Observation {
+    let method = exchange.method().unwrap_or("raw");
+    let (outcome, detail) = match &exchange.ending {
+        Ending::Reply(frame) => return observe_reply(method, frame),
+        Ending::WrongId(_) => {
+            let id =
+                |id: Option<&Json>| id.map_or("none".to_owned(), |id| excerpt(&id.to_string(), 80));
+            let (sent, got) = (
+                id(exchange.id()),
+                id(exchange.reply().and_then(|reply| reply.get("id"))),
+            );
+            (
+                Outcome::Malformed,
+                format!("the request had id {sent}, and the reply id {got}"),
+            )
+        }
+        Ending::Closed(end) => (Outcome::Crash, end.to_string()),
+        Ending::TimedOut if exchange.raw && exchange.duration < timeout => (
+            Outcome::NoReply,
+            "the server ignored it, and answered the next request".to_owned(),
+        ),
+        Ending::TimedOut => (Outcome::NoReply, format!("no reply within {timeout:?}")),
+        _ => (
+            Outcome::Malformed,
+            "no reply came that could be read".to_owned(),
+        ),
+    };
+    let mut observation = Observation::new(method, outcome);
+    observation.detail = Some(detail);
+    observation
+}
+
+fn observe_reply(method: &str, frame: &Frame) -> Observation {
+    match &frame.json {
+        Some(batch @ Json::Array(_)) => {
+            let result = Json::object([("batch", batch.clone())]);
+            Observation::of_reply(method, &Json::object([("result", result)]))
+        }
+        reply => Observation::of_reply(method, reply.as_ref().unwrap_or(&Json::Null)),
+    }
+}

@@ -1,0 +1,324 @@
+//! Judges each case as soon as all its lanes are through with it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::sync::Arc;
+
+use mcp_parity_model::{
+    CaseResult, CompareSettings, Comparison, Event, Observation, Observations, Revision,
+    ServerStatus, Spool, Status, StepSummary, Verdict,
+};
+use mcp_parity_spec::{Case, Spec};
+use tokio_util::sync::CancellationToken;
+
+use crate::cases::{Batch, CaseRun, Finished};
+use crate::server::milliseconds;
+use crate::{Protocol, Session};
+
+/// Observations beyond this many bytes of JSON go to disk.
+const MEMORY_BUDGET: usize = 16 * 1024 * 1024;
+
+pub(crate) struct Collector<'a> {
+    session: &'a mut Session,
+    revision: Option<Revision>,
+    halt: &'a CancellationToken,
+    spool: Spool,
+    /// By the case's number, then by lane.
+    waiting: BTreeMap<usize, BTreeMap<usize, CaseRun>>,
+    judged: BTreeMap<usize, (Comparison, Vec<CaseResult>)>,
+    /// The tools that cases called, by name.
+    under_test: BTreeMap<String, ToolUse>,
+}
+
+#[derive(Default)]
+struct ToolUse {
+    lanes: BTreeSet<usize>,
+    /// The settings of the steps that called it, each once.
+    settings: Vec<CompareSettings>,
+}
+
+impl<'a> Collector<'a> {
+    pub(crate) fn new(
+        session: &'a mut Session,
+        revision: Option<Revision>,
+        halt: &'a CancellationToken,
+    ) -> Self {
+        Self {
+            session,
+            revision,
+            halt,
+            spool: Spool::new(MEMORY_BUDGET),
+            waiting: BTreeMap::new(),
+            judged: BTreeMap::new(),
+            under_test: BTreeMap::new(),
+        }
+    }
+
+    /// Takes in a new spec, and leaves in it only the selected cases.
+    pub(crate) fn plan(&mut self, mut spec: Spec, previous: Option<&Batch>) -> Batch {
+        if let Err(cause) = self.session.judge.add_accept(&spec.accept) {
+            self.cannot_judge(&spec.tool, &cause);
+        }
+        let context = Arc::clone(&self.session.context);
+        let cases = std::mem::take(&mut spec.cases).into_iter();
+        let (selected, left_out): (Vec<_>, Vec<_>) =
+            cases.partition(|case| context.settings.selection.selects(&spec, case));
+        for case in &left_out {
+            let covering = self.covering(&spec, case);
+            self.session.doubts.unexercised.extend(covering);
+        }
+        spec.cases = selected;
+        Batch {
+            spec,
+            first: previous.map_or(0, |batch| batch.first + batch.spec.cases.len()),
+        }
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        Finished {
+            batch,
+            index,
+            lane,
+            run,
+        }: Finished,
+    ) {
+        let context = Arc::clone(&self.session.context);
+        let implementation = self.session.servers[lane].id();
+        context.emit(Event::CaseFinished {
+            implementation,
+            failed: run.status.fails(),
+        });
+        self.session.report.complete &= !run.cut_short;
+        let number = batch.first + index;
+        let runs = self.waiting.entry(number).or_default();
+        runs.insert(lane, run);
+        if runs.len() < self.session.servers.len() {
+            return;
+        }
+        let runs = self.waiting.remove(&number).unwrap_or_default();
+        let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
+        let mut comparison = self.outline(spec, case);
+        let results = runs
+            .into_iter()
+            .map(|(lane, run)| self.result(&comparison, lane, run));
+        let mut results: Vec<_> = results.collect();
+        if let Err(cause) = self.session.judge.compare_case(&mut comparison, &results) {
+            self.cannot_judge(&case.id, &cause);
+        }
+        self.note_coverage(spec, case, &comparison, &results);
+        if comparison.verdict.fails() || results.iter().any(|result| result.status.fails()) {
+            comparison.rerun = self.rerun(spec, case);
+            if context.settings.fail_fast {
+                self.halt.cancel();
+            }
+        }
+        if let Err(cause) = self.prepare_to_keep(&mut comparison, &mut results) {
+            self.cannot_judge(&case.id, &cause);
+        }
+        context.emit(Event::CaseJudged {
+            comparison: &comparison,
+            results: &results,
+        });
+        self.judged.insert(number, (comparison, results));
+    }
+
+    fn outline(&self, spec: &Spec, case: &Case) -> Comparison {
+        let mut comparison = Comparison::new(&spec.category, &spec.tool, &case.name);
+        comparison.case_id.clone_from(&case.id);
+        comparison.revision = self.revision;
+        comparison.position.clone_from(&case.position);
+        for step in &case.steps {
+            let mut summary = StepSummary::default();
+            summary.title = step.title();
+            summary.position.clone_from(&step.position);
+            summary.compare = step.compare.clone();
+            comparison.steps.push(summary);
+        }
+        comparison
+    }
+
+    fn result(&self, case: &Comparison, lane: usize, run: CaseRun) -> CaseResult {
+        let (id, server) = (&self.session.report.runs[0].id, &self.session.servers[lane]);
+        let mut result = CaseResult::new(id, server.id(), case, run.status);
+        result.started = run.started;
+        result.duration = milliseconds(run.duration);
+        result.error = run
+            .failures
+            .first()
+            .map(|failure| failure.message.clone())
+            .or(run.reason);
+        result.observations = run.observations.into();
+        result.failures = run.failures;
+        result.wire = run.wire;
+        result.stderr = Some(run.stderr).filter(|text| !text.is_empty());
+        result
+    }
+
+    /// Drops the evidence that no one will ask for, removes secrets, and stores equal
+    /// observations once.
+    fn prepare_to_keep(
+        &mut self,
+        case: &mut Comparison,
+        results: &mut [CaseResult],
+    ) -> io::Result<()> {
+        let secrets = &self.session.context.secrets;
+        secrets.remove_from(case);
+        let mut stored: Vec<(Arc<[Observation]>, Observations)> = Vec::new();
+        for result in results {
+            if !case.verdict.fails() && !result.status.fails() {
+                (result.wire, result.stderr) = (Vec::new(), None);
+            }
+            secrets.remove_from(&mut result.error);
+            secrets.remove_from(&mut result.failures);
+            secrets.remove_from(&mut result.wire);
+            secrets.remove_from(&mut result.stderr);
+            let seen = std::mem::take(&mut result.observations).load()?;
+            let same = |other: &[Observation]| {
+                other.len() == seen.len()
+                    && other.iter().zip(&*seen).all(|(a, b)| a.is_identical(b))
+            };
+            if let Some((_, kept)) = stored.iter().find(|(other, _)| same(other)) {
+                result.observations = kept.clone();
+                continue;
+            }
+            let mut redacted = seen.to_vec();
+            secrets.remove_from(&mut redacted);
+            result.observations = self.spool.store(redacted);
+            stored.push((seen, result.observations.clone()));
+        }
+        Ok(())
+    }
+
+    fn rerun(&self, spec: &Spec, case: &Case) -> Option<String> {
+        let settings = self.session.settings();
+        let mut words = settings.rerun.clone()?;
+        if let Some(revision) = self
+            .revision
+            .filter(|_| settings.protocol != Protocol::Newest)
+        {
+            words.extend(["--protocol".to_owned(), revision.to_string()]);
+        }
+        words.extend(["--case".to_owned(), case.id.clone()]);
+        words.extend(spec.path.iter().map(|path| path.display().to_string()));
+        // Before quoting, which may respell a secret.
+        self.session.context.secrets.remove_from(&mut words);
+        Some(shell_words::join(words))
+    }
+
+    /// The indices of the `accept` entries that could apply to a case.
+    fn covering(&self, spec: &Spec, case: &Case) -> Vec<usize> {
+        let entries = self.session.judge.accept().iter().enumerate();
+        let tools = || {
+            case.listed_tools()
+                .map(|(tool, _)| tool)
+                .chain([spec.tool.as_str()])
+        };
+        let covering = entries
+            .filter(|(_, entry)| tools().any(|tool| entry.covers(Some(&case.id), Some(tool))));
+        covering.map(|(index, _)| index).collect()
+    }
+
+    fn note_coverage(
+        &mut self,
+        spec: &Spec,
+        case: &Case,
+        judged: &Comparison,
+        results: &[CaseResult],
+    ) {
+        let ran = || {
+            results
+                .iter()
+                .enumerate()
+                .filter(|(_, result)| result.status != Status::Skipped)
+        };
+        for (tool, settings) in case.listed_tools() {
+            let usage = self.under_test.entry(tool.to_owned()).or_default();
+            usage.lanes.extend(ran().map(|(lane, _)| lane));
+            if !usage.settings.contains(settings) {
+                usage.settings.push(settings.clone());
+            }
+        }
+        // What `onlyFor` and `skipFor` leave out never runs, and so leaves no doubt.
+        let could_run = |result: &&CaseResult| case.applies_to(&result.implementation);
+        let incomplete = results
+            .iter()
+            .filter(could_run)
+            .any(|result| result.status != Status::Passed);
+        let compared = judged.verdict != Verdict::NotCompared;
+        for index in self.covering(spec, case) {
+            let doubts = &mut self.session.doubts;
+            if incomplete {
+                doubts.unexercised.insert(index);
+            } else if compared {
+                doubts.exercised.insert(index);
+            }
+        }
+    }
+
+    fn cannot_judge(&mut self, what: &str, cause: &dyn std::error::Error) {
+        self.session
+            .report
+            .notices
+            .push(format!("{what} could not be compared: {cause}"));
+        self.session.doubts.unjudged = true;
+    }
+
+    /// Adds the round to the report, in the order of the specs, and compares the tools it called.
+    pub(crate) fn finish(mut self) {
+        for (comparison, results) in std::mem::take(&mut self.judged).into_values() {
+            self.session.report.add_case(comparison, results);
+        }
+        let servers = self.session.servers.clone();
+        let records: Vec<_> = servers
+            .iter()
+            .map(|server| server.ledger().records.last().cloned())
+            .collect();
+        for (tool, usage) in std::mem::take(&mut self.under_test) {
+            let ready = usage
+                .lanes
+                .iter()
+                .filter_map(|lane| records[*lane].as_ref());
+            let ready = ready.filter(|record| record.status == ServerStatus::Ready);
+            let definitions: Vec<_> = ready
+                .map(|record| {
+                    (
+                        record.id.as_str(),
+                        record
+                            .tools
+                            .iter()
+                            .find(|t| t.str_at("name") == Some(&tool)),
+                    )
+                })
+                .collect();
+            let settings = shared_settings(usage.settings.into_iter());
+            match self
+                .session
+                .judge
+                .compare_tool(&tool, &definitions, &settings)
+            {
+                Ok(mut differences) => {
+                    differences
+                        .iter_mut()
+                        .for_each(|difference| difference.revision = self.revision);
+                    self.session.report.surface.extend(differences);
+                }
+                Err(cause) => self.cannot_judge(&tool, &cause),
+            }
+        }
+    }
+}
+
+/// A tool's definition is compared as loosely as every one of its calls allows.
+fn shared_settings(all: impl Iterator<Item = CompareSettings>) -> CompareSettings {
+    let mut shared = CompareSettings::default();
+    for (index, settings) in all.enumerate() {
+        if index == 0 {
+            (shared.ignore, shared.allow) = (settings.ignore, settings.allow);
+        } else {
+            shared.ignore.retain(|path| settings.ignore.contains(path));
+            shared.allow.retain(|kind| settings.allow.contains(kind));
+        }
+    }
+    shared
+}

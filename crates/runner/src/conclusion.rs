@@ -1,0 +1,185 @@
+//! The end of a session: findings, stale `accept` entries and the exit code.
+
+use std::collections::BTreeSet;
+
+use chrono::Utc;
+use indexmap::IndexMap;
+use mcp_parity_model::{
+    Accept, Coverage, Difference, Exit, Finding, Level, Report, RuleCoverage, ServerStatus,
+    wildcard,
+};
+
+use crate::{Judge, Protocol, Session};
+
+/// What stands in the way of calling an `accept` entry stale, by its index.
+#[derive(Debug, Default)]
+pub(crate) struct Doubts {
+    /// Whether specs ran at all.
+    pub(crate) tested: bool,
+    /// A case that it covers ran.
+    pub(crate) exercised: BTreeSet<usize>,
+    /// A case that it covers did not run, or not everywhere that it matters.
+    pub(crate) unexercised: BTreeSet<usize>,
+    /// Something could not be judged, and a notice says what.
+    pub(crate) unjudged: bool,
+}
+
+pub(crate) fn conclude(session: Session) -> Report {
+    let Session {
+        context,
+        servers,
+        mut judge,
+        doubts,
+        mut report,
+    } = session;
+    let mut records = Vec::new();
+    let mut lost = false;
+    for server in &servers {
+        let ledger = std::mem::take(&mut *server.ledger());
+        records.extend(ledger.records);
+        report
+            .findings
+            .extend(fold(ledger.findings.into_values(), &mut judge));
+        let coverage = ledger.coverage.iter();
+        report
+            .rules
+            .extend(coverage.map(|(rule, status)| RuleCoverage::new(server.id(), rule, *status)));
+        if let Some(reason) = ledger.lost {
+            report.notices.push(format!(
+                "{} could not be started again: {reason}",
+                server.id()
+            ));
+            lost = true;
+        }
+    }
+    let interrupted = context.interrupt.is_cancelled();
+    report.complete &= !interrupted;
+
+    let settings = &context.settings;
+    let all_ran = |id: &String| {
+        records
+            .iter()
+            .any(|record| record.id == *id && record.status == ServerStatus::Ready)
+    };
+    let whole = doubts.tested && report.complete && !lost && settings.all_implementations;
+    if whole
+        && !matches!(settings.protocol, Protocol::Only(_))
+        && report.implementations.iter().all(all_ran)
+    {
+        let stale = judge.accept().iter().enumerate().filter(|(index, entry)| {
+            let own_spec = *index >= settings.accept.len();
+            let one_case = entry.case.as_ref().is_some_and(|case| !case.contains('*'));
+            let saw_all_cases =
+                settings.all_specs || own_spec || (one_case && doubts.exercised.contains(index));
+            saw_all_cases
+                && !judge.has_used(*index)
+                && !doubts.unexercised.contains(index)
+                && could_have_excused(entry, &report)
+        });
+        report.stale_accepts = stale.map(|(_, entry)| entry.clone()).collect();
+    }
+
+    let run = &mut report.runs[0];
+    run.servers = records;
+    run.accept = judge.accept().to_vec();
+    run.ended = Utc::now();
+    let checked = match doubts.tested {
+        true => report.total_tests > report.skipped_tests,
+        false => report
+            .servers()
+            .any(|server| server.status != ServerStatus::Skipped),
+    };
+    if !checked && !interrupted {
+        report
+            .notices
+            .push("Nothing was checked: everything was skipped.".to_owned());
+    }
+    let reasons = [
+        (interrupted, Exit::Interrupted),
+        (!checked || doubts.unjudged, Exit::Usage),
+        (
+            lost || has_server(&report, ServerStatus::Unavailable),
+            Exit::Unavailable,
+        ),
+        (has_failure(&report, settings.strict), Exit::Failure),
+    ];
+    let applying = reasons
+        .into_iter()
+        .filter_map(|(applies, exit)| applies.then_some(exit));
+    report.exit_code = applying.max().unwrap_or(Exit::Success);
+
+    let secrets = &context.secrets;
+    secrets.remove_from(&mut report.runs[0].servers);
+    secrets.remove_from(&mut report.runs[0].accept);
+    secrets.remove_from(&mut report.stale_accepts);
+    secrets.remove_from(&mut report.findings);
+    secrets.remove_from(&mut report.surface);
+    secrets.remove_from(&mut report.notices);
+    report
+}
+
+/// An entry for a rule needs traffic that put the rule to the test; any other, two servers.
+fn could_have_excused(entry: &Accept, report: &Report) -> bool {
+    let names = &entry.implementations;
+    if !names
+        .iter()
+        .all(|name| report.implementations.contains(name))
+    {
+        return false;
+    }
+    let Some(pattern) = &entry.rule else {
+        return report.implementations.len() > 1;
+    };
+    report.rules.iter().any(|rule| {
+        wildcard(pattern, &rule.rule)
+            && rule.status >= Coverage::Passed
+            && (names.is_empty() || names.contains(&rule.implementation))
+    })
+}
+
+/// One finding for each cause, gravest first, however many cases and revisions showed it.
+fn fold(findings: impl Iterator<Item = Finding>, judge: &mut Judge) -> Vec<Finding> {
+    let mut folded: IndexMap<_, Finding> = IndexMap::new();
+    for mut finding in findings {
+        judge.excuse(&mut finding);
+        let Finding {
+            rule,
+            level,
+            tool_name,
+            message,
+            accepted,
+            count,
+            ..
+        } = &finding;
+        let cause = (
+            *level,
+            rule.clone(),
+            tool_name.clone(),
+            message.clone(),
+            accepted.clone(),
+        );
+        let count = *count;
+        folded
+            .entry(cause)
+            .and_modify(|first| first.count += count)
+            .or_insert(finding);
+    }
+    let mut findings: Vec<_> = folded.into_values().collect();
+    findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+    findings
+}
+
+fn has_server(report: &Report, status: ServerStatus) -> bool {
+    report.servers().any(|server| server.status == status)
+}
+
+fn has_failure(report: &Report, strict: bool) -> bool {
+    let failing = if strict { Level::Warning } else { Level::Error };
+    let fails = |finding: &Finding| finding.level >= failing && finding.accepted.is_none();
+    report.failed_tests > 0
+        || report.comparisons.iter().any(|case| case.verdict.fails())
+        || report.surface.iter().any(Difference::fails)
+        || report.findings.iter().any(fails)
+        || !report.stale_accepts.is_empty()
+        || has_server(report, ServerStatus::Broken)
+}

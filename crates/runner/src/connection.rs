@@ -1,0 +1,143 @@
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use mcp_parity_model::{Ending, Json, Revision};
+use mcp_parity_protocol::{Answer, Client, Greeting, List, Listing, Request};
+use mcp_parity_rules::MAX_PAGES;
+
+use crate::{Link, rename};
+
+/// An open conversation with one process of a server.
+pub struct Connection {
+    link: Link,
+    greeting: Greeting,
+    pub(crate) startup: Duration,
+    tools: Mutex<Tools>,
+}
+
+#[derive(Default, Clone)]
+struct Tools {
+    /// As the server lists them.
+    listed: Arc<[Json]>,
+    /// Under the specs' names.
+    renamed: Arc<[Json]>,
+    /// The last listing broke off, so another is no use.
+    broken: bool,
+}
+
+impl Connection {
+    pub(crate) fn new(link: Link, greeting: Greeting, startup: Duration) -> Self {
+        Self {
+            link,
+            greeting,
+            startup,
+            tools: Mutex::default(),
+        }
+    }
+
+    pub fn link(&self) -> &Link {
+        &self.link
+    }
+
+    pub fn client(&self) -> &Client {
+        self.link.client()
+    }
+
+    pub fn greeting(&self) -> &Greeting {
+        &self.greeting
+    }
+
+    pub fn revision(&self) -> Revision {
+        self.greeting.revision
+    }
+
+    pub fn declares(&self, capability: &str) -> bool {
+        self.greeting
+            .capabilities
+            .get(capability)
+            .is_some_and(|declared| !declared.is_null())
+    }
+
+    /// A request with the run's timeout.
+    pub fn new_request(&self, method: &str, params: Option<Json>) -> Request {
+        Request::new(method, params, self.link.server.context.settings.timeout)
+    }
+
+    /// Sends a request in the specs' names, and waits for its end.
+    pub async fn send(&self, request: &Request) -> Answer {
+        let renames = &self.link.server.implementation().rename;
+        let tool = request
+            .params
+            .as_ref()
+            .and_then(|params| params.str_at("name"));
+        let Some(rename) = tool
+            .filter(|_| request.method == "tools/call")
+            .and_then(|tool| renames.get(tool))
+        else {
+            return self.client().request(request).await;
+        };
+        let mut request = request.clone();
+        request
+            .params
+            .iter_mut()
+            .for_each(|params| rename::to_port(renames, params));
+        request.exact_arguments = request
+            .exact_arguments
+            .map(|text| rename::exact_to_port(rename, &text));
+        self.client().request(&request).await
+    }
+
+    pub async fn list(&self, list: List) -> Listing {
+        let timeout = self.link.server.context.settings.timeout;
+        let listing = self.client().list(list, timeout, MAX_PAGES).await;
+        if list == List::Tools {
+            let renames = &self.link.server.implementation().rename;
+            *self.tools.lock().unwrap_or_else(PoisonError::into_inner) = Tools {
+                listed: listing.items.as_slice().into(),
+                renamed: rename::from_port(renames, &listing.items).into(),
+                broken: !listing.complete,
+            };
+        }
+        listing
+    }
+
+    /// Lists the tools, and tells why the conversation cannot go on if it cannot.
+    pub(crate) async fn load_tools(&self) -> Result<(), String> {
+        if !self.declares(List::Tools.capability()) {
+            return Ok(());
+        }
+        match &self.list(List::Tools).await.last_page.exchange.ending {
+            Ending::Reply(_) => Ok(()),
+            Ending::Closed(end) => Err(format!("{end} at `tools/list`")),
+            _ => Err("the server gave no usable reply to `tools/list`".to_owned()),
+        }
+    }
+
+    fn known_tools(&self) -> Tools {
+        self.tools
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+    }
+
+    /// The tool definitions as the server lists them.
+    pub fn listed_tools(&self) -> Arc<[Json]> {
+        self.known_tools().listed
+    }
+
+    /// The tool definitions under the specs' names.
+    pub fn tools(&self) -> Arc<[Json]> {
+        self.known_tools().renamed
+    }
+
+    /// Whether the server lists `tool`. Before saying no, it asks again: lists can change.
+    pub(crate) async fn has_tool(&self, tool: &str) -> bool {
+        let has = |tools: &[Json]| tools.iter().any(|known| known.str_at("name") == Some(tool));
+        let known = self.known_tools();
+        if has(&known.renamed) || known.broken {
+            return has(&known.renamed);
+        }
+        self.list(List::Tools).await;
+        has(&self.tools())
+    }
+}

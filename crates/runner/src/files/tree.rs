@@ -1,0 +1,82 @@
+//! Copies and removes whole trees, without following a link in them.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+
+/// Copies a file or a folder. Files keep their modes, and links stay links.
+pub(crate) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
+    let named =
+        |cause: io::Error| io::Error::new(cause.kind(), format!("{}: {cause}", from.display()));
+    copy_entry(&from.canonicalize().map_err(named)?, to, to).map_err(named)
+}
+
+fn copy_entry(from: &Path, to: &Path, destination: &Path) -> io::Result<()> {
+    let kind = fs::symlink_metadata(from)?.file_type();
+    if fs::symlink_metadata(to).is_ok_and(|there| !there.is_dir()) {
+        fs::remove_file(to)?;
+    }
+    if kind.is_symlink() {
+        symlink(&fs::read_link(from)?, to)?;
+    } else if kind.is_file() {
+        fs::copy(from, to)?;
+    } else if kind.is_dir() && from != destination {
+        fs::create_dir_all(to)?;
+        for entry in fs::read_dir(from)? {
+            let entry = entry?;
+            copy_entry(&entry.path(), &to.join(entry.file_name()), destination)?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes whatever is at `path`, read-only folders included. Nothing there is fine.
+pub(crate) fn remove_tree(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+        Ok(there) if there.is_dir() => fs::remove_dir_all(path).or_else(|_| {
+            unlock(path)?;
+            fs::remove_dir_all(path)
+        }),
+        _ => fs::remove_file(path),
+    }
+}
+
+fn unlock(root: &Path) -> io::Result<()> {
+    let mut folders = vec![root.to_path_buf()];
+    while let Some(folder) = folders.pop() {
+        set_mode(&folder, 0o700)?;
+        for entry in fs::read_dir(folder)?.flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            }
+        }
+    }
+    Ok(())
+}
+
+#[cfg(unix)]
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
+}
+
+#[cfg(windows)]
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    let mut permissions = fs::metadata(path)?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    fs::set_permissions(path, permissions)
+}
+
+#[cfg(unix)]
+pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+#[cfg(windows)]
+pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
+    if link.with_file_name(target).is_dir() {
+        std::os::windows::fs::symlink_dir(target, link)
+    } else {
+        std::os::windows::fs::symlink_file(target, link)
+    }
+}

@@ -1,0 +1,142 @@
+//! From observations and settings to verdicts, with no server.
+
+use std::collections::{BTreeSet, HashMap};
+use std::io;
+use std::sync::Arc;
+
+use chrono::TimeDelta;
+use mcp_parity_diff::{Acceptor, Comparer, SettingsError, Side, compare_case, compare_tool};
+use mcp_parity_model::{
+    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, Json, Status, wildcard,
+};
+
+/// Compares results, and keeps track of the `accept` entries that it needed.
+pub struct Judge {
+    compare: CompareSettings,
+    comparer: Arc<Comparer>,
+    /// For the steps that add settings of their own, by those settings as JSON.
+    narrower: HashMap<String, Arc<Comparer>>,
+    accept: Vec<Accept>,
+    acceptor: Acceptor,
+    used: BTreeSet<usize>,
+}
+
+impl Judge {
+    pub fn new(compare: &CompareSettings, accept: &[Accept]) -> Result<Self, SettingsError> {
+        Ok(Self {
+            compare: compare.clone(),
+            comparer: Arc::new(Comparer::new(compare)?),
+            narrower: HashMap::new(),
+            accept: accept.to_vec(),
+            acceptor: Acceptor::new(accept)?,
+            used: BTreeSet::new(),
+        })
+    }
+
+    pub(crate) fn accept(&self) -> &[Accept] {
+        &self.accept
+    }
+
+    pub(crate) fn add_accept(&mut self, entries: &[Accept]) -> Result<(), SettingsError> {
+        if !entries.is_empty() {
+            let all = [&self.accept, entries].concat();
+            self.acceptor = Acceptor::new(&all)?;
+            self.accept = all;
+        }
+        Ok(())
+    }
+
+    /// Whether the entry at this index has excused anything.
+    pub(crate) fn has_used(&self, index: usize) -> bool {
+        self.used.contains(&index)
+    }
+
+    /// Fills in the verdict, groups and differences of `case`.
+    ///
+    /// Fails if the settings of a step do not compile, or spooled observations cannot be read.
+    pub fn compare_case(
+        &mut self,
+        case: &mut Comparison,
+        results: &[CaseResult],
+    ) -> io::Result<()> {
+        let ran = results
+            .iter()
+            .filter(|result| result.status != Status::Skipped);
+        let observed = ran.map(|result| Ok((result, result.observations.load()?)));
+        let observed = observed.collect::<io::Result<Vec<_>>>()?;
+        let sides = observed
+            .iter()
+            .filter(|(_, seen)| !seen.is_empty())
+            .map(|(result, seen)| {
+                let ended =
+                    result.started + TimeDelta::microseconds((result.duration * 1000.0) as i64);
+                Side::new(&result.implementation, seen, result.started, ended)
+            });
+        let sides: Vec<_> = sides.collect();
+        let comparers = case
+            .steps
+            .iter()
+            .map(|step| self.comparer_for(&step.compare));
+        let comparers = comparers.collect::<io::Result<Vec<_>>>()?;
+        let steps: Vec<_> = comparers.iter().map(Arc::as_ref).collect();
+        let diff = compare_case(
+            &case.case_id,
+            &case.tool_name,
+            &sides,
+            &steps,
+            &self.acceptor,
+        );
+        self.used.extend(diff.used_accepts);
+        (case.verdict, case.groups, case.differences) =
+            (diff.verdict, diff.groups, diff.differences);
+        Ok(())
+    }
+
+    /// Compares the definitions of one tool, under the settings that its spec adds.
+    pub fn compare_tool(
+        &mut self,
+        name: &str,
+        definitions: &[(&str, Option<&Json>)],
+        narrower: &CompareSettings,
+    ) -> io::Result<Vec<Difference>> {
+        let diff = compare_tool(
+            name,
+            definitions,
+            &*self.comparer_for(narrower)?,
+            &self.acceptor,
+        );
+        self.used.extend(diff.used_accepts);
+        Ok(diff.differences)
+    }
+
+    /// Marks `finding` as accepted if an entry excuses it.
+    pub fn excuse(&mut self, finding: &mut Finding) {
+        for (index, entry) in self.accept.iter().enumerate() {
+            let names = &entry.implementations;
+            let excuses = entry
+                .rule
+                .as_ref()
+                .is_some_and(|rule| wildcard(rule, &finding.rule))
+                && (names.is_empty() || names.contains(&finding.implementation))
+                && entry.covers(finding.case_id.as_deref(), finding.tool_name.as_deref());
+            if excuses {
+                self.used.insert(index);
+                finding.accepted.get_or_insert_with(|| entry.reason.clone());
+            }
+        }
+    }
+
+    fn comparer_for(&mut self, narrower: &CompareSettings) -> io::Result<Arc<Comparer>> {
+        if narrower.is_empty() {
+            return Ok(Arc::clone(&self.comparer));
+        }
+        let key = serde_json::to_string(narrower)?;
+        if let Some(known) = self.narrower.get(&key) {
+            return Ok(Arc::clone(known));
+        }
+        let comparer = Comparer::new(&self.compare.merged(narrower)).map_err(io::Error::other)?;
+        Ok(Arc::clone(
+            self.narrower.entry(key).or_insert(Arc::new(comparer)),
+        ))
+    }
+}

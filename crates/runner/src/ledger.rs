@@ -1,0 +1,55 @@
+use std::collections::BTreeMap;
+
+use mcp_parity_model::{Coverage, Finding, Revision, ServerRecord};
+use mcp_parity_rules::Watched;
+
+/// What is known of one server, over all its processes.
+#[derive(Debug, Default)]
+pub(crate) struct Ledger {
+    pub(crate) records: Vec<ServerRecord>,
+    pub(crate) findings: BTreeMap<Occasion, Finding>,
+    pub(crate) coverage: BTreeMap<String, Coverage>,
+    /// Why a later process did not start, although the first one had.
+    pub(crate) lost: Option<String>,
+}
+
+/// Rule, case, revision, tool and message: findings that share them are one.
+type Occasion = (
+    String,
+    Option<String>,
+    Option<Revision>,
+    Option<String>,
+    String,
+);
+
+impl Ledger {
+    pub(crate) fn add(&mut self, watched: Watched) {
+        for finding in watched.findings {
+            let Finding {
+                rule,
+                case_id,
+                revision,
+                tool_name,
+                message,
+                count,
+                ..
+            } = &finding;
+            let occasion = (
+                rule.clone(),
+                case_id.clone(),
+                *revision,
+                tool_name.clone(),
+                message.clone(),
+            );
+            let count = *count;
+            self.findings
+                .entry(occasion)
+                .and_modify(|first| first.count += count)
+                .or_insert(finding);
+        }
+        for rule in watched.coverage {
+            let status = self.coverage.entry(rule.rule).or_insert(rule.status);
+            *status = rule.status.max(*status);
+        }
+    }
+}

@@ -1,0 +1,121 @@
+use std::sync::Arc;
+
+use mcp_parity_diff::SettingsError;
+use mcp_parity_model::{Event, Report, Run};
+use mcp_parity_spec::Implementation;
+use tokio_util::sync::CancellationToken;
+
+use crate::conclusion::{Doubts, conclude};
+use crate::secrets::Secrets;
+use crate::server::render_launch;
+use crate::{Judge, Server, Settings, place};
+
+/// Hears the events of a session.
+pub type Listener = Arc<dyn Fn(Event<'_>) + Send + Sync>;
+
+/// What all parts of a session share.
+pub(crate) struct Context {
+    pub(crate) settings: Settings,
+    pub(crate) secrets: Secrets,
+    pub(crate) interrupt: CancellationToken,
+    listener: Listener,
+}
+
+impl Context {
+    pub(crate) fn emit(&self, event: Event<'_>) {
+        (self.listener)(event);
+    }
+}
+
+/// One command on some servers, from their preparation to the report.
+pub struct Session {
+    pub(crate) context: Arc<Context>,
+    pub(crate) servers: Vec<Arc<Server>>,
+    pub(crate) judge: Judge,
+    pub(crate) doubts: Doubts,
+    pub(crate) report: Report,
+}
+
+impl Session {
+    /// Starts nothing yet. Cancelling `interrupt` ends the work early, after its teardowns.
+    pub fn new(
+        command: &str,
+        implementations: Vec<Implementation>,
+        settings: Settings,
+        listener: Listener,
+        interrupt: CancellationToken,
+    ) -> Result<Self, SettingsError> {
+        let judge = Judge::new(&settings.compare, &settings.accept)?;
+        let mut run = Run::new(command);
+        run.compare = settings.compare.clone();
+        run.strict = settings.strict;
+        let report = Report::new(
+            run,
+            implementations.iter().map(|one| one.id.clone()).collect(),
+        );
+        let secrets = find_secrets(&implementations);
+        let context = Arc::new(Context {
+            settings,
+            secrets,
+            interrupt,
+            listener,
+        });
+        context.emit(Event::Started {
+            implementations: &report.implementations,
+        });
+        let server = |implementation| Arc::new(Server::new(implementation, Arc::clone(&context)));
+        let servers = implementations.into_iter().map(server).collect();
+        Ok(Self {
+            context,
+            servers,
+            judge,
+            doubts: Doubts::default(),
+            report,
+        })
+    }
+
+    pub fn servers(&self) -> &[Arc<Server>] {
+        &self.servers
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.context.settings
+    }
+
+    /// Runs `work` to its end, or drops it at an interrupt.
+    pub async fn until_interrupted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        self.context.interrupt.run_until_cancelled(work).await
+    }
+
+    /// Adds the servers' findings and settles the exit code. Drop every connection first.
+    pub fn finish(self) -> Report {
+        conclude(self)
+    }
+}
+
+/// An implementation's command line or URL, with its secrets removed.
+pub fn shown_target(implementation: &Implementation) -> String {
+    let mut target = implementation.target();
+    find_secrets(std::slice::from_ref(implementation)).remove_from(&mut target);
+    target
+}
+
+/// Servers inherit the environment, so its secrets count as much as the config's.
+fn find_secrets(implementations: &[Implementation]) -> Secrets {
+    let mut secrets = Secrets::default();
+    for implementation in implementations {
+        let scope = place::scope(&implementation.id, "{{ workspace }}", "{{ state }}");
+        // One that does not render never starts, and that error is told then.
+        if let Ok(launch) = render_launch(implementation, &scope) {
+            launch
+                .env
+                .iter()
+                .for_each(|(name, value)| secrets.add_variable(name, value));
+            secrets.add_arguments(&launch.argv);
+        }
+    }
+    for (name, value) in std::env::vars_os() {
+        secrets.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
+    }
+    secrets
+}

@@ -1,0 +1,70 @@
+use std::path::PathBuf;
+use std::time::Duration;
+
+use mcp_parity_model::{Accept, CompareSettings, Revision};
+use mcp_parity_spec::Config;
+
+use crate::Selection;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Which revisions to run under.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Protocol {
+    /// The newest that all servers speak.
+    #[default]
+    Newest,
+    Only(Revision),
+    /// Each one that any server speaks.
+    All,
+}
+
+/// How a command runs.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    /// For each request, unless its step has its own.
+    pub timeout: Duration,
+    pub protocol: Protocol,
+    pub selection: Selection,
+    pub strict: bool,
+    pub fail_fast: bool,
+    pub parallel_implementations: usize,
+    pub parallel_tests: usize,
+    /// For implementations that have none of their own.
+    pub fixture: Option<PathBuf>,
+    pub compare: CompareSettings,
+    pub accept: Vec<Accept>,
+    /// A missing toolchain is an error, and not a reason to skip.
+    pub require_all: bool,
+    /// Whether no implementation of the config was left out. If one was, no `accept` is stale.
+    pub all_implementations: bool,
+    /// Whether no spec of the config was left out.
+    pub all_specs: bool,
+    pub wire_log: bool,
+    /// A command that runs the same servers again, to which a spec and a case are added.
+    pub rerun: Option<Vec<String>>,
+}
+
+impl Settings {
+    pub fn new(config: &Config) -> Self {
+        Self {
+            timeout: config.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            protocol: Protocol::default(),
+            selection: Selection::default(),
+            strict: false,
+            fail_fast: false,
+            parallel_implementations: config.max_concurrent_implementations.unwrap_or(usize::MAX),
+            parallel_tests: config.max_concurrent_tests.unwrap_or(1),
+            fixture: config.fixture.clone(),
+            compare: config.compare.clone(),
+            accept: config.accept.clone(),
+            require_all: false,
+            all_implementations: true,
+            all_specs: true,
+            wire_log: false,
+            rerun: None,
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! Runs specs on all servers of a session: one round for each revision, one lane for each server.
+
+use std::pin::pin;
+use std::sync::Arc;
+
+use futures_util::{Stream, StreamExt, stream};
+use mcp_parity_model::{Event, Revision, ServerStatus};
+use mcp_parity_spec::Spec;
+use tokio::sync::mpsc;
+
+use crate::cases::{Batch, Lane};
+use crate::collector::Collector;
+use crate::files::sha256;
+use crate::negotiation::{Entry, Field, revisions};
+use crate::{Protocol, Session, StartError};
+
+impl Session {
+    /// Runs the selected cases of `specs`. `cases` is their number, if it is known.
+    pub async fn test(&mut self, specs: impl Stream<Item = Spec>, cases: Option<usize>) {
+        self.doubts.tested = true;
+        let servers = self.servers.clone();
+        let limit = self
+            .settings()
+            .parallel_implementations
+            .clamp(1, servers.len().max(1));
+        let preparing = stream::iter(&servers)
+            .map(|server| server.prepare())
+            .buffered(limit);
+        let Some(mut prepared) = self.until_interrupted(preparing.collect::<Vec<_>>()).await else {
+            return;
+        };
+        let protocol = self.settings().protocol;
+        let rounds: Vec<_> = match protocol {
+            Protocol::Newest => vec![None],
+            Protocol::Only(revision) => vec![Some(revision)],
+            Protocol::All => Revision::ALL.iter().rev().copied().map(Some).collect(),
+        };
+        let mut specs = pin!(specs.fuse());
+        let mut batches = Vec::new();
+        for wanted in rounds {
+            let field = Field {
+                servers: &servers,
+                prepared: &prepared,
+                limit,
+            };
+            let entering = async {
+                match wanted {
+                    Some(revision) => field.at(revision, protocol == Protocol::All).await,
+                    None => field.at_newest_shared().await,
+                }
+            };
+            let Some(entries) = self.until_interrupted(entering).await else {
+                break;
+            };
+            let unspoken = |entry: &Entry| {
+                entry
+                    .as_ref()
+                    .is_err_and(|e| e.status == ServerStatus::Skipped)
+            };
+            if protocol == Protocol::All && entries.iter().all(unspoken) {
+                continue;
+            }
+            // A server that cannot start is not tried again under each other revision.
+            for (prepared, entry) in prepared.iter_mut().zip(&entries) {
+                if let Err(
+                    error @ StartError {
+                        other_revision: false,
+                        ..
+                    },
+                ) = entry
+                {
+                    *prepared = Err(error.clone());
+                }
+            }
+            let revision = wanted.or_else(|| self.shared_revision(&entries));
+            for (server, entry) in servers.iter().zip(&entries) {
+                server.record(
+                    entry.as_ref().map_or(wanted, |open| Some(open.revision())),
+                    entry.as_ref(),
+                );
+            }
+            self.context.emit(Event::Running { revision, cases });
+            self.round(revision, entries, limit, &mut batches, &mut specs)
+                .await;
+            if !self.report.complete {
+                break;
+            }
+        }
+        let hashes: String = batches
+            .iter()
+            .map(|batch| batch.spec.source_hash.as_str())
+            .collect();
+        self.report.runs[0].suite_hash = sha256(hashes.as_bytes());
+    }
+
+    fn shared_revision(&mut self, entries: &[Entry]) -> Option<Revision> {
+        let (oldest, newest) = (revisions(entries).min(), revisions(entries).max());
+        if oldest != newest {
+            let notice =
+                "The servers share no protocol revision, so each ran under its own newest.";
+            self.report.notices.push(notice.to_owned());
+        }
+        oldest
+    }
+
+    /// Runs the `batches` of earlier rounds, then what is left of `specs`, which it adds to them.
+    async fn round(
+        &mut self,
+        revision: Option<Revision>,
+        entries: Vec<Entry>,
+        limit: usize,
+        batches: &mut Vec<Arc<Batch>>,
+        specs: &mut (impl Stream<Item = Spec> + Unpin),
+    ) {
+        let servers = self.servers.clone();
+        let halt = self.context.interrupt.child_token();
+        let (finished, mut results) = mpsc::unbounded_channel();
+        let (mut feeds, mut lanes) = (Vec::new(), Vec::new());
+        for (index, (server, entry)) in servers.iter().zip(entries).enumerate() {
+            let (feed, fed) = mpsc::unbounded_channel();
+            feeds.push(feed);
+            let lane = Lane {
+                index,
+                server,
+                halt: &halt,
+                finished: finished.clone(),
+            };
+            lanes.push(lane.run(entry, limit < servers.len(), fed));
+        }
+        drop(finished);
+        let mut collector = Collector::new(self, revision, &halt);
+        let collecting = async {
+            let feed = |feeds: &[mpsc::UnboundedSender<_>], batch: &Arc<Batch>| {
+                // A lane ends only when its feed does.
+                feeds
+                    .iter()
+                    .for_each(|feed| drop(feed.send(Arc::clone(batch))));
+            };
+            batches.iter().for_each(|batch| feed(&feeds, batch));
+            loop {
+                tokio::select! {
+                    biased;
+                    result = results.recv() => match result {
+                        Some(result) => collector.add(result),
+                        None => break,
+                    },
+                    spec = halt.run_until_cancelled(specs.next()), if !feeds.is_empty() => match spec.flatten() {
+                        Some(spec) => {
+                            let batch = Arc::new(collector.plan(spec, batches.last().map(Arc::as_ref)));
+                            feed(&feeds, &batch);
+                            batches.push(batch);
+                        }
+                        None => feeds.clear(),
+                    },
+                }
+            }
+        };
+        let running = stream::iter(lanes).buffer_unordered(limit).collect::<()>();
+        tokio::join!(running, collecting);
+        collector.finish();
+    }
+}
