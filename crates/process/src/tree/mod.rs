@@ -1,6 +1,7 @@
 //! A process and all that it started.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -9,6 +10,8 @@ mod linux;
 #[derive(Debug)]
 pub(crate) struct Tree {
     leader: u32,
+    /// Set once it is empty or killed. Its group id and its marker may pass to another tree then.
+    ended: OnceLock<()>,
     #[cfg(target_os = "linux")]
     search: linux::Search,
 }
@@ -50,19 +53,28 @@ impl Tree {
     pub(crate) fn new(leader: u32, marker: Option<&str>) -> Self {
         Self {
             leader,
+            ended: OnceLock::new(),
             #[cfg(target_os = "linux")]
             search: linux::Search::new(leader, marker),
         }
     }
 
-    #[cfg(target_os = "linux")]
     pub(crate) fn members(&self) -> Vec<Member> {
+        let members = self.find_members();
+        if members.is_empty() {
+            self.ended.get_or_init(|| ());
+        }
+        members
+    }
+
+    #[cfg(target_os = "linux")]
+    fn find_members(&self) -> Vec<Member> {
         self.search.members()
     }
 
     /// Without `/proc`, only the group as a whole can be seen.
     #[cfg(all(unix, not(target_os = "linux")))]
-    pub(crate) fn members(&self) -> Vec<Member> {
+    fn find_members(&self) -> Vec<Member> {
         let alive = pid(self.leader)
             .is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok());
         let group = Member {
@@ -74,7 +86,7 @@ impl Tree {
     }
 
     #[cfg(windows)]
-    pub(crate) fn members(&self) -> Vec<Member> {
+    fn find_members(&self) -> Vec<Member> {
         let filter = format!("PID eq {}", self.leader);
         let listed = std::process::Command::new("tasklist")
             .args(["/FO", "CSV", "/NH", "/FI", &filter])
@@ -94,10 +106,15 @@ impl Tree {
     }
 
     pub(crate) fn signal(&self, force: Force) {
+        if self.ended.get().is_some() {
+            return;
+        }
         let members = self.members();
-        // An empty group's id may have been given to a stranger by now.
         if !members.is_empty() {
             self.signal_members(&members, force);
+        }
+        if matches!(force, Force::Kill) {
+            self.ended.get_or_init(|| ());
         }
     }
 

@@ -54,11 +54,13 @@ impl Stage {
 
     pub(super) async fn connection(&self) -> Result<Arc<Connection>, StartError> {
         let mut current = self.current.lock().await;
-        current.take_if(|known| {
-            known
-                .as_ref()
-                .is_ok_and(|open| open.client().closed().is_some())
-        });
+        if let Some(Ok(open)) = &*current
+            && open.client().closed().is_some()
+        {
+            // Its children may live on.
+            open.link().terminate().await;
+            *current = None;
+        }
         if let Some(known) = &*current {
             return known.clone();
         }
