@@ -1,1 +1,23 @@
 //! Normalises, groups and classifies answers and schemas for parity.
+//!
+//! Everything here is a pure function. Each side's answer becomes a `tree` with the user's
+//! `settings` applied; one `walk` goes over all the trees at once and splits the sides wherever
+//! they differ; the `ledger` classes each split and applies the `accept` entries.
+
+mod answer;
+mod case;
+mod ledger;
+mod number;
+mod partition;
+mod path;
+mod phrase;
+mod schema;
+mod settings;
+mod tool;
+mod tree;
+mod volatile;
+mod walk;
+
+pub use case::{CaseDiff, Side, compare_case};
+pub use settings::{Acceptor, Comparer, SettingsError};
+pub use tool::{SurfaceDiff, compare_tool};

@@ -1,0 +1,183 @@
+//! How a step ended, and why.
+
+use std::rc::Rc;
+
+use mcp_parity_model::{DifferenceKind, Json, Observation, Outcome};
+
+use super::{Answer, result};
+use crate::ledger::Ledger;
+use crate::partition::{Cell, cells, partition_by};
+use crate::path::Path;
+use crate::phrase::quote;
+use crate::settings::{Marks, Rules};
+use crate::tree::{Node, Role, Scope, Tone};
+use crate::walk::walk;
+
+const ERROR: Path = Path::top("error");
+
+pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+    let endings = partition_by(answers, |answer| {
+        let outcome = answer.observation.outcome;
+        (!outcome.is_refusal()).then_some(outcome)
+    });
+    let label = |answer: &Answer| Some((Some(label(answer.observation)), root.clone()));
+    split(
+        ledger,
+        DifferenceKind::Outcome,
+        &Path::Root,
+        &endings,
+        label,
+    );
+    for answers in endings.iter().filter(|group| group.len() > 1) {
+        let outcome = answers[0].observation.outcome;
+        if outcome == Outcome::Success {
+            result::compare(ledger, answers, root);
+        } else if outcome.is_refusal() {
+            let channels = partition_by(answers, |answer| answer.observation.outcome);
+            split(
+                ledger,
+                DifferenceKind::Channel,
+                &Path::Root,
+                &channels,
+                label,
+            );
+            compare_refusals(ledger, answers, root);
+        }
+    }
+}
+
+fn label(observation: &Observation) -> Json {
+    let code = code(observation).filter(|_| observation.outcome == Outcome::RpcError);
+    match code.and_then(Json::as_i64) {
+        Some(code) => format!("{} {code}", observation.outcome).into(),
+        None => observation.outcome.to_string().into(),
+    }
+}
+
+fn code(observation: &Observation) -> Option<&Json> {
+    observation.error.as_ref()?.get("code")
+}
+
+/// A refusal, with its cause and the marks on its `$.error`.
+struct Refusal<'a> {
+    answer: Answer<'a>,
+    cause: Json,
+    marks: Marks,
+}
+
+impl<'a> Refusal<'a> {
+    fn new(answer: Answer<'a>, rules: &Rules) -> Self {
+        let text = answer.observation.error_text().unwrap_or_default();
+        let cause = Json::from(rules.comparer.cause(&text));
+        let error = answer.observation.error.as_ref().and_then(Json::as_object);
+        let mut error = error.cloned().unwrap_or_default();
+        error.insert("cause".to_owned(), cause.clone());
+        error.entry("code".to_owned()).or_default();
+        let marks = rules.select_as("error", &mut rules.document(&Json::Object(error)));
+        Self {
+            answer,
+            cause,
+            marks,
+        }
+    }
+
+    fn part(&self, key: &str) -> Option<&Json> {
+        match key {
+            "cause" => Some(&self.cause),
+            _ => code(self.answer.observation),
+        }
+    }
+
+    /// None if that part of the error is ignored.
+    fn scope_of(&self, key: &str, rules: &Rules, root: &Rc<Scope>) -> Option<Rc<Scope>> {
+        let builder = self.answer.builder(rules);
+        let error = self.answer.observation.error.as_ref();
+        let error = builder.enter(error.unwrap_or(&Json::Null), &self.marks, root)?;
+        builder.enter(&Json::Null, self.marks.key(key), &error)
+    }
+}
+
+fn compare_refusals(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+    let rules = ledger.rules;
+    let refusals: Vec<_> = answers.iter().map(|a| Refusal::new(*a, rules)).collect();
+    let all: Vec<_> = refusals.iter().collect();
+    let (rpc_errors, tool_errors): (Vec<_>, Vec<_>) = refusals
+        .iter()
+        .partition(|refusal| refusal.answer.observation.outcome == Outcome::RpcError);
+
+    for (kind, key, among) in [
+        (DifferenceKind::Channel, "code", &rpc_errors),
+        (DifferenceKind::Outcome, "cause", &all),
+    ] {
+        let groups = partition_by(among, |refusal| refusal.part(key));
+        split(ledger, kind, &ERROR.key(key), &groups, |refusal| {
+            let scope = refusal.scope_of(key, rules, root)?;
+            Some((refusal.part(key).cloned(), scope))
+        });
+    }
+
+    let tool_errors: Vec<_> = tool_errors.iter().map(|refusal| refusal.answer).collect();
+    result::compare(ledger, &tool_errors, &root.toned(Tone::Wording));
+    let errors = rpc_errors
+        .iter()
+        .filter_map(|Refusal { answer, marks, .. }| {
+            let error = answer.observation.error.as_ref()?;
+            let node = answer
+                .builder(rules)
+                .node(error, Role::Error, marks, root)?;
+            Some((answer.side, node))
+        });
+    walk(ledger, &ERROR, &cells(&errors.collect::<Vec<_>>()));
+}
+
+impl<'a> AsRef<Answer<'a>> for Answer<'a> {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
+impl<'a> AsRef<Answer<'a>> for Refusal<'a> {
+    fn as_ref(&self) -> &Answer<'a> {
+        &self.answer
+    }
+}
+
+/// Records a split with what each server said. `show` gives a side's value and its scope, or
+/// none where the place is ignored.
+fn split<'a, T: AsRef<Answer<'a>>>(
+    ledger: &mut Ledger,
+    kind: DifferenceKind,
+    path: &Path,
+    groups: &[Vec<T>],
+    show: impl Fn(&T) -> Option<(Option<Json>, Rc<Scope>)>,
+) {
+    let shown: Vec<_> = (groups.iter().enumerate())
+        .flat_map(|(group, members)| members.iter().map(move |member| (group, member)))
+        .filter_map(|(group, member)| Some((group, *member.as_ref(), show(member)?)))
+        .collect();
+    let nodes: Vec<_> = (shown.iter())
+        .map(|(_, _, (value, scope))| match value {
+            Some(value) => Node::whole(value, scope),
+            None => Node::absent(scope),
+        })
+        .collect();
+    let mut groups = vec![Vec::new(); groups.len()];
+    for ((group, answer, _), node) in shown.iter().zip(&nodes) {
+        let side = answer.side;
+        groups[*group].push(Cell { side, node });
+    }
+    groups.retain(|group| !group.is_empty());
+
+    let ids = ledger.ids;
+    ledger.split_telling(kind, path, &groups, |_| {
+        let mut said: Vec<_> = (shown.iter())
+            .filter_map(|(_, answer, _)| {
+                let observation = answer.observation;
+                let text = observation.error_text().or(observation.detail.clone())?;
+                Some(format!("{}: {}", ids[answer.side], quote(&text)))
+            })
+            .collect();
+        said.sort();
+        (!said.is_empty()).then(|| said.join("; "))
+    });
+}

@@ -1,0 +1,73 @@
+//! The results of the sides that ended alike.
+
+use std::borrow::Cow;
+use std::ptr;
+use std::rc::Rc;
+
+use mcp_parity_model::{Json, Observation};
+
+use super::Answer;
+use super::content::Content;
+use super::wrapper::{self, Structured};
+use crate::ledger::Ledger;
+use crate::partition::cells;
+use crate::path::Path;
+use crate::tool;
+use crate::tree::{Node, Role, Scope};
+use crate::walk::walk;
+
+pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+    if answers.len() < 2 {
+        return;
+    }
+    let rules = ledger.rules;
+    let results: Vec<_> = answers.iter().map(|a| comparable(a.observation)).collect();
+    let contents: Vec<_> = results.iter().map(|result| Content::new(result)).collect();
+    let each_has_one_text = contents.iter().all(|content| content.sole().is_some());
+    let role = match answers[0].observation.method.ends_with("/list") {
+        true => Role::Listing,
+        false => Role::Result,
+    };
+
+    let (mut trees, mut structured) = (Vec::new(), Vec::new());
+    for (answer, content) in answers.iter().zip(&contents) {
+        let marks = content.marks(rules);
+        let mut builder = answer.builder(rules);
+        let blocks = content.blocks.iter();
+        builder.parsed = blocks
+            .filter_map(|block| Some((ptr::from_ref(block.text), block.parsed.as_ref()?)))
+            .collect();
+        let sole = content.sole().filter(|_| each_has_one_text);
+        builder.sole = sole.map(|block| block.text);
+
+        let tree = builder.node(content.result, role, &marks, root);
+        let tree = tree.filter(|_| answer.observation.result.is_some());
+        trees.push((answer.side, tree.unwrap_or_else(|| Node::absent(root))));
+        if role == Role::Result {
+            structured.push(Structured::new(
+                answer.side,
+                content,
+                &builder,
+                &marks,
+                root,
+            ));
+        }
+    }
+    walk(ledger, &Path::Root, &cells(&trees));
+    wrapper::compare(ledger, &structured);
+}
+
+/// The result, with any tool definitions in it normalised.
+fn comparable(observation: &Observation) -> Cow<'_, Json> {
+    let Some(result) = &observation.result else {
+        return Cow::Owned(Json::Null);
+    };
+    let mut result = Cow::Borrowed(result);
+    if observation.method == "tools/list"
+        && let Some(members) = result.to_mut().as_object_mut()
+        && let Some(Json::Array(tools)) = members.get_mut("tools")
+    {
+        tools.iter_mut().for_each(|tool| *tool = tool::view(tool));
+    }
+    result
+}

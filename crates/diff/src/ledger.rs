@@ -1,0 +1,286 @@
+//! Classes each split that the walk finds, applies `accept`, and keeps a bounded list.
+
+use std::collections::BTreeSet;
+
+use mcp_parity_model::{Accept, Difference, DifferenceKind, Json};
+
+use crate::partition::{Cell, Rifts, named, partition_by};
+use crate::path::Path;
+use crate::schema::weight;
+use crate::settings::{Excuse, Rules};
+use crate::tool;
+use crate::tree::Tone;
+
+/// The longest value, in bytes of JSON, that a suggested entry spells out.
+const SHORT_VALUE: usize = 200;
+
+/// Each has its own limit, so that no number of harmless differences hides one that fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Failing,
+    Accepted,
+    Cosmetic,
+}
+
+impl Standing {
+    fn limit(self) -> usize {
+        match self {
+            Self::Failing => 200,
+            Self::Accepted | Self::Cosmetic => 50,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    listed: usize,
+    /// The position of the last one listed.
+    last: usize,
+    overflowed: bool,
+}
+
+/// What is being compared.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject<'a> {
+    Step { case_id: &'a str, step: usize },
+    Tool(&'a str),
+}
+
+/// The differences in one step or one tool.
+pub(crate) struct Ledger<'a> {
+    pub(crate) rules: &'a Rules<'a>,
+    pub(crate) ids: &'a [&'a str],
+    subject: Subject<'a>,
+    tallies: [Tally; 3],
+    findings: Findings,
+}
+
+pub(crate) struct Findings {
+    pub(crate) differences: Vec<Difference>,
+    pub(crate) used_accepts: BTreeSet<usize>,
+    pub(crate) rifts: Rifts,
+}
+
+impl<'a> Ledger<'a> {
+    pub(crate) fn new(subject: Subject<'a>, ids: &'a [&'a str], rules: &'a Rules<'a>) -> Self {
+        Self {
+            rules,
+            ids,
+            subject,
+            tallies: Default::default(),
+            findings: Findings {
+                differences: Vec::new(),
+                used_accepts: BTreeSet::new(),
+                rifts: Rifts::new(ids.len()),
+            },
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Findings {
+        for tally in self.tallies.iter().filter(|tally| tally.overflowed) {
+            let message = &mut self.findings.differences[tally.last].message;
+            let more = "more differences follow, which are not listed";
+            *message = Some(match message.take() {
+                Some(told) => format!("{told}; {more}"),
+                None => more.to_owned(),
+            });
+        }
+        self.findings
+    }
+
+    /// Whether nothing that could still be found among `cells` would change the outcome.
+    pub(crate) fn has_enough_of(&self, cells: &[Cell]) -> bool {
+        let Findings {
+            used_accepts,
+            rifts,
+            ..
+        } = &self.findings;
+        let apart = |a: &Cell, b: &Cell| a.side == b.side || rifts.separates(a.side, b.side);
+        self.tallies[Standing::Failing as usize].overflowed
+            && (self.rules.entries.iter()).all(|entry| used_accepts.contains(&entry.index))
+            && cells.iter().all(|a| cells.iter().all(|b| apart(a, b)))
+    }
+
+    /// Whether a cosmetic difference among `cells` is still worth working out.
+    pub(crate) fn wants_cosmetic_at(&self, cells: &[Cell]) -> bool {
+        !self.tallies[Standing::Cosmetic as usize].overflowed
+            || cells.iter().any(|cell| cell.scope.exact)
+    }
+
+    /// Records a difference, if there is more than one group.
+    pub(crate) fn split(&mut self, kind: DifferenceKind, path: &Path, groups: &[Vec<Cell>]) {
+        self.split_telling(kind, path, groups, |_| None);
+    }
+
+    pub(crate) fn split_telling(
+        &mut self,
+        kind: DifferenceKind,
+        path: &Path,
+        groups: &[Vec<Cell>],
+        message: impl FnOnce(&Difference) -> Option<String>,
+    ) {
+        if groups.len() < 2 {
+            return;
+        }
+        let kind = classed(kind, groups);
+        let cosmetic = kind.is_cosmetic() || self.rules.comparer.allows(kind);
+        let ruling = (!cosmetic).then(|| self.rule_on(kind, groups));
+        let standing = match &ruling {
+            None => Standing::Cosmetic,
+            Some(ruling) if ruling.unexcused.is_empty() => Standing::Accepted,
+            Some(_) => Standing::Failing,
+        };
+        let parts_others = !cosmetic && self.findings.rifts.add(groups);
+        let tally = &mut self.tallies[standing as usize];
+        if tally.listed >= standing.limit() && !parts_others {
+            tally.overflowed = true;
+            return;
+        }
+
+        let mut difference = self.difference(kind, path, groups);
+        if self.is_told(&difference) {
+            return;
+        }
+        difference.cosmetic = cosmetic;
+        difference.message = match kind {
+            DifferenceKind::Schema => Some(tool::describe(path, &difference)),
+            _ => message(&difference),
+        };
+        if let Some(ruling) = ruling {
+            difference.accepted = (standing == Standing::Accepted).then(|| ruling.reasons());
+            difference.suggested_accept = self.suggest(&difference, &ruling.unexcused);
+        }
+        let tally = &mut self.tallies[standing as usize];
+        tally.listed += 1;
+        tally.last = self.findings.differences.len();
+        self.findings.differences.push(difference);
+    }
+
+    fn difference(&self, kind: DifferenceKind, path: &Path, groups: &[Vec<Cell>]) -> Difference {
+        let mut difference = Difference::new(kind, path.to_string());
+        let value = |cell: &Cell| Some((self.ids[cell.side].to_owned(), cell.to_json()?));
+        difference.values = groups.iter().flatten().filter_map(value).collect();
+        let sides = |group: &Vec<Cell>| group.iter().map(|cell| cell.side).collect();
+        difference.groups = named(groups.iter().map(sides).collect(), self.ids);
+        match self.subject {
+            Subject::Step { step, .. } => difference.step = Some(step),
+            Subject::Tool(name) => difference.tool_name = Some(name.to_owned()),
+        }
+        difference
+    }
+
+    /// Whether it is in `structuredContent`, and the text has shown the very same.
+    fn is_told(&self, new: &Difference) -> bool {
+        let inside = new.path.strip_prefix("$.structuredContent");
+        inside.is_some_and(|inside| {
+            self.findings.differences.iter().any(|old| {
+                old.path.strip_prefix("$.json") == Some(inside)
+                    && (old.kind, &old.groups, &old.values) == (new.kind, &new.groups, &new.values)
+            })
+        })
+    }
+
+    /// Sets aside the servers that entries name, and sees who still differs from most of the rest.
+    fn rule_on<'c>(&mut self, kind: DifferenceKind, groups: &[Vec<Cell<'c>>]) -> Ruling<'a, 'c> {
+        let mut excuses = Excuse::find(&self.rules.entries, self.ids, kind, groups);
+        let stays = |cell: &&Cell| excuses.iter().all(|excuse| excuse.side != cell.side);
+        let standing = |group: &&Vec<Cell>| {
+            let sides = group.iter().filter(stays).map(|cell| cell.side);
+            (sides.clone().count(), std::cmp::Reverse(sides.min()))
+        };
+        let most = groups.iter().max_by_key(standing);
+        let most = most.filter(|group| standing(group).0 > 0);
+        let is_largest =
+            |group: &&Vec<Cell>| most.is_some_and(|m| standing(&m).0 == standing(group).0);
+        let is_tied = groups.iter().filter(is_largest).count() > 1;
+        let with_most = |side| most.is_some_and(|group| group.iter().any(|c| c.side == side));
+        let rest = groups.iter().flatten().filter(stays);
+        let mut unexcused: Vec<_> = rest
+            .clone()
+            .filter(|c| !with_most(c.side))
+            .copied()
+            .collect();
+        if !excuses.is_empty() && self.are_near(rest) {
+            unexcused.clear();
+        } else if !is_tied {
+            excuses.retain(|excuse| !with_most(excuse.side));
+        }
+        let used = excuses.iter().map(|excuse| excuse.entry.index);
+        self.findings.used_accepts.extend(used);
+        Ruling { excuses, unexcused }
+    }
+
+    /// Numbers are grouped from the smallest, so with that one set aside two groups may be one.
+    fn are_near<'c: 'r, 'r>(&self, rest: impl Iterator<Item = &'r Cell<'c>> + Clone) -> bool {
+        let Some(tolerance) = self.rules.comparer.tolerance else {
+            return false;
+        };
+        let near = |a: &Cell, b: &Cell| {
+            let numbers = a.number().zip(b.number()).filter(|_| !a.scope.exact);
+            numbers.is_some_and(|(a, b)| a.is_within(b, tolerance))
+        };
+        rest.clone().all(|a| rest.clone().all(|b| near(a, b)))
+    }
+
+    fn suggest(&self, difference: &Difference, unexcused: &[Cell]) -> Vec<Accept> {
+        let pin = |cell: &Cell| -> Option<&Json> {
+            let value = difference.values.get(self.ids[cell.side])?;
+            (weight(value) <= SHORT_VALUE && !cell.tells_the_time()).then_some(value)
+        };
+        let mut unexcused = unexcused.to_vec();
+        unexcused.sort_by_key(|cell| cell.side);
+        let entry = |alike: Vec<Cell>| {
+            let mut entry = Accept::default();
+            match self.subject {
+                Subject::Step { case_id, .. } => entry.case = Some(case_id.to_owned()),
+                Subject::Tool(name) => entry.tool = Some(name.to_owned()),
+            }
+            entry.kind = Some(difference.kind);
+            entry.path = Some(difference.path.clone());
+            entry.value = pin(&alike[0]).cloned();
+            entry.implementations = alike.iter().map(|c| self.ids[c.side].to_owned()).collect();
+            entry
+        };
+        let alike = partition_by(&unexcused, pin);
+        alike.into_iter().map(entry).collect()
+    }
+}
+
+struct Ruling<'a, 'c> {
+    /// Those that set aside a server which really differed.
+    excuses: Vec<Excuse<'a>>,
+    unexcused: Vec<Cell<'c>>,
+}
+
+impl Ruling<'_, '_> {
+    fn reasons(&self) -> String {
+        let mut reasons = Vec::new();
+        for excuse in &self.excuses {
+            let reason = excuse.entry.accept.reason.as_str();
+            if !reasons.contains(&reason) {
+                reasons.push(reason);
+            }
+        }
+        reasons.join("; ")
+    }
+}
+
+/// The kind that a difference has where it was found.
+fn classed(found: DifferenceKind, groups: &[Vec<Cell>]) -> DifferenceKind {
+    let present = || groups.iter().flatten().filter(|cell| !cell.is_absent());
+    let exact = present().any(|cell| cell.scope.exact);
+    let all_in = |tone| present().all(|cell| cell.scope.tone == tone);
+    if found.is_cosmetic() && !exact {
+        found
+    } else if all_in(Tone::Wording) && !exact {
+        DifferenceKind::Wording
+    } else if all_in(Tone::Files) {
+        DifferenceKind::Files
+    } else if all_in(Tone::Schema) {
+        DifferenceKind::Schema
+    } else if found.is_cosmetic() {
+        DifferenceKind::Value
+    } else {
+        found
+    }
+}

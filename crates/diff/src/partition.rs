@@ -1,0 +1,107 @@
+//! Splitting the sides into groups.
+
+use std::ops::Deref;
+
+use crate::tree::Node;
+
+/// What one side has at the place being compared.
+#[derive(Clone, Copy)]
+pub(crate) struct Cell<'a> {
+    /// The side's rank among the sorted ids, so nothing depends on the order they came in.
+    pub(crate) side: usize,
+    pub(crate) node: &'a Node<'a>,
+}
+
+impl<'a> Deref for Cell<'a> {
+    type Target = Node<'a>;
+
+    fn deref(&self) -> &Node<'a> {
+        self.node
+    }
+}
+
+pub(crate) fn cells<'a>(nodes: &'a [(usize, Node<'a>)]) -> Vec<Cell<'a>> {
+    let cell = |(side, node): &'a (usize, Node<'a>)| Cell { side: *side, node };
+    nodes.iter().map(cell).collect()
+}
+
+/// Each item joins the first group whose first member is the `same`.
+pub(crate) fn partition<T: Copy>(items: &[T], same: impl Fn(&T, &T) -> bool) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        match groups.iter_mut().find(|group| same(&group[0], item)) {
+            Some(group) => group.push(*item),
+            None => groups.push(vec![*item]),
+        }
+    }
+    groups
+}
+
+pub(crate) fn partition_by<T: Copy, K: PartialEq>(
+    items: &[T],
+    key: impl Fn(&T) -> K,
+) -> Vec<Vec<T>> {
+    partition(items, |a, b| key(a) == key(b))
+}
+
+/// The ids of each group in order, the largest group first.
+pub(crate) fn named(groups: Vec<Vec<usize>>, ids: &[&str]) -> Vec<Vec<String>> {
+    let name = |mut group: Vec<usize>| {
+        group.sort_unstable();
+        group.iter().map(|side| ids[*side].to_owned()).collect()
+    };
+    let mut groups: Vec<Vec<String>> = groups.into_iter().map(name).collect();
+    groups.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
+    groups
+}
+
+/// The pairs of sides with a real difference between them.
+pub(crate) struct Rifts {
+    sides: usize,
+    apart: Vec<bool>,
+}
+
+impl Rifts {
+    pub(crate) fn new(sides: usize) -> Self {
+        let apart = vec![false; sides * sides];
+        Self { sides, apart }
+    }
+
+    pub(crate) fn separates(&self, a: usize, b: usize) -> bool {
+        self.apart[a * self.sides + b]
+    }
+
+    /// Returns whether this parts any two sides that still agreed.
+    pub(crate) fn add(&mut self, groups: &[Vec<Cell>]) -> bool {
+        let mut news = false;
+        for (position, group) in groups.iter().enumerate() {
+            for a in group {
+                for b in groups[..position].iter().flatten() {
+                    news |= !self.separates(a.side, b.side);
+                    self.apart[a.side * self.sides + b.side] = true;
+                    self.apart[b.side * self.sides + a.side] = true;
+                }
+            }
+        }
+        news
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        for (mine, theirs) in self.apart.iter_mut().zip(&other.apart) {
+            *mine |= theirs;
+        }
+    }
+
+    /// A side that agrees with two others who differ, as one with no wrapper can, joins the first.
+    pub(crate) fn groups(&self) -> Vec<Vec<usize>> {
+        let mut groups: Vec<Vec<usize>> = Vec::new();
+        for side in 0..self.sides {
+            let agrees = |group: &&mut Vec<usize>| !group.iter().any(|m| self.separates(*m, side));
+            match groups.iter_mut().find(agrees) {
+                Some(group) => group.push(side),
+                None => groups.push(vec![side]),
+            }
+        }
+        groups
+    }
+}

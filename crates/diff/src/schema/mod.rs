@@ -1,0 +1,183 @@
+//! One spelling for JSON Schemas that mean the same.
+//!
+//! The result is in the 2020-12 dialect, with local references inlined, sets sorted and unions
+//! flattened. Two edges that say nothing of how a server behaves are dropped as well:
+//! `additionalProperties: false`, and the bounds of JavaScript's safe integers.
+
+mod dialect;
+mod keywords;
+mod reference;
+mod union;
+
+use mcp_parity_model::{Json, Object};
+
+use reference::{NotInlinable, References, Resolution};
+
+/// Stands for a reference to the schema that many levels further out. Unlike a `$ref`, it does
+/// not depend on the names of the author's types.
+const RECURSION: &str = "x-recursion";
+
+/// How a keyword holds other schemas.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Holds {
+    One,
+    ByName,
+    Set,
+    Sequence,
+}
+
+pub(crate) fn holds(keyword: &str) -> Option<Holds> {
+    Some(match keyword {
+        "items"
+        | "additionalProperties"
+        | "propertyNames"
+        | "contains"
+        | "not"
+        | "if"
+        | "then"
+        | "else"
+        | "unevaluatedItems"
+        | "unevaluatedProperties"
+        | "contentSchema" => Holds::One,
+        "properties" | "patternProperties" | "dependentSchemas" | "$defs" | "definitions" => {
+            Holds::ByName
+        }
+        "anyOf" | "oneOf" | "allOf" => Holds::Set,
+        "prefixItems" => Holds::Sequence,
+        _ => return None,
+    })
+}
+
+pub(crate) fn subschemas<'a>(
+    keyword: &str,
+    value: &'a mut Json,
+) -> Box<dyn Iterator<Item = &'a mut Json> + 'a> {
+    match (holds(keyword), value) {
+        (Some(Holds::One), schema) => Box::new([schema].into_iter()),
+        (Some(Holds::ByName), Json::Object(schemas)) => Box::new(schemas.values_mut()),
+        (Some(Holds::Set | Holds::Sequence), Json::Array(schemas)) => Box::new(schemas.iter_mut()),
+        _ => Box::new(std::iter::empty()),
+    }
+}
+
+/// The names in a schema's `type`; none if it has no such keyword.
+pub(crate) fn types(schema: &Json) -> Vec<&str> {
+    type_names(schema.get("type"))
+}
+
+fn type_names(keyword: Option<&Json>) -> Vec<&str> {
+    match keyword {
+        Some(Json::Array(names)) => names.iter().filter_map(Json::as_str).collect(),
+        name => name.and_then(Json::as_str).into_iter().collect(),
+    }
+}
+
+/// The types that a keyword constrains; none if it is for all of them.
+fn constrained_types(keyword: &str) -> &'static [&'static str] {
+    match keyword {
+        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" => {
+            &["integer", "number"]
+        }
+        "minLength" | "maxLength" | "pattern" | "format" => &["string"],
+        "items" | "prefixItems" | "minItems" | "maxItems" | "uniqueItems" | "contains" => {
+            &["array"]
+        }
+        "properties"
+        | "required"
+        | "additionalProperties"
+        | "patternProperties"
+        | "propertyNames"
+        | "minProperties"
+        | "maxProperties" => &["object"],
+        _ => &[],
+    }
+}
+
+/// Whether `keyword` would have any bearing on the values that `schema` takes.
+pub(crate) fn applies(keyword: &str, schema: &Json) -> bool {
+    let (constrained, types) = (constrained_types(keyword), types(schema));
+    constrained.is_empty() || types.is_empty() || types.iter().any(|t| constrained.contains(t))
+}
+
+/// About the length of the value as JSON.
+pub(crate) fn weight(value: &Json) -> usize {
+    match value {
+        Json::Null | Json::Bool(_) => 5,
+        Json::Number(number) => number.literal().len() + 1,
+        Json::String(text) => text.len() + 3,
+        Json::Array(items) => 2 + items.iter().map(weight).sum::<usize>(),
+        Json::Object(members) => {
+            let members = members.iter().map(|(key, v)| key.len() + 3 + weight(v));
+            2 + members.sum::<usize>()
+        }
+    }
+}
+
+/// Nothing is fetched. A schema whose references cannot all be inlined within a size budget
+/// keeps them, and its definitions.
+pub(crate) fn normalize(schema: &Json) -> Json {
+    let run = |references| {
+        let legacy = dialect::is_legacy(schema);
+        Normalizer { legacy, references }.schema(schema.clone(), 0)
+    };
+    run(Some(References::new(schema)))
+        .or_else(|NotInlinable| run(None))
+        .unwrap_or_else(|NotInlinable| schema.clone())
+}
+
+struct Normalizer<'a> {
+    /// Draft 7 or earlier, where the siblings of a `$ref` do not count.
+    legacy: bool,
+    /// None when references stay as they are.
+    references: Option<References<'a>>,
+}
+
+impl Normalizer<'_> {
+    /// `level` counts the schemas around this one in the result.
+    fn schema(&mut self, schema: Json, level: usize) -> Result<Json, NotInlinable> {
+        let mut keywords = match schema {
+            Json::Object(keywords) => keywords,
+            Json::Bool(true) => Object::new(),
+            other => return Ok(other),
+        };
+        dialect::modernize(&mut keywords, self.legacy);
+        if self.references.is_some() {
+            keywords.retain(|keyword, _| !matches!(keyword.as_str(), "$defs" | "definitions"));
+        }
+        for (keyword, value) in &mut keywords {
+            let inner = level + usize::from(!union::dissolves(keyword, value));
+            for subschema in subschemas(keyword, value) {
+                *subschema = self.schema(std::mem::take(subschema), inner)?;
+            }
+        }
+        if let Some(target) = self.inline(&mut keywords, level)? {
+            union::absorb(&mut keywords, target);
+        }
+        union::flatten(&mut keywords);
+        keywords::tidy(&mut keywords);
+        Ok(Json::Object(keywords))
+    }
+
+    /// Takes a local `$ref` out of `keywords`, and gives what it stands for.
+    fn inline(
+        &mut self,
+        keywords: &mut Object,
+        level: usize,
+    ) -> Result<Option<Json>, NotInlinable> {
+        let reference = keywords.get("$ref").and_then(Json::as_str);
+        let (Some(references), Some(reference)) = (&mut self.references, reference) else {
+            return Ok(None);
+        };
+        let target = match references.enter(reference, level)? {
+            Resolution::Remote => return Ok(None),
+            Resolution::Recursive { levels } => Json::object([(RECURSION, levels.into())]),
+            Resolution::Entered(target) => {
+                let target = self.schema(target.clone(), level)?;
+                self.references.iter_mut().for_each(References::leave);
+                target
+            }
+        };
+        keywords.shift_remove("$ref");
+        Ok(Some(target))
+    }
+}

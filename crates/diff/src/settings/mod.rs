@@ -1,0 +1,119 @@
+//! A user's `compare` and `accept`, compiled.
+
+mod accept;
+mod ignore_files;
+mod marks;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use mcp_parity_model::{CompareSettings, DifferenceKind};
+use regex::{Captures, Regex};
+
+pub use accept::Acceptor;
+pub(crate) use accept::{Entry, Excuse};
+use ignore_files::IgnoreFiles;
+use marks::Selector;
+pub(crate) use marks::{Mark, Marks, Rules};
+
+/// What stands in for the text that a `mask` matched.
+pub(crate) const MASKED: &str = "<masked>";
+
+/// A path, pattern or number in `compare` or `accept` that cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{value}` in `{key}` is not valid: {problem}")]
+#[non_exhaustive]
+pub struct SettingsError {
+    /// The setting, as in `compare.ignore`.
+    pub key: &'static str,
+    pub value: String,
+    pub problem: String,
+}
+
+impl SettingsError {
+    fn new(key: &'static str, value: impl Display, problem: impl Display) -> Self {
+        Self {
+            key,
+            value: value.to_string(),
+            problem: problem.to_string(),
+        }
+    }
+}
+
+fn regex(key: &'static str, pattern: &str) -> Result<Regex, SettingsError> {
+    Regex::new(pattern).map_err(|problem| SettingsError::new(key, pattern, problem))
+}
+
+/// A `compare` block, ready to use.
+#[derive(Debug, Clone, Default)]
+pub struct Comparer {
+    selectors: Vec<(Mark, Selector)>,
+    masks: Vec<Regex>,
+    causes: Vec<(String, Regex)>,
+    allow: Vec<DifferenceKind>,
+    pub(crate) ignore_files: IgnoreFiles,
+    pub(crate) tolerance: Option<f64>,
+}
+
+impl Comparer {
+    pub fn new(settings: &CompareSettings) -> Result<Self, SettingsError> {
+        let mut selectors = Vec::new();
+        for (key, mark, paths) in [
+            ("compare.ignore", Mark::Ignore, &settings.ignore),
+            ("compare.unordered", Mark::Unordered, &settings.unordered),
+            ("compare.exact", Mark::Exact, &settings.exact),
+        ] {
+            for path in paths {
+                selectors.push((mark, Selector::new(key, path)?));
+            }
+        }
+        if let Some(bad) = settings.tolerance.filter(|t| !t.is_finite() || *t < 0.0) {
+            let problem = "expected a number that is 0 or more";
+            return Err(SettingsError::new("compare.tolerance", bad, problem));
+        }
+        let masks = settings.mask.iter();
+        let causes = settings.errors.iter();
+        Ok(Self {
+            selectors,
+            masks: masks
+                .map(|pattern| regex("compare.mask", pattern))
+                .collect::<Result<_, _>>()?,
+            causes: causes
+                .map(|(name, pattern)| Ok((name.clone(), regex("compare.errors", pattern)?)))
+                .collect::<Result<_, _>>()?,
+            allow: settings.allow.clone(),
+            ignore_files: IgnoreFiles::new(&settings.ignore_files)?,
+            tolerance: settings.tolerance,
+        })
+    }
+
+    /// Only `ignore` and `allow`: the other settings are written with answers in mind.
+    pub(crate) fn for_definitions(&self) -> Self {
+        let ignored = self.selectors.iter().filter(|s| s.0 == Mark::Ignore);
+        Self {
+            selectors: ignored.cloned().collect(),
+            allow: self.allow.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn allows(&self, kind: DifferenceKind) -> bool {
+        self.allow.contains(&kind)
+    }
+
+    pub(crate) fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let replacement = |found: &Captures| if found[0].is_empty() { "" } else { MASKED };
+        self.masks.iter().fold(Cow::Borrowed(text), |text, mask| {
+            match mask.replace_all(&text, replacement) {
+                Cow::Owned(masked) => Cow::Owned(masked),
+                Cow::Borrowed(_) => text,
+            }
+        })
+    }
+
+    /// The name that `errors` gives to an error with this text.
+    pub(crate) fn cause(&self, text: &str) -> &str {
+        let found = self.causes.iter().find(|(_, regex)| regex.is_match(text));
+        found.map_or("other", |(name, _)| name)
+    }
+}

@@ -1,0 +1,126 @@
+//! One tool's definition across the implementations.
+
+mod describe;
+mod view;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use mcp_parity_model::{Difference, DifferenceKind, Json};
+use serde_json::Value;
+
+use crate::ledger::{Ledger, Subject};
+use crate::partition::{Cell, cells, partition, partition_by};
+use crate::path::Path;
+use crate::settings::{Acceptor, Comparer, Rules};
+use crate::tree::{Builder, Node, Role, Scope, Tone};
+use crate::walk::walk;
+pub(crate) use describe::describe;
+pub(crate) use view::{WRITING_HINTS, view};
+
+/// The key under which an SDK puts a return value that is not an object.
+pub(crate) const SDK_WRAPPER_KEY: &str = "result";
+
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SurfaceDiff {
+    pub differences: Vec<Difference>,
+    /// The positions, in the list given to [`Acceptor::new`], of the entries that were needed.
+    pub used_accepts: BTreeSet<usize>,
+}
+
+/// Compares by meaning each implementation's entry in `tools/list`; `None` if it has none.
+///
+/// The entries' own names are not compared, since a port may rename a tool.
+pub fn compare_tool(
+    name: &str,
+    definitions: &[(&str, Option<&Json>)],
+    comparer: &Comparer,
+    acceptor: &Acceptor,
+) -> SurfaceDiff {
+    let mut definitions = definitions.to_vec();
+    definitions.sort_by_key(|(id, _)| *id);
+    let (ids, definitions): (Vec<_>, Vec<_>) = definitions.into_iter().unzip();
+    let rules = Rules {
+        comparer: &comparer.for_definitions(),
+        entries: acceptor.entries(None, &[name]),
+    };
+    let mut ledger = Ledger::new(Subject::Tool(name), &ids, &rules);
+    let marks = rules.select(&Value::Null);
+    if let Some(root) = Builder::new(&rules, None).enter(&Json::Null, &marks, &Rc::default()) {
+        let root = root.toned(Tone::Schema);
+        compare_presence(&mut ledger, &definitions, &root);
+        compare_definitions(&mut ledger, &definitions, &root);
+    }
+    let findings = ledger.finish();
+    SurfaceDiff {
+        differences: findings.differences,
+        used_accepts: findings.used_accepts,
+    }
+}
+
+fn compare_presence(ledger: &mut Ledger, definitions: &[Option<&Json>], root: &Rc<Scope>) {
+    let (listed, not_listed) = (Json::from("listed"), Json::from("not listed"));
+    let labels = definitions
+        .iter()
+        .map(|d| d.map_or(&not_listed, |_| &listed));
+    let nodes: Vec<_> = labels.map(|l| Node::whole(l, root)).enumerate().collect();
+    walk(ledger, &Path::Root, &cells(&nodes));
+}
+
+fn compare_definitions(ledger: &mut Ledger, definitions: &[Option<&Json>], root: &Rc<Scope>) {
+    let rules = ledger.rules;
+    let views = definitions.iter().enumerate().filter_map(|(side, raw)| {
+        let mut view = view((*raw)?);
+        if let Some(members) = view.as_object_mut() {
+            members.shift_remove("name");
+        }
+        Some((side, view))
+    });
+    let views: Vec<_> = views.collect();
+    let trees = views.iter().filter_map(|(side, view)| {
+        let marks = rules.select(&rules.document(view)).inside();
+        let tree = Builder::new(rules, None).node(view, Role::Tool, &marks, root)?;
+        Some((*side, tree))
+    });
+    let trees: Vec<_> = trees.collect();
+    walk(ledger, &Path::Root, &cells(&trees));
+    for part in ["inputSchema", "outputSchema", "annotations", "execution"] {
+        compare_spelling(ledger, part, &cells(&trees), definitions);
+    }
+}
+
+/// Tells where sides that mean the same by a part wrote it differently.
+fn compare_spelling(ledger: &mut Ledger, part: &str, tools: &[Cell], written: &[Option<&Json>]) {
+    let parts = tools.iter().filter_map(|tool| {
+        let node = tool.node.member(part)?;
+        Some(Cell { node, ..*tool })
+    });
+    for alike in partition_by(&parts.collect::<Vec<_>>(), |cell| cell.node.raw) {
+        let spelling = |cell: &Cell| match written[cell.side].and_then(|tool| tool.get(part)) {
+            Some(raw) => (cell.side, Node::whole(raw, &cell.scope)),
+            None => (cell.side, Node::absent(&cell.scope)),
+        };
+        let spellings: Vec<_> = alike.iter().map(spelling).collect();
+        let groups = partition(&cells(&spellings), |a, b| a.raw.is_identical(b.raw));
+        ledger.split_telling(DifferenceKind::Format, &Path::top(part), &groups, |_| {
+            Some("the same meaning, spelled differently".to_owned())
+        });
+    }
+}
+
+/// A side that has no output schema, or only its SDK's wrapper, makes no claim to differ from.
+pub(crate) fn compare_output_schemas(ledger: &mut Ledger, path: &Path, schemas: &[Cell]) {
+    let is_authored = |cell: &Cell| {
+        let properties = cell.raw.get("properties").and_then(Json::as_object);
+        !cell.is_absent() && !properties.is_some_and(|names| names.keys().eq([SDK_WRAPPER_KEY]))
+    };
+    let groups = partition(schemas, |a, b| {
+        (is_authored(a) && is_authored(b)) || a.raw == b.raw
+    });
+    ledger.split_telling(DifferenceKind::Wrapper, path, &groups, |_| {
+        Some("an output schema is absent, or only wraps `result`".to_owned())
+    });
+    let authored: Vec<_> = schemas.iter().copied().filter(is_authored).collect();
+    walk(ledger, path, &authored);
+}

@@ -1,0 +1,193 @@
+//! Applies the settings to one side's answer.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ptr;
+use std::rc::Rc;
+
+use mcp_parity_model::{Json, Number, Object};
+
+use super::{Member, Node, Order, Role, Scope, Shape, Text};
+use crate::number::{Quantity, StandIn};
+use crate::settings::{MASKED, Mark, Marks, Rules};
+use crate::volatile::Window;
+
+pub(crate) struct Builder<'a> {
+    rules: &'a Rules<'a>,
+    window: Option<Window>,
+    /// What the texts of blocks hold, by the address of the text.
+    pub(crate) parsed: HashMap<*const Json, &'a Json>,
+    /// The text that goes by `$.text`.
+    pub(crate) sole: Option<&'a Json>,
+}
+
+impl<'a> Builder<'a> {
+    pub(crate) fn new(rules: &'a Rules<'a>, window: Option<Window>) -> Self {
+        Self {
+            rules,
+            window,
+            parsed: HashMap::new(),
+            sole: None,
+        }
+    }
+
+    /// The scope of `raw`, inside `outer`; none if it is ignored.
+    pub(crate) fn enter(&self, raw: &Json, marks: &Marks, outer: &Rc<Scope>) -> Option<Rc<Scope>> {
+        (!marks.has(Mark::Ignore)).then(|| self.enter_anyway(raw, marks, outer))
+    }
+
+    pub(crate) fn enter_anyway(&self, raw: &Json, marks: &Marks, outer: &Rc<Scope>) -> Rc<Scope> {
+        let mut scope = outer.clone();
+        for mark in &marks.here {
+            match *mark {
+                Mark::Exact => Rc::make_mut(&mut scope).exact = true,
+                Mark::Accept(entry) => {
+                    let found = self.rules.entries[entry].accept.value.as_ref() == Some(raw);
+                    Rc::make_mut(&mut scope).accepts.push((entry, found));
+                }
+                Mark::Ignore | Mark::Unordered => {}
+            }
+        }
+        scope
+    }
+
+    /// None if it is ignored.
+    pub(crate) fn node(
+        &self,
+        raw: &'a Json,
+        role: Role,
+        marks: &Marks,
+        outer: &Rc<Scope>,
+    ) -> Option<Node<'a>> {
+        let mut scope = self.enter(raw, marks, outer)?;
+        if let Some(tone) = role.tone() {
+            scope = scope.toned(tone);
+        }
+        let shape = match raw {
+            _ if role == Role::Whole => Shape::Whole,
+            Json::Null | Json::Bool(_) => Shape::Whole,
+            Json::Number(number) => Shape::Number(self.quantity(number, &scope)),
+            Json::String(text) => Shape::Text(self.text(text, marks, &scope)),
+            Json::Array(items) => self.array(items, role, marks, &scope),
+            Json::Object(members) => Shape::Object(self.members(raw, members, role, marks, &scope)),
+        };
+        Some(Node::new(raw, shape, role, scope))
+    }
+
+    fn window(&self, scope: &Scope) -> Option<Window> {
+        self.window.filter(|_| !scope.exact)
+    }
+
+    fn quantity(&self, number: &'a Number, scope: &Scope) -> Quantity<'a> {
+        let stand_in = if self.rules.comparer.mask(number.literal()) == MASKED {
+            Some(StandIn::Masked)
+        } else {
+            let now = self.window(scope).and_then(|w| w.epoch(number.literal()));
+            now.map(StandIn::Now)
+        };
+        Quantity::new(number, stand_in)
+    }
+
+    fn text(&self, text: &'a str, marks: &Marks, scope: &Scope) -> Text<'a> {
+        let steady = |text: &str| self.window(scope)?.steady(text);
+        let mut text = self.rules.comparer.mask(text);
+        if marks.has(Mark::Unordered) {
+            text = Cow::Owned(with_sorted_lines(&text, steady));
+        }
+        Text {
+            steady: steady(&text).map(String::into_boxed_str),
+            text,
+            json: None,
+            sole: false,
+        }
+    }
+
+    fn array(&self, items: &'a [Json], role: Role, marks: &Marks, scope: &Rc<Scope>) -> Shape<'a> {
+        let mut nodes = Vec::with_capacity(items.len());
+        nodes.extend(items.iter().enumerate().filter_map(|(position, item)| {
+            let node = self.node(item, role.of_item(), marks.item(position), scope)?;
+            Some(Node { position, ..node })
+        }));
+        let order = if marks.has(Mark::Unordered) || role == Role::SchemaSet {
+            Order::Unordered
+        } else if matches!(role, Role::Entries | Role::Tools) {
+            Order::ByName
+        } else {
+            Order::Kept
+        };
+        if order != Order::Kept {
+            nodes.sort_by(|a, b| (a.name().cmp(&b.name())).then_with(|| a.by_meaning(b)));
+        }
+        Shape::Array(nodes, order)
+    }
+
+    fn members(
+        &self,
+        parent: &'a Json,
+        members: &'a Object,
+        role: Role,
+        marks: &Marks,
+        scope: &Rc<Scope>,
+    ) -> Vec<Member<'a>> {
+        let mut built = Vec::with_capacity(members.len());
+        for (position, (name, value)) in members.iter().enumerate() {
+            if role.sets_apart(name) {
+                continue;
+            }
+            let inner = role.of_member(name, parent);
+            let Some(mut node) = self.node(value, inner, marks.key(name), scope) else {
+                continue;
+            };
+            if role == Role::Block {
+                self.open_text(&mut node, marks.key("json"));
+            }
+            node.position = position;
+            node.incidental = role.is_incidental(name, value, parent);
+            let key = match role {
+                Role::Data | Role::Files => self.rules.comparer.mask(name),
+                _ => Cow::Borrowed(name.as_str()),
+            };
+            built.push(Member { key, name, node });
+        }
+        built.sort_unstable_by(|a, b| a.key.cmp(&b.key));
+        if built.windows(2).any(|pair| pair[0].key == pair[1].key) {
+            // A mask has made two keys one, and neither value may be lost.
+            built.iter_mut().for_each(|m| m.key = Cow::Borrowed(m.name));
+            built.sort_unstable_by_key(|member| member.name);
+        }
+        built
+    }
+
+    /// Gives the text of a block the JSON that it holds.
+    fn open_text(&self, node: &mut Node<'a>, json_marks: &Marks) {
+        let Shape::Text(text) = &mut node.shape else {
+            return;
+        };
+        text.sole = self.sole.is_some_and(|sole| ptr::eq(sole, node.raw));
+        let parsed = self.parsed.get(&ptr::from_ref(node.raw));
+        if let Some(parsed) = parsed.filter(|_| !node.scope.exact) {
+            let json = self.node(parsed, Role::Data, json_marks, &node.scope);
+            text.json = Some(Box::new(json.unwrap_or_else(|| Node::absent(&node.scope))));
+            node.fingerprint = node.take_fingerprint();
+        }
+    }
+}
+
+impl<'a> Node<'a> {
+    /// What identifies an entry of a `*/list` result.
+    pub(crate) fn name(&self) -> Option<&'a str> {
+        let listed = matches!(self.role, Role::Entry | Role::Tool);
+        let keys = ["uri", "uriTemplate", "name"];
+        listed.then(|| keys.iter().find_map(|key| self.raw.str_at(key)))?
+    }
+}
+
+/// The line endings stay where they were, so a lost last newline is still a difference.
+fn with_sorted_lines(text: &str, steady: impl Fn(&str) -> Option<String>) -> String {
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.sort_by_cached_key(|line| steady(line).map_or(Cow::Borrowed(*line), Cow::Owned));
+    let endings = text.split_inclusive('\n').zip(text.lines());
+    let endings = endings.map(|(whole, line)| &whole[line.len()..]);
+    let pieces = lines.into_iter().zip(endings);
+    pieces.flat_map(|(line, ending)| [line, ending]).collect()
+}

@@ -1,0 +1,270 @@
+//! One side's answer as it is compared: masked, sorted where order does not count, and without
+//! what is ignored.
+
+mod build;
+mod role;
+
+use std::borrow::Cow;
+use std::cmp::Ordering;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+
+use mcp_parity_model::Json;
+
+use crate::number::{Quantity, StandIn};
+use crate::settings::MASKED;
+pub(crate) use build::Builder;
+pub(crate) use role::Role;
+
+static NOTHING: Json = Json::Null;
+
+/// What a real difference counts as, at a place and below it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Tone {
+    #[default]
+    Plain,
+    Wording,
+    Files,
+    Schema,
+}
+
+/// What a value inherits from those around it.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Scope {
+    pub(crate) exact: bool,
+    pub(crate) tone: Tone,
+    /// The entries whose `path` covers the place, and whether their `value` was found at it.
+    accepts: Vec<(usize, bool)>,
+}
+
+impl Scope {
+    pub(crate) fn toned(&self, tone: Tone) -> Rc<Self> {
+        Rc::new(Self {
+            tone,
+            ..self.clone()
+        })
+    }
+
+    pub(crate) fn is_under(&self, entry: usize) -> bool {
+        self.accepts.iter().any(|(covering, _)| *covering == entry)
+    }
+
+    pub(crate) fn has_value_of(&self, entry: usize) -> bool {
+        self.accepts.contains(&(entry, true))
+    }
+}
+
+pub(crate) struct Node<'a> {
+    /// As it was received.
+    pub(crate) raw: &'a Json,
+    pub(crate) shape: Shape<'a>,
+    pub(crate) role: Role,
+    pub(crate) scope: Rc<Scope>,
+    /// Its position in the array or object that was received.
+    pub(crate) position: usize,
+    /// A default spelled out, or a key that belongs to the protocol: as good as absent.
+    pub(crate) incidental: bool,
+    /// Equal for values that mean the same. It lines items up and names a difference's kind;
+    /// agreement never rests on it.
+    pub(crate) fingerprint: u64,
+}
+
+pub(crate) enum Shape<'a> {
+    Absent,
+    /// A null or a boolean, or a value that is compared in one piece.
+    Whole,
+    Number(Quantity<'a>),
+    Text(Text<'a>),
+    Array(Vec<Node<'a>>, Order),
+    /// Sorted by key.
+    Object(Vec<Member<'a>>),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    Kept,
+    Unordered,
+    /// The entries of a `*/list` result.
+    ByName,
+}
+
+pub(crate) struct Text<'a> {
+    pub(crate) text: Cow<'a, str>,
+    /// The text with placeholders for the times that say "now", if it has any.
+    steady: Option<Box<str>>,
+    /// The object or array that a text block holds; absent if that is ignored.
+    pub(crate) json: Option<Box<Node<'a>>>,
+    /// It goes by `$.text`.
+    pub(crate) sole: bool,
+}
+
+impl Text<'_> {
+    pub(crate) fn steady(&self) -> &str {
+        self.steady.as_deref().unwrap_or(&self.text)
+    }
+}
+
+pub(crate) struct Member<'a> {
+    /// Masked.
+    pub(crate) key: Cow<'a, str>,
+    /// As it was received.
+    pub(crate) name: &'a str,
+    pub(crate) node: Node<'a>,
+}
+
+impl<'a> Node<'a> {
+    fn new(raw: &'a Json, shape: Shape<'a>, role: Role, scope: Rc<Scope>) -> Self {
+        let mut node = Self {
+            raw,
+            shape,
+            role,
+            scope,
+            position: 0,
+            incidental: false,
+            fingerprint: 0,
+        };
+        node.fingerprint = node.take_fingerprint();
+        node
+    }
+
+    pub(crate) fn absent(scope: &Rc<Scope>) -> Self {
+        Self::new(&NOTHING, Shape::Absent, Role::Data, scope.clone())
+    }
+
+    /// A value that no setting changes and that is not looked into.
+    pub(crate) fn whole(raw: &'a Json, scope: &Rc<Scope>) -> Self {
+        Self::new(raw, Shape::Whole, Role::Whole, scope.clone())
+    }
+
+    pub(crate) fn is_absent(&self) -> bool {
+        matches!(self.shape, Shape::Absent)
+    }
+
+    pub(crate) fn type_name(&self) -> Option<&'static str> {
+        (!self.is_absent()).then(|| self.raw.type_name())
+    }
+
+    pub(crate) fn number(&self) -> Option<&Quantity<'a>> {
+        match &self.shape {
+            Shape::Number(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn text(&self) -> Option<&Text<'a>> {
+        match &self.shape {
+            Shape::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn steady_text(&self) -> Option<&str> {
+        self.text().map(Text::steady)
+    }
+
+    pub(crate) fn items(&self) -> &[Node<'a>] {
+        match &self.shape {
+            Shape::Array(items, _) => items,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn members(&self) -> &[Member<'a>] {
+        match &self.shape {
+            Shape::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn member(&self, key: &str) -> Option<&Node<'a>> {
+        let members = self.members();
+        let found = members.binary_search_by(|member| member.key.as_ref().cmp(key));
+        found.ok().map(|position| &members[position].node)
+    }
+
+    fn meaningful_members(&self) -> impl Iterator<Item = &Member<'a>> {
+        let members = self.members().iter();
+        members.filter(|member| !member.node.incidental && member.node.role != Role::Prose)
+    }
+
+    /// The value as it was compared.
+    pub(crate) fn to_json(&self) -> Option<Json> {
+        Some(match &self.shape {
+            Shape::Absent => return None,
+            Shape::Number(number) if number.stand_in == Some(StandIn::Masked) => MASKED.into(),
+            Shape::Whole | Shape::Number(_) => self.raw.clone(),
+            Shape::Text(text) => text.text.as_ref().into(),
+            Shape::Array(items, _) => Json::Array(items.iter().filter_map(Self::to_json).collect()),
+            Shape::Object(members) => {
+                let mut members: Vec<_> = members.iter().collect();
+                members.sort_by_key(|member| member.node.position);
+                let members = members.into_iter();
+                Json::object(members.filter_map(|m| Some((m.key.as_ref(), m.node.to_json()?))))
+            }
+        })
+    }
+
+    /// Whether it holds a time that the next run will not repeat.
+    pub(crate) fn tells_the_time(&self) -> bool {
+        match &self.shape {
+            Shape::Absent | Shape::Whole => false,
+            Shape::Number(number) => matches!(number.stand_in, Some(StandIn::Now(_))),
+            Shape::Text(text) => text.steady.is_some(),
+            Shape::Array(items, _) => items.iter().any(Self::tells_the_time),
+            Shape::Object(members) => members.iter().any(|member| member.node.tells_the_time()),
+        }
+    }
+
+    fn take_fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.type_name().hash(&mut hasher);
+        match &self.shape {
+            Shape::Absent => {}
+            Shape::Whole => match self.raw {
+                Json::Bool(value) => value.hash(&mut hasher),
+                Json::String(text) => text.hash(&mut hasher),
+                Json::Null => {}
+                other => other.to_string().hash(&mut hasher),
+            },
+            Shape::Number(number) => number.fingerprint().hash(&mut hasher),
+            Shape::Text(text) => match &text.json {
+                Some(json) => json.fingerprint.hash(&mut hasher),
+                None => text.steady().hash(&mut hasher),
+            },
+            Shape::Array(items, _) => items.iter().for_each(|i| hasher.write_u64(i.fingerprint)),
+            Shape::Object(_) => self
+                .meaningful_members()
+                .for_each(|member| (&member.key, member.node.fingerprint).hash(&mut hasher)),
+        }
+        hasher.finish()
+    }
+
+    /// The order that `unordered` sorts by. Near numbers end up near, for `tolerance`.
+    fn by_meaning(&self, other: &Self) -> Ordering {
+        let first_unequal = |order: &Ordering| order.is_ne();
+        match (&self.shape, &other.shape) {
+            (Shape::Number(a), Shape::Number(b)) => a.by_meaning(b),
+            (Shape::Text(a), Shape::Text(b)) => match (&a.json, &b.json) {
+                (Some(a), Some(b)) => a.by_meaning(b),
+                (None, None) => a.steady().cmp(b.steady()),
+                (a, b) => a.is_some().cmp(&b.is_some()),
+            },
+            (Shape::Array(a, _), Shape::Array(b, _)) => {
+                let mut orders = a.iter().zip(b).map(|(a, b)| a.by_meaning(b));
+                orders.find(first_unequal).unwrap_or(a.len().cmp(&b.len()))
+            }
+            (Shape::Object(_), Shape::Object(_)) => {
+                let pairs = self.meaningful_members().zip(other.meaningful_members());
+                let count = |node: &Self| node.meaningful_members().count();
+                pairs
+                    .map(|(a, b)| a.key.cmp(&b.key).then_with(|| a.node.by_meaning(&b.node)))
+                    .find(first_unequal)
+                    .unwrap_or_else(|| count(self).cmp(&count(other)))
+            }
+            _ => {
+                let rank = |node: &Self| (node.type_name(), node.raw.as_bool(), node.fingerprint);
+                rank(self).cmp(&rank(other))
+            }
+        }
+    }
+}
