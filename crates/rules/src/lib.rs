@@ -1,1 +1,37 @@
 //! The MCP protocol rules of parity.
+//!
+//! A [`Watcher`] reads one server process's transcript and tells which rules it broke. It sends
+//! nothing: a rule about the reaction to an odd request applies whenever that request passes by.
+
+mod areas;
+mod call;
+mod catalog;
+mod formats;
+mod input;
+mod json_schema;
+mod judge;
+mod ledger;
+mod message;
+mod recent;
+mod rule;
+mod session;
+mod shapes;
+mod text;
+mod watcher;
+
+pub use areas::config::{check_category, check_tool_count};
+pub use ledger::Watched;
+pub use rule::{Rule, Transport};
+pub use watcher::Watcher;
+
+/// A list with more pages than this counts as endless.
+pub const MAX_PAGES: usize = 1000;
+
+/// Every rule, area by area.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    areas::TABLE.iter().flat_map(|rules| rules.iter().copied())
+}
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}

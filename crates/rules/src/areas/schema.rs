@@ -1,0 +1,37 @@
+//! Message shapes that no narrower rule covers, and the JSON Schemas inside tool definitions.
+
+use mcp_parity_model::{Json, Level};
+
+use crate::json_schema::{dangling_reference, meta_problem};
+use crate::judge::Judge;
+use crate::rule::{R4, rules};
+use crate::shapes::Place;
+use crate::text::quote;
+
+rules! {
+    MESSAGES_VALID = "schema/messages-valid", Error, R1..=R5, "2026-07-28/basic#schema",
+        "Messages have the shape that their revision gives them, where no narrower rule says so. \
+         Members from other revisions are let be.",
+        "Give the member the type that is named; leave an optional one out instead of sending null.";
+    EMBEDDED_VALID = "schema/embedded-schemas-valid", Error, R1..=R5, "2026-07-28/basic#schema-validation",
+        "A tool's schemas are valid JSON Schema. With no `$schema` they are read as 2020-12; \
+         before 2025-11-25, draft-07 and draft-04 will do too. A `$ref` that leads nowhere is a \
+         warning.",
+        "Correct the keyword at the pointer, or name the schema's dialect in `$schema`.";
+}
+
+pub(crate) fn check_embedded(schema: &Json, place: &Place, judge: &mut Judge) {
+    if let Some(problem) = meta_problem(schema, judge.revision() < R4) {
+        let message = format!("the {} is not valid JSON Schema {problem}", place.name());
+        judge.fail(EMBEDDED_VALID, message);
+    } else if let Some(reference) = dangling_reference(schema) {
+        let message = format!(
+            "the {} refers to {}, which it lacks",
+            place.name(),
+            quote(reference)
+        );
+        judge.fail_at(Level::Warning, EMBEDDED_VALID, message);
+    } else {
+        judge.pass(EMBEDDED_VALID);
+    }
+}

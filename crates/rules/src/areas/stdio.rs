@@ -1,0 +1,141 @@
+//! The stdio transport: what is on stdout, how it is cut, and leaving when stdin closes.
+
+use mcp_parity_model::{Frame, FramingFault, Json, Shutdown};
+
+use super::{discover, jsonrpc, malformed, process};
+use crate::Rule;
+use crate::judge::Judge;
+use crate::message::{is_message, one_or_many};
+use crate::rule::{R2, rules};
+use crate::text::quote;
+
+rules! {
+    STDOUT_CLEAN = "stdio/stdout-clean", Error, R1..=R5, "2026-07-28/basic/transports/stdio",
+        "Every line on stdout is a protocol message.",
+        "Write banners and logs to stderr, those of libraries and child processes too.",
+        stdio();
+    ONE_LINE = "stdio/one-line-per-message", Error, R1..=R5, "2026-07-28/basic/transports/stdio",
+        "Each message is one line that ends in a newline, with no header before it.",
+        "Read a line at a time, and write compact JSON followed by `\\n`.",
+        stdio();
+    READABLE = "stdio/message-readable", Warning, R1..=R5, "2026-07-28/basic/transports/stdio",
+        "No message is too long or too deeply nested for parity to read.",
+        "Page or truncate large results, or return a link to a resource.",
+        stdio(), own();
+    EXIT_ON_EOF = "stdio/exit-on-eof", Warning, R1..=R5, "2026-07-28/basic/transports/stdio#shutdown",
+        "The server and its children end when stdin closes. Only 2026-07-28 asks for it, but in \
+         any revision the rest are left behind when a host quits.",
+        "At the end of input, stop timers and child processes, and exit.",
+        stdio();
+}
+
+/// The messages of a frame. Tells of a frame that has none.
+pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut Judge) -> &'a [Json] {
+    let messages = frame.json.as_ref().map(one_or_many).unwrap_or_default();
+    if !messages.is_empty() && messages.iter().all(is_message) {
+        judge.pass(STDOUT_CLEAN);
+        judge.pass(ONE_LINE);
+        judge.pass(READABLE);
+        let is_batch = frame
+            .json
+            .as_ref()
+            .is_some_and(|json| json.as_array().is_some());
+        let has_notices = messages
+            .iter()
+            .any(|message| message.get("method").is_some());
+        if is_batch && has_notices && judge.revision() != R2 {
+            let message = "the server sent a batch, which only 2025-03-26 has";
+            judge.fail(jsonrpc::VERSION_FIELD, message);
+        }
+        return messages;
+    }
+    let line = String::from_utf8_lossy(&frame.bytes);
+    let starts_with = |start: &str| {
+        line.get(..start.len())
+            .is_some_and(|s| s.eq_ignore_ascii_case(start))
+    };
+    if starts_with("content-length:") {
+        let message = "the server writes a `Content-Length` header; MCP is one message a line";
+        judge.fail(ONE_LINE, message);
+    } else if let (true, Err(error)) = (starts_with("{\"jsonrpc\""), Json::parse(&line)) {
+        let message = format!(
+            "a message on stdout is not JSON ({error}): {}",
+            quote(&line)
+        );
+        judge.fail_as("broken", STDOUT_CLEAN.level, STDOUT_CLEAN, &message);
+    } else {
+        let line = quote(&line);
+        let message =
+            format!("stdout has a line that is not a message: {line}; logs belong on stderr");
+        judge.fail_as("noise", STDOUT_CLEAN.level, STDOUT_CLEAN, &message);
+    }
+    &[]
+}
+
+#[derive(Default)]
+pub(crate) struct Framing {
+    wants_header: bool,
+    /// The client gave up on stdout, so the connection's end is no crash.
+    pub(crate) stopped_reading: bool,
+}
+
+impl Framing {
+    pub(crate) fn misframed(&mut self, fault: &FramingFault, judge: &mut Judge) {
+        match fault {
+            FramingFault::MultiLine => {
+                judge.fail(ONE_LINE, "a message is spread over several lines")
+            }
+            FramingFault::Unterminated => {
+                judge.fail(ONE_LINE, "a message is not followed by a newline")
+            }
+            FramingFault::WantsContentLength => {
+                self.wants_header = true;
+                let message = "the server expects another framing: it waits for a \
+                               `Content-Length` header, but MCP is one message a line";
+                judge.fail(ONE_LINE, message);
+            }
+            FramingFault::TooLong(bytes) => {
+                self.stopped_reading = true;
+                judge.fail(
+                    READABLE,
+                    format!("a line on stdout is longer than {bytes} bytes"),
+                );
+            }
+            FramingFault::TooDeep => judge.fail(READABLE, "a message is nested too deeply to read"),
+            _ => judge.fail(ONE_LINE, "a message is not on a line of its own"),
+        }
+    }
+
+    /// The rules that a server with another framing only seems to break.
+    pub(crate) fn symptoms(&self) -> &'static [&'static Rule] {
+        if self.wants_header {
+            &[
+                STDOUT_CLEAN,
+                jsonrpc::REQUEST_ANSWERED,
+                process::INVALID_INPUT,
+                malformed::PARSE_ERROR,
+                discover::OPENING_ANSWERED,
+            ]
+        } else {
+            &[]
+        }
+    }
+}
+
+pub(crate) fn stopped(shutdown: &Shutdown, judge: &mut Judge) {
+    judge.require(EXIT_ON_EOF, shutdown.survivors.is_empty(), || {
+        // Without the pids, every process of one server gives the same finding.
+        let name = |survivor: &String| quote(survivor.split(" (pid ").next().unwrap_or_default());
+        let mut names: Vec<_> = shutdown.survivors.iter().map(name).collect();
+        names.sort();
+        names.dedup();
+        let signal = shutdown.signal.as_ref();
+        let end = signal.map_or(String::new(), |signal| {
+            format!(", until {signal} ended them")
+        });
+        format!(
+            "processes lived on after stdin closed{end}: {}",
+            names.join(", ")
+        )
+    });
+}

@@ -1,0 +1,160 @@
+//! The only place that uses the `jsonschema` crate. Schemas come from the server under test, so
+//! nothing is fetched, and one that could take unbounded time is not run.
+
+mod walk;
+
+use jsonschema::error::ValidationErrorKind as Kind;
+use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
+use mcp_parity_model::Json;
+use serde_json::Value;
+
+use crate::text::show;
+use walk::{Cost, depth};
+pub(crate) use walk::{dangling_reference, visit};
+
+/// Deeper schemas, and deeper values under a recursive schema, could overflow the stack.
+const MAX_DEPTH: usize = 48;
+/// Explaining a failure under a recursive schema can take time exponential in the value's depth.
+const MAX_EXPLAINED_DEPTH: usize = 6;
+const MAX_BACKTRACKS: usize = 20_000;
+
+pub(crate) enum Fit {
+    Fits,
+    /// The value's only fault is members that the schema does not declare.
+    HasExtras(String),
+    Breaks(String),
+}
+
+pub(crate) struct Schema {
+    validator: Validator,
+    is_recursive: bool,
+}
+
+impl Schema {
+    /// `None` if it is invalid, refers to something outside itself, or is too costly to run.
+    pub(crate) fn compile(schema: &Json) -> Option<Self> {
+        let cost = Cost::of(schema).filter(|_| depth(schema) <= MAX_DEPTH)?;
+        let value = schema.to_value();
+        let options = jsonschema::options()
+            .offline()
+            .should_validate_formats(false);
+        let linear = options
+            .clone()
+            .with_pattern_options(PatternOptions::regex());
+        let validator = linear.build(&value).or_else(|_| {
+            let limited = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS);
+            options.with_pattern_options(limited).build(&value)
+        });
+        Some(Self {
+            validator: validator.ok()?,
+            is_recursive: cost.is_recursive,
+        })
+    }
+
+    /// `None` if it cannot be decided within the limits.
+    pub(crate) fn fit(&self, value: &Json) -> Option<Fit> {
+        let depth = if self.is_recursive { depth(value) } else { 0 };
+        if depth > MAX_DEPTH {
+            return None;
+        }
+        let value = value.to_value();
+        if self.validator.is_valid(&value) {
+            return Some(Fit::Fits);
+        }
+        if depth > MAX_EXPLAINED_DEPTH {
+            return Some(Fit::Breaks("somewhere in a deeply nested value".to_owned()));
+        }
+        let errors: Vec<_> = self.validator.iter_errors(&value).collect();
+        let gave_up =
+            |error: &ValidationError| matches!(error.kind(), Kind::BacktrackLimitExceeded { .. });
+        let mut sure = errors
+            .iter()
+            .filter(|error| !is_only(error, &gave_up))
+            .peekable();
+        let first = *sure.peek()?;
+        Some(match sure.find(|error| !is_only(error, &is_extra)) {
+            Some(error) => Fit::Breaks(explain(error)),
+            None => Fit::HasExtras(explain(first)),
+        })
+    }
+}
+
+fn is_extra(error: &ValidationError) -> bool {
+    let keyword = error.schema_path().as_str().rsplit('/').next();
+    match error.kind() {
+        Kind::AdditionalProperties { .. } | Kind::UnevaluatedProperties { .. } => true,
+        Kind::FalseSchema => keyword == Some("additionalProperties"),
+        _ => false,
+    }
+}
+
+/// Whether the error is of one sort, or an alternative failed for errors of that sort alone.
+fn is_only(error: &ValidationError, is_of_sort: &impl Fn(&ValidationError) -> bool) -> bool {
+    match error.kind() {
+        Kind::AnyOf { context } | Kind::OneOfNotValid { context } => {
+            let mut branches = context.iter();
+            branches.any(|branch| branch.iter().all(|inner| is_only(inner, is_of_sort)))
+        }
+        _ => is_of_sort(error),
+    }
+}
+
+fn pointer<'a>(error: &'a ValidationError) -> &'a str {
+    Some(error.instance_path().as_str())
+        .filter(|path| !path.is_empty())
+        .unwrap_or("the top")
+}
+
+/// Leaves the value out, so that one fault reads the same in every call.
+fn explain(error: &ValidationError) -> String {
+    format!("at {}: {}", pointer(error), error.masked_with("the value"))
+}
+
+/// Where and how a schema breaks its meta-schema. With no `$schema`, it is read as 2020-12, and
+/// if `any_dialect` is set, it may instead be valid in an older one.
+pub(crate) fn meta_problem(schema: &Json, any_dialect: bool) -> Option<String> {
+    if depth(schema) > MAX_DEPTH {
+        return None;
+    }
+    let value = schema.to_value();
+    if let Some(uri) = schema.str_at("$schema") {
+        return problem_in(Draft::from_schema_uri(uri), &value);
+    }
+    let problem = problem_in(Draft::Draft202012, &value)?;
+    let fits = |draft| problem_in(draft, &value).is_none();
+    let is_older = any_dialect && (fits(Draft::Draft7) || fits(Draft::Draft4));
+    (!is_older).then_some(problem)
+}
+
+fn problem_in(draft: Draft, schema: &Value) -> Option<String> {
+    let meta = match draft {
+        Draft::Draft4 => jsonschema::draft4::meta::validator(),
+        Draft::Draft6 => jsonschema::draft6::meta::validator(),
+        Draft::Draft7 => jsonschema::draft7::meta::validator(),
+        Draft::Draft201909 => jsonschema::draft201909::meta::validator(),
+        Draft::Draft202012 => jsonschema::draft202012::meta::validator(),
+        _ => return None,
+    };
+    if meta.is_valid(schema) {
+        return None;
+    }
+    // Only the older dialects assert formats, and a pattern's syntax differs between languages.
+    let is_format = |error: &ValidationError| matches!(error.kind(), Kind::Format { .. });
+    let error = meta.iter_errors(schema).find(|e| !is_only(e, &is_format))?;
+    let error = deepest(&error);
+    let found = show(&Json::from(error.instance().as_ref().clone()));
+    Some(format!(
+        "at {}: {found} is not allowed there",
+        pointer(error)
+    ))
+}
+
+/// Under a keyword with several forms, such as `items`, the fault is in the form that got furthest.
+fn deepest<'e, 'v>(error: &'e ValidationError<'v>) -> &'e ValidationError<'v> {
+    let Kind::AnyOf { context } = error.kind() else {
+        return error;
+    };
+    let inner = context.iter().flatten().map(deepest);
+    let furthest = inner.max_by_key(|inner| inner.instance_path().as_str().len());
+    furthest.unwrap_or(error)
+}

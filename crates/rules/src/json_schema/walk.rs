@@ -1,0 +1,175 @@
+//! Walking the subschemas of a schema, and weighing it before it is run.
+
+use mcp_parity_model::Json;
+
+/// Subschemas that may be met when every reference is followed.
+const MAX_STEPS: usize = 20_000;
+const MAX_CHAIN: usize = 64;
+
+/// Keywords whose subschemas apply to the same value as the schema that has them.
+const IN_PLACE: &[&str] = &[
+    "allOf",
+    "anyOf",
+    "oneOf",
+    "not",
+    "if",
+    "then",
+    "else",
+    "dependentSchemas",
+    "dependencies",
+];
+
+/// A subschema, with its keyword and the name or index under that keyword.
+type Child<'a> = (&'a str, Option<String>, &'a Json);
+
+fn children(schema: &Json) -> Vec<Child<'_>> {
+    let mut found = Vec::new();
+    for (keyword, value) in schema.as_object().into_iter().flatten() {
+        let keyword = keyword.as_str();
+        match (keyword, value) {
+            (
+                "properties" | "patternProperties" | "$defs" | "definitions" | "dependentSchemas"
+                | "dependencies",
+                Json::Object(members),
+            ) => found.extend(members.iter().map(|(k, v)| (keyword, Some(k.clone()), v))),
+            ("allOf" | "anyOf" | "oneOf" | "prefixItems" | "items", Json::Array(items)) => {
+                let items = items.iter().enumerate();
+                found.extend(items.map(|(i, v)| (keyword, Some(i.to_string()), v)));
+            }
+            (
+                "not"
+                | "if"
+                | "then"
+                | "else"
+                | "items"
+                | "additionalItems"
+                | "contains"
+                | "additionalProperties"
+                | "propertyNames"
+                | "unevaluatedItems"
+                | "unevaluatedProperties"
+                | "contentSchema",
+                _,
+            ) => found.push((keyword, None, value)),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Calls `each` with every subschema and the keys that lead to it, without following references.
+pub(crate) fn visit<'a>(schema: &'a Json, each: &mut impl FnMut(&[String], &'a Json)) {
+    fn descend<'a>(
+        schema: &'a Json,
+        path: &mut Vec<String>,
+        each: &mut impl FnMut(&[String], &'a Json),
+    ) {
+        each(path, schema);
+        for (keyword, name, child) in children(schema) {
+            let length = path.len();
+            path.push(keyword.to_owned());
+            path.extend(name);
+            descend(child, path, each);
+            path.truncate(length);
+        }
+    }
+    descend(schema, &mut Vec::new(), each);
+}
+
+/// The JSON pointer of a reference into the same document.
+fn local_pointer(reference: &str) -> Option<String> {
+    let fragment = fluent_uri::IriRef::parse(reference).ok()?.fragment()?;
+    let pointer = fragment.decode().to_string_lossy().into_owned();
+    let is_local = reference.starts_with('#') && (pointer.is_empty() || pointer.starts_with('/'));
+    is_local.then_some(pointer)
+}
+
+fn resolve<'a>(root: &'a Json, pointer: &str) -> Option<&'a Json> {
+    pointer
+        .split('/')
+        .skip(1)
+        .try_fold(root, |value, key| match value {
+            Json::Array(items) => items.get(key.parse::<usize>().ok()?),
+            _ => value.get(&key.replace("~1", "/").replace("~0", "~")),
+        })
+}
+
+/// An inner `$id` changes what `#` means.
+fn moves_the_base(schema: &Json) -> bool {
+    schema.str_at("$id").or(schema.str_at("id")).is_some()
+}
+
+/// A reference into the schema itself that leads nowhere.
+pub(crate) fn dangling_reference(root: &Json) -> Option<&str> {
+    let (mut dangling, mut is_sure) = (None, true);
+    visit(root, &mut |path, schema| {
+        is_sure &= path.is_empty() || !moves_the_base(schema);
+        let leads_nowhere = |reference: &&str| {
+            local_pointer(reference).is_some_and(|pointer| resolve(root, &pointer).is_none())
+        };
+        dangling = dangling.or(schema.str_at("$ref").filter(leads_nowhere));
+    });
+    dangling.filter(|_| is_sure)
+}
+
+pub(super) fn depth(value: &Json) -> usize {
+    match value {
+        Json::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Json::Object(members) => 1 + members.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
+/// What it takes to follow every reference of a schema once.
+pub(super) struct Cost<'a> {
+    root: &'a Json,
+    chain: Vec<&'a Json>,
+    steps: usize,
+    pub(super) is_recursive: bool,
+}
+
+impl<'a> Cost<'a> {
+    /// `None` if references loop without moving into the value, multiply beyond reason, or are of
+    /// a kind that is not followed here.
+    pub(super) fn of(root: &'a Json) -> Option<Self> {
+        let mut cost = Self {
+            root,
+            chain: Vec::new(),
+            steps: 0,
+            is_recursive: false,
+        };
+        cost.follow(root, 0, false)?;
+        Some(cost)
+    }
+
+    /// The schemas from `chain[same_value]` on all apply to one value.
+    fn follow(&mut self, schema: &'a Json, same_value: usize, rebased: bool) -> Option<()> {
+        self.steps += 1;
+        let is_dynamic = schema
+            .get("$dynamicRef")
+            .or(schema.get("$recursiveRef"))
+            .is_some();
+        if is_dynamic || self.steps > MAX_STEPS || self.chain.len() > MAX_CHAIN {
+            return None;
+        }
+        if let Some(earlier) = self.chain.iter().position(|s| std::ptr::eq(*s, schema)) {
+            self.is_recursive = true;
+            return (earlier < same_value).then_some(());
+        }
+        let rebased = rebased || (!self.chain.is_empty() && moves_the_base(schema));
+        self.chain.push(schema);
+        if let Some(reference) = schema.str_at("$ref") {
+            let pointer = local_pointer(reference).filter(|_| !rebased)?;
+            self.follow(resolve(self.root, &pointer)?, same_value, rebased)?;
+        }
+        for (keyword, _, child) in children(schema) {
+            if IN_PLACE.contains(&keyword) {
+                self.follow(child, same_value, rebased)?;
+            } else if !matches!(keyword, "$defs" | "definitions") {
+                self.follow(child, self.chain.len(), rebased)?;
+            }
+        }
+        self.chain.pop();
+        Some(())
+    }
+}

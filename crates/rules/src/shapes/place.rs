@@ -1,0 +1,63 @@
+//! Where a value is in a message. It lives on the stack, and costs nothing until it is printed.
+
+use mcp_parity_model::{Json, excerpt};
+
+use crate::Rule;
+use crate::judge::Judge;
+use crate::text::show;
+
+pub(crate) enum Place<'a> {
+    /// Words for the whole: "the `tools/list` result".
+    Root(&'a str),
+    Key(&'a Place<'a>, &'a str),
+    Index(&'a Place<'a>, usize),
+}
+
+impl Place<'_> {
+    /// The words for the whole, and a JSON pointer into it.
+    fn parts(&self, with_indexes: bool) -> (&str, String) {
+        let (parent, step) = match self {
+            Self::Root(subject) => return (subject, String::new()),
+            Self::Key(parent, key) => (
+                parent,
+                excerpt(key, 80).replace('~', "~0").replace('/', "~1"),
+            ),
+            Self::Index(parent, index) if with_indexes => (parent, index.to_string()),
+            Self::Index(parent, _) => (parent, String::new()),
+        };
+        let (subject, pointer) = parent.parts(with_indexes);
+        (subject, format!("{pointer}/{step}"))
+    }
+
+    /// `problem` completes "the value …". The same place in many items makes one finding.
+    pub(crate) fn fail(&self, rule: &Rule, problem: &str, judge: &mut Judge) {
+        let message = match self.parts(true) {
+            (subject, pointer) if pointer.is_empty() => format!("{subject} {problem}"),
+            (subject, pointer) => format!("in {subject}, {pointer} {problem}"),
+        };
+        let (subject, pattern) = self.parts(false);
+        judge.fail_as(&format!("{subject} {pattern}"), rule.level, rule, &message);
+    }
+
+    /// Requires the string here to be in a format, which `name` completes "is not …".
+    pub(crate) fn require_format(
+        &self,
+        rule: &Rule,
+        value: &Json,
+        format: fn(&str) -> bool,
+        name: &str,
+        judge: &mut Judge,
+    ) {
+        if value.as_str().is_some_and(format) {
+            judge.pass(rule);
+        } else {
+            self.fail(rule, &format!("is not {name}: {}", show(value)), judge);
+        }
+    }
+
+    /// "inputSchema of the tool `add`".
+    pub(crate) fn name(&self) -> String {
+        let (subject, pointer) = self.parts(true);
+        format!("{} of {subject}", pointer.trim_start_matches('/'))
+    }
+}

@@ -1,0 +1,325 @@
+//! Hands each entry of a transcript to the areas that judge it.
+
+use std::sync::Arc;
+
+use mcp_parity_model::{Direction, Ending, Exchange, Frame, Json, ProcessEnd, Stray, Traffic};
+
+use crate::areas::{
+    caching, cancel, capabilities, completion, config, discover, elicitation, errors, jsonrpc,
+    lifecycle, logging, malformed, meta, mrtr, pagination, process, progress, prompts, resources,
+    result, sampling, stdio, subscriptions, tasks, tasks_ext, tool_calls, tools,
+};
+use crate::call::{Call, Notice, tool_of};
+use crate::input::Input;
+use crate::judge::Judge;
+use crate::ledger::Ledger;
+use crate::message::{Lenient, NULL};
+use crate::rule::{R4, R5};
+use crate::session::Session;
+use crate::shapes::{requests, results};
+use crate::text::quote;
+use crate::{Rule, Watched};
+
+/// Judges the transcript of one server process as it happens, in bounded memory.
+pub struct Watcher {
+    ledger: Ledger,
+    session: Session,
+    areas: Areas,
+}
+
+/// What the areas that look beyond one message remember.
+#[derive(Default)]
+struct Areas {
+    cancellations: cancel::Cancellations,
+    framing: stdio::Framing,
+    is_dead: bool,
+    log_floor: logging::Floor,
+    malformed: malformed::Malformed,
+    opening: discover::Opening,
+    pages: pagination::Pages,
+    progress: progress::Tokens,
+    rounds: mrtr::Rounds,
+    server_requests: jsonrpc::ServerRequests,
+    streams: subscriptions::Streams,
+    subscribed: resources::Subscribed,
+    tasks: tasks::Tasks,
+    extension_tasks: tasks_ext::Tasks,
+    url_elicitations: elicitation::UrlElicitations,
+}
+
+impl Watcher {
+    pub fn new(implementation: &str) -> Self {
+        Self {
+            ledger: Ledger::new(implementation),
+            session: Session::default(),
+            areas: Areas::default(),
+        }
+    }
+
+    pub fn observe(&mut self, traffic: &Traffic) {
+        let (session, areas) = (&mut self.session, &mut self.areas);
+        let mut judge = Judge::new(&mut self.ledger, session.revision);
+        match traffic {
+            Traffic::Sent(frame) => {
+                session.send(frame);
+                areas.sent(frame, session, &mut judge);
+            }
+            Traffic::Received(frame) => {
+                judge.wire.push((Direction::Received, frame));
+                areas.received(frame, session, &mut judge);
+            }
+            Traffic::Exchanged(exchange) => {
+                areas.exchanged(exchange, session, &mut judge.of(exchange));
+            }
+            Traffic::Stray(reply, stray) => {
+                let frame = Frame::new(reply.to_string().into_bytes(), None);
+                judge.wire.push((Direction::Received, &frame));
+                areas.stray(reply, stray, session, &mut judge);
+            }
+            Traffic::Misframed(fault) => areas.framing.misframed(fault, &mut judge),
+            Traffic::Negotiated(revision) => session.revision = Some(*revision),
+            Traffic::Exited(end) => areas.died(end, None, session, &mut judge),
+            Traffic::Stopped(shutdown) if !areas.is_dead => {
+                stdio::stopped(shutdown, &mut judge);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn finish(self) -> Watched {
+        let Self {
+            mut ledger,
+            session,
+            mut areas,
+        } = self;
+        let mut judge = Judge::new(&mut ledger, session.revision);
+        areas.malformed.settle_batch(&session, &mut judge);
+        areas.opening.finish(&session, &mut judge);
+        let applies = |rule: &Rule| {
+            let is_of_revision = match session.revision {
+                Some(revision) => rule.revisions.contains(&revision),
+                // A process that was only asked `server/discover`, in vain, is of the older era.
+                None => !areas.opening.was_tried || *rule.revisions.start() <= R4,
+            };
+            let is_declared = !rule.capability.is_some_and(|name| session.lacks(name));
+            is_of_revision && is_declared && !config::RULES.iter().any(|r| r.id == rule.id)
+        };
+        ledger.close(crate::all(), areas.framing.symptoms(), applies)
+    }
+}
+
+impl Areas {
+    fn sent(&mut self, frame: &Arc<Frame>, session: &Session, judge: &mut Judge) {
+        self.malformed.sent(frame, session, judge);
+        let message = frame.json.as_ref().unwrap_or(&NULL);
+        self.opening.sent(message, session);
+        self.cancellations.sent(message, session);
+        self.progress.sent(message);
+        self.streams.sent(message);
+        self.subscribed.sent(message);
+    }
+
+    fn received(&mut self, frame: &Frame, session: &mut Session, judge: &mut Judge) {
+        for message in stdio::messages_in(frame, judge) {
+            match message.get("method") {
+                Some(_) if jsonrpc::check_notice(message, frame, judge) => {
+                    let notice = Notice {
+                        id: message.get("id"),
+                        method: message.str_at("method").unwrap_or_default(),
+                        params: message.member("params"),
+                    };
+                    self.heard(&notice, session, judge);
+                }
+                Some(_) => {}
+                None => {
+                    self.malformed.replied(message);
+                    jsonrpc::check_is_reply(message, judge);
+                }
+            }
+        }
+    }
+
+    fn heard(&mut self, notice: &Notice, session: &mut Session, judge: &mut Judge) {
+        if notice.id.is_some() && !self.server_requests.check(notice, judge) {
+            return;
+        }
+        let Some((since, shape)) = requests::of(notice.method) else {
+            return;
+        };
+        if since > judge.revision() {
+            return lifecycle::too_new(&quote(notice.method), since, judge);
+        }
+        let none = Json::Object(Default::default());
+        let params = if notice.params.is_null() {
+            &none
+        } else {
+            notice.params
+        };
+        let subject = format!("the params of `{}`", notice.method);
+        if !(requests::ANY_PARAMS.check(params, &subject, judge)
+            & shape.check(params, &subject, judge))
+        {
+            return;
+        }
+        if notice.id.is_some() {
+            lifecycle::asked(notice, session, judge);
+            sampling::asked(notice, &session.client_capabilities, judge);
+            elicitation::asked(notice, &session.client_capabilities, judge);
+            return self.url_elicitations.note(notice.params);
+        }
+        self.pages.heard(notice, session);
+        if !self.streams.heard(notice, judge) {
+            return;
+        }
+        capabilities::heard(notice, session, judge);
+        self.log_floor.heard(notice, session, judge);
+        self.progress
+            .heard(notice, session, &self.cancellations, &self.tasks, judge);
+        self.subscribed.heard(notice, judge);
+        self.server_requests.heard(notice, judge);
+        self.url_elicitations.heard(notice, judge);
+        self.tasks.heard(notice, session, judge);
+    }
+
+    fn exchanged<'a>(
+        &mut self,
+        exchange: &'a Exchange,
+        session: &mut Session,
+        judge: &mut Judge<'a>,
+    ) {
+        let input = Input::of(&exchange.request, session);
+        if let Ending::Closed(end) = &exchange.ending {
+            return self.died(end, Some(exchange), session, judge);
+        }
+        let is_opening = self.opening.ended(exchange);
+        session.end(exchange);
+        self.cancellations.ended(exchange);
+        self.progress.ended(exchange, judge);
+        self.malformed.ended(exchange, &input, judge);
+        if exchange.reply().is_none() {
+            self.log_floor.given_up(exchange.params().unwrap_or(&NULL));
+            if matches!(exchange.ending, Ending::TimedOut) && !is_opening {
+                process::timed_out(exchange, &input, session, judge);
+            }
+            return;
+        }
+        let is_sound = jsonrpc::check_reply(exchange, &input, judge);
+        self.cancellations.survived(session, judge);
+        process::answered(&input, judge);
+        if is_sound && !input.is_unreadable() {
+            let call = Call::new(exchange, input);
+            self.answered(&call, exchange, is_opening, session, judge);
+        }
+    }
+
+    fn answered(
+        &mut self,
+        call: &Call,
+        exchange: &Exchange,
+        is_opening: bool,
+        session: &mut Session,
+        judge: &mut Judge,
+    ) {
+        let found_before = judge.found;
+        if is_opening && session.revision != Some(R5) {
+            return discover::not_settled(call, session, judge);
+        }
+        match call.input {
+            Input::OutOfPlace => return,
+            Input::MissingMeta => meta::missing(call, judge),
+            Input::UnsupportedVersion | Input::RemovedMethod => {
+                discover::refused(call, session, judge)
+            }
+            Input::UnknownMethod => {
+                jsonrpc::unknown_method(call, judge);
+                tasks_ext::removed_method(call, session, judge);
+            }
+            Input::BadLogLevel => logging::bad_level(call, session, judge),
+            _ if call.method == "initialize" => {
+                lifecycle::handshake(call, session, &self.opening, judge)
+            }
+            _ => self.served(call, exchange, session, judge),
+        }
+        judge.tool = None;
+        // An error that a more specific rule has just faulted is not faulted again.
+        if judge.found == found_before {
+            errors::check(call, judge);
+        }
+    }
+
+    /// A request that the server could read, for a method of its revision.
+    fn served(
+        &mut self,
+        call: &Call,
+        exchange: &Exchange,
+        session: &mut Session,
+        judge: &mut Judge,
+    ) {
+        let subject = format!("the `{}` result", call.method);
+        if let Some(any) = call.result {
+            results::ANY_RESULT.check(any, &subject, judge);
+            if result::check_type(call, session, judge) {
+                meta::check_server_info(any, judge);
+                caching::check_hints(call, &subject, judge);
+            }
+        }
+        capabilities::answered(call, judge);
+        let request = exchange.request.json.as_ref().unwrap_or(&NULL);
+        judge.tool = tool_of(request).map(str::to_owned);
+        let found_before = judge.found;
+        let fits = match (call.complete(), results::of(call.method)) {
+            // What is wrong with such a result is that it is one, which is told below.
+            _ if call.input == Input::UnlistedTool && call.succeeded() => false,
+            (Some(result), Some(shape)) => shape.check(result, &subject, judge),
+            _ => true,
+        };
+        self.pages.answered(call, exchange, session, judge);
+        discover::answered(call, session, judge);
+        lifecycle::ping(call, judge);
+        lifecycle::kept_so_far(session, judge);
+        meta::served_without_client_info(call, judge);
+        malformed::bad_params(call, judge);
+        tools::listed(call, judge);
+        resources::answered(call, session, judge);
+        prompts::answered(call, judge);
+        completion::answered(call, judge);
+        self.subscribed.answered(call, session, judge);
+        self.log_floor.answered(call, judge);
+        subscriptions::answered(call, judge);
+        self.rounds.answered(call, judge);
+        self.url_elicitations.answered(call, judge);
+        self.tasks.answered(call, session, judge);
+        self.extension_tasks.answered(call, session, judge);
+        if call.error.is_none() || judge.found == found_before {
+            tool_calls::answered(call, fits, session, judge);
+        }
+    }
+
+    fn stray(&mut self, reply: &Json, stray: &Stray, session: &Session, judge: &mut Judge) {
+        if *stray == Stray::Late {
+            self.opening.answered_late(reply);
+            self.cancellations.answered_late(reply, session, judge);
+        } else if !self.malformed.explains(reply) {
+            jsonrpc::stray(reply, stray, judge);
+        }
+    }
+
+    fn died(
+        &mut self,
+        end: &ProcessEnd,
+        exchange: Option<&Exchange>,
+        session: &Session,
+        judge: &mut Judge,
+    ) {
+        // Every waiting request hears of the same death.
+        if std::mem::replace(&mut self.is_dead, true) || self.framing.stopped_reading {
+            return;
+        }
+        let blamed = if self.opening.was_tried && session.revision.is_none() {
+            Some(discover::exit_fault(end))
+        } else {
+            self.cancellations.exit_fault(end)
+        };
+        process::died(end, exchange, blamed, session, judge);
+    }
+}
