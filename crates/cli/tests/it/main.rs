@@ -1,0 +1,21 @@
+//! Runs the `parity` binary as a user would, on the test server.
+//!
+//! The server is built on first use, unless `PARITY_TEST_SERVER` names its binary.
+
+mod accept;
+mod commands;
+mod comparing;
+mod exit_codes;
+mod faults;
+mod files;
+mod filters;
+mod hooks;
+mod implementations;
+mod interrupt;
+mod processes;
+mod reports;
+mod revisions;
+mod secrets;
+mod servers;
+mod steps;
+mod support;

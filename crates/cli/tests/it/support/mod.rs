@@ -1,0 +1,31 @@
+mod project;
+mod run;
+
+pub(crate) use project::Project;
+pub(crate) use run::{Run, items, wait_until};
+
+/// A spec that passes.
+pub(crate) const HELLO: &str = "
+    tool: echo
+    category: text
+    cases:
+      - name: hello
+        input: { text: hello }
+        expect: { text: hello }
+";
+
+/// A spec that passes everywhere, and on which the server `b` differs.
+pub(crate) const B_DIFFERS: &str = "
+    tool: echo
+    category: text
+    cases:
+      - name: colour
+        input: { text: grey, variants: { b: { text: silver } } }
+";
+
+#[track_caller]
+pub(crate) fn assert_mentions(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "no `{phrase}` in:\n{text}");
+    }
+}
