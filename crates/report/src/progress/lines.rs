@@ -79,8 +79,12 @@ fn case_line(case: &Comparison, results: &[CaseResult]) -> Line {
         let reason = results.iter().find_map(|result| result.error.as_deref());
         return line.text("   ").clipped(DIM, reason.unwrap_or_default());
     }
-    if results.iter().any(|result| result.status != Status::Passed) {
+    let skipped = results.iter().filter(|of| of.status == Status::Skipped);
+    let skipped: Vec<_> = skipped.map(|of| of.implementation.as_str()).collect();
+    if results.iter().any(|result| result.status.fails()) {
         line = line.text("   ").append(statuses(results));
+    } else if !skipped.is_empty() {
+        line = line.styled(DIM, format!("   ({} skipped)", skipped.join(", ")));
     }
     match case.verdict {
         Verdict::Diverge if label == Label::DIFF => line.text("   ").text(split(&case.groups)),
@@ -150,6 +154,7 @@ mod tests {
             judged(Verdict::Diverge, [Passed, Failed]),
             judged(Verdict::Unstable, [Passed, Passed]),
             judged(Verdict::NotCompared, [Error, Skipped]),
+            judged(Verdict::NotCompared, [Passed, Skipped]),
             judged(Verdict::NotCompared, [Skipped, Skipped]),
             shown(Event::Interrupted),
         ];

@@ -9,6 +9,8 @@ use crate::text::is_invisible;
 
 /// An entry is shown whole or not at all: a part of one would excuse more than it should.
 const MAX_ENTRY_BYTES: usize = 600;
+/// Marks where a line may break; no scalar holds a bare newline.
+const COMMA: &str = ",\n";
 
 pub(super) fn suggest<'a>(page: &mut Page, entries: impl IntoIterator<Item = &'a Accept>) {
     let mut unique = Vec::new();
@@ -22,7 +24,7 @@ pub(super) fn suggest<'a>(page: &mut Page, entries: impl IntoIterator<Item = &'a
     }
     let total = unique.len();
     unique.retain(|fields| fields.concat().len() <= page.limit(MAX_ENTRY_BYTES));
-    unique.truncate(page.limit(3));
+    unique.truncate(page.limit(4));
     if unique.is_empty() {
         return page.note(
             "accept",
@@ -50,7 +52,10 @@ pub(super) fn write_stale(page: &mut Page, report: &Report) {
         );
         match &stale.position {
             Some(position) => page.source(Some(position)),
-            None => page.data("entry", &format!("{{ {} }}", fields(stale).join(", "))),
+            None => {
+                let text = fields(stale).join(COMMA).replace('\n', " ");
+                page.data("entry", &format!("{{ {text} }}"));
+            }
         }
         page.note("reason", &stale.reason);
         page.note(
@@ -60,16 +65,14 @@ pub(super) fn write_stale(page: &mut Page, report: &Report) {
     });
 }
 
-/// A flow mapping, broken only between fields.
+/// A flow mapping, broken only after the commas between its parts.
 fn entry(page: &mut Page, fields: &[String]) {
     let mut line = Line::indented(INDENT + 2).text("- {");
-    for (index, field) in fields.iter().enumerate() {
-        let end = if index + 1 == fields.len() { " }" } else { "," };
-        let field = format!(" {field}{end}");
-        if index > 0 && line.width() + field.width() > WIDTH {
+    for (index, part) in format!("{} }}", fields.join(COMMA)).lines().enumerate() {
+        if index > 0 && line.width() + 1 + part.width() > WIDTH {
             page.push(std::mem::replace(&mut line, Line::indented(INDENT + 5)));
         }
-        line = line.text(field);
+        line = line.text(" ").text(part);
     }
     page.push(line);
 }
@@ -99,12 +102,12 @@ fn fields(entry: &Accept) -> Vec<String> {
 fn flow(value: &Json) -> String {
     match value {
         Json::String(text) => scalar(text),
-        Json::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(", ")),
+        Json::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(COMMA)),
         Json::Object(members) => {
             let pair = |(key, value): (&String, _)| format!("{}: {}", scalar(key), flow(value));
             format!(
                 "{{{}}}",
-                Vec::from_iter(members.iter().map(pair)).join(", ")
+                Vec::from_iter(members.iter().map(pair)).join(COMMA)
             )
         }
         other => other.to_string(),

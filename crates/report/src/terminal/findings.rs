@@ -111,6 +111,9 @@ fn write_occasion(page: &mut Page, alike: &[&Finding]) {
         .filter(|tool| !first.message.contains(*tool));
     let place = first.case_id.as_ref().map(|case| format!("in {case}"));
     let place = place.or(unnamed_tool.map(|tool| format!("on the tool {tool}")));
+    let place = place.or(first
+        .revision
+        .map(|revision| format!("under MCP {revision}")));
     match place {
         Some(place) if is_repeated => {
             page.note("seen", &format!("{}, first {place}", count(times, "time")));

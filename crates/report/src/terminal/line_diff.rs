@@ -28,13 +28,29 @@ pub(super) fn split_against<'a>(text: &'a str, other: &str) -> [&'a str; 3] {
     [head, middle, tail]
 }
 
-pub(super) fn write(page: &mut Page, (old_name, old): (&str, &str), (new_name, new): (&str, &str)) {
-    let old: Vec<_> = old.split_inclusive('\n').collect();
-    let new: Vec<_> = new.split_inclusive('\n').collect();
+/// The lines that each change removes and adds.
+pub(super) fn changed_lines<'a>(old: &'a str, new: &'a str) -> Vec<[Vec<&'a str>; 2]> {
+    let (old, new) = (lines(old), lines(new));
+    let changes = changes(&old, &new).into_iter();
+    changes
+        .map(|(removed, added)| [old[removed].to_vec(), new[added].to_vec()])
+        .collect()
+}
+
+fn lines(text: &str) -> Vec<&str> {
+    text.split_inclusive('\n').collect()
+}
+
+fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
     let deadline = Instant::now().checked_add(PATIENCE);
-    let operations = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+    let operations = capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
     let changes = operations.iter().filter(|op| op.tag() != DiffTag::Equal);
-    let changes: Vec<_> = changes.map(|op| (op.old_range(), op.new_range())).collect();
+    changes.map(|op| (op.old_range(), op.new_range())).collect()
+}
+
+pub(super) fn write(page: &mut Page, (old_name, old): (&str, &str), (new_name, new): (&str, &str)) {
+    let (old, new) = (lines(old), lines(new));
+    let changes = changes(&old, &new);
     page.push(
         Line::indented(INDENT + 2)
             .styled(BAD, format!("- {}", clip(old_name, 40)))

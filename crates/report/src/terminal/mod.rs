@@ -3,7 +3,8 @@
 mod accept;
 mod cases;
 mod causes;
-mod differences;
+mod difference;
+mod divergences;
 mod failures;
 mod findings;
 mod line_diff;
@@ -28,8 +29,8 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     let cases = cases::of(report);
     servers::write_unready(page, report);
     failures::write(page, report, &cases);
-    differences::write_cases(page, &cases);
-    differences::write_surface(page, report);
+    divergences::write_cases(page, &cases);
+    divergences::write_surface(page, report);
     if is_validation(report) {
         servers::write_validated(page, report);
     } else {

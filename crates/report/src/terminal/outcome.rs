@@ -6,7 +6,7 @@ use mcp_parity_model::{Exit, Level, Report, ServerStatus, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 use super::cases::Case;
-use super::differences;
+use super::divergences;
 use super::failures;
 use super::findings;
 use super::page::Page;
@@ -35,7 +35,7 @@ pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     for entries in sections {
         for (label, place, who) in entries.iter().take(most) {
             let line = Line::labelled(*label).text(clip(place, 70));
-            let line = line.pad_to(MARGIN + column.min(50)).text("  ");
+            let line = line.pad_to(MARGIN + column.min(60)).text("  ");
             page.push(line.clipped(DIM, who));
         }
         if let Some((label, ..)) = entries.get(most) {
@@ -83,7 +83,7 @@ fn diverged(cases: &[Case<'_>]) -> Vec<Entry> {
 }
 
 fn listed_differently(report: &Report) -> Vec<Entry> {
-    let entries = differences::surface(report)
+    let entries = divergences::surface(report)
         .into_iter()
         .filter_map(|(title, all)| {
             let real = all.iter().filter(|difference| difference.fails()).count();

@@ -7,7 +7,7 @@ use mcp_parity_model::{Coverage, Level, Report, ServerStatus, Status, Verdict};
 
 use super::cases::Case;
 use super::causes::group_by;
-use super::differences::Class;
+use super::divergences::Class;
 use super::findings::is_open;
 use super::page::Page;
 use super::{is_validation, servers};

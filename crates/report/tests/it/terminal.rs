@@ -119,10 +119,20 @@ fn an_ending_is_told_with_what_the_server_said() {
     add_case(&mut report, "no arguments", |case, results| {
         let refusal = r#"{"result":{"isError":true,"content":[{"type":"text","text":"no a"}]}}"#;
         let error = r#"{"error":{"code":-32602,"message":"missing field `a`"}}"#;
-        for (result, reply) in results.iter_mut().zip([error, error, refusal, error]) {
+        let reworded = &error.replace("field", "property");
+        for (result, reply) in results.iter_mut().zip([error, error, refusal, reworded]) {
             result.observations = vec![observation(reply)].into();
         }
-        diverge(case, odd_one(Channel, "$", "rpc-error", "tool-error"));
+        let mut channels = odd_one(Channel, "$", "JSON-RPC error -32602", "tool error");
+        channels.message = Some("python: no a".into());
+        diverge(case, channels);
+        let path = "$.error.cause";
+        case.differences.push(odd_one(
+            DifferenceKind::Outcome,
+            path,
+            "missing",
+            Json::Null,
+        ));
     });
     assert_snapshot!(blocks(&report));
 }
@@ -173,6 +183,16 @@ fn one_cause_is_told_once() {
         .differences
         .push(odd_one(Value, "$.json.unit", "m", "ft"));
     assert_snapshot!(plain(&report, false));
+}
+
+#[test]
+fn texts_that_differ_by_the_same_lines_are_one_cause() {
+    let text = |body: &str, header: &str| odd_one(Value, "$.text", body, format!("{header}{body}"));
+    assert_snapshot!(blocks(&diverging([
+        ("a", text("a\n", "Index\n")),
+        ("b", text("b\n", "Index\n")),
+        ("another header", text("a\n", "Title\n")),
+    ])));
 }
 
 #[test]

@@ -1,17 +1,15 @@
 //! Where implementations differ: in their answers to a case, and in what they list.
 
-use std::borrow::Cow;
-
-use mcp_parity_model::{Difference, DifferenceKind, Json, Observation, Outcome, Report, Verdict};
+use mcp_parity_model::{Difference, Report, Verdict};
 
 use super::accept;
 use super::cases::{self, Case};
 use super::causes::{Cause, by_first_place, group_by};
-use super::page::{INDENT, Page};
-use super::values::{self, Row};
-use crate::line::{BOLD, DIFFERENT, DIM, Label, Line, PLAIN};
+use super::difference;
+use super::page::Page;
+use crate::line::{Label, Line};
 use crate::marks::split;
-use crate::text::{clip, count};
+use crate::text::count;
 
 type Causes<'a> = Vec<Cause<&'a Difference>>;
 
@@ -55,19 +53,7 @@ fn causes<'a>(
             .filter(move |of| Class::of(of) == class);
         wanted.map(move |difference| (index, difference))
     });
-    by_first_place(events, |&difference: &&'a Difference| {
-        let values = difference.values.iter();
-        let values = Vec::from_iter(values.map(|(id, value)| (id, value.to_string())));
-        let Difference {
-            kind,
-            path,
-            groups,
-            message,
-            accepted,
-            ..
-        } = difference;
-        (kind, path, groups, values, message, accepted)
-    })
+    by_first_place(events, |of: &&'a Difference| difference::signature(of))
 }
 
 /// Each case in which a difference of that class first appears, with those differences.
@@ -128,7 +114,7 @@ fn write_case(
             page.data("sent", &request);
         }
         for cause in in_step {
-            write_difference(page, cause.first, observe);
+            difference::write(page, cause.first, observe);
             page.also("case", &cases::titles(cases, &cause.also));
         }
     }
@@ -170,7 +156,7 @@ pub(super) fn write_surface(page: &mut Page, report: &Report) {
             );
             let shown = &causes[..causes.len().min(page.limit(4))];
             for cause in shown {
-                write_difference(page, cause.first, |_| None);
+                difference::write(page, cause.first, |_| None);
                 let others = cause.also.iter().map(|other| tools[*other].0.clone());
                 page.also("tool", &Vec::from_iter(others));
             }
@@ -205,65 +191,4 @@ fn write_rest(
     }
     let real = shown.iter().filter(|cause| cause.first.fails());
     accept::suggest(page, real.flat_map(|cause| &cause.first.suggested_accept));
-}
-
-fn write_difference(
-    page: &mut Page,
-    difference: &Difference,
-    observe: impl Fn(&str) -> Option<Observation>,
-) {
-    let lead = Line::indented(INDENT)
-        .styled(DIFFERENT.bold(), difference.kind.to_string())
-        .styled(DIM, " at ")
-        .styled(BOLD, clip(&difference.path, 80));
-    match &difference.message {
-        Some(message) => page.sentence(lead.styled(PLAIN, ": "), message),
-        None => page.push(lead),
-    }
-    let is_ending = matches!(
-        difference.kind,
-        DifferenceKind::Outcome | DifferenceKind::Channel
-    );
-    let rows = difference.groups.iter().filter_map(|group| {
-        let (name, id) = (group.join(", "), group.first()?);
-        let observation = is_ending.then(|| observe(id)).flatten();
-        Some(match observation {
-            Some(observation) => ending(name, observation),
-            None => Row::new(name, difference.values.get(id)),
-        })
-    });
-    let rows: Vec<_> = rows.collect();
-    if is_ending {
-        values::list(page, &rows);
-    } else {
-        values::contrast(page, &rows);
-    }
-    if let Some(reason) = &difference.accepted {
-        page.note("accepted", reason);
-    }
-}
-
-/// How a step ended, with what the first of the group said: "tool error" alone explains little.
-fn ending(name: String, observation: Observation) -> Row<'static> {
-    let code = observation
-        .error
-        .as_ref()
-        .and_then(|error| error.get("code"));
-    let kind = match code.and_then(Json::as_i64) {
-        Some(code) if observation.outcome == Outcome::RpcError => format!("JSON-RPC error {code}"),
-        _ => observation.outcome.to_string(),
-    };
-    let said = observation.detail.clone();
-    let said = said
-        .or_else(|| observation.error_text())
-        .or_else(|| observation.text());
-    let value = said
-        .map(Json::String)
-        .or(observation.result)
-        .or(observation.error);
-    Row {
-        name,
-        kind,
-        value: value.map(Cow::Owned),
-    }
 }
