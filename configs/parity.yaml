@@ -50,7 +50,11 @@ compare:
   # Two refusals agree only if they have the same cause.
   errors:
     # Arguments that break the schema are refused by each SDK in its own words.
-    invalid_argument: '\binvalid_argument: |failed to deserialize|validation error|validating "arguments"'
+    invalid_argument: "\\binvalid_argument: \
+      |^failed to deserialize parameters|^Failed to parse parameters|^invalid parameters for \
+      |Invalid arguments for (tool|prompt) |^Invalid tools/call request\
+      |validation errors? for |^Missing required arguments\
+      |^validating \"arguments\""
     invalid_pattern: '\binvalid_pattern: '
     outside_root: '\boutside_root: '
     link_loop: '\blink_loop: '
@@ -66,3 +70,38 @@ compare:
     # Anchored, since `timeout` is also the name of an argument.
     timeout: '^(Error executing tool \w+: )?timeout: '
     io_error: '\bio_error: '
+
+accept:
+  - tool: list_processes
+    implementations: [go]
+    kind: schema
+    path: $.outputSchema.properties.processes.type
+    value: [array, "null"]
+    reason: A Go slice may be nil, so the inferred schema allows null
+  - tool: multi_edit
+    implementations: [go]
+    kind: schema
+    path: $.inputSchema.properties.edits.type
+    value: [array, "null"]
+    reason: A Go slice may be nil, so the inferred schema allows null
+  - tool: run_command
+    implementations: [go]
+    kind: schema
+    path: $.inputSchema.properties.args.type
+    value: [array, "null"]
+    reason: A Go slice may be nil, so the inferred schema allows null
+  - tool: search
+    implementations: [go]
+    kind: schema
+    path: $.outputSchema.properties.files.type
+    value: [array, "null"]
+    reason: A Go slice may be nil, so the inferred schema allows null
+  - tool: search
+    implementations: [go]
+    kind: schema
+    path: $.outputSchema.properties.matches.type
+    value: [array, "null"]
+    reason: A Go slice may be nil, so the inferred schema allows null
+  - rule: meta/server-info
+    implementations: [rust]
+    reason: rmcp names the server in its answer to server/discover only

@@ -1,6 +1,13 @@
 name: prompts
 category: prompts
 description: The `review_file` prompt.
+accept:
+  - case: prompts/lists the prompt
+    implementations: [rust, go]
+    kind: value
+    path: $.cacheScope
+    value: public
+    reason: These SDKs mark the list as public by default; the others, as private
 cases:
   - name: lists the prompt
     request: prompts/list

@@ -1,6 +1,12 @@
 name: resources
 category: resources
 description: The `about` resource and the `file` template.
+accept:
+  - implementations: [go]
+    kind: value
+    path: $.cacheScope
+    value: public
+    reason: The Go SDK marks resources as public by default; the others, as private
 cases:
   - name: lists the resource
     request: resources/list

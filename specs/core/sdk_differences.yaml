@@ -47,12 +47,36 @@ accept:
     reason: The Python SDK answers with isError where the protocol asks for error -32602
   - case: sdk/a template variable that climbs out of the root
     implementations: [python]
+    kind: outcome
+    path: $.error.cause
     reason: The Python SDK refuses ".." in a template variable itself, as an unknown resource
   - case: sdk/an empty resource
     implementations: [go]
     kind: missing
     path: $.contents[0].text
     reason: The Go SDK leaves out an empty text, which the protocol requires
+  - case: sdk/an empty resource
+    implementations: [go]
+    rule: resources/read-shape
+    reason: The Go SDK leaves out an empty text, which the protocol requires
+  - case: sdk/an empty resource
+    implementations: [go]
+    kind: value
+    path: $.cacheScope
+    value: public
+    reason: The Go SDK marks resources as public by default; the others, as private
+  - case: sdk/an object given as a list
+    implementations: [rust]
+    rule: tools/inputs-validated
+    reason: rmcp leaves checking arguments to Serde, which does not read the schema
+  - case: sdk/* given as *
+    implementations: [python]
+    rule: tools/inputs-validated
+    reason: The Python SDK converts arguments before it checks them
+  - case: sdk/arguments given as null
+    implementations: [typescript]
+    rule: errors/concise-message
+    reason: The TypeScript SDK puts Zod's whole report in the message
 cases:
   - name: an undeclared argument
     call: read_file
