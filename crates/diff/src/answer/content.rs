@@ -3,7 +3,7 @@
 use mcp_parity_model::{Json, Location, Segment};
 use serde_json::Value;
 
-use crate::settings::{Mark, Marks, Rules};
+use crate::settings::{Comparer, Mark, Marks, Rules};
 
 pub(super) const STRUCTURED: &str = "structuredContent";
 
@@ -22,21 +22,29 @@ pub(super) struct TextBlock<'a> {
 }
 
 impl<'a> TextBlock<'a> {
-    fn new(block: &'a Json, location: Location, embedded: bool) -> Option<Self> {
+    fn new(
+        block: &'a Json,
+        location: Location,
+        embedded: bool,
+        comparer: &Comparer,
+    ) -> Option<Self> {
         let text = block.get("text")?;
-        let holds_json = |text: &&str| text.trim_start().starts_with(['{', '[']);
-        let json = Some(text.as_str()?).filter(holds_json);
+        let written = text.as_str()?;
+        let parse = |text: &str| {
+            let may_be_json = text.trim_start().starts_with(['{', '[']);
+            may_be_json.then(|| Json::parse(text).ok())?
+        };
         Some(Self {
             location,
             text,
-            parsed: json.and_then(|json| Json::parse(json).ok()),
+            parsed: parse(written).or_else(|| parse(&comparer.strip(written))),
             embedded,
         })
     }
 }
 
 impl<'a> Content<'a> {
-    pub(super) fn new(result: &'a Json) -> Self {
+    pub(super) fn new(result: &'a Json, comparer: &Comparer) -> Self {
         let mut blocks = Vec::new();
         for list in ["content", "contents", "messages"] {
             for (index, item) in result.items_at(list).iter().enumerate() {
@@ -47,9 +55,9 @@ impl<'a> Content<'a> {
                     _ => (item, location),
                 };
                 let resource = block.get("resource");
-                let embedded = |of| TextBlock::new(of, location.key("resource"), true);
+                let embedded = |of| TextBlock::new(of, location.key("resource"), true, comparer);
                 blocks.extend(resource.and_then(embedded));
-                blocks.extend(TextBlock::new(block, location, false));
+                blocks.extend(TextBlock::new(block, location, false, comparer));
             }
         }
         Self { result, blocks }
@@ -65,6 +73,18 @@ impl<'a> Content<'a> {
         texts.next().filter(|_| texts.next().is_none())
     }
 
+    /// The text of a tool error is `$.error.message`. An `exact` on `$.text` is meant for
+    /// contents, and must not turn every refusal's wording into a divergence.
+    fn marks_on_text(&self, rules: &Rules) -> Vec<Mark> {
+        let mut marks = rules.select_as("text", &mut Value::Null).here;
+        if self.result.get("isError") == Some(&Json::Bool(true)) {
+            marks.retain(|mark| *mark != Mark::Exact);
+            let error = rules.select_as("error", &mut Value::from_iter([("message", "")]));
+            marks.extend(error.here.iter().chain(&error.key("message").here));
+        }
+        marks
+    }
+
     /// The marks on the result, those written with another name for a part included.
     ///
     /// `$.json` and `$.structuredContent` stand in for each other only below their roots, so that
@@ -73,7 +93,7 @@ impl<'a> Content<'a> {
         let mut marks = Marks::default();
         let mut document = rules.document(self.result);
         let sole = self.sole().map(|block| &block.location);
-        let text_marks = rules.select_as("text", &mut Value::Null).here;
+        let text_marks = self.marks_on_text(rules);
         for block in &self.blocks {
             let mut on_text = Marks::default();
             if !block.embedded {

@@ -53,8 +53,7 @@ fn compare_file(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
         Some(by_group(difference, |file| change(file).to_owned()))
     });
     for cells in &known {
-        let kind = |cell: &Cell| cell.member("kind").map(|kind| kind.fingerprint);
-        let kinds = partition_by(cells, kind);
+        let kinds = partition_by(cells, |cell| cell.node.raw.get("kind"));
         let kind_cells = cells.iter().filter_map(|cell| {
             let node = cell.node.member("kind")?;
             Some(Cell { node, ..*cell })

@@ -22,7 +22,10 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
     }
     let rules = ledger.rules;
     let results: Vec<_> = answers.iter().map(|a| comparable(a.observation)).collect();
-    let contents: Vec<_> = results.iter().map(|result| Content::new(result)).collect();
+    let contents: Vec<_> = results
+        .iter()
+        .map(|result| Content::new(result, rules.comparer))
+        .collect();
     let each_has_one_text = contents.iter().all(|content| content.sole().is_some());
     let role = match answers[0].observation.method.ends_with("/list") {
         true => Role::Listing,

@@ -164,6 +164,9 @@ impl Normalizer<'_> {
         keywords: &mut Object,
         level: usize,
     ) -> Result<Option<Json>, NotInlinable> {
+        if self.references.is_some() && keywords.contains_key("$dynamicRef") {
+            return Err(NotInlinable);
+        }
         let reference = keywords.get("$ref").and_then(Json::as_str);
         let (Some(references), Some(reference)) = (&mut self.references, reference) else {
             return Ok(None);

@@ -44,10 +44,25 @@ fn regex(key: &'static str, pattern: &str) -> Result<Regex, SettingsError> {
     Regex::new(pattern).map_err(|problem| SettingsError::new(key, pattern, problem))
 }
 
+fn regexes(key: &'static str, patterns: &[String]) -> Result<Vec<Regex>, SettingsError> {
+    patterns.iter().map(|pattern| regex(key, pattern)).collect()
+}
+
+fn replaced<'t>(text: Cow<'t, str>, patterns: &[Regex], with: &'static str) -> Cow<'t, str> {
+    let replacement = |found: &Captures| if found[0].is_empty() { "" } else { with };
+    patterns.iter().fold(text, |text, pattern| {
+        match pattern.replace_all(&text, replacement) {
+            Cow::Owned(changed) => Cow::Owned(changed),
+            Cow::Borrowed(_) => text,
+        }
+    })
+}
+
 /// A `compare` block, ready to use.
 #[derive(Debug, Clone, Default)]
 pub struct Comparer {
     selectors: Vec<(Mark, Selector)>,
+    strips: Vec<Regex>,
     masks: Vec<Regex>,
     causes: Vec<(String, Regex)>,
     allow: Vec<DifferenceKind>,
@@ -71,13 +86,12 @@ impl Comparer {
             let problem = "expected a number that is 0 or more";
             return Err(SettingsError::new("compare.tolerance", bad, problem));
         }
-        let masks = settings.mask.iter();
+
         let causes = settings.errors.iter();
         Ok(Self {
             selectors,
-            masks: masks
-                .map(|pattern| regex("compare.mask", pattern))
-                .collect::<Result<_, _>>()?,
+            strips: regexes("compare.strip", &settings.strip)?,
+            masks: regexes("compare.mask", &settings.mask)?,
             causes: causes
                 .map(|(name, pattern)| Ok((name.clone(), regex("compare.errors", pattern)?)))
                 .collect::<Result<_, _>>()?,
@@ -101,14 +115,12 @@ impl Comparer {
         self.allow.contains(&kind)
     }
 
-    pub(crate) fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let replacement = |found: &Captures| if found[0].is_empty() { "" } else { MASKED };
-        self.masks.iter().fold(Cow::Borrowed(text), |text, mask| {
-            match mask.replace_all(&text, replacement) {
-                Cow::Owned(masked) => Cow::Owned(masked),
-                Cow::Borrowed(_) => text,
-            }
-        })
+    pub(crate) fn strip<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        replaced(text.into(), &self.strips, "")
+    }
+
+    pub(crate) fn mask<'t>(&self, text: impl Into<Cow<'t, str>>) -> Cow<'t, str> {
+        replaced(text.into(), &self.masks, MASKED)
     }
 
     /// The name that `errors` gives to an error with this text.

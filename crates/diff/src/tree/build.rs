@@ -90,7 +90,8 @@ impl<'a> Builder<'a> {
 
     fn text(&self, text: &'a str, marks: &Marks, scope: &Scope) -> Text<'a> {
         let steady = |text: &str| self.window(scope)?.steady(text);
-        let mut text = self.rules.comparer.mask(text);
+        let comparer = self.rules.comparer;
+        let mut text = comparer.mask(comparer.strip(text));
         if marks.has(Mark::Unordered) {
             text = Cow::Owned(with_sorted_lines(&text, steady));
         }

@@ -7,7 +7,9 @@ use crate::ledger::Ledger;
 use crate::partition::{Cell, partition, partition_by};
 use crate::path::Path;
 use crate::phrase::by_group;
-use crate::tree::{Node, Text};
+use crate::tree::{Node, Text, Tone};
+
+const ERROR_MESSAGE: Path = Path::Key(&Path::top("error"), "message");
 
 pub(super) fn compare(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
     let is_same = |a: &Text, b: &Text| a.text == b.text;
@@ -15,10 +17,11 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
         return;
     }
     let parent = path.parent();
-    let (path, json_path) = if cells[0].text().is_some_and(|text| text.sole) {
-        (&Path::top("text"), Path::top("json"))
-    } else {
-        (path, parent.key("json"))
+    let sole = cells[0].text().is_some_and(|text| text.sole);
+    let (path, json_path) = match (sole, cells[0].scope.tone) {
+        (false, _) => (path, parent.key("json")),
+        (true, Tone::Wording) => (&ERROR_MESSAGE, Path::top("json")),
+        (true, _) => (&Path::top("text"), Path::top("json")),
     };
     let is_alike = |a: &Text, b: &Text| is_same(a, b) || a.steady() == b.steady();
     let is_akin = |a: &Text, b: &Text| match (&a.json, &b.json) {
@@ -52,7 +55,7 @@ fn json_of<'a>(cell: &Cell<'a>) -> Option<&'a Node<'a>> {
 }
 
 fn compare_json(ledger: &mut Ledger, text_path: &Path, json_path: &Path, texts: &[Cell]) {
-    let ending = |cell: &Cell| line_ending(cell.raw.as_str()?);
+    let ending = |cell: &Cell| line_ending(cell.steady_text()?);
     let broken: Vec<_> = texts
         .iter()
         .filter(|c| ending(c).is_some())
@@ -80,7 +83,7 @@ fn compare_json(ledger: &mut Ledger, text_path: &Path, json_path: &Path, texts: 
             values.is_some_and(|(a, b)| a.raw.is_identical(b.raw))
         };
         for same in partition(&texts, same_json) {
-            let spacings = partition_by(&same, |cell| cell.node.raw);
+            let spacings = partition_by(&same, |cell| cell.node.steady_text());
             ledger.split(DifferenceKind::Format, text_path, &spacings);
         }
     }

@@ -1,0 +1,10 @@
+mod accept;
+mod answers;
+mod files;
+mod laws;
+mod schemas;
+mod sdk_rows;
+mod settings;
+mod support;
+mod volatile;
+mod wrappers;
