@@ -4,8 +4,11 @@ description: Lists the entries of one directory.
 compare:
   # Go adds a heading, a URI and a size for each entry, padding, and a resource block.
   # Without them, what is compared is the name and kind of each entry, and their order.
-  strip: ['^Directory listing for: .*\n\n', ' \(file://.*', '\n$']
-  mask: ['\] +']
+  strip:
+    - '^Directory listing for: .*\n\n'
+    - ' \(file://.*'
+    - ' \B' # the first of the two spaces after [DIR]
+    - '\n$'
   ignore: ["$.content[1]"]
 cases:
   - name: lists files, hidden files and directories

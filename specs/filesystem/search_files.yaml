@@ -2,10 +2,14 @@ tool: search_files
 category: search
 description: Finds files whose names match a pattern.
 compare:
-  # Go adds a count, and a kind, a URI and a size for each path. Without them, what is
-  # compared is the set of paths found: no port promises an order.
-  strip: ['^Found \d+ results:\n\n', '(?m)^\[(FILE|DIR)\] +', ' \(file://.*', '\n$']
-  mask: ["^(No matches found|No files found matching .*)"]
+  # Go adds a count, and a kind, a URI and a size for each path, and has its own words for
+  # "none". Without them, what is compared is the set of paths: no port promises an order.
+  strip:
+    - '^Found \d+ results:\n\n'
+    - '^No (matches found|files found matching .*)'
+    - '(?m)^\[(FILE|DIR)\] +'
+    - ' \(file://.*'
+    - '\n$'
   unordered: [$.text]
 setup:
   - write: { path: README.md, text: "" }
