@@ -39,7 +39,7 @@ pub(crate) enum Input {
     UnlistedTool,
     /// How the arguments break the tool's `inputSchema`.
     BadArguments(String),
-    /// They break it only by having members that it does not declare.
+    /// They break it, but perhaps only by having members that it does not declare.
     ExtraArguments,
     UnlistedPrompt,
     MissingPromptArgument,
@@ -64,7 +64,7 @@ impl Input {
         envelope(message)
             .or_else(|| has_broken_text(frame).then_some(Self::BrokenText))
             .or_else(|| placement(method, params, session))
-            .or_else(|| availability(method, session))
+            .or_else(|| availability(method, params, session))
             .or_else(|| parameters(method, params, session))
             .unwrap_or(Self::Valid)
     }
@@ -141,9 +141,11 @@ fn placement(method: &str, params: &Json, session: &Session) -> Option<Input> {
     }
 }
 
-fn availability(method: &str, session: &Session) -> Option<Input> {
+fn availability(method: &str, params: &Json, session: &Session) -> Option<Input> {
     let revision = session.revision?;
     let (revisions, capability) = match method {
+        // In its own form, it is how an older client finds out that it has come too late.
+        "initialize" if params.meta(PROTOCOL_VERSION).is_null() => (R1..=R5, None),
         "initialize" | "ping" => (R1..=R4, None),
         "server/discover" | "subscriptions/listen" => (R5..=R5, None),
         "tools/list" | "tools/call" => (R1..=R5, Some("tools")),
@@ -235,7 +237,7 @@ fn tool_call(params: &Json, session: &Session) -> Option<Input> {
     let schema = tools.get(name)?.input_schema()?;
     match schema.fit(arguments.unwrap_or(&none))? {
         Fit::Fits => None,
-        Fit::HasExtras(_) => Some(Input::ExtraArguments),
+        Fit::HasExtras(_) | Fit::Unexplained => Some(Input::ExtraArguments),
         Fit::Breaks(how) => Some(Input::BadArguments(how)),
     }
 }

@@ -150,11 +150,8 @@ impl Areas {
             return lifecycle::too_new(&quote(notice.method), since, judge);
         }
         let none = Json::Object(Default::default());
-        let params = if notice.params.is_null() {
-            &none
-        } else {
-            notice.params
-        };
+        let may_lack = notice.params.is_null() && notice.method != "notifications/cancelled";
+        let params = if may_lack { &none } else { notice.params };
         let subject = format!("the params of `{}`", notice.method);
         if !(requests::ANY_PARAMS.check(params, &subject, judge)
             & shape.check(params, &subject, judge))

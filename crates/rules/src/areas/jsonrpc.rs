@@ -8,7 +8,7 @@ use crate::input::Input;
 use crate::judge::Judge;
 use crate::message::{Lenient, METHOD_NOT_FOUND, NULL, is_id, is_integer};
 use crate::recent::Recent;
-use crate::rule::rules;
+use crate::rule::{R5, rules};
 use crate::text::{looks_made_up, quote, show};
 
 rules! {
@@ -176,11 +176,11 @@ fn check_id(exchange: &Exchange, reply: &Json, input: &Input, judge: &mut Judge)
     if echoed == Some(sent) {
         return judge.pass(rule);
     }
-    // A server that could not make a request of it has no id to give, and a refused opening
-    // `server/discover` proves nothing.
+    // A server that could not make a request of it has no id to give, and how an older server
+    // refuses `server/discover` proves nothing.
     let is_excused = *input == Input::BadParams
         || exchange.raw
-        || (judge.settled.is_none() && exchange.method() == Some("server/discover"));
+        || (judge.revision() < R5 && exchange.method() == Some("server/discover"));
     if !(is_excused && reply.has("error") && !reply.has("id")) {
         let request = describe(exchange.request.json.as_ref());
         let echoed = echoed.map_or("no id".to_owned(), |id| format!("id {}", show(id)));

@@ -29,6 +29,9 @@ rules! {
         stdio();
 }
 
+const OTHER_FRAMING: &str =
+    "the server expects another framing, with `Content-Length` headers; MCP is one message a line";
+
 /// The messages of a frame. Tells of a frame that has none.
 pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut Judge) -> &'a [Json] {
     let messages = frame.json.as_ref().map(one_or_many).unwrap_or_default();
@@ -55,8 +58,7 @@ pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut Judge) -> &'a [Json]
             .is_some_and(|s| s.eq_ignore_ascii_case(start))
     };
     if starts_with("content-length:") {
-        let message = "the server writes a `Content-Length` header; MCP is one message a line";
-        judge.fail(ONE_LINE, message);
+        judge.fail(ONE_LINE, OTHER_FRAMING);
     } else if let (true, Err(error)) = (starts_with("{\"jsonrpc\""), Json::parse(&line)) {
         let message = format!(
             "a message on stdout is not JSON ({error}): {}",
@@ -90,9 +92,7 @@ impl Framing {
             }
             FramingFault::WantsContentLength => {
                 self.wants_header = true;
-                let message = "the server expects another framing: it waits for a \
-                               `Content-Length` header, but MCP is one message a line";
-                judge.fail(ONE_LINE, message);
+                judge.fail(ONE_LINE, OTHER_FRAMING);
             }
             FramingFault::TooLong(bytes) => {
                 self.stopped_reading = true;

@@ -172,16 +172,20 @@ fn check_output(result: &Json, name: &str, session: &Session, judge: &mut Judge)
         }
         return;
     };
-    match tool.and_then(|tool| tool.output_schema()?.fit(structured)) {
-        Some(Fit::Fits) => judge.pass(STRUCTURED_CONFORMS),
-        Some(Fit::HasExtras(how) | Fit::Breaks(how)) => {
-            let message = format!(
+    if let Some(fit) = tool.and_then(|tool| tool.output_schema()?.fit(structured)) {
+        let how = match &fit {
+            Fit::HasExtras(how) | Fit::Breaks(how) => how,
+            _ => "somewhere",
+        };
+        let conforms = judge.require(STRUCTURED_CONFORMS, matches!(fit, Fit::Fits), || {
+            format!(
                 "the `structuredContent` of {} breaks its outputSchema {how}",
                 quote(name)
-            );
-            return judge.fail(STRUCTURED_CONFORMS, message);
+            )
+        });
+        if !conforms {
+            return;
         }
-        None => {}
     }
     check_text_copy(structured, blocks, name, judge);
 }
@@ -199,14 +203,16 @@ fn check_text_copy(structured: &Json, blocks: &[Json], name: &str, judge: &mut J
     let is_spread = bare
         .as_array()
         .is_some_and(|items| items.len() == blocks.len());
+    let is_nothing = bare.is_null() && blocks.is_empty();
     if is_spread
+        || is_nothing
         || blocks
             .iter()
             .filter_map(|block| block.str_at("text"))
             .any(is_copy)
     {
         judge.pass(STRUCTURED_AS_TEXT);
-    } else if blocks.is_empty() && !bare.is_null() {
+    } else if blocks.is_empty() {
         judge.fail(
             STRUCTURED_AS_TEXT,
             format!("{} returns `structuredContent` and no content", quote(name)),

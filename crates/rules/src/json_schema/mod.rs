@@ -14,8 +14,8 @@ pub(crate) use walk::{dangling_reference, visit};
 
 /// Deeper schemas, and deeper values under a recursive schema, could overflow the stack.
 const MAX_DEPTH: usize = 48;
-/// Explaining a failure under a recursive schema can take time exponential in the value's depth.
-const MAX_EXPLAINED_DEPTH: usize = 6;
+/// Saying where a value fails tries each subschema on each part, and keeps what it finds.
+const MAX_EXPLAINING_STEPS: usize = 1_000_000;
 const MAX_BACKTRACKS: usize = 20_000;
 
 pub(crate) enum Fit {
@@ -23,11 +23,14 @@ pub(crate) enum Fit {
     /// The value's only fault is members that the schema does not declare.
     HasExtras(String),
     Breaks(String),
+    /// It does not fit, and finding out how would cost too much.
+    Unexplained,
 }
 
 pub(crate) struct Schema {
     validator: Validator,
-    is_recursive: bool,
+    cost: Cost,
+    backtracks: bool,
 }
 
 impl Schema {
@@ -41,28 +44,30 @@ impl Schema {
         let linear = options
             .clone()
             .with_pattern_options(PatternOptions::regex());
-        let validator = linear.build(&value).or_else(|_| {
+        let linear = linear.build(&value);
+        let backtracks = linear.is_err();
+        let validator = linear.or_else(|_| {
             let limited = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS);
             options.with_pattern_options(limited).build(&value)
         });
         Some(Self {
             validator: validator.ok()?,
-            is_recursive: cost.is_recursive,
+            cost,
+            backtracks,
         })
     }
 
     /// `None` if it cannot be decided within the limits.
     pub(crate) fn fit(&self, value: &Json) -> Option<Fit> {
-        let depth = if self.is_recursive { depth(value) } else { 0 };
-        if depth > MAX_DEPTH {
+        if self.cost.is_recursive() && depth(value) > MAX_DEPTH {
             return None;
         }
-        let value = value.to_value();
+        let (json, value) = (value, value.to_value());
         if self.validator.is_valid(&value) {
             return Some(Fit::Fits);
         }
-        if depth > MAX_EXPLAINED_DEPTH {
-            return Some(Fit::Breaks("somewhere in a deeply nested value".to_owned()));
+        if self.cost.on(json) > MAX_EXPLAINING_STEPS {
+            return (!self.backtracks).then_some(Fit::Unexplained);
         }
         let errors: Vec<_> = self.validator.iter_errors(&value).collect();
         let gave_up =

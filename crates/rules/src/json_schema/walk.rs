@@ -120,40 +120,68 @@ pub(super) fn depth(value: &Json) -> usize {
     }
 }
 
-/// What it takes to follow every reference of a schema once.
-pub(super) struct Cost<'a> {
-    root: &'a Json,
-    chain: Vec<&'a Json>,
-    steps: usize,
-    pub(super) is_recursive: bool,
+fn size(value: &Json) -> usize {
+    1 + match value {
+        Json::Array(items) => items.iter().map(size).sum(),
+        Json::Object(members) => members.values().map(size).sum(),
+        _ => 0,
+    }
 }
 
-impl<'a> Cost<'a> {
+/// What it takes to follow every reference of a schema once.
+#[derive(Default)]
+pub(super) struct Cost {
+    steps: usize,
+    /// References back to a schema that was being followed.
+    recursions: usize,
+}
+
+impl Cost {
     /// `None` if references loop without moving into the value, multiply beyond reason, or are of
     /// a kind that is not followed here.
-    pub(super) fn of(root: &'a Json) -> Option<Self> {
-        let mut cost = Self {
+    pub(super) fn of(root: &Json) -> Option<Self> {
+        let mut weighing = Weighing {
             root,
             chain: Vec::new(),
-            steps: 0,
-            is_recursive: false,
+            cost: Self::default(),
         };
-        cost.follow(root, 0, false)?;
-        Some(cost)
+        weighing.follow(root, 0, false)?;
+        Some(weighing.cost)
     }
 
+    pub(super) fn is_recursive(&self) -> bool {
+        self.recursions > 0
+    }
+
+    /// An upper bound on the steps of trying every alternative on this value.
+    pub(super) fn on(&self, value: &Json) -> usize {
+        let levels = u32::try_from(depth(value)).unwrap_or(u32::MAX);
+        let branches = self.recursions.max(1).saturating_pow(levels);
+        branches
+            .saturating_mul(self.steps)
+            .saturating_mul(size(value))
+    }
+}
+
+struct Weighing<'a> {
+    root: &'a Json,
+    chain: Vec<&'a Json>,
+    cost: Cost,
+}
+
+impl<'a> Weighing<'a> {
     /// The schemas from `chain[same_value]` on all apply to one value.
     fn follow(&mut self, schema: &'a Json, same_value: usize, rebased: bool) -> Option<()> {
-        self.steps += 1;
+        self.cost.steps += 1;
         let is_dynamic = schema
             .get("$dynamicRef")
             .or(schema.get("$recursiveRef"))
             .is_some();
-        if is_dynamic || self.steps > MAX_STEPS || self.chain.len() > MAX_CHAIN {
+        if is_dynamic || self.cost.steps > MAX_STEPS || self.chain.len() > MAX_CHAIN {
             return None;
         }
         if let Some(earlier) = self.chain.iter().position(|s| std::ptr::eq(*s, schema)) {
-            self.is_recursive = true;
+            self.cost.recursions += 1;
             return (earlier < same_value).then_some(());
         }
         let rebased = rebased || (!self.chain.is_empty() && moves_the_base(schema));

@@ -1,0 +1,5 @@
+mod docs;
+mod limits;
+mod official;
+mod scenarios;
+mod script;
