@@ -12,7 +12,12 @@ const MAX_ENTRY_BYTES: usize = 600;
 /// Marks where a line may break; no scalar holds a bare newline.
 const COMMA: &str = ",\n";
 
-pub(super) fn suggest<'a>(page: &mut Page, entries: impl IntoIterator<Item = &'a Accept>) {
+/// `is_shared` says that the block also stands for other places, which the entries do not cover.
+pub(super) fn suggest<'a>(
+    page: &mut Page,
+    entries: impl IntoIterator<Item = &'a Accept>,
+    is_shared: bool,
+) {
     let mut unique = Vec::new();
     for fields in entries.into_iter().map(fields) {
         if !unique.contains(&fields) {
@@ -36,6 +41,10 @@ pub(super) fn suggest<'a>(page: &mut Page, entries: impl IntoIterator<Item = &'a
         "if this is meant, paste under `accept:` and give the reason",
     );
     unique.iter().for_each(|fields| entry(page, fields));
+    if is_shared {
+        let comment = "# not for the places under `also in`: rerun for theirs, or widen with `*`";
+        page.push(Line::indented(INDENT + 2).styled(DIM, comment));
+    }
     if total > unique.len() {
         let more = total - unique.len();
         let comment = format!("# and {more} more, under `suggestedAccept` in the JSON report");
@@ -170,7 +179,7 @@ mod tests {
             entry.value = Some(value.clone().into());
             entry.implementations = vec!["go".into(), "no".into()];
             let mut page = Page::new(crate::Detail::default());
-            suggest(&mut page, [&entry]);
+            suggest(&mut page, [&entry], true);
             let lines = page.lines[1..].iter().map(|line| line.render(false) + "\n");
             let yaml = format!("accept:\n{}", lines.collect::<String>());
             let expected = json!({ "accept": [{

@@ -78,10 +78,26 @@ pub(super) fn write(
         });
         if page.verbose || !is_told {
             values::contrast(page, &Vec::from_iter(rows));
+            write_stand_ins(page, difference);
         }
     }
     if let Some(reason) = &difference.accepted {
         page.note("accepted", reason);
+    }
+}
+
+/// A group can be alike in this respect without being equal: say whose value its row has.
+fn write_stand_ins(page: &mut Page, difference: &Difference) {
+    for group in &difference.groups {
+        let value = |id| difference.values.get(id);
+        if group.iter().any(|id| value(id) != value(&group[0])) {
+            let text = format!(
+                "for {}, the value shown is {}'s",
+                group.join(", "),
+                group[0]
+            );
+            page.prose(Line::indented(INDENT + 2), DIM, &text);
+        }
     }
 }
 

@@ -190,5 +190,10 @@ fn write_rest(
         page.note("and", &format!("{told} already told above"));
     }
     let real = shown.iter().filter(|cause| cause.first.fails());
-    accept::suggest(page, real.flat_map(|cause| &cause.first.suggested_accept));
+    let is_shared = real.clone().any(|cause| !cause.also.is_empty());
+    accept::suggest(
+        page,
+        real.flat_map(|cause| &cause.first.suggested_accept),
+        is_shared,
+    );
 }

@@ -176,9 +176,21 @@ fn differences_that_are_hard_to_see() {
 }
 
 #[test]
+fn a_row_says_whose_value_it_has_if_its_group_is_not_equal() {
+    let mut types = odd_one(Type, "$.json.sum", 5, "5");
+    types.values.insert("go".into(), 6.into());
+    let text = blocks(&diverging([("sum", types)]));
+    assert!(
+        text.contains("for rust, typescript, go, the value shown is rust's"),
+        "{text}"
+    );
+}
+
+#[test]
 fn one_cause_is_told_once() {
     let same = || odd_one(Type, "$.json.sum", 5, "5");
     let mut report = diverging(["a", "b", "c", "d", "e"].map(|name| (name, same())));
+    report.comparisons[0].differences[0].suggested_accept = vec![accept("add/a", "")];
     report.comparisons[4]
         .differences
         .push(odd_one(Value, "$.json.unit", "m", "ft"));
