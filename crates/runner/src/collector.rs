@@ -56,7 +56,7 @@ impl<'a> Collector<'a> {
 
     /// Takes in a new spec, and leaves in it only the selected cases.
     pub(crate) fn plan(&mut self, mut spec: Spec, previous: Option<&Batch>) -> Batch {
-        if let Err(cause) = self.session.judge.add_accept(&spec.accept) {
+        if let Err(cause) = self.session.judge.add_accept(&spec) {
             self.cannot_judge(&spec.tool, &cause);
         }
         let context = Arc::clone(&self.session.context);
@@ -215,6 +215,7 @@ impl<'a> Collector<'a> {
                 .chain([spec.tool.as_str()])
         };
         let covering = entries
+            .filter(|(index, _)| self.session.judge.reaches(*index, &case.id))
             .filter(|(_, entry)| tools().any(|tool| entry.covers(Some(&case.id), Some(tool))));
         covering.map(|(index, _)| index).collect()
     }

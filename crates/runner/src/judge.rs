@@ -1,7 +1,8 @@
 //! From observations and settings to verdicts, with no server.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
+use std::ops::Range;
 use std::sync::Arc;
 
 use chrono::TimeDelta;
@@ -9,6 +10,7 @@ use mcp_parity_diff::{Acceptor, Comparer, SettingsError, Side, compare_case, com
 use mcp_parity_model::{
     Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, Json, Status, wildcard,
 };
+use mcp_parity_spec::Spec;
 
 /// Compares results, and keeps track of the `accept` entries that it needed.
 pub struct Judge {
@@ -16,9 +18,23 @@ pub struct Judge {
     comparer: Arc<Comparer>,
     /// For the steps that add settings of their own, by those settings as JSON.
     narrower: HashMap<String, Arc<Comparer>>,
+    /// The config's entries, then those of each spec.
     accept: Vec<Accept>,
-    acceptor: Acceptor,
+    /// How many of them are the config's.
+    configured: usize,
+    for_cases: Acceptor,
+    /// With every spec's entries, since a tool's definition belongs to no case.
+    for_tools: Acceptor,
+    for_specs: Vec<SpecEntries>,
     used: BTreeSet<usize>,
+}
+
+/// The `accept` entries of one spec, which reach no other spec's cases.
+struct SpecEntries {
+    indices: Range<usize>,
+    cases: HashSet<String>,
+    /// The config's entries, then these.
+    acceptor: Acceptor,
 }
 
 impl Judge {
@@ -28,7 +44,10 @@ impl Judge {
             comparer: Arc::new(Comparer::new(compare)?),
             narrower: HashMap::new(),
             accept: accept.to_vec(),
-            acceptor: Acceptor::new(accept)?,
+            configured: accept.len(),
+            for_cases: Acceptor::new(accept)?,
+            for_tools: Acceptor::new(accept)?,
+            for_specs: Vec::new(),
             used: BTreeSet::new(),
         })
     }
@@ -37,13 +56,30 @@ impl Judge {
         &self.accept
     }
 
-    pub(crate) fn add_accept(&mut self, entries: &[Accept]) -> Result<(), SettingsError> {
-        if !entries.is_empty() {
-            let all = [&self.accept, entries].concat();
-            self.acceptor = Acceptor::new(&all)?;
+    pub(crate) fn add_accept(&mut self, spec: &Spec) -> Result<(), SettingsError> {
+        if !spec.accept.is_empty() {
+            let all = [&*self.accept, &spec.accept].concat();
+            self.for_tools = Acceptor::new(&all)?;
+            self.for_specs.push(SpecEntries {
+                indices: self.accept.len()..all.len(),
+                cases: spec.cases.iter().map(|case| case.id.clone()).collect(),
+                acceptor: Acceptor::new(&[&all[..self.configured], &spec.accept].concat())?,
+            });
             self.accept = all;
         }
         Ok(())
+    }
+
+    fn spec_entries(&self, case: &str) -> Option<&SpecEntries> {
+        self.for_specs.iter().find(|own| own.cases.contains(case))
+    }
+
+    /// Whether the entry at this index is the config's, or that of the case's own spec.
+    pub(crate) fn reaches(&self, index: usize, case: &str) -> bool {
+        index < self.configured
+            || self
+                .spec_entries(case)
+                .is_some_and(|own| own.indices.contains(&index))
     }
 
     /// Whether the entry at this index has excused anything.
@@ -79,14 +115,24 @@ impl Judge {
             .map(|step| self.comparer_for(&step.compare));
         let comparers = comparers.collect::<io::Result<Vec<_>>>()?;
         let steps: Vec<_> = comparers.iter().map(Arc::as_ref).collect();
+        let own = self.spec_entries(&case.case_id);
         let diff = compare_case(
             &case.case_id,
             &case.tool_name,
             &sides,
             &steps,
-            &self.acceptor,
+            own.map_or(&self.for_cases, |own| &own.acceptor),
         );
-        self.used.extend(diff.used_accepts);
+        let configured = self.configured;
+        let skipped = own.map_or(0, |own| own.indices.start - configured);
+        let in_all = |index| {
+            if index < configured {
+                index
+            } else {
+                index + skipped
+            }
+        };
+        self.used.extend(diff.used_accepts.into_iter().map(in_all));
         (case.verdict, case.groups, case.differences) =
             (diff.verdict, diff.groups, diff.differences);
         Ok(())
@@ -103,7 +149,7 @@ impl Judge {
             name,
             definitions,
             &*self.comparer_for(narrower)?,
-            &self.acceptor,
+            &self.for_tools,
         );
         self.used.extend(diff.used_accepts);
         Ok(diff.differences)
@@ -112,13 +158,14 @@ impl Judge {
     /// Marks `finding` as accepted if an entry excuses it.
     pub fn excuse(&mut self, finding: &mut Finding) {
         for (index, entry) in self.accept.iter().enumerate() {
-            let names = &entry.implementations;
+            let (names, case) = (&entry.implementations, finding.case_id.as_deref());
             let excuses = entry
                 .rule
                 .as_ref()
                 .is_some_and(|rule| wildcard(rule, &finding.rule))
                 && (names.is_empty() || names.contains(&finding.implementation))
-                && entry.covers(finding.case_id.as_deref(), finding.tool_name.as_deref());
+                && case.is_none_or(|case| self.reaches(index, case))
+                && entry.covers(case, finding.tool_name.as_deref());
             if excuses {
                 self.used.insert(index);
                 finding.accepted.get_or_insert_with(|| entry.reason.clone());
