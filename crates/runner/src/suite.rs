@@ -122,7 +122,7 @@ impl Session {
             let lane = Lane {
                 index,
                 server,
-                halt: &halt,
+                halt: halt.child_token(),
                 finished: finished.clone(),
             };
             lanes.push(lane.run(entry, limit < servers.len(), fed));
@@ -156,7 +156,8 @@ impl Session {
             }
         };
         let running = stream::iter(lanes).buffer_unordered(limit).collect::<()>();
-        tokio::join!(running, collecting);
+        // The collector goes first, so that a lane that has yielded sees its halt.
+        tokio::join!(biased; collecting, running);
         collector.finish();
     }
 }

@@ -20,8 +20,8 @@ use crate::{Server, StartError};
 pub(crate) struct Lane<'a> {
     pub(crate) index: usize,
     pub(crate) server: &'a Arc<Server>,
-    /// Once cancelled, no further case starts.
-    pub(crate) halt: &'a CancellationToken,
+    /// Once cancelled, no further case starts on this lane.
+    pub(crate) halt: CancellationToken,
     pub(crate) finished: UnboundedSender<Finished>,
 }
 
@@ -61,6 +61,10 @@ impl Lane<'_> {
     }
 
     fn report(&self, batch: &Arc<Batch>, index: usize, run: CaseRun) {
+        // The other lanes go on as far as this case, so that it is still compared.
+        if run.status.fails() && self.server.context.settings.fail_fast {
+            self.halt.cancel();
+        }
         // The collector outlives every lane.
         let _ = self.finished.send(Finished {
             batch: Arc::clone(batch),
@@ -156,6 +160,10 @@ impl Lane<'_> {
         prologue: &Prologue,
         alone: bool,
     ) -> CaseRun {
+        if self.server.context.settings.fail_fast {
+            // Lets the collector judge the last case first.
+            tokio::task::yield_now().await;
+        }
         if self.halt.is_cancelled() {
             return CaseRun::halted();
         }
