@@ -41,10 +41,14 @@ impl Ledger {
                 tool_name.clone(),
                 message.clone(),
             );
-            let count = *count;
+            // Outside cases, each process repeats the last, and their number depends on scheduling.
+            let (count, adds_up) = (*count, case_id.is_some());
             self.findings
                 .entry(occasion)
-                .and_modify(|first| first.count += count)
+                .and_modify(|first| match adds_up {
+                    true => first.count += count,
+                    false => first.count = first.count.max(count),
+                })
                 .or_insert(finding);
         }
         for rule in watched.coverage {
