@@ -151,32 +151,47 @@ impl Client {
     }
 
     /// Sends `text` exactly, and a newline, and waits for whatever answers it.
-    ///
-    /// Text that is not a request may get silence, so a request that must be answered follows it,
-    /// and the wait ends soon after that one's reply.
+    /// Text that is not a request may get silence.
     pub async fn raw(&self, text: &str, timeout: Duration, case: Option<Arc<str>>) -> Answer {
         let frame = Frame::parse(text.strip_suffix('\n').unwrap_or(text).into());
         let id = request_id(&frame).cloned();
         let is_request = id.is_some();
-        let stateless = self.revision().is_some_and(Revision::is_stateless);
-        let mut sentinel = Request::new(
-            if stateless { "server/discover" } else { "ping" },
-            None,
-            timeout,
-        );
-        sentinel.case = case;
+        let sentinel = self.sentinel(timeout, case);
         let serial = self.inbox.state().next_serial();
         let mut pending = self.start_frame(serial, id, frame, &sentinel, true);
         if !is_request {
-            let mut following = self.start(&sentinel);
-            let until = pending.deadline;
-            tokio::select! {
-                _ = pending.arrives_by(until) => {}
-                _ = following.arrives_by(until) => {}
-            }
-            pending.deadline = until.min(Instant::now() + TRAILING);
+            self.follow(&mut pending, &sentinel).await;
         }
         pending.answer().await
+    }
+
+    /// Sends a request that takes no work but may be ignored, without waiting out its timeout.
+    pub async fn request_or_silence(&self, request: &Request) -> Answer {
+        let mut pending = self.start(request);
+        let sentinel = self.sentinel(request.timeout, request.case.clone());
+        self.follow(&mut pending, &sentinel).await;
+        pending.answer().await
+    }
+
+    /// A request that every server must answer.
+    fn sentinel(&self, timeout: Duration, case: Option<Arc<str>>) -> Request {
+        let stateless = self.revision().is_some_and(Revision::is_stateless);
+        let method = if stateless { "server/discover" } else { "ping" };
+        Request {
+            case,
+            ..Request::new(method, None, timeout)
+        }
+    }
+
+    /// Sends the sentinel after `pending`, whose wait then ends soon after the sentinel's reply.
+    async fn follow(&self, pending: &mut Pending<'_>, sentinel: &Request) {
+        let mut following = self.start(sentinel);
+        let until = pending.deadline;
+        tokio::select! {
+            _ = pending.arrives_by(until) => {}
+            _ = following.arrives_by(until) => {}
+        }
+        pending.deadline = until.min(Instant::now() + TRAILING);
     }
 
     /// Closes the server's input, which asks it to exit.
