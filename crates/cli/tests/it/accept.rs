@@ -71,9 +71,13 @@ fn an_entry_in_a_spec_covers_only_that_file() {
         cases:
           - { name: here, input: { text: a, variants: { b: { text: b } } } }
     ";
-    let project = Project::new(&["a", "b"], B_DIFFERS).file("specs/other.yaml", accepting);
+    let project = Project::new(&["a", "b"], B_DIFFERS)
+        .file("specs/other.yaml", accepting)
+        .file("specs/third.yaml", &accepting.replace("here", "there"));
     let run = project.test("").exits(1);
     assert_eq!(run.comparison("here")["verdict"], "accepted");
+    assert_eq!(run.comparison("there")["verdict"], "accepted");
+    assert_eq!(run.report["staleAccepts"], json!([]));
     assert_eq!(run.comparison("colour")["verdict"], "diverge");
 }
 

@@ -41,14 +41,27 @@ fn list_implementations_starts_nothing() {
 }
 
 #[test]
-fn list_tools_shows_every_page_and_calls_nothing() {
-    let project = Project::new(&["alpha", "beta --without echo"], HELLO);
-    let plain = project.parity("list-tools").exits(0);
-    assert_mentions(&plain.stdout, &["echo", "progress"]);
-    let stats = project.parity("list-tools --stats").exits(0);
-    assert_mentions(&stats.stdout, &["alpha", "beta", "22", "21"]);
-    assert_ne!(plain.stdout, stats.stdout);
-    assert!(!project.was_sent("tools/call"));
+fn list_tools_counts_what_the_specs_cover() {
+    let maths = "
+        tool: add
+        category: maths
+        description: Adds two numbers.
+        cases: [{ name: small }, { name: large }]
+    ";
+    let project = Project::new(&["a"], HELLO).file("specs/maths.yaml", maths);
+    let rows = ["maths add 2 Adds two numbers.", "text echo 1"];
+    let totals = "2 tools, 3 cases";
+    project
+        .parity("list-tools")
+        .exits(0)
+        .says(&rows)
+        .never_says(totals);
+    project
+        .parity("list-tools --stats")
+        .exits(0)
+        .says(&rows)
+        .says(&[totals]);
+    assert!(project.journal("start").is_empty());
 }
 
 #[test]

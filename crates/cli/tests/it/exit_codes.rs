@@ -60,7 +60,7 @@ fn bad_arguments_are_2_and_named() {
         ("test --timeout soon", "soon"),
         ("test --protocol 2099-01-01", "2099-01-01"),
         ("test --parallel-tests 0", "--parallel-tests"),
-        ("test --env NOVALUE", "NOVALUE"),
+        ("test --env NOVALUE", "--env"),
         ("test --config none.yaml", "none.yaml"),
         ("test --fixture nowhere", "nowhere"),
         ("test none.yaml", "none.yaml"),

@@ -41,19 +41,20 @@ macro_rules! told_by_validate {
 
 told_by_validate! {
     a_banner: "--fault banner" => "error" ["Test server listening on stdio", "stderr"];
-    another_framing: "--fault content-length" => "error" ["Content-Length", "line"];
+    another_framing: "--fault content-length" => "error" ["another framing", "Content-Length", "line"];
     a_reply_over_several_lines: "--fault pretty" => "error" ["several lines"];
     a_reply_without_a_newline: "--fault no-newline" => "error" ["newline"];
     bytes_that_are_not_utf8: "--fault invalid-utf8" => "error" ["UTF-8", "offset", "e9"];
-    an_endless_line: "--fault endless-line --only tools/list" => "error" ["line", "MiB"];
-    deep_nesting: "--fault deep-nesting --only tools/list" => "error" ["nest"];
+    an_endless_line: "--fault endless-line --only prompts/list --revisions 2025-11-25"
+        => "error" ["line", "longer"];
+    deep_nesting: "--fault deep-nesting --only prompts/list" => "error" ["nest"];
     another_id: "--fault wrong-id --only tools/list" => "error" ["424242", "tools/list"];
-    another_id_from_the_start: "--fault wrong-id" => "error" ["424242"];
+    another_id_from_the_start: "--fault wrong-id" => "error" ["424242", "`initialize`"];
     an_id_of_another_type: "--fault string-id --only tools/list" => "error" ["id \""];
     result_and_error: "--fault result-and-error --only tools/list"
         => "error" ["`result`", "`error`", "tools/list"];
     no_version_field: "--fault no-version-field" => "error" ["jsonrpc"];
-    two_replies: "--fault reply-twice --only tools/list" => "error" ["already"];
+    two_replies: "--fault reply-twice --only tools/list" => "error" ["more than once"];
     a_notification_answered_as_null: "--fault answer-notifications --revisions 2025-11-25"
         => "error" ["notifications/initialized", "no reply"];
     a_notification_answered_as_zero: "--fault answer-notifications-as-zero --revisions 2025-11-25"
@@ -72,7 +73,8 @@ told_by_validate! {
     a_server_that_ignores_sigterm: "--fault ignore-sigterm" => "warning" ["test-server", "SIGKILL"];
     a_child_that_lingers: "--fault leave-child" => "warning" ["sleep", "SIGTERM"];
     a_cursor_that_repeats: "--fault repeat-cursor --only tools/list" => "error" ["after-8"];
-    endless_pages: "--fault endless-pages --only prompts/list" => "error" ["prompts/list", "pages"];
+    endless_pages: "--fault endless-pages --only prompts/list --revisions 2025-11-25"
+        => "error" ["prompts/list", "pages"];
     null_for_a_list: "--fault null-resources" => "error" ["resources", "null", "array"];
     an_invalid_schema: "--fault bad-schema" => "error" ["echo", "/properties/text/type", "strnig"];
     two_tools_with_one_name: "--fault duplicate-tool" => "warning" ["echo"];
@@ -118,7 +120,7 @@ fn the_rules_watch_the_calls_of_a_test() {
         ("wrong-id", &["424242"]),
         ("result-and-error", &["`result`", "`error`", "tools/call"]),
         ("deep-nesting", &["nest"]),
-        ("endless-line", &["line", "MiB"]),
+        ("endless-line", &["line", "longer"]),
     ];
     for (fault, phrases) in faults {
         let run = test(&format!("--fault {fault} --only tools/call"), HELLO).exits(1);

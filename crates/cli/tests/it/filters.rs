@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::support::{HELLO, Project};
+use crate::support::{B_DIFFERS, HELLO, Project};
 
 const SUITE: &str = "
     tool: echo
@@ -69,7 +69,7 @@ fn a_path_after_a_list_is_a_spec() {
     for arguments in [
         "-i a b other.yaml",
         "--categories text other.yaml",
-        "--tools echo,add more/",
+        "--tools echo more/",
         "more",
     ] {
         let run = project.test(arguments).exits(0);
@@ -97,7 +97,6 @@ fn fail_fast_stops_at_the_first_failure() {
         cases:
           - { name: passes, input: { text: a } }
           - { name: fails, input: { text: a }, expect: { text: b } }
-          - { name: takes a while, call: sleep, input: { ms: 300 } }
           - { name: last, input: { text: too-late } }
     ";
     let project = Project::new(&["a"], spec);
@@ -106,7 +105,16 @@ fn fail_fast_stops_at_the_first_failure() {
     assert_eq!(run.report["passedTests"], 1);
     assert!(!project.was_sent("too-late"));
     let run = project.test("").exits(1);
-    assert_eq!(run.statuses(), ["passed", "failed", "passed", "passed"]);
+    assert_eq!(run.statuses(), ["passed", "failed", "passed"]);
+}
+
+#[test]
+fn fail_fast_stops_at_a_divergence_too() {
+    let later = format!("{B_DIFFERS}      - {{ name: later, input: {{ text: too-late }} }}");
+    let project = Project::new(&["a", "b"], &later);
+    let run = project.test("--fail-fast --parallel-impls 1").exits(1);
+    assert_eq!(run.comparison("colour")["verdict"], "diverge");
+    assert_eq!(run.result("later", "b")["status"], "skipped");
 }
 
 #[test]

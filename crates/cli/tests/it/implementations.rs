@@ -131,5 +131,4 @@ fn expected_tool_count_counts_every_page() {
     project.validate("b").exits(0);
     let both = [count, count - 1].map(|number| number.to_string());
     project.validate("c").exits(1).says(&[&both[0], &both[1]]);
-    project.test("-i c").exits(1);
 }

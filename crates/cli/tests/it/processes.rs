@@ -115,7 +115,7 @@ fn crashing_alike_does_not_pass() {
           - { name: crashes, input: { status: 1 }, expect: { success: any } }
     ";
     let run = Project::new(&["a", "b"], spec).test("").exits(1);
-    assert_eq!(run.statuses(), ["failed"; 2]);
+    assert_eq!(run.column("findings", "rule"), ["process/crash"; 2]);
 }
 
 #[test]

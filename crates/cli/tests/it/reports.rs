@@ -13,7 +13,11 @@ const MIXED: &str = "
         each: [{ n: 1 }, { n: 2 }, { n: 3 }, { n: 4 }]
         call: write_file
         input: { path: '{{ dir }}/a.txt', text: 'row {{ n }}' }
-      - { name: differs, input: { text: a, variants: { b: { text: b } } }, expect: { text: a } }
+      - name: differs
+        # Its messages are kept, and their ids would show the order that overlapping cases took.
+        serial: true
+        input: { text: a, variants: { b: { text: b } } }
+        expect: { text: a }
       - { name: skipped, skip: true }
 ";
 

@@ -63,11 +63,11 @@ fn the_newest_revision_that_all_speak_is_used() {
 }
 
 #[test]
-fn servers_with_no_revision_in_common_do_not_pass() {
-    let servers = ["a --revisions 2026-07-28", "b --revisions 2024-11-05"];
-    let run = Project::new(&servers, HELLO).test("");
-    assert_ne!(run.report["exitCode"], 0, "{run}");
-    run.says(&["2026-07-28", "2024-11-05"]);
+fn servers_with_no_revision_in_common_are_compared_with_a_notice() {
+    let servers = ["a --revisions 2026-07-28", "b --revisions 2025-11-25"];
+    let run = Project::new(&servers, HELLO).test("").exits(0);
+    assert_eq!(run.statuses(), ["passed"; 2]);
+    run.says(&["share no protocol revision", "2026-07-28", "2025-11-25"]);
 }
 
 #[test]

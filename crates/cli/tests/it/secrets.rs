@@ -62,7 +62,6 @@ fn a_server_that_fails_to_start_leaks_no_secret() {
     let causes = ["invalid value", "refused"];
     assert_kept(&project, project.test("").exits(3).says(&causes));
     assert_kept(&project, project.validate("a b").exits(3).says(&causes));
-    project.parity("list-tools").exits(3).never_says(SECRET);
 }
 
 #[test]

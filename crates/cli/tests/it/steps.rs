@@ -160,14 +160,18 @@ fn roots_are_declared_only_where_asked_for() {
             onlyFor: [a]
             input: { method: roots/list }
             expect: { paths: { '$.json.roots[0].uri': 'file://{{ workspace }}' } }
+          - name: declared by the case
+            client: { roots: ['{{ dir }}'] }
+            input: { method: roots/list }
+            expect: { paths: { '$.json.roots[0].uri': 'file://{{ dir }}' } }
           - name: not declared
             onlyFor: [b]
             input: { method: roots/list }
             expect: { errorPattern: did not declare roots }
     ";
-    let project =
-        Project::new(&["a", "b"], spec).configure_server("a", "roots: ['{{ workspace }}']");
+    let project = Project::new(&["a", "b"], spec)
+        .configure_server("a", "client: { roots: ['{{ workspace }}'] }");
     for era in BOTH_ERAS {
-        assert_eq!(project.test(era).exits(0).report["passedTests"], 2);
+        assert_eq!(project.test(era).exits(0).report["passedTests"], 4);
     }
 }

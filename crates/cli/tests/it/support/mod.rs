@@ -23,9 +23,11 @@ pub(crate) const B_DIFFERS: &str = "
         input: { text: grey, variants: { b: { text: silver } } }
 ";
 
+/// Wherever the lines were wrapped.
 #[track_caller]
 pub(crate) fn assert_mentions(text: &str, phrases: &[&str]) {
+    let unwrapped = text.split_whitespace().collect::<Vec<_>>().join(" ");
     for phrase in phrases {
-        assert!(text.contains(phrase), "no `{phrase}` in:\n{text}");
+        assert!(unwrapped.contains(phrase), "no `{phrase}` in:\n{text}");
     }
 }
