@@ -33,6 +33,8 @@ struct Areas {
     cancellations: cancel::Cancellations,
     framing: stdio::Framing,
     is_dead: bool,
+    /// A request ran out of time, and may be what keeps the server from leaving.
+    has_hung: bool,
     log_floor: logging::Floor,
     malformed: malformed::Malformed,
     opening: discover::Opening,
@@ -79,7 +81,7 @@ impl Watcher {
             Traffic::Misframed(fault) => areas.framing.misframed(fault, &mut judge),
             Traffic::Negotiated(revision) => session.revision = Some(*revision),
             Traffic::Exited(end) => areas.died(end, None, session, &mut judge),
-            Traffic::Stopped(shutdown) if !areas.is_dead => {
+            Traffic::Stopped(shutdown) if !areas.is_dead && !areas.has_hung => {
                 stdio::stopped(shutdown, &mut judge);
             }
             _ => {}
@@ -196,6 +198,8 @@ impl Areas {
         if exchange.reply().is_none() {
             self.log_floor.given_up(exchange.params().unwrap_or(&NULL));
             if matches!(exchange.ending, Ending::TimedOut) && !is_opening {
+                self.has_hung |=
+                    exchange.method() != Some("subscriptions/listen") && !input.is_unreadable();
                 process::timed_out(exchange, &input, session, judge);
             }
             return;

@@ -22,6 +22,9 @@ rules! {
         "Wait for the notifications to be written, and stop timers, before replying.";
 }
 
+/// The server chooses how long its numbers and task ids are; longer ones are not remembered.
+const MAX_KEPT_BYTES: usize = 1024;
+
 enum Stage {
     Running,
     Answered,
@@ -74,7 +77,10 @@ impl Tokens {
             .and_then(|result| result.get("task").unwrap_or(result).get("taskId"));
         token.stage = match (exchange.reply(), task) {
             (None, _) => Stage::GivenUp(exchange.id().cloned().unwrap_or_default()),
-            (_, Some(task)) => Stage::Task(task.clone()),
+            (_, Some(Json::String(task))) if task.len() <= MAX_KEPT_BYTES => {
+                Stage::Task(task.as_str().into())
+            }
+            (_, Some(_)) => Stage::Running,
             (_, None) => Stage::Answered,
         };
         if token.last.is_some() && exchange.reply().is_some() {
@@ -124,6 +130,8 @@ impl Tokens {
                 judge.fail_as("no rise", INCREASES.level, INCREASES, &message);
             }
         }
-        token.last = progress.cloned();
+        token.last = progress
+            .filter(|number| number.literal().len() <= MAX_KEPT_BYTES)
+            .cloned();
     }
 }

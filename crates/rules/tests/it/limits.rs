@@ -19,6 +19,17 @@ fn a_watcher_can_move_between_threads() {
 }
 
 #[test]
+fn a_quoted_line_is_short_and_cannot_act_on_a_terminal() {
+    let mut player = player();
+    player.play(&format!("out \x1b[31m{}", "red".repeat(10_000)));
+    let message = &player.finish().findings[0].message;
+    assert!(
+        message.contains(r"\u{1b}[31mred") && message.len() < 400,
+        "{message}"
+    );
+}
+
+#[test]
 fn a_flood_of_banners_is_one_finding() {
     let mut player = player();
     for line in 0..5000 {

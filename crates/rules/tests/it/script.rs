@@ -14,6 +14,8 @@
 //!
 //! Stateless messages get the members that they need; the value `absent` takes one out.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -46,7 +48,18 @@ const ABBREVIATIONS: &[(&str, &str)] = &[
     ),
 ];
 
+/// Remembers what it parsed, since thousands of players use the same defaults.
 pub(crate) fn yaml(text: &str) -> Value {
+    thread_local!(static PARSED: RefCell<HashMap<String, Value>> = RefCell::default());
+    PARSED.with_borrow_mut(|parsed| {
+        parsed
+            .entry(text.to_owned())
+            .or_insert_with(|| parse(text))
+            .clone()
+    })
+}
+
+fn parse(text: &str) -> Value {
     let expand = |text: String, (short, long): &(&str, &str)| text.replace(short, long);
     let text = ABBREVIATIONS.iter().fold(text.to_owned(), expand);
     let text = if text.is_empty() { "{}" } else { &text };
