@@ -7,6 +7,7 @@ import { accessibilityFaults, navigate, pageTest, report, scratch, texts } from 
 const servers = (...ids) => ids.flatMap((id) => ["--server", `${id}=node server.mjs ${id}`]);
 const compared = report("compared", 1, ["test", "spec.yaml", ...servers("a", "b", "c")]);
 const single = report("single", 0, ["test", "many.yaml", ...servers("a")]);
+const stopped = report("stopped", 1, ["test", "spec.yaml", "--fail-fast", ...servers("a", "c")]);
 const validated = report("validated", 3, ["validate", "a=node server.mjs a", "gone=node none.mjs"]);
 
 const manyCases = Array.from({ length: 250 }, (_, n) => ({
@@ -29,8 +30,8 @@ pageTest("leads with the verdict and the cases that need attention", async (open
   const page = await open(compared());
   assert.match(await page.locator("h1").textContent(), /Failed$/);
   assert.deepEqual((await texts(page, ".counts li")).slice(0, 6), [
-    "12 cases",
-    "7 diverge",
+    "13 cases",
+    "8 diverge",
     "1 fails",
     "3 agree",
     "1 accepted",
@@ -39,7 +40,7 @@ pageTest("leads with the verdict and the cases that need attention", async (open
   const names = await listed(page);
   assert.deepEqual(
     [names.length, names[0], names.at(-1)],
-    [8, "differs in a word", "fails everywhere"],
+    [9, "differs in a word", "fails everywhere"],
   );
   assert.deepEqual(await texts(page.locator(".line").first(), ".verdict, .result"), [
     "≠diverge",
@@ -47,7 +48,16 @@ pageTest("leads with the verdict and the cases that need attention", async (open
     " group A✓passed",
     " group B✓passed",
   ]);
+  assert.equal(
+    await page.locator(".facts").first().textContent(),
+    'text · value at $.text: "the quick brown fox" ≠ "the quick red fox"',
+  );
   assert.match(await page.locator(".alert.bad").textContent(), /Stale.*No longer true/s);
+});
+
+pageTest("warns of a run that stopped early", async (open) => {
+  const warnings = async (url) => (await open(url)).getByText("This run is incomplete").count();
+  assert.deepEqual([await warnings(stopped()), await warnings(compared())], [1, 0]);
 });
 
 pageTest("keeps filter, search and sort in the URL", async (open) => {
@@ -76,6 +86,7 @@ pageTest("keeps filter, search and sort in the URL", async (open) => {
 });
 
 pageTest("filters by preset, kind and server", async (open) => {
+  const page = await open(compared());
   for (const [view, names] of [
     [{ show: "failing" }, ["fails everywhere"]],
     [{ show: "accepted" }, ["is excused"]],
@@ -86,7 +97,8 @@ pageTest("filters by preset, kind and server", async (open) => {
     [{ show: "failing", case: "say/agrees" }, ["agrees", "fails everywhere"]],
     [{ q: "nothing says this" }, []],
   ]) {
-    assert.deepEqual(await listed(await open(compared(), view)), names, JSON.stringify(view));
+    await navigate(page, () => page.goto(`${compared()}#${new URLSearchParams(view)}`));
+    assert.deepEqual(await listed(page), names, JSON.stringify(view));
   }
 });
 
@@ -120,6 +132,9 @@ pageTest("highlights the words that differ, and shows what is invisible", async 
   assert.deepEqual(await texts(unseen, "mark .character"), ["CR", "NBSP"]);
   assert.equal(await unseen.locator("mark .newline").count(), 1);
 
+  const accent = await openCase(open, "differs in an accent");
+  assert.deepEqual(await texts(accent, "mark"), ["caf\u00e9", "cafeU+0301"]);
+
   const long = await openCase(open, "differs far in");
   assert.deepEqual(await texts(long, "mark"), ["needle", "thread"]);
   assert.match(await long.locator(".difference .gap").first().textContent(), /bytes left out/);
@@ -144,6 +159,13 @@ pageTest("shows a failure once, with both values and its line", async (open) => 
     await page.locator(".failure .source").textContent(),
     /spec\.yaml:\d+.*good morning/,
   );
+});
+
+pageTest("shows the files that each server left behind", async (open) => {
+  const page = await openCase(open, "leaves another file");
+  assert.deepEqual(await texts(page, ".difference mark"), ["first", "second"]);
+  await page.locator(".answers summary", { hasText: "out.txt" }).last().click();
+  assert.equal(await page.locator(".answers details pre").textContent(), '"second"');
 });
 
 pageTest("shows cosmetic differences only on request", async (open) => {

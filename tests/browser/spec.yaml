@@ -19,6 +19,8 @@ cases:
     input: { all: { text: the quick brown fox }, c: { text: the quick red fox } }
   - name: differs unseen
     input: { a: { text: "one two\nend\n" }, b: { text: "one two\r\nend\n" }, c: { text: "one\u00a0two\nend" } }
+  - name: differs in an accent
+    input: { all: { text: "caf\u00e9" }, c: { text: "cafe\u0301" } }
   - name: differs far in
     input:
       all: { text: "{{ 'word ' * 20000 }}needle{{ ' word' * 20000 }}" }

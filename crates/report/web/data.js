@@ -51,6 +51,7 @@ function unpack([id, category, revision, verdict, kinds, note, packedCells], ind
     kinds,
     note,
     cells,
+    failing: cells.some(cellFails),
     rank: STANDINGS.indexOf(standingOf(verdict, cells)),
     /** Whether the servers fall into more than one group. */
     split: cells.some((cell) => cell?.group),

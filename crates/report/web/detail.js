@@ -1,7 +1,7 @@
 // An open case: what was asked, what differed, what failed, and how to see it again.
 import { detailsOf } from "./data.js";
 import { differenceList } from "./differences.js";
-import { copyable, el, fold } from "./dom.js";
+import { copyable, el, fold, sentence } from "./dom.js";
 import { leftOut, serverNames, sourceLine, traffic } from "./evidence.js";
 import { badge, counted, stateLabel } from "./labels.js";
 import { valueBlock, valueColumns } from "./value.js";
@@ -114,7 +114,7 @@ export function caseDetail(row) {
     return el("div", "answers", name && el("p", "muted", name), el("div", "columns", columns));
   });
   const explanations = reasons?.map(({ status, servers, message }) =>
-    el("p", "headline", badge(status), serverNames(servers, row), el("span", "message", message)),
+    el("p", "headline", badge(status), serverNames(servers, row), sentence(message)),
   );
   const transcripts = logs?.map(({ server, wire, stderr }) => {
     const contents = `${counted(wire.total, "message")}${stderr ? " and stderr" : ""}`;

@@ -1,7 +1,7 @@
 // Differences, of a case or between the servers' lists.
 import { currentView, go } from "./address.js";
 import { overview, severalRevisions } from "./data.js";
-import { batches, button, copyable, el, fold } from "./dom.js";
+import { batches, button, copyable, el, fold, sentence } from "./dom.js";
 import { serverNames } from "./evidence.js";
 import { badge, counted } from "./labels.js";
 import { valueColumns } from "./value.js";
@@ -29,6 +29,8 @@ function differenceCard(contrast, place, row) {
     heading: serverNames(servers, row),
     value,
   }));
+  // Only changed files are recorded, so a file with no value may well exist.
+  const wholeFiles = kind === "files" && columns.some(({ value }) => value?.type === "object");
   return el(
     "div",
     "difference",
@@ -36,13 +38,13 @@ function differenceCard(contrast, place, row) {
       "p",
       "headline",
       badge(weight),
-      el("strong", "", kind),
+      el("strong", "", (!row && contrast.tool) || kind),
       el("code", "", path),
       place && el("span", "muted", place),
     ),
-    message && el("p", "", message),
+    message && el("p", "", sentence(message)),
     accepted && el("p", "", el("span", "muted", "Accepted: "), accepted),
-    valueColumns(columns),
+    valueColumns(columns, wholeFiles ? "untouched" : undefined),
     accept && acceptEntries(accept),
   );
 }
@@ -76,8 +78,8 @@ export function differenceList(contrasts, placeOf, row) {
 
 export function schemasPanel() {
   /** @param {Contrast} contrast */
-  const placeOf = ({ tool, revision }) =>
-    [tool && `in ${tool}`, severalRevisions && revision].filter(Boolean).join(" · ");
+  const placeOf = ({ tool, kind, revision }) =>
+    [tool && kind, severalRevisions && revision].filter(Boolean).join(" · ");
   return el(
     "section",
     "card stack",

@@ -4,8 +4,9 @@
 /** @typedef {Leaf | Leaf[]} Child */
 /** @typedef {Record<string, string | boolean | null | undefined>} Attributes */
 
-/** Characters that leave no mark, pass for a space, or reorder the text around them. */
-const UNSEEN = /(?![ \n\t])([\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
+/** Characters that leave no mark, pass for a space, or reorder the text around them; and loose
+ * accents, with which a letter passes for its composed form. */
+const UNSEEN = /(?![ \n\t])([\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]|[\u0300-\u036f])/u;
 /** @type {Record<string, string>} */
 const CHARACTER_NAMES = { "\0": "NUL", "\r": "CR", "\x1b": "ESC", "\xa0": "NBSP", "\ufeff": "BOM" };
 const BATCH_SIZE = 25;
@@ -50,6 +51,16 @@ function addText(parent, text) {
 export function characterTag(character) {
   const code = (character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0");
   return el("span", "character", CHARACTER_NAMES[character] ?? `U+${code}`);
+}
+
+/** One of parity's sentences, with its `names` set as code. @param {string} text */
+export function sentence(text) {
+  const pieces = text.split(/`([\w$./-]+)`/);
+  return el(
+    "span",
+    "message",
+    pieces.map((piece, index) => (index % 2 ? el("code", "", piece) : piece)),
+  );
 }
 
 /** @param {Child} label @param {() => void} action @param {Attributes} [attributes] */

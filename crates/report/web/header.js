@@ -1,6 +1,6 @@
 // The outcome of the run, and whatever a reader must know before trusting the rest.
 import { allRows, compares, overview, serverIds } from "./data.js";
-import { block, el } from "./dom.js";
+import { block, el, sentence } from "./dom.js";
 import { sourceLine } from "./evidence.js";
 import { counted, elapsed, figure } from "./labels.js";
 import { openFindings } from "./rules.js";
@@ -98,7 +98,7 @@ export function pageHeader(themeControl) {
         el("strong", "", "This run is incomplete. "),
         "It stopped early, and says nothing of the cases that it did not reach.",
       ),
-    overview.notices.map((notice) => el("p", "alert calm message", notice)),
+    overview.notices.map((notice) => el("p", "alert calm", sentence(notice))),
     staleAlert(),
     serverCards(),
   );

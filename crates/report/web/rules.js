@@ -1,7 +1,7 @@
 // The protocol rules: those that were broken, and which were put to the test.
 import { addressOf } from "./address.js";
-import { overview, serverIds } from "./data.js";
-import { batches, el, fold } from "./dom.js";
+import { overview, serverIds, severalRevisions } from "./data.js";
+import { batches, el, fold, sentence } from "./dom.js";
 import { serverNames, traffic } from "./evidence.js";
 import { LABELS, badge, figure, stateLabel } from "./labels.js";
 /** @import { Coverage, Finding, Level } from "./types.js" */
@@ -24,7 +24,12 @@ function findingCard(finding) {
   const facts = [toolName, revision, count > 1 && `${figure(count)} times`].filter(Boolean);
   /** @param {string} term @param {Node | string} text */
   const remark = (term, text) => el("p", "", el("span", "muted", `${term}: `), text);
-  const caseAddress = addressOf({ tab: "cases", case: caseId, revision });
+  // Where servers share no revision, a case's is not that of each server.
+  const caseAddress = addressOf({
+    tab: "cases",
+    case: caseId,
+    revision: severalRevisions ? revision : "",
+  });
   return el(
     "div",
     "finding",
@@ -37,8 +42,8 @@ function findingCard(finding) {
       el("code", "", rule),
       el("span", "muted", facts.join(" · ")),
     ),
-    el("p", "message", finding.message),
-    fix && remark("Fix", fix),
+    el("p", "", sentence(finding.message)),
+    fix && remark("Fix", sentence(fix)),
     accepted && remark("Accepted", accepted),
     caseId && remark("First seen in", el("a", { href: caseAddress }, caseId)),
     (wire || stderr) && fold(wire ? "Wire" : "stderr", () => traffic(wire ?? [], stderr)),

@@ -10,7 +10,7 @@ const presetList = [
     { label: "Needs attention", test: (row) => row.rank < STANDINGS.indexOf("accepted") },
   ],
   ["diverging", { label: "Diverging", test: (row) => row.rank < STANDINGS.indexOf("failed") }],
-  ["failing", { label: "Failing", test: (row) => row.cells.some(cellFails) }],
+  ["failing", { label: "Failing", test: (row) => row.failing }],
   ["accepted", { label: "Accepted", test: (row) => row.verdict === "accepted" }],
   ["cosmetic", { label: "Cosmetic", test: (row) => row.verdict === "cosmetic" }],
   ["skipped", { label: "Skipped", test: (row) => row.cells.some(cellSkipped) }],
@@ -22,7 +22,13 @@ const alphabet = new Intl.Collator("en", { numeric: true });
 
 /** @type {Map<string, { label: string, compare: (a: Row, b: Row) => number }>} */
 export const ORDERS = new Map([
-  ["", { label: "Worst first", compare: (a, b) => a.rank - b.rank }],
+  [
+    "",
+    {
+      label: "Worst first",
+      compare: (a, b) => a.rank - b.rank || Number(b.failing) - Number(a.failing),
+    },
+  ],
   ["spec", { label: "Spec order", compare: (a, b) => a.index - b.index }],
   ["name", { label: "Name", compare: (a, b) => alphabet.compare(a.id, b.id) }],
   ["category", { label: "Category", compare: (a, b) => alphabet.compare(a.category, b.category) }],

@@ -60,9 +60,8 @@ function unchanged(text, value, index) {
   return [...piece(0, start), holder, ...piece(end)];
 }
 
-/** @param {Value | null} value @param {boolean} [folded] Folds text that is far from a mark. */
+/** @param {Value} value @param {boolean} [folded] Folds text that is far from a mark. */
 export function valueBlock(value, folded = false) {
-  if (!value) return el("p", "absent", "absent");
   const content = value.parts.flatMap((part, index) => {
     if (typeof part === "string")
       return folded ? unchanged(part, value, index) : signed(part, value);
@@ -73,17 +72,18 @@ export function valueBlock(value, folded = false) {
   return block(quote(), content, quote());
 }
 
-/** @param {Value | null} value */
+/** @param {Value} value */
 function isLong(value) {
-  const plain = value?.parts.filter((part) => typeof part === "string").join("") ?? "";
+  const plain = value.parts.filter((part) => typeof part === "string").join("");
   return plain.length > UNFOLDED.characters || plain.split("\n").length > UNFOLDED.lines;
 }
 
 /**
  * Values side by side, each under its heading and its type.
  * @param {{ heading: Leaf | Leaf[], value: Value | null }[]} columns
+ * @param {string} [absence] The word for a column with no value.
  */
-export function valueColumns(columns) {
+export function valueColumns(columns, absence = "absent") {
   const values = columns.flatMap(({ value }) => value ?? []);
   const typesDiffer = values.some(({ type }) => type !== values[0].type);
   const anyMarked = values.some(({ parts }) => parts.some(isChanged));
@@ -93,7 +93,7 @@ export function valueColumns(columns) {
       "div",
       "column",
       el("div", "column-head", heading, type),
-      valueBlock(value, anyMarked && isLong(value)),
+      value ? valueBlock(value, anyMarked && isLong(value)) : el("p", "absent", absence),
     );
   });
   return el("div", "columns", shown);

@@ -128,10 +128,17 @@ impl<'a> Case<'a> {
 }
 
 fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<Step<'a>>> {
-    let loaded = results
+    let mut loaded = results
         .iter()
         .map(|result| Ok((result.implementation.as_str(), result.observations.load()?)))
         .collect::<io::Result<Vec<_>>>()?;
+    // The columns of the answers then stand under those of the differences.
+    loaded.sort_by_key(|(id, _)| {
+        let mut grouped = case.groups.iter().flatten();
+        grouped
+            .position(|member| member == id)
+            .unwrap_or(usize::MAX)
+    });
     let counts = loaded.iter().map(|(_, observations)| observations.len());
     let steps = (0..counts.fold(case.steps.len(), usize::max)).map(|index| {
         let summary = case.steps.get(index);
@@ -147,7 +154,7 @@ fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<
                 .map(|step| &step.compare)
                 .filter(|compare| !compare.is_empty()),
             inputs: share(inputs, |a, b| a.is_identical(b), Value::brief),
-            answers: share(seen, |a, b| a.is_identical(b), Answer::new),
+            answers: share(seen, |a, b| look_alike(a, b), Answer::new),
         }
     });
     Ok(steps.collect())
@@ -220,6 +227,11 @@ impl Answer {
                 .then(|| Value::new(&Json::Array(notifications.clone()))),
         }
     }
+}
+
+/// Of a plain block only the text is shown, so the order of its keys does not count.
+fn look_alike(a: &Observation, b: &Observation) -> bool {
+    a.is_identical(b) || (a == b && a.result.as_ref().is_some_and(is_one_plain_block))
 }
 
 fn is_one_plain_block(result: &Json) -> bool {

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 
 use mcp_parity_model::{
-    CaseResult, Comparison, DifferenceKind, Revision, Status, Verdict, excerpt,
+    CaseResult, Comparison, Difference, DifferenceKind, Json, Revision, Status, Verdict, excerpt,
 };
 use serde::Serialize;
 
 use super::difference::weight;
 
 const NOTE_CHARS: usize = 160;
+const OUTLINED_BYTES: usize = 32;
 
 /// Id, category, revision, verdict, kinds of difference, note, and a cell for each implementation.
 /// A tuple, as a large report has very many.
@@ -55,13 +56,33 @@ fn note(case: &Comparison, results: &[CaseResult]) -> String {
     let first = real().min_by_key(|found| weight(found));
     match first.filter(|found| found.fails() || failed.is_none()) {
         Some(found) => match real().count() - 1 {
-            0 => format!("{} at {}", found.kind, found.path),
-            more => format!("{} at {}, and {more} more", found.kind, found.path),
+            0 => outline(found),
+            more => format!("{}, and {more} more", outline(found)),
         },
         None => {
             let mut reasons = failed.into_iter().chain(results);
             let reason = reasons.find_map(|result| result.error.clone());
             reason.unwrap_or_default()
         }
+    }
+}
+
+/// Its kind and place, and its values if all are short.
+fn outline(difference: &Difference) -> String {
+    let mut outline = difference.kind.to_string();
+    if difference.path != "$" {
+        outline = format!("{outline} at {}", difference.path);
+    }
+    let values = difference.groups.iter().map(|group| {
+        let text = match difference.values.get(group.first()?) {
+            None => "absent".to_owned(),
+            Some(Json::Array(_) | Json::Object(_)) => return None,
+            Some(scalar) => scalar.to_string(),
+        };
+        (text.len() <= OUTLINED_BYTES).then_some(text)
+    });
+    match values.collect::<Option<Vec<_>>>() {
+        Some(values) => format!("{outline}: {}", values.join(" ≠ ")),
+        None => outline,
     }
 }
