@@ -38,7 +38,7 @@ impl Search {
     fn member(&self, pid: u32) -> Option<Member> {
         let stat = stat(pid).filter(|stat| !matches!(stat.state, 'Z' | 'X'))?;
         let belongs = stat.started >= self.since && (stat.group == self.group || self.marked(pid));
-        belongs.then(|| Member {
+        belongs.then_some(Member {
             pid,
             name: stat.name,
             busy: matches!(stat.state, 'R' | 'D'),
