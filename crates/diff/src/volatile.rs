@@ -10,7 +10,7 @@ const SLACK_MS: i64 = 1000;
 const QUARTER_HOUR_MS: i64 = 15 * 60 * 1000;
 /// The furthest that a time zone is from UTC, in quarters of an hour.
 const FURTHEST_ZONE: i64 = 14 * 4;
-/// The digits of a time in epoch seconds; no timestamp is shorter.
+/// The digits of a time in epoch seconds; no timestamp has fewer.
 const SHORTEST: usize = 10;
 
 static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
@@ -86,9 +86,8 @@ impl Window {
 
     /// The text with each time in the window replaced by the name of its form, if there is any.
     pub(crate) fn steady(self, text: &str) -> Option<String> {
-        if text.len() < SHORTEST {
-            return None;
-        }
+        // Far quicker than the regex, for the many strings with few digits.
+        text.bytes().filter(u8::is_ascii_digit).nth(SHORTEST - 1)?;
         let mut replaced = false;
         let steady = TIMESTAMP.replace_all(text, |found: &Captures| {
             let stamp = &found[0];

@@ -67,7 +67,13 @@ impl<'a> Builder<'a> {
             _ if role == Role::Whole => Shape::Whole,
             Json::Null | Json::Bool(_) => Shape::Whole,
             Json::Number(number) => Shape::Number(self.quantity(number, &scope)),
-            Json::String(text) => Shape::Text(self.text(text, marks, &scope)),
+            Json::String(text) => {
+                // The times in a text that holds JSON are found in its values.
+                let opened =
+                    role == Role::BlockText && self.parsed.contains_key(&ptr::from_ref(raw));
+                let window = self.window(&scope).filter(|_| !opened);
+                Shape::Text(self.text(text, marks, window))
+            }
             Json::Array(items) => self.array(items, role, marks, &scope),
             Json::Object(members) => Shape::Object(self.members(raw, members, role, marks, &scope)),
         };
@@ -88,8 +94,8 @@ impl<'a> Builder<'a> {
         Quantity::new(number, stand_in)
     }
 
-    fn text(&self, text: &'a str, marks: &Marks, scope: &Scope) -> Text<'a> {
-        let steady = |text: &str| self.window(scope)?.steady(text);
+    fn text(&self, text: &'a str, marks: &Marks, window: Option<Window>) -> Text<'a> {
+        let steady = |text: &str| window?.steady(text);
         let comparer = self.rules.comparer;
         let mut text = comparer.mask(comparer.strip(text));
         if marks.has(Mark::Unordered) {
@@ -139,7 +145,7 @@ impl<'a> Builder<'a> {
             let Some(mut node) = self.node(value, inner, marks.key(name), scope) else {
                 continue;
             };
-            if role == Role::Block {
+            if inner == Role::BlockText {
                 self.open_text(&mut node, marks.key("json"));
             }
             node.position = position;

@@ -209,7 +209,9 @@ impl<'a> Node<'a> {
         match &self.shape {
             Shape::Absent | Shape::Whole => false,
             Shape::Number(number) => matches!(number.stand_in, Some(StandIn::Now(_))),
-            Shape::Text(text) => text.steady.is_some(),
+            Shape::Text(text) => {
+                text.steady.is_some() || text.json.as_deref().is_some_and(Self::tells_the_time)
+            }
             Shape::Array(items, _) => items.iter().any(Self::tells_the_time),
             Shape::Object(members) => members.iter().any(|member| member.node.tells_the_time()),
         }

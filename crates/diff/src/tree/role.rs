@@ -21,6 +21,7 @@ pub(crate) enum Role {
     Blocks,
     /// A content block, or the contents of a resource.
     Block,
+    BlockText,
     Messages,
     Message,
     Entries,
@@ -48,6 +49,7 @@ impl Role {
             (Self::Result, "messages") => Self::Messages,
             (Self::Result, "description") if parent.get("messages").is_some() => Self::Prose,
             (Self::Message, "content") | (Self::Block, "resource") => Self::Block,
+            (Self::Block, "text") => Self::BlockText,
             (Self::Listing, "tools") => Self::Tools,
             (Self::Listing, "resources" | "resourceTemplates" | "prompts") => Self::Entries,
             (Self::Entry, "arguments") => Self::Entries,

@@ -16,7 +16,8 @@ pub(crate) fn walk(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
     let Some((first, others)) = cells.split_first() else {
         return;
     };
-    let identical = |c: &Cell| c.is_absent() == first.is_absent() && c.raw.is_identical(first.raw);
+    let identical =
+        |cell: &Cell| cell.is_absent() == first.is_absent() && cell.raw.is_identical(first.raw);
     if others.iter().all(identical) || ledger.has_enough_of(cells) {
         return;
     }
