@@ -53,7 +53,10 @@ function findingCard(finding) {
 function coverageTable() {
   /** @type {Map<string, Map<string, Coverage>>} */
   const byRule = new Map();
-  for (const { rule, implementation, status } of overview.rules) {
+  const brokenFirst = overview.rules.toSorted(
+    (a, b) => COVERAGES.indexOf(a.status) - COVERAGES.indexOf(b.status),
+  );
+  for (const { rule, implementation, status } of brokenFirst) {
     byRule.set(rule, (byRule.get(rule) ?? new Map()).set(implementation, status));
   }
   const lines = [...byRule].map(([rule, statuses]) => {
