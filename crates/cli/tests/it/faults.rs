@@ -68,7 +68,7 @@ told_by_validate! {
     an_exit_on_discovery: "--fault exit-on-discover" => "warning" ["server/discover", "error"];
     an_exit_on_a_list: "--fault crash --only prompts/list"
         => "error" ["status 9", "prompts/list", "index out of range"];
-    unknown_methods_ignored: "--fault ignore-unknown" => "error" ["-32601"];
+    unknown_methods_ignored: "--fault ignore-unknown" => "error" ["no-such-method", "no reply"];
     a_server_that_lingers: "--fault linger" => "warning" ["test-server", "SIGTERM"];
     a_server_that_ignores_sigterm: "--fault ignore-sigterm" => "warning" ["test-server", "SIGKILL"];
     a_child_that_lingers: "--fault leave-child" => "warning" ["sleep", "SIGTERM"];
