@@ -5,6 +5,7 @@
 mod comparison;
 mod event;
 mod finding;
+mod http;
 mod json;
 mod observation;
 mod position;
@@ -20,6 +21,7 @@ mod transcript;
 pub use comparison::{Comparison, Difference, DifferenceKind, StepSummary, Verdict};
 pub use event::Event;
 pub use finding::{Coverage, Finding, Level, RuleCoverage};
+pub use http::{HttpExchange, Refusal, StreamEvent, Transport};
 pub use json::{Json, JsonError, Location, Number, Object, Segment};
 pub use observation::{FileKind, FileState, Observation, Outcome};
 pub use position::Position;

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Json, Revision};
+use crate::{Json, Revision, Transport};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -13,6 +13,8 @@ pub enum ServerStatus {
     Unavailable,
     /// It started, but its opening answers were of no use.
     Broken,
+    /// It wants credentials, or others than it got.
+    Unauthorized,
 }
 
 /// One server under one revision, as a run found it.
@@ -36,6 +38,8 @@ pub struct ServerRecord {
     pub stderr: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revision>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub transport: Option<Transport>,
     /// Milliseconds from launch to its first useful answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub startup: Option<f64>,
@@ -59,6 +63,7 @@ impl ServerRecord {
             reason: None,
             stderr: None,
             revision: None,
+            transport: None,
             startup: None,
             server_info: None,
             capabilities: None,

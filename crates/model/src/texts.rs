@@ -122,4 +122,4 @@ texts!(Comparison: differences, steps, position, rerun;
 texts!(Finding: message, tool_name, wire, stderr, accepted;
     keep implementation, rule, level, count, fix, revision, case_id);
 texts!(ServerRecord: target, reason, stderr, server_info, capabilities, tools;
-    keep id, name, language, status, revision, startup);
+    keep id, name, language, status, revision, transport, startup);

@@ -6,12 +6,16 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Json, Revision};
+use crate::{HttpExchange, Json, Refusal, Revision, Transport};
 
 /// One entry of a transcript.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub enum Traffic {
+    /// The first entry, unless the transport is stdio.
+    Carried(Transport),
+    /// An HTTP response is over. The messages in it have come before, as `Received`.
+    Http(Arc<HttpExchange>),
     Sent(Arc<Frame>),
     /// Every byte from the server is in one of these, message or not.
     Received(Arc<Frame>),
@@ -96,6 +100,8 @@ pub struct Exchange {
     pub case: Option<Arc<str>>,
     /// Sent as the user's exact text, which need not be a valid request.
     pub raw: bool,
+    /// Sent with headers that a probe set or removed.
+    pub tampered: bool,
 }
 
 impl Exchange {
@@ -106,6 +112,7 @@ impl Exchange {
             duration,
             case: None,
             raw: false,
+            tampered: false,
         }
     }
 
@@ -147,6 +154,8 @@ pub enum Ending {
     WrongId(Arc<Frame>),
     /// Nothing came before the deadline.
     TimedOut,
+    /// Its HTTP response held no reply.
+    Refused(Refusal),
     /// The server went away.
     Closed(ProcessEnd),
     /// The client stopped waiting, and the server is not to blame.

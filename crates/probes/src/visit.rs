@@ -12,6 +12,8 @@ const UNKNOWN_VERSION: &str = "2099-01-01";
 enum Probe {
     List(List),
     Request(&'static str, Option<Json>),
+    /// Some servers ignore it, so it is not waited out.
+    UnknownMethod,
 }
 
 /// Sends each probe, with a fresh process after one that crashed or hung the server.
@@ -24,6 +26,10 @@ pub(crate) async fn all_probes(server: &Arc<Server>, mut connection: Connection)
                 connection
                     .send(&connection.new_request(method, params))
                     .await
+            }
+            Probe::UnknownMethod => {
+                let request = connection.new_request("parity/no-such-method", None);
+                connection.client().request_or_silence(&request).await
             }
         };
         if !matches!(
@@ -56,17 +62,17 @@ fn probes_for(connection: &Connection) -> Vec<Probe> {
         ];
         probes.push(Probe::Request("tools/call", Some(Json::object(call))));
     }
-    probes.push(Probe::Request("parity/no-such-method", None));
+    probes.push(Probe::UnknownMethod);
     probes
 }
 
 /// Opens a fresh process with a revision that does not exist.
 pub(crate) async fn unknown_version(server: &Arc<Server>) {
-    let launched = server
-        .new_place()
-        .await
-        .and_then(|place| server.launch(&place, &server.profile(&place)?));
-    match launched {
+    let launched = async {
+        let place = server.new_place().await?;
+        server.launch(&place, &server.profile(&place)?).await
+    };
+    match launched.await {
         Ok(link) => {
             let request = link
                 .client()

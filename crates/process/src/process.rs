@@ -3,7 +3,7 @@ use std::process::{ExitStatus, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use tokio::process::{ChildStdin, ChildStdout};
+use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -48,29 +48,40 @@ pub struct Stopped {
 }
 
 impl Process {
+    /// Starts a server that speaks on its stdin and stdout.
     pub fn spawn(launch: &Launch) -> Result<(Self, Pipes), LaunchError> {
         let (mut child, tree) = launch.spawn(Stdio::piped())?;
         let (Some(stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else {
             unreachable!("both streams were piped");
         };
+        let process = Self::watch(child, tree, InputGauge::new(&stdin));
+        Ok((process, Pipes { stdin, stdout }))
+    }
+
+    /// Starts a server that listens on a port. Its stdout is kept with its stderr.
+    pub fn spawn_service(launch: &Launch) -> Result<Self, LaunchError> {
+        // Some servers end with their input, so it stays open.
+        let (child, tree) = launch.spawn(Stdio::piped())?;
+        Ok(Self::watch(child, tree, None))
+    }
+
+    fn watch(mut child: Child, tree: Tree, input: Option<InputGauge>) -> Self {
         let stderr = Tail::default();
+        tokio::spawn(stderr.clone().drain(child.stdout.take()));
         let draining = tokio::spawn(stderr.clone().drain(child.stderr.take()));
         let (announce, ending) = watch::channel(None);
         tokio::spawn(async move {
+            let _held_open = child.stdin.take();
             let status = child.wait().await;
             let _ = timeout(DRAIN, draining).await;
             announce.send_replace(Some(describe(status)));
         });
-        let input = Mutex::new(InputGauge::new(&stdin));
-        Ok((
-            Self {
-                tree,
-                stderr,
-                ending,
-                input,
-            },
-            Pipes { stdin, stdout },
-        ))
+        Self {
+            tree,
+            stderr,
+            ending,
+            input: Mutex::new(input),
+        }
     }
 
     /// Waits for the process to end, and completes "the server …": "exited with status 1".

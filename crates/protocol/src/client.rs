@@ -1,15 +1,18 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use mcp_parity_model::{Ending, Frame, Json, Object, ProcessEnd, Revision, Traffic};
+use mcp_parity_model::{
+    Ending, Frame, HttpExchange, Json, Object, ProcessEnd, Revision, Traffic, Transport,
+};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{mpsc, oneshot};
-use tokio::task::JoinHandle;
+use tokio::task::{AbortHandle, JoinHandle};
 use tokio::time::{Instant, timeout_at};
 
+use crate::http::Http;
 use crate::inbox::Inbox;
 use crate::request::message;
-use crate::{Answer, Peer, Profile, Request, stdio};
+use crate::{Answer, Endpoint, Peer, Profile, Request, Tampering, stdio};
 
 const MAX_QUEUED_FRAMES: usize = 4096;
 /// How often one request may be sent back for more input.
@@ -19,13 +22,18 @@ const LAST_LOOK: Duration = Duration::from_millis(20);
 /// How long a reply may trail the reply to a later request.
 const TRAILING: Duration = Duration::from_millis(300);
 
+const CLOSING: Duration = Duration::from_secs(3);
+
 /// Receives the transcript, in order. It must not call the client.
 pub type Observer = Box<dyn Fn(&Traffic) + Send + Sync>;
 
 /// One conversation with one server. Requests may overlap.
 pub struct Client {
     pub(crate) inbox: Arc<Inbox>,
-    tasks: [JoinHandle<()>; 2],
+    http: Option<Arc<Http>>,
+    tasks: [AbortHandle; 2],
+    /// Ends once all is sent and the client has hung up.
+    sender: Mutex<Option<JoinHandle<()>>>,
 }
 
 /// A request on its way. Dropping it abandons the request.
@@ -48,10 +56,69 @@ impl Client {
         let (outgoing, frames) = mpsc::channel(MAX_QUEUED_FRAMES);
         let inbox = Arc::new(Inbox::new(outgoing, profile, observer));
         let reader = tokio::spawn(stdio::read(stdout, peer, Arc::clone(&inbox)));
+        Self::new(
+            inbox,
+            None,
+            reader,
+            tokio::spawn(stdio::write(stdin, frames)),
+        )
+    }
+
+    /// `peer` is the server's process, if the caller launched it.
+    pub fn over_http(
+        endpoint: Endpoint,
+        peer: Option<Box<dyn Peer>>,
+        profile: Profile,
+        observer: Observer,
+    ) -> Result<Self, String> {
+        observer(&Traffic::Carried(endpoint.transport));
+        let (outgoing, frames) = mpsc::channel(MAX_QUEUED_FRAMES);
+        let inbox = Arc::new(Inbox::new(outgoing, profile, observer));
+        let http = Arc::new(Http::new(endpoint, Arc::clone(&inbox), peer)?);
+        let watcher = tokio::spawn(Arc::clone(&http).watch_process());
+        let sender = tokio::spawn(Arc::clone(&http).carry(frames));
+        Ok(Self::new(inbox, Some(http), watcher, sender))
+    }
+
+    fn new(
+        inbox: Arc<Inbox>,
+        http: Option<Arc<Http>>,
+        receiver: JoinHandle<()>,
+        sender: JoinHandle<()>,
+    ) -> Self {
         Self {
             inbox,
-            tasks: [reader, tokio::spawn(stdio::write(stdin, frames))],
+            http,
+            tasks: [receiver.abort_handle(), sender.abort_handle()],
+            sender: Mutex::new(Some(sender)),
         }
+    }
+
+    pub fn transport(&self) -> Transport {
+        self.endpoint()
+            .map_or(Transport::Stdio, |endpoint| endpoint.transport)
+    }
+
+    pub fn endpoint(&self) -> Option<&Endpoint> {
+        self.http.as_ref().map(|http| &http.endpoint)
+    }
+
+    pub fn session_id(&self) -> Option<String> {
+        self.http.as_ref()?.session()
+    }
+
+    /// Sends a GET, a DELETE or the like with the session's headers. The error completes
+    /// "the server …". After a DELETE, requests still carry the session's id.
+    pub async fn http_request(
+        &self,
+        method: &str,
+        tampering: &Tampering,
+    ) -> Result<Arc<HttpExchange>, String> {
+        self.http
+            .as_ref()
+            .ok_or("is not reached over HTTP")?
+            .bare(method, tampering)
+            .await
     }
 
     pub fn profile(&self) -> &Profile {
@@ -91,7 +158,7 @@ impl Client {
         let answer = self
             .inbox
             .state()
-            .send_request(serial, id, frame, request.case.clone(), raw);
+            .send_request(serial, id, frame, request, raw);
         // Beyond a year, an `Instant` may overflow.
         let deadline = Instant::now() + request.timeout.min(Duration::from_secs(365 * 86_400));
         Pending {
@@ -159,7 +226,8 @@ impl Client {
         let sentinel = self.sentinel(timeout, case);
         let serial = self.inbox.state().next_serial();
         let mut pending = self.start_frame(serial, id, frame, &sentinel, true);
-        if !is_request {
+        // Over Streamable HTTP, the end of the response tells.
+        if !is_request && self.transport() != Transport::Http {
             self.follow(&mut pending, &sentinel).await;
         }
         pending.answer().await
@@ -199,6 +267,19 @@ impl Client {
         self.inbox.state().hang_up();
     }
 
+    /// Hangs up, and over HTTP waits a bounded time for the streams and the session to end.
+    pub async fn close(&self) {
+        self.hang_up();
+        let sender = self
+            .sender
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take();
+        if let (Some(sender), Some(_)) = (sender, &self.http) {
+            let _ = timeout_at(Instant::now() + CLOSING, sender).await;
+        }
+    }
+
     /// Adds to the transcript what only the owner of the process knows.
     pub fn record(&self, traffic: &Traffic) {
         self.inbox.state().observe(traffic);
@@ -217,7 +298,7 @@ fn request_id(frame: &Frame) -> Option<&Json> {
 impl Drop for Client {
     fn drop(&mut self) {
         self.hang_up();
-        self.tasks.iter().for_each(JoinHandle::abort);
+        self.tasks.iter().for_each(AbortHandle::abort);
     }
 }
 
@@ -248,7 +329,10 @@ impl Pending<'_> {
     pub fn cancel(self, reason: &str) -> Answer {
         let (client, id) = (self.client, self.serial);
         let answer = self.end(Ending::Abandoned);
-        if matches!(answer.exchange.ending, Ending::Abandoned) {
+        // There, ending the request has closed its stream, which says the same.
+        let by_stream = client.transport() == Transport::Http
+            && client.revision().is_some_and(Revision::is_stateless);
+        if matches!(answer.exchange.ending, Ending::Abandoned) && !by_stream {
             let params = Json::object([("requestId", id.into()), ("reason", reason.into())]);
             client.notify("notifications/cancelled", Some(params));
         }

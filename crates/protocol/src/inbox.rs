@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::opening::settled_revision;
 use crate::request::message;
-use crate::{Observer, Profile};
+use crate::{Observer, Profile, Request, Tampering};
 
 /// After a reply with a foreign id, how long the true one is still awaited.
 const SUSPICION: Duration = Duration::from_millis(300);
@@ -40,6 +40,14 @@ impl Answer {
     }
 }
 
+/// A message for the transport.
+pub(crate) struct Outgoing {
+    pub(crate) frame: Arc<Frame>,
+    /// A request's serial, and word of its end: a value if it was answered, none if not.
+    pub(crate) request: Option<(i64, oneshot::Receiver<()>)>,
+    pub(crate) tampering: Tampering,
+}
+
 /// A request that has no reply yet.
 pub(crate) struct Waiter {
     serial: i64,
@@ -48,6 +56,8 @@ pub(crate) struct Waiter {
     request: Arc<Frame>,
     case: Option<Arc<str>>,
     raw: bool,
+    tampered: bool,
+    over: oneshot::Sender<()>,
     sent: Instant,
     wire: Vec<(Direction, Arc<Frame>)>,
     wire_bytes: usize,
@@ -82,7 +92,7 @@ pub(crate) struct Inbox {
 pub(crate) struct State {
     observer: Observer,
     /// Absent once the client has hung up.
-    outgoing: Option<mpsc::Sender<Arc<Frame>>>,
+    outgoing: Option<mpsc::Sender<Outgoing>>,
     pub(crate) revision: Option<Revision>,
     pub(crate) closed: Option<ProcessEnd>,
     last_serial: i64,
@@ -97,7 +107,7 @@ pub(crate) struct State {
 
 impl Inbox {
     pub(crate) fn new(
-        outgoing: mpsc::Sender<Arc<Frame>>,
+        outgoing: mpsc::Sender<Outgoing>,
         profile: Profile,
         observer: Observer,
     ) -> Self {
@@ -123,7 +133,8 @@ impl Inbox {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn received(self: &Arc<Self>, frame: Arc<Frame>) {
+    /// `via` is the request whose HTTP response brought the frame.
+    pub(crate) fn received(self: &Arc<Self>, frame: Arc<Frame>, via: Option<i64>) {
         let mut state = self.state();
         (state.observer)(&Traffic::Received(Arc::clone(&frame)));
         let awaits_anything = state.waiters.iter().position(|waiter| waiter.id.is_none());
@@ -135,6 +146,7 @@ impl Inbox {
                     self.dispatch(&mut state, Arc::new(part));
                 }
             }
+            (Some(reply), _) if is_reply(reply) && state.claims(via, &frame) => {}
             _ => self.dispatch(&mut state, frame),
         }
     }
@@ -186,7 +198,7 @@ impl Inbox {
     }
 }
 
-fn is_reply(message: &Json) -> bool {
+pub(crate) fn is_reply(message: &Json) -> bool {
     let has = |key| message.get(key).is_some();
     let outcome = has("result") || has("error");
     // Without the envelope, an `error` or an `id` alone is a log line's.
@@ -205,10 +217,46 @@ impl State {
 
     /// A server that has stopped reading fills the queue; what does not fit is never answered.
     pub(crate) fn send(&mut self, frame: Arc<Frame>) {
+        self.enqueue(Outgoing {
+            frame,
+            request: None,
+            tampering: Tampering::default(),
+        });
+    }
+
+    fn enqueue(&mut self, item: Outgoing) {
+        let frame = Arc::clone(&item.frame);
         let outgoing = self.outgoing.as_ref().filter(|_| self.closed.is_none());
-        if outgoing.is_some_and(|outgoing| outgoing.try_send(Arc::clone(&frame)).is_ok()) {
+        if outgoing.is_some_and(|outgoing| outgoing.try_send(item).is_ok()) {
             self.observe(&Traffic::Sent(frame));
         }
+    }
+
+    pub(crate) fn is_waiting(&self, serial: i64) -> bool {
+        self.waiters.iter().any(|waiter| waiter.serial == serial)
+    }
+
+    /// A reply in the response to a waiting request is that request's, unless it names another.
+    fn claims(&mut self, via: Option<i64>, frame: &Arc<Frame>) -> bool {
+        let id = frame
+            .json
+            .as_ref()
+            .and_then(|reply| reply.get("id"))
+            .filter(|id| !id.is_null());
+        let index = self
+            .waiters
+            .iter()
+            .position(|waiter| Some(waiter.serial) == via && waiter.id.is_some());
+        let is_named = self
+            .waiters
+            .iter()
+            .any(|waiter| id.is_some() && waiter.id.as_ref() == id);
+        let Some(index) = index.filter(|_| !is_named) else {
+            return false;
+        };
+        self.waiters[index].suspect = Some((Arc::clone(frame), Stray::UnknownId));
+        self.blame_suspect(index);
+        true
     }
 
     pub(crate) fn send_notification(&mut self, method: &str, frame: Arc<Frame>) {
@@ -222,20 +270,27 @@ impl State {
         serial: i64,
         id: Option<Json>,
         request: Frame,
-        case: Option<Arc<str>>,
+        settings: &Request,
         raw: bool,
     ) -> oneshot::Receiver<Answer> {
         let request = Arc::new(request);
         let (done, answer) = oneshot::channel();
-        self.send(Arc::clone(&request));
+        let (over, word) = oneshot::channel();
+        self.enqueue(Outgoing {
+            frame: Arc::clone(&request),
+            request: Some((serial, word)),
+            tampering: settings.tampering.clone(),
+        });
         self.waiters.push(Waiter {
             serial,
             id,
             wire: vec![(Direction::Sent, Arc::clone(&request))],
             wire_bytes: 0,
             request,
-            case,
+            case: settings.case.clone(),
             raw,
+            tampered: !settings.tampering.is_empty(),
+            over,
             sent: Instant::now(),
             suspect: None,
             done,
@@ -246,7 +301,7 @@ impl State {
         answer
     }
 
-    /// Closes the server's stdin. Whatever happens afterwards is no crash.
+    /// Ends the client's side. Whatever happens afterwards is no crash.
     pub(crate) fn hang_up(&mut self) {
         self.outgoing = None;
         while !self.waiters.is_empty() {
@@ -371,6 +426,7 @@ impl State {
         }
         if let Ending::Reply(reply) | Ending::WrongId(reply) = &ending {
             waiter.wire.push((Direction::Received, Arc::clone(reply)));
+            let _ = waiter.over.send(());
             if self
                 .last_notification
                 .as_ref()
@@ -382,6 +438,7 @@ impl State {
         let mut exchange = Exchange::new(waiter.request, ending, waiter.sent.elapsed());
         exchange.case = waiter.case;
         exchange.raw = waiter.raw;
+        exchange.tampered = waiter.tampered;
         if let (None, Some(revision)) = (self.revision, settled_revision(&exchange)) {
             self.revision = Some(revision);
             self.observe(&Traffic::Negotiated(revision));

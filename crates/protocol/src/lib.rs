@@ -4,6 +4,7 @@
 //! both directions as [`mcp_parity_model::Traffic`].
 
 mod client;
+mod http;
 mod inbox;
 mod lines;
 mod listing;
@@ -13,9 +14,15 @@ mod request;
 mod stdio;
 
 pub use client::{Client, Observer, Pending};
+pub use http::{
+    Authorizer, Endpoint, Tampering, has_valid_header_annotations, http_client, is_confidential,
+};
 pub use inbox::Answer;
 pub use listing::{List, Listing};
 pub use opening::{Greeting, OpenError, Opening};
 pub use profile::Profile;
 pub use request::Request;
 pub use stdio::Peer;
+
+/// What a method of a trait object gives in place of being `async`.
+pub type Reply<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;

@@ -8,7 +8,8 @@
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Ending, Exchange, Frame, FramingFault, Json, ProcessEnd, Revision, Traffic, excerpt,
+    Ending, Exchange, Frame, FramingFault, Json, ProcessEnd, Refusal, Revision, Traffic, Transport,
+    excerpt,
 };
 use tokio::time::Instant;
 
@@ -62,8 +63,10 @@ pub enum OpenError {
         /// The client's own nudges spoiled the process, so its transcript proves nothing.
         nudged: bool,
     },
-    #[error("{0} before it answered")]
+    #[error("{0}")]
     Closed(ProcessEnd),
+    #[error("{0}")]
+    Http(Refusal),
     #[error("the server did not answer within {0:?}")]
     Silent(Duration),
     #[error("the server refused `initialize`: {0}")]
@@ -97,12 +100,12 @@ fn newest_of(versions: &[Json]) -> Option<Revision> {
 
 impl Client {
     pub async fn open(&self, opening: &Opening<'_>) -> Result<Greeting, OpenError> {
-        if !opening.revision.is_stateless() {
-            return self.handshake(opening, opening.revision).await;
+        let older = opening.revision.min(Revision::NEWEST_WITH_HANDSHAKE);
+        if !opening.revision.is_stateless() || self.transport() == Transport::Sse {
+            return self.handshake(opening, older).await;
         }
         let request = Request::new("server/discover", None, opening.timeout);
         let mut discover = self.start_under(&request, Some(opening.revision));
-        let older = Revision::NEWEST_WITH_HANDSHAKE;
         let retry = OpenError::Retry {
             revision: older,
             nudged: false,
@@ -122,6 +125,9 @@ impl Client {
             let answer = discover.end(Ending::Abandoned);
             match (&answer.exchange.ending, settled_revision(&answer.exchange)) {
                 (Ending::Reply(_), Some(revision)) => return Ok(greeting(revision, &answer)),
+                (Ending::Refused(refusal), _) if refusal.wants_authorization() => {
+                    return Err(OpenError::Http(refusal.clone()));
+                }
                 (Ending::Abandoned, _) => return Err(OpenError::Silent(opening.timeout)),
                 (Ending::Closed(_), _) | (_, Some(_)) => return Err(retry),
                 _ => {
@@ -144,7 +150,12 @@ impl Client {
     ) -> Result<Greeting, OpenError> {
         let request = self.initialize_request(revision.as_str(), opening.timeout);
         let mut initialize = self.start_under(&request, None);
-        if goes_idle(&mut initialize, opening, POLLS_BEFORE_HEADER).await {
+        let polls = if self.endpoint().is_some() {
+            usize::MAX
+        } else {
+            POLLS_BEFORE_HEADER
+        };
+        if goes_idle(&mut initialize, opening, polls).await {
             return Err(self.try_content_length(initialize, &request, opening).await);
         }
         let answer = initialize.end(Ending::TimedOut);
@@ -155,6 +166,7 @@ impl Client {
             exchange.error(),
         ) {
             (Ending::Closed(end), ..) => Err(OpenError::Closed(end.clone())),
+            (Ending::Refused(refusal), ..) => Err(OpenError::Http(refusal.clone())),
             (Ending::WrongId(_), ..) => Err(OpenError::Unusable(
                 "the server answered `initialize` under another id".into(),
             )),

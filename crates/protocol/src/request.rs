@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use mcp_parity_model::{Frame, Json, Object, Revision};
 
-use crate::Profile;
 use crate::profile::client_info;
+use crate::{Profile, Tampering};
 
 /// A request to send. The client adds the id, and what its revision needs in `_meta`.
 #[derive(Debug, Clone)]
@@ -20,6 +20,8 @@ pub struct Request {
     pub case: Option<Arc<str>>,
     /// Ask for progress and log notifications.
     pub wants_notifications: bool,
+    /// Over HTTP, the headers to set or remove.
+    pub tampering: Tampering,
 }
 
 impl Request {
@@ -31,6 +33,7 @@ impl Request {
             timeout,
             case: None,
             wants_notifications: false,
+            tampering: Tampering::default(),
         }
     }
 

@@ -4,12 +4,13 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_parity_model::{Frame, FramingFault, ProcessEnd};
+use mcp_parity_model::{FramingFault, ProcessEnd};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
-use crate::inbox::Inbox;
+use crate::Reply;
+use crate::inbox::{Inbox, Outgoing};
 use crate::lines::{Lines, MAX_LINE_BYTES, Piece};
 
 /// How long a line may stand unfinished before it is tried as it is.
@@ -19,10 +20,10 @@ const EXIT_GRACE: Duration = Duration::from_secs(2);
 /// How long after the server's exit its last output is awaited.
 const OUTPUT_GRACE: Duration = Duration::from_millis(200);
 
-/// The process at the other end of the pipes.
+/// The server's process.
 pub trait Peer: Send + Sync + 'static {
     /// Waits for its end, and completes "the server …".
-    fn exited(&self) -> impl Future<Output = String> + Send;
+    fn exited(&self) -> Reply<'_, String>;
     /// The end of its stderr so far.
     fn stderr(&self) -> String;
 }
@@ -30,9 +31,9 @@ pub trait Peer: Send + Sync + 'static {
 /// Ends, and so closes the server's stdin, when the last sender is dropped.
 pub(crate) async fn write(
     mut stdin: impl AsyncWrite + Unpin,
-    mut frames: mpsc::Receiver<Arc<Frame>>,
+    mut frames: mpsc::Receiver<Outgoing>,
 ) {
-    while let Some(frame) = frames.recv().await {
+    while let Some(Outgoing { frame, .. }) = frames.recv().await {
         // The reader tells why a server stopped listening.
         if stdin
             .write_all(&[&frame.bytes[..], b"\n"].concat())
@@ -95,7 +96,7 @@ async fn read_lines(mut stdout: impl AsyncRead + Unpin, lines: &mut Lines, inbox
 fn deliver(lines: &mut Lines, inbox: &Arc<Inbox>) {
     for piece in lines.take() {
         match piece {
-            Piece::Frame(frame) => inbox.received(Arc::new(frame)),
+            Piece::Frame(frame) => inbox.received(Arc::new(frame), None),
             Piece::Fault(fault) => inbox.misframed(fault),
         }
     }

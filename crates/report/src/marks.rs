@@ -49,6 +49,7 @@ pub(crate) fn server_state(server: &ServerRecord) -> (Label, &'static str) {
     match server.status {
         ServerStatus::Ready => (Label("READY", GOOD), "is ready"),
         ServerStatus::Skipped => (Label::SKIP, "was skipped"),
+        ServerStatus::Unauthorized => (Label::ERROR, "wants authorization"),
         ServerStatus::Broken => (Label::ERROR, "started, but is not usable"),
         _ => (Label::ERROR, "is not available"),
     }
@@ -65,6 +66,9 @@ pub(crate) fn server_facts(server: &ServerRecord) -> String {
     let facts = [
         Some(identity.join(" ")).filter(|text| !text.trim().is_empty()),
         server.revision.map(|revision| format!("MCP {revision}")),
+        server
+            .transport
+            .map(|transport| format!("over {transport}")),
         Some(count(server.tools.len(), "tool")),
         server
             .startup

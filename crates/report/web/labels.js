@@ -27,6 +27,7 @@ export const LABELS = /** @type {const} */ ({
   malformed: ["✗", "malformed reply", "bad"],
 
   ready: ["✓", "ready", "good"],
+  unauthorized: ["✗", "wants authorization", "bad"],
   unavailable: ["✗", "unavailable", "bad"],
   broken: ["✗", "broken", "bad"],
 

@@ -5,7 +5,7 @@ export type Verdict =
 export type Status = "passed" | "failed" | "error" | "skipped";
 export type Outcome = "success" | "tool-error" | "rpc-error" | "no-reply" | "crash" | "malformed";
 export type Level = "error" | "warning" | "note";
-export type Coverage = "not-applicable" | "not-exercised" | "passed" | "broken";
+export type Coverage = "not-applicable" | "not-exercised" | "passed" | "broken" | "unauthorized";
 export type ServerStatus = "ready" | "skipped" | "unavailable" | "broken";
 
 export type Capped<T> = { items: T[]; total: number };

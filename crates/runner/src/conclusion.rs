@@ -33,10 +33,11 @@ pub(crate) fn conclude(session: Session) -> Report {
         mut report,
     } = session;
     let mut records = Vec::new();
-    let mut lost = false;
+    let (mut lost, mut unauthorized) = (false, false);
     for server in &servers {
         let ledger = std::mem::take(&mut *server.ledger());
         records.extend(ledger.records);
+        unauthorized |= ledger.unauthorized;
         report
             .findings
             .extend(fold(ledger.findings.into_values(), &mut judge));
@@ -100,6 +101,10 @@ pub(crate) fn conclude(session: Session) -> Report {
         (
             lost || has_server(&report, ServerStatus::Unavailable),
             Exit::Unavailable,
+        ),
+        (
+            unauthorized || has_server(&report, ServerStatus::Unauthorized),
+            Exit::AuthorizationRequired,
         ),
         (has_failure(&report, settings.strict), Exit::Failure),
     ];

@@ -1,11 +1,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use mcp_parity_model::{Ending, Json, Revision};
-use mcp_parity_protocol::{Answer, Client, Greeting, List, Listing, Request};
+use mcp_parity_model::{Ending, Json, Revision, ServerStatus, Transport};
+use mcp_parity_protocol::{
+    Answer, Client, Greeting, List, Listing, Request, has_valid_header_annotations,
+};
 use mcp_parity_rules::MAX_PAGES;
 
-use crate::{Link, rename};
+use crate::{Link, StartError, rename};
 
 /// An open conversation with one process of a server.
 pub struct Connection {
@@ -37,6 +39,10 @@ impl Connection {
 
     pub fn link(&self) -> &Link {
         &self.link
+    }
+
+    pub(crate) fn link_mut(&mut self) -> &mut Link {
+        &mut self.link
     }
 
     pub fn client(&self) -> &Client {
@@ -92,9 +98,13 @@ impl Connection {
         let listing = self.client().list(list, timeout, MAX_PAGES).await;
         if list == List::Tools {
             let renames = &self.link.server.implementation().rename;
+            let mut renamed = rename::from_port(renames, &listing.items);
+            if self.revision().is_stateless() && self.client().transport() == Transport::Http {
+                renamed.retain(has_valid_header_annotations);
+            }
             *self.tools.lock().unwrap_or_else(PoisonError::into_inner) = Tools {
                 listed: listing.items.as_slice().into(),
-                renamed: rename::from_port(renames, &listing.items).into(),
+                renamed: renamed.into(),
                 broken: !listing.complete,
             };
         }
@@ -102,15 +112,20 @@ impl Connection {
     }
 
     /// Lists the tools, and tells why the conversation cannot go on if it cannot.
-    pub(crate) async fn load_tools(&self) -> Result<(), String> {
+    pub(crate) async fn load_tools(&self) -> Result<(), StartError> {
         if !self.declares(List::Tools.capability()) {
             return Ok(());
         }
-        match &self.list(List::Tools).await.last_page.exchange.ending {
-            Ending::Reply(_) => Ok(()),
-            Ending::Closed(end) => Err(format!("{end} at `tools/list`")),
-            _ => Err("the server gave no usable reply to `tools/list`".to_owned()),
-        }
+        let reason = match &self.list(List::Tools).await.last_page.exchange.ending {
+            Ending::Reply(_) => return Ok(()),
+            Ending::Refused(refusal) if refusal.wants_authorization() => {
+                return Err(StartError::new(ServerStatus::Unauthorized, refusal));
+            }
+            Ending::Refused(refusal) => format!("at `tools/list`, {refusal}"),
+            Ending::Closed(end) => format!("{end} at `tools/list`"),
+            _ => "the server gave no usable reply to `tools/list`".to_owned(),
+        };
+        Err(StartError::new(ServerStatus::Broken, reason))
     }
 
     fn known_tools(&self) -> Tools {

@@ -11,6 +11,8 @@ pub(crate) struct Ledger {
     pub(crate) coverage: BTreeMap<String, Coverage>,
     /// Why a later process did not start, although the first one had.
     pub(crate) lost: Option<String>,
+    /// A case was refused for want of credentials.
+    pub(crate) unauthorized: bool,
 }
 
 /// Rule, case, revision, tool and message: findings that share them are one.

@@ -2,19 +2,22 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use mcp_parity_model::{Direction, Event, Shutdown, Traffic, WireMessage};
 use mcp_parity_process::{Launch, LaunchError, Mark, Process};
-use mcp_parity_protocol::{Client, Observer, Peer, Profile};
+use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
 use mcp_parity_rules::{Watched, Watcher};
 
-use crate::{Place, Server};
+use crate::{Place, Server, StartError};
 
 type SharedWatcher = Arc<Mutex<Option<Watcher>>>;
 
-/// One process of a server, with a client attached and the rules watching.
+/// One client of a server, with the rules watching.
 ///
-/// Dropping it kills the process, and hands the findings to the [`Server`].
+/// Dropping it kills its process, and hands the findings to the [`Server`].
 pub struct Link {
     client: Client,
-    process: Arc<Process>,
+    /// Absent for a server that parity did not launch.
+    process: Option<Arc<Process>>,
+    /// Over HTTP, a process may outlive one link and serve the next.
+    owns_process: bool,
     watcher: SharedWatcher,
     pub(crate) server: Arc<Server>,
     /// Last, so that the process is dead before its folders go.
@@ -24,8 +27,8 @@ pub struct Link {
 struct ProcessPeer(Arc<Process>);
 
 impl Peer for ProcessPeer {
-    async fn exited(&self) -> String {
-        self.0.exited().await
+    fn exited(&self) -> Reply<'_, String> {
+        Box::pin(self.0.exited())
     }
 
     fn stderr(&self) -> String {
@@ -52,7 +55,32 @@ impl Link {
         );
         Ok(Self {
             client,
+            process: Some(process),
+            owns_process: true,
+            watcher,
+            server: Arc::clone(server),
+            place: Arc::clone(place),
+        })
+    }
+
+    pub(crate) fn over_http(
+        server: &Arc<Server>,
+        place: &Arc<Place>,
+        endpoint: Endpoint,
+        process: Option<Arc<Process>>,
+        profile: &Profile,
+    ) -> Result<Self, StartError> {
+        let watcher = Arc::new(Mutex::new(Some(Watcher::new(server.id()))));
+        let peer = process
+            .clone()
+            .map(|process| Box::new(ProcessPeer(process)) as Box<dyn Peer>);
+        let observer = observer(Arc::clone(server), Arc::clone(&watcher));
+        let client = Client::over_http(endpoint, peer, profile.clone(), observer)
+            .map_err(StartError::unavailable)?;
+        Ok(Self {
+            client,
             process,
+            owns_process: false,
             watcher,
             server: Arc::clone(server),
             place: Arc::clone(place),
@@ -63,23 +91,51 @@ impl Link {
         &self.client
     }
 
-    pub(crate) fn process(&self) -> &Process {
-        &self.process
+    pub(crate) fn process(&self) -> Option<&Arc<Process>> {
+        self.process.as_ref()
+    }
+
+    /// From now on the process ends with this link.
+    pub(crate) fn own_process(&mut self) {
+        self.owns_process = true;
+    }
+
+    fn owned_process(&self) -> Option<&Process> {
+        self.process.as_deref().filter(|_| self.owns_process)
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.process().is_some_and(|process| process.is_idle())
+    }
+
+    pub(crate) fn stderr_mark(&self) -> Mark {
+        self.process()
+            .map(|process| process.stderr_mark())
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn stderr_since(&self, mark: Mark) -> String {
+        self.process()
+            .map(|process| process.stderr_since(mark))
+            .unwrap_or_default()
     }
 
     /// The end of the server's stderr.
     pub fn stderr(&self) -> String {
-        self.process.stderr_since(Mark::default())
+        self.stderr_since(Mark::default())
     }
 
-    /// Closes the server's stdin, and lets it end by itself before it is made to.
+    /// Ends the conversation. A stdio server may then end by itself before it is made to.
     pub async fn stop(&self) {
         // A server that outlived its stdin once is not waited for again.
-        if self.client.closed().is_some() || self.server.lingers.get().is_some() {
+        let may_exit = self.client.endpoint().is_none()
+            && self.client.closed().is_none()
+            && self.server.lingers.get().is_none();
+        let Some(process) = self.owned_process().filter(|_| may_exit) else {
             return self.terminate().await;
-        }
+        };
         self.client.hang_up();
-        let stopped = self.process.stop().await;
+        let stopped = process.stop().await;
         if stopped.signal.is_some() {
             self.server.lingers.get_or_init(|| ());
         }
@@ -90,10 +146,12 @@ impl Link {
         self.client.record(&Traffic::Stopped(shutdown));
     }
 
-    /// Ends a process that is of no more use, without blame for how it goes.
+    /// Ends the conversation and its process, without blame for how that goes.
     pub async fn terminate(&self) {
-        self.client.hang_up();
-        self.process.terminate().await;
+        self.client.close().await;
+        if let Some(process) = self.owned_process() {
+            process.terminate().await;
+        }
     }
 
     /// What the rules have seen. They stop watching, and the server hears nothing of it.
@@ -112,7 +170,7 @@ impl Link {
 impl Drop for Link {
     fn drop(&mut self) {
         self.client.hang_up();
-        self.process.kill();
+        self.owned_process().into_iter().for_each(Process::kill);
         if let Some(watched) = self.take_watched() {
             self.server.add_watched(watched);
         }

@@ -1,11 +1,16 @@
+use std::collections::VecDeque;
 use std::io;
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use mcp_parity_model::Texts;
 use mcp_parity_spec::Scope;
 
 use crate::files::{copy_tree, remove_tree};
 
+const LOCAL_HOSTS: [&str; 4] = ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"];
+const RECENT_PORTS: usize = 256;
 const MASKED_NAME: &str = "parity-********";
 
 /// The private folders of one server. Dropping it removes them.
@@ -18,6 +23,8 @@ pub struct Place {
     name: String,
     workspace: String,
     state: String,
+    /// Free when the place was made. Absent on a machine with no loopback address.
+    port: Option<u16>,
 }
 
 impl Place {
@@ -42,6 +49,7 @@ impl Place {
                 .into_owned(),
             workspace: root.join("workspace").to_string_lossy().into_owned(),
             state: root.join("state").to_string_lossy().into_owned(),
+            port: free_port(),
             root,
         };
         std::fs::create_dir(&place.workspace)?;
@@ -62,7 +70,7 @@ impl Place {
 
     /// The template variables of a server that runs here.
     pub(crate) fn scope(&self, implementation: &str) -> Scope {
-        scope(implementation, &self.workspace, &self.state)
+        scope(implementation, &self.workspace, &self.state, self.port)
     }
 
     /// Puts the templates' names in place of private paths.
@@ -71,8 +79,10 @@ impl Place {
     }
 
     pub(crate) fn masked(&self, text: &str, dir: Option<&Path>) -> Option<String> {
+        let without_port = self.without_port(text);
+        let text = without_port.as_deref().unwrap_or(text);
         if !text.contains(&self.name) {
-            return None;
+            return without_port;
         }
         let text = match dir {
             Some(dir) => text.replace(&*dir.to_string_lossy(), "{{ dir }}"),
@@ -86,6 +96,20 @@ impl Place {
         )
     }
 
+    /// Only after a host's name: the bare number may be anybody's.
+    fn without_port(&self, text: &str) -> Option<String> {
+        let port = text.contains(':').then_some(self.port)??;
+        let ending = format!(":{port}");
+        let addresses = LOCAL_HOSTS.iter().filter(|_| text.contains(&ending));
+        addresses.fold(None, |masked: Option<String>, host| {
+            let text = masked.as_deref().unwrap_or(text);
+            Some(text.replace(
+                &format!("{host}{ending}"),
+                &format!("{host}:{{{{ port }}}}"),
+            ))
+        })
+    }
+
     /// Masks bytes that need not be text. The length stays the same.
     pub(crate) fn mask_bytes(&self, bytes: &mut [u8]) {
         let found: Vec<_> = memchr::memmem::find_iter(bytes, &self.name).collect();
@@ -95,11 +119,40 @@ impl Place {
     }
 }
 
-pub(crate) fn scope(implementation: &str, workspace: &str, state: &str) -> Scope {
+/// The system may offer one port twice before a server has bound it, so recent ones are passed over.
+fn free_port() -> Option<u16> {
+    static RECENT: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
+    let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+    let offer = || {
+        Some(
+            TcpListener::bind("127.0.0.1:0")
+                .ok()?
+                .local_addr()
+                .ok()?
+                .port(),
+        )
+    };
+    let port = std::iter::from_fn(offer)
+        .take(RECENT_PORTS)
+        .find(|port| !recent.contains(port))?;
+    recent.truncate(RECENT_PORTS);
+    recent.push_front(port);
+    Some(port)
+}
+
+/// For a look at a server's settings before it has a place.
+pub(crate) fn unplaced_scope(implementation: &str) -> Scope {
+    scope(implementation, "{{ workspace }}", "{{ state }}", Some(1))
+}
+
+fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) -> Scope {
     let mut scope = Scope::default();
     scope.set("implementation", implementation.into());
     scope.set("workspace", workspace.into());
     scope.set("state", state.into());
+    if let Some(port) = port {
+        scope.set("port", u32::from(port).into());
+    }
     scope
 }
 

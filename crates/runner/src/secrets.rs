@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::path::Path;
+use std::sync::{PoisonError, RwLock};
 
 use mcp_parity_model::{Json, Texts};
 
@@ -37,21 +38,30 @@ const DESCRIBING_WORDS: &[&str] = &[
 #[derive(Debug, Default)]
 pub(crate) struct Secrets {
     /// Each spelling of each secret, longest first, with what replaces it.
-    known: Vec<(String, String)>,
+    known: RwLock<Vec<(String, String)>>,
 }
 
 impl Secrets {
-    pub(crate) fn add_variable(&mut self, name: &str, value: &str) {
+    pub(crate) fn add_variable(&self, name: &str, value: &str) {
         if is_secret_name(name) && !(value.starts_with('/') && Path::new(value).exists()) {
             self.add(name, value);
         }
         if let Some(password) = url_password(value) {
             self.add(name, password);
         }
+        let query = value.split_once('?').filter(|(url, _)| url.contains("://"));
+        let pairs = query
+            .into_iter()
+            .flat_map(|(_, query)| query.split(['&', '#']));
+        for (name, value) in pairs.filter_map(|pair| pair.split_once('=')) {
+            if is_secret_name(name) {
+                self.add(name, value);
+            }
+        }
     }
 
     /// Takes the values of flags such as `--api-key`, and passwords in URLs.
-    pub(crate) fn add_arguments(&mut self, arguments: &[String]) {
+    pub(crate) fn add_arguments(&self, arguments: &[String]) {
         for (index, argument) in arguments.iter().enumerate() {
             let next = arguments
                 .get(index + 1)
@@ -66,33 +76,37 @@ impl Secrets {
         }
     }
 
-    fn add(&mut self, name: &str, value: &str) {
+    pub(crate) fn add(&self, name: &str, value: &str) {
         let label = format!("[redacted {}]", name.trim_start_matches('-'));
         let value = value.trim();
-        let token = value.strip_prefix("Bearer ").unwrap_or(value);
+        let token = ["Bearer ", "Basic "]
+            .iter()
+            .find_map(|scheme| value.strip_prefix(scheme))
+            .unwrap_or(value);
         if token.len() < MIN_LENGTH {
             return;
         }
+        let mut all = self.known.write().unwrap_or_else(PoisonError::into_inner);
         // On the wire it is a JSON string, or one inside another.
         let escaped = json_escaped(token);
         for spelling in [json_escaped(&escaped), escaped, token.to_owned()] {
-            if self.known.iter().all(|(known, _)| *known != spelling) {
-                self.known.push((spelling, label.clone()));
+            if all.iter().all(|(known, _)| *known != spelling) {
+                all.push((spelling, label.clone()));
             }
         }
-        self.known
-            .sort_by_key(|(spelling, _)| Reverse(spelling.len()));
+        all.sort_by_key(|(spelling, _)| Reverse(spelling.len()));
     }
 
     pub(crate) fn remove_from(&self, item: &mut impl Texts) {
-        if !self.known.is_empty() {
-            item.rewrite(&|text| self.redacted(text));
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
+        if !known.is_empty() {
+            item.rewrite(&|text| Self::redacted(&known, text));
         }
     }
 
-    fn redacted(&self, text: &str) -> Option<String> {
+    fn redacted(known: &[(String, String)], text: &str) -> Option<String> {
         let mut changed: Option<String> = None;
-        for (secret, label) in &self.known {
+        for (secret, label) in known {
             let current = changed.as_deref().unwrap_or(text);
             if current.contains(secret) {
                 changed = Some(current.replace(secret, label));
@@ -125,7 +139,7 @@ fn json_escaped(text: &str) -> String {
     quoted[1..quoted.len() - 1].to_owned()
 }
 
-fn is_secret_name(name: &str) -> bool {
+pub(crate) fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
     let is_secret = |word: &&str| {
@@ -171,7 +185,7 @@ mod tests {
 
     #[test]
     fn a_secret_is_removed_however_it_is_spelled_or_cut() {
-        let mut secrets = Secrets::default();
+        let secrets = Secrets::default();
         secrets.add_variable("TOKEN", r#"s3cret"value"#);
         secrets
             .add_arguments(&["--api-key", "abcdef123", "pg://me:hunter22@db/x"].map(String::from));

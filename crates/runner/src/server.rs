@@ -1,21 +1,20 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use mcp_parity_model::{Event, Revision, ServerRecord, ServerStatus};
 use mcp_parity_process::{Launch, is_installed, run_task};
-use mcp_parity_protocol::{OpenError, Opening, Profile};
+use mcp_parity_protocol::Profile;
 use mcp_parity_rules::Watched;
 use mcp_parity_spec::{ClientSettings, Implementation, Scope, TemplateError};
 
 use crate::files::in_background;
 use crate::ledger::Ledger;
+use crate::remote::Route;
 use crate::session::Context;
-use crate::{Connection, Link, Place};
+use crate::{Connection, Place};
 
 /// Long enough for `npx -y` to download a server.
 const DEFAULT_STARTUP_TIMEOUT: Duration = Duration::from_secs(30);
-/// A server may ask for a fresh process once for each revision.
-const MAX_STARTS: usize = Revision::ALL.len();
 
 /// One implementation in a session: it starts processes, and keeps what they showed.
 pub struct Server {
@@ -23,6 +22,8 @@ pub struct Server {
     pub(crate) context: Arc<Context>,
     /// Set once a process has outlived its stdin.
     pub(crate) lingers: OnceLock<()>,
+    /// Set once an HTTP endpoint has been found.
+    pub(crate) route: OnceLock<Route>,
     ledger: Mutex<Ledger>,
 }
 
@@ -48,6 +49,12 @@ impl StartError {
         }
     }
 
+    pub(crate) fn masked(mut self, place: &Place) -> Self {
+        place.mask(&mut self.reason, None);
+        place.mask(&mut self.stderr, None);
+        self
+    }
+
     pub(crate) fn unavailable(reason: impl ToString) -> Self {
         Self::new(ServerStatus::Unavailable, reason)
     }
@@ -65,6 +72,7 @@ impl Server {
             implementation,
             context,
             lingers: OnceLock::new(),
+            route: OnceLock::new(),
             ledger: Mutex::default(),
         }
     }
@@ -153,114 +161,9 @@ impl Server {
         )?)
     }
 
-    /// Starts a process, and says nothing to it yet.
-    pub fn launch(
-        self: &Arc<Self>,
-        place: &Arc<Place>,
-        profile: &Profile,
-    ) -> Result<Link, StartError> {
-        let mut launch = render_launch(&self.implementation, &place.scope(self.id()))?;
-        launch.marker = Some(place.state().to_owned());
-        Link::spawn(self, place, &launch, profile).map_err(StartError::unavailable)
-    }
-
-    /// Connects in a fresh place under `revision`, or the nearest one that the server offers.
-    pub async fn connect(self: &Arc<Self>, revision: Revision) -> Result<Connection, StartError> {
-        let place = self.new_place().await?;
-        self.open(&place, &self.profile(&place)?, revision, true)
-            .await
-    }
-
-    /// Connects under a revision that the server has spoken before.
-    pub async fn reconnect(
-        self: &Arc<Self>,
-        place: &Arc<Place>,
-        profile: &Profile,
-        revision: Revision,
-    ) -> Result<Connection, StartError> {
-        let connection = self.open(place, profile, revision, false).await?;
-        if connection.revision() != revision {
-            let reason = format!(
-                "it spoke {revision} before, and {} now",
-                connection.revision()
-            );
-            return Err(StartError::new(ServerStatus::Broken, reason));
-        }
-        Ok(connection)
-    }
-
-    async fn open(
-        self: &Arc<Self>,
-        place: &Arc<Place>,
-        profile: &Profile,
-        mut revision: Revision,
-        mut may_nudge: bool,
-    ) -> Result<Connection, StartError> {
-        let mut earlier = Vec::new();
-        loop {
-            let began = Instant::now();
-            let link = self.launch(place, profile)?;
-            let is_idle = || link.process().is_idle();
-            let mut opening = Opening::new(revision, self.startup_timeout());
-            opening.is_idle = may_nudge.then_some(&is_idle);
-            let error = match link.client().open(&opening).await {
-                Ok(greeting) => {
-                    earlier
-                        .into_iter()
-                        .for_each(|watched| self.add_watched(watched));
-                    return ready(Connection::new(link, greeting, began.elapsed())).await;
-                }
-                Err(error) => error,
-            };
-            link.terminate().await;
-            let watched = link.take_watched();
-            match error {
-                OpenError::Retry {
-                    revision: next,
-                    nudged,
-                } if earlier.len() < MAX_STARTS => {
-                    earlier.extend(watched.filter(|_| !nudged));
-                    (revision, may_nudge) = (next, may_nudge && !nudged);
-                }
-                error => {
-                    return Err(self.failure(&error, &link, earlier.into_iter().chain(watched)));
-                }
-            }
-        }
-    }
-
     pub fn startup_timeout(&self) -> Duration {
         let default = DEFAULT_STARTUP_TIMEOUT.max(self.context.settings.timeout);
         self.implementation.startup_timeout.unwrap_or(default)
-    }
-
-    fn failure(
-        &self,
-        error: &OpenError,
-        link: &Link,
-        seen: impl Iterator<Item = Watched>,
-    ) -> StartError {
-        let answered = !matches!(error, OpenError::Closed(_) | OpenError::Silent(_));
-        for mut watched in seen {
-            // A server that never ran broke no rule by dying, but what it printed may say why.
-            if !answered {
-                watched
-                    .findings
-                    .retain(|finding| finding.rule.starts_with("stdio/"));
-                watched.coverage.clear();
-            }
-            self.add_watched(watched);
-        }
-        let status = if answered {
-            ServerStatus::Broken
-        } else {
-            ServerStatus::Unavailable
-        };
-        let mut failure = StartError::new(status, error);
-        failure.other_revision = matches!(error, OpenError::Refused(_));
-        failure.stderr = link.stderr();
-        link.place.mask(&mut failure.stderr, None);
-        failure
     }
 
     /// Puts the outcome of a start into the report, and announces it.
@@ -272,6 +175,7 @@ impl Server {
         record.revision = revision;
         match started {
             Ok(connection) => {
+                record.transport = Some(connection.client().transport());
                 record.startup = Some(milliseconds(connection.startup));
                 record
                     .server_info
@@ -288,18 +192,6 @@ impl Server {
         self.ledger().records.push(record.clone());
         self.context.secrets.remove_from(&mut record);
         self.context.emit(Event::Server(&record));
-    }
-}
-
-async fn ready(connection: Connection) -> Result<Connection, StartError> {
-    match connection.load_tools().await {
-        Ok(()) => Ok(connection),
-        Err(reason) => {
-            let mut failure = StartError::new(ServerStatus::Broken, reason);
-            failure.stderr = connection.link().stderr();
-            connection.link().place.mask(&mut failure.stderr, None);
-            Err(failure)
-        }
     }
 }
 

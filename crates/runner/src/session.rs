@@ -93,6 +93,20 @@ impl Session {
     }
 }
 
+/// Tells, before anything starts, why an implementation's URL or headers cannot be used.
+pub fn check_address(implementation: &Implementation) -> Result<(), String> {
+    let Some(remote) = &implementation.remote else {
+        return Ok(());
+    };
+    let scope = place::unplaced_scope(&implementation.id);
+    crate::remote::address(remote, &scope)
+        .map(drop)
+        .map_err(|mut problem| {
+            find_secrets(std::slice::from_ref(implementation)).remove_from(&mut problem);
+            problem
+        })
+}
+
 /// An implementation's command line or URL, with its secrets removed.
 pub fn shown_target(implementation: &Implementation) -> String {
     let mut target = implementation.target();
@@ -102,9 +116,9 @@ pub fn shown_target(implementation: &Implementation) -> String {
 
 /// Servers inherit the environment, so its secrets count as much as the config's.
 fn find_secrets(implementations: &[Implementation]) -> Secrets {
-    let mut secrets = Secrets::default();
+    let secrets = Secrets::default();
     for implementation in implementations {
-        let scope = place::scope(&implementation.id, "{{ workspace }}", "{{ state }}");
+        let scope = place::unplaced_scope(&implementation.id);
         // One that does not render never starts, and that error is told then.
         if let Ok(launch) = render_launch(implementation, &scope) {
             launch
@@ -112,6 +126,12 @@ fn find_secrets(implementations: &[Implementation]) -> Secrets {
                 .iter()
                 .for_each(|(name, value)| secrets.add_variable(name, value));
             secrets.add_arguments(&launch.argv);
+        }
+        if let Some(remote) = &implementation.remote {
+            secrets.add_variable("URL", &remote.url.render(&scope).unwrap_or_default());
+            for (name, value) in &remote.headers {
+                secrets.add(name, &value.render(&scope).unwrap_or_default());
+            }
         }
     }
     for (name, value) in std::env::vars_os() {

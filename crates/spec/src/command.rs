@@ -26,7 +26,7 @@ impl CommandLine {
     }
 }
 
-/// A template that may name `workspace`, `state`, `implementation` and `env`.
+/// A template that may name `workspace`, `state`, `port`, `implementation` and `env`.
 pub fn server_template(text: &str) -> Result<Template, String> {
     let (template, names) = Template::parse_with_names(text).map_err(|error| error.to_string())?;
     if let Some(name) = names.iter().find(|name| !SERVER_NAMES.contains(&&***name)) {

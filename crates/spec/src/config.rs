@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Accept, CompareSettings, Position};
+use mcp_parity_model::{Accept, CompareSettings, Position, Transport};
 
 use crate::{CommandLine, Mistakes, Template, command, paths, read};
 
@@ -51,8 +51,10 @@ pub struct Implementation {
     /// Its templates see `implementation` and `env`.
     pub prepare: Option<CommandLine>,
     pub cwd: PathBuf,
-    /// The program, then its arguments.
+    /// The program, then its arguments. Empty for a server that is only reached by URL.
     pub command: Vec<Template>,
+    /// Absent for a server that speaks on stdio.
+    pub remote: Option<Remote>,
     pub env: IndexMap<String, Template>,
     pub inherit_env: bool,
     pub startup_timeout: Option<Duration>,
@@ -78,6 +80,7 @@ impl Implementation {
             prepare: None,
             cwd: paths::absolute(Path::new(".")),
             command,
+            remote: None,
             env: IndexMap::new(),
             inherit_env: true,
             startup_timeout: None,
@@ -92,9 +95,32 @@ impl Implementation {
         }
     }
 
-    /// The command line as written, with its templates left in.
+    /// The command line, or else the URL, as written, with its templates left in.
     pub fn target(&self) -> String {
-        command::join(&self.command)
+        match &self.remote {
+            Some(remote) if self.command.is_empty() => remote.url.source().to_owned(),
+            _ => command::join(&self.command),
+        }
+    }
+}
+
+/// How to reach a server over HTTP.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Remote {
+    pub url: Template,
+    pub headers: IndexMap<String, Template>,
+    /// Absent if it is to be detected.
+    pub transport: Option<Transport>,
+}
+
+impl Remote {
+    pub fn new(url: Template) -> Self {
+        Self {
+            url,
+            headers: IndexMap::new(),
+            transport: None,
+        }
     }
 }
 

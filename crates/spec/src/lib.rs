@@ -21,7 +21,7 @@ mod yaml;
 
 pub use case::{Case, Input, Spec, Step, StepAction};
 pub use command::{CommandLine, server_template, split_command};
-pub use config::{ClientSettings, Config, Implementation, Rename};
+pub use config::{ClientSettings, Config, Implementation, Remote, Rename};
 pub use expect::{Answer, Capture, Expect};
 pub use hook::{Action, Content, CustomHook, Hook};
 pub use load::load_specs;

@@ -192,6 +192,7 @@ fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
     };
     let counts = [
         (servers(ServerStatus::Unavailable), "unavailable server"),
+        (servers(ServerStatus::Unauthorized), "protected server"),
         (servers(ServerStatus::Broken), "unusable server"),
         (failed.count(), "failed case"),
         (verdicts(Verdict::Diverge), "diverging case"),

@@ -34,7 +34,7 @@ pub(super) fn is_stranded(report: &Report, result: &CaseResult) -> bool {
         && has(&|server| {
             matches!(
                 server.status,
-                ServerStatus::Unavailable | ServerStatus::Broken
+                ServerStatus::Unavailable | ServerStatus::Broken | ServerStatus::Unauthorized
             )
         })
         && !has(&|server| {

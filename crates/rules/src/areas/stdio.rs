@@ -18,7 +18,7 @@ rules! {
         "Each message is one line that ends in a newline, with no header before it.",
         "Read a line at a time, and write compact JSON followed by `\\n`.",
         stdio();
-    READABLE = "stdio/message-readable", Warning, R1..=R5, "2026-07-28/basic/transports/stdio",
+    READABLE = "stdio/message-readable", Error, R1..=R5, "2026-07-28/basic/transports/stdio",
         "No message is too long or too deeply nested for parity to read.",
         "Page or truncate large results, or return a link to a resource.",
         stdio(), own();

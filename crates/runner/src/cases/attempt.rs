@@ -168,10 +168,7 @@ impl<'a> Attempt<'a> {
             .is_none_or(|(known, _)| !Arc::ptr_eq(known, &connection))
         {
             self.keep_stderr();
-            self.spoken_to = Some((
-                Arc::clone(&connection),
-                connection.link().process().stderr_mark(),
-            ));
+            self.spoken_to = Some((Arc::clone(&connection), connection.link().stderr_mark()));
         }
         Ok(connection)
     }
@@ -189,10 +186,9 @@ impl<'a> Attempt<'a> {
                 .wire
                 .drain(1..=self.run.wire.len() - MAX_WIRE_MESSAGES);
         }
-        if !matches!(
-            answer.exchange.ending,
-            Ending::Reply(_) | Ending::WrongId(_)
-        ) {
+        if let Ending::Refused(refusal) = &answer.exchange.ending {
+            self.stage.server.ledger().unauthorized |= refusal.wants_authorization();
+        } else if answer.exchange.reply().is_none() {
             self.run.spoiled = true;
             self.stage.discard(connection).await;
         }
@@ -202,7 +198,7 @@ impl<'a> Attempt<'a> {
         let Some((connection, mark)) = self.spoken_to.take() else {
             return;
         };
-        let written = connection.link().process().stderr_since(mark);
+        let written = connection.link().stderr_since(mark);
         if !self.run.stderr.is_empty() && !written.is_empty() {
             self.run.stderr.push('\n');
         }

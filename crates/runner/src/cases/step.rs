@@ -240,6 +240,10 @@ fn observe(exchange: &Exchange, timeout: Duration) -> Observation {
                 format!("the request had id {sent}, and the reply id {got}"),
             )
         }
+        Ending::Refused(refusal) if exchange.raw && refusal.status == 202 => {
+            (Outcome::NoReply, refusal.to_string())
+        }
+        Ending::Refused(refusal) => (Outcome::Malformed, refusal.to_string()),
         Ending::Closed(end) => (Outcome::Crash, end.to_string()),
         Ending::TimedOut if exchange.raw && exchange.duration < timeout => (
             Outcome::NoReply,

@@ -4,13 +4,15 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use mcp_parity_model::CompareSettings;
+use mcp_parity_model::{CompareSettings, Transport};
 
 use super::Reader;
 use super::fields::Fields;
 use crate::template::SERVER_NAMES;
 use crate::yaml::{self, Entry, Node, Source};
-use crate::{Config, Implementation, Mistakes, Rename, Template, check_id, paths, split_command};
+use crate::{
+    Config, Implementation, Mistakes, Remote, Rename, Template, check_id, paths, split_command,
+};
 
 const CONFIG_KEYS: &[&str] = &[
     "version",
@@ -31,6 +33,9 @@ const IMPLEMENTATION_KEYS: &[&str] = &[
     "cwd",
     "command",
     "args",
+    "url",
+    "headers",
+    "transport",
     "env",
     "inheritEnv",
     "startupTimeout",
@@ -118,6 +123,7 @@ impl Reader<'_> {
                 reader.optional(&fields, "prepare", Self::command_line)
             }),
             command: self.command(&fields, &cwd).unwrap_or_default(),
+            remote: self.remote(&fields),
             cwd,
             env: self.optional(&fields, "env", Self::env).unwrap_or_default(),
             inherit_env: self.optional(&fields, "inheritEnv", Self::flag) != Some(false),
@@ -140,6 +146,9 @@ impl Reader<'_> {
     }
 
     fn command(&mut self, fields: &Fields, cwd: &Path) -> Option<Vec<Template>> {
+        if fields.has("url") && !fields.has("command") && !fields.has("args") {
+            return None;
+        }
         let args = self.list(fields, "args", Self::template);
         let node = self.required(fields, "command", |_, node| Some(node))?;
         if node.is_empty() {
@@ -159,6 +168,54 @@ impl Reader<'_> {
             _ => words,
         };
         Some([words, args].concat())
+    }
+
+    fn remote(&mut self, fields: &Fields) -> Option<Remote> {
+        let has_url = fields.has("url");
+        let transport = self.optional(fields, "transport", |reader, node| {
+            let name = reader.word(node)?;
+            let transport: Transport = reader.accept_or_report(node, name.parse())?;
+            match (transport == Transport::Stdio, has_url) {
+                (true, true) => reader.fail(node, "stdio has no `url`", "remove one of the two"),
+                (false, false) => {
+                    reader.fail(node, format!("{transport} needs a `url`"), "add `url`")
+                }
+                _ => Some(transport),
+            }
+        });
+        let headers = self.optional(fields, "headers", |reader, node| match has_url {
+            true => reader.headers(node),
+            false => reader.fail(node, "`headers` need a `url`", "a stdio server takes `env`"),
+        });
+        let url = self.optional(fields, "url", |reader, node| {
+            let url = reader.template(node)?;
+            if !["http://", "https://", "{{"]
+                .iter()
+                .any(|start| url.source().starts_with(start))
+            {
+                return reader.fail(node, "this is not a URL", "begin with http:// or https://");
+            }
+            Some(url)
+        })?;
+        Some(Remote {
+            url,
+            headers: headers.unwrap_or_default(),
+            transport,
+        })
+    }
+
+    fn headers(&mut self, node: &Node) -> Option<IndexMap<String, Template>> {
+        self.each_entry(node, |reader, entry| {
+            if entry.key.is_empty()
+                || entry
+                    .key
+                    .contains(|c: char| !c.is_ascii_graphic() || c == ':')
+            {
+                let message = format!("`{}` cannot name a header", entry.key);
+                return reader.fail(&entry.key_node(), message, "write `Name: value`");
+            }
+            Some((entry.key.to_string(), reader.template(&entry.node)?))
+        })
     }
 
     fn env(&mut self, node: &Node) -> Option<IndexMap<String, Template>> {

@@ -12,6 +12,7 @@ use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
 use crate::commands::test::TestArgs;
 use crate::commands::validate::ValidateArgs;
+use crate::http_args::HttpArgs;
 use crate::problem::Problem;
 
 const EXIT_CODES: &str = "\
@@ -19,7 +20,8 @@ Exit codes:
   0    All that was asked for ran, passed and agreed
   1    A failed case, a broken rule, a divergence or a stale `accept`
   2    Bad arguments, config or spec, or nothing was checked
-  3    A server could not be prepared or started, or a report could not be written
+  3    A server could not be prepared, started or reached, or a report could not be written
+  4    Authorization is required
   130  Interrupted";
 
 /// Runs the same cases on several MCP servers, checks them against the protocol, and shows where
@@ -111,6 +113,8 @@ pub(crate) struct RunArgs {
     /// One server's command, unquoted
     #[arg(last = true, value_name = "COMMAND")]
     pub(crate) command: Vec<String>,
+    #[command(flatten)]
+    pub(crate) http: HttpArgs,
 }
 
 fn parse_protocol(text: &str) -> Result<Protocol, String> {

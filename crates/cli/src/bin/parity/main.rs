@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod execution;
+mod http_args;
 mod problem;
 mod servers;
 

@@ -1,6 +1,6 @@
 //! From the servers named on a command line to implementations.
 
-use mcp_parity_spec::{Config, Implementation, Template, check_id, split_command};
+use mcp_parity_spec::{Config, Implementation, Remote, Template, check_id, split_command};
 
 use crate::args::RunArgs;
 use crate::problem::Problem;
@@ -77,6 +77,11 @@ pub(crate) fn resolve(
             .iter_mut()
             .for_each(|server| drop(server.env.insert(name.to_owned(), value.clone())));
     }
+    run.http.apply(&mut servers, count > 0)?;
+    for server in &servers {
+        mcp_parity_runner::check_address(server)
+            .map_err(|problem| Problem::Usage(format!("{}: {problem}", server.id)))?;
+    }
     Ok(servers)
 }
 
@@ -97,7 +102,7 @@ pub(crate) fn configured<'a>(config: &'a Config, id: &str) -> Result<&'a Impleme
         })
 }
 
-/// One SERVER: an id or a command line, with or without `id=` in front.
+/// One SERVER: an id, a URL or a command line, with or without `id=` in front.
 fn server(config: &Config, text: &str, default_id: &str) -> Result<Implementation, Problem> {
     let is_command =
         |text: &str| text.contains(|c: char| c.is_whitespace() || std::path::is_separator(c));
@@ -112,10 +117,9 @@ fn server(config: &Config, text: &str, default_id: &str) -> Result<Implementatio
         ));
     }
     if target.starts_with("http://") || target.starts_with("https://") {
-        return Err(Problem::usage(
-            "parity reaches servers over stdio only",
-            "name the server's command",
-        ));
+        let mut server = launched_here(id.unwrap_or(default_id), Vec::new())?;
+        server.remote = Some(Remote::new(template(target, "the URL")?));
+        return Ok(server);
     }
     match (configured(config, target), id) {
         (Ok(known), id) => {

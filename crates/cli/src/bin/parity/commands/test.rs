@@ -28,7 +28,7 @@ pub(crate) struct TestArgs {
     /// Run only these implementations of the config
     #[arg(short, long, value_name = "ID", num_args = 1..)]
     implementations: Vec<String>,
-    /// Run this server: an id or a command line, with `id=` in front to name it; may be repeated
+    /// Run this server: an id, a URL or a command line, with `id=` in front to name it; may be repeated
     #[arg(long, value_name = "SERVER")]
     server: Vec<String>,
     /// Run only the specs of these categories
@@ -195,5 +195,6 @@ fn rerun(global: &GlobalArgs, args: &TestArgs, named: &[String]) -> Vec<String> 
         .timeout
         .iter()
         .for_each(|time| add("--timeout", time.as_millis().to_string()));
+    words.extend(args.run.http.rerun());
     words
 }

@@ -15,7 +15,7 @@ Examples:
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct ValidateArgs {
-    /// An id or a command line, with `id=` in front to name it [default: the config's]
+    /// An id, a URL or a command line, with `id=` in front to name it [default: the config's]
     #[arg(value_name = "SERVER")]
     servers: Vec<String>,
     #[command(flatten)]

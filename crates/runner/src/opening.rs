@@ -1,0 +1,307 @@
+//! Gets from a server's description to an open conversation.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use mcp_parity_model::{Revision, ServerStatus};
+use mcp_parity_process::Process;
+use mcp_parity_protocol::{OpenError, Opening, Profile};
+use mcp_parity_rules::Watched;
+
+use crate::remote::{self, Route};
+use crate::server::render_launch;
+use crate::{Connection, Link, Place, Server, StartError};
+
+/// A server may ask for a fresh start once for each revision.
+const MAX_STARTS: usize = Revision::ALL.len();
+/// Over HTTP nothing shows whether a server is at work, so it counts as idle after this long.
+const HTTP_PATIENCE: Duration = Duration::from_secs(2);
+
+/// One way to get at a server.
+struct Way<'a> {
+    place: &'a Arc<Place>,
+    profile: &'a Profile,
+    /// Absent for stdio.
+    route: Option<Route>,
+    /// The process behind the route, if parity launched it.
+    host: Option<Arc<Process>>,
+    /// Beside a first conversation in the same place.
+    second: bool,
+}
+
+/// A way that led nowhere.
+struct Miss {
+    error: OpenError,
+    stderr: String,
+    watched: Vec<Watched>,
+}
+
+impl Server {
+    /// Connects in a fresh place under `revision`, or the nearest one that the server offers.
+    pub async fn connect(self: &Arc<Self>, revision: Revision) -> Result<Connection, StartError> {
+        let place = self.new_place().await?;
+        self.open(&place, &self.profile(&place)?, revision, true)
+            .await
+    }
+
+    /// Connects under a revision that the server has spoken before.
+    pub async fn reconnect(
+        self: &Arc<Self>,
+        place: &Arc<Place>,
+        profile: &Profile,
+        revision: Revision,
+    ) -> Result<Connection, StartError> {
+        same_revision(self.open(place, profile, revision, false).await?, revision)
+    }
+
+    /// Starts a process if the server has a command, and says nothing to it yet.
+    pub async fn launch(
+        self: &Arc<Self>,
+        place: &Arc<Place>,
+        profile: &Profile,
+    ) -> Result<Link, StartError> {
+        let route = self.routes(place)?.swap_remove(0);
+        let host = self.start_host(place).await?;
+        let mut link = self.link(&Way {
+            place,
+            profile,
+            route,
+            host,
+            second: false,
+        })?;
+        link.own_process();
+        Ok(link)
+    }
+
+    /// Stdio has one route, which is `None`.
+    fn routes(&self, place: &Place) -> Result<Vec<Option<Route>>, StartError> {
+        let (Some(remote), None) = (&self.implementation().remote, self.route.get()) else {
+            return Ok(vec![self.route.get().cloned()]);
+        };
+        let (url, _) =
+            remote::address(remote, &place.scope(self.id())).map_err(StartError::unavailable)?;
+        let routes = remote::routes(&url, remote.transport);
+        if routes.is_empty() {
+            return Err(StartError::unavailable(
+                "a URL cannot be reached over stdio",
+            ));
+        }
+        Ok(routes.into_iter().map(Some).collect())
+    }
+
+    async fn start_host(&self, place: &Place) -> Result<Option<Arc<Process>>, StartError> {
+        let implementation = self.implementation();
+        let Some(remote) = implementation
+            .remote
+            .as_ref()
+            .filter(|_| !implementation.command.is_empty())
+        else {
+            return Ok(None);
+        };
+        let scope = place.scope(self.id());
+        let (url, _) = remote::address(remote, &scope).map_err(StartError::unavailable)?;
+        let mut launch = render_launch(implementation, &scope)?;
+        launch.marker = Some(place.state().to_owned());
+        let started = remote::start(&launch, &url, self.startup_timeout()).await;
+        started
+            .map(|process| Some(Arc::new(process)))
+            .map_err(|error| error.masked(place))
+    }
+
+    fn link(self: &Arc<Self>, way: &Way<'_>) -> Result<Link, StartError> {
+        let scope = way.place.scope(self.id());
+        if let (Some(remote), Some(route)) = (&self.implementation().remote, &way.route) {
+            let endpoint = self.endpoint(remote, &scope, route)?;
+            return Link::over_http(self, way.place, endpoint, way.host.clone(), way.profile);
+        }
+        let mut launch = render_launch(self.implementation(), &scope)?;
+        // With the same marker, stopping either process would stop both.
+        launch.marker = (!way.second).then(|| way.place.state().to_owned());
+        Link::spawn(self, way.place, &launch, way.profile).map_err(StartError::unavailable)
+    }
+
+    async fn open(
+        self: &Arc<Self>,
+        place: &Arc<Place>,
+        profile: &Profile,
+        revision: Revision,
+        may_nudge: bool,
+    ) -> Result<Connection, StartError> {
+        let routes = self.routes(place)?;
+        let began = Instant::now();
+        let host = self.start_host(place).await?;
+        let launching = began.elapsed();
+        let mut misses = Vec::new();
+        for route in routes {
+            let way = Way {
+                place,
+                profile,
+                route,
+                host: host.clone(),
+                second: false,
+            };
+            match self.open_way(&way, revision, may_nudge).await? {
+                Ok(mut connection) => {
+                    way.route.map(|route| self.route.get_or_init(|| route));
+                    connection.startup += launching;
+                    connection.link_mut().own_process();
+                    return connection.with_tools().await;
+                }
+                Err(miss) => misses.push(miss),
+            }
+            if misses.last().is_some_and(Miss::is_final) {
+                break;
+            }
+        }
+        if let Some(host) = host {
+            host.terminate().await;
+        }
+        Err(self.failure(misses).masked(place))
+    }
+
+    /// The outer error is one of launching, the inner one of the conversation.
+    async fn open_way(
+        self: &Arc<Self>,
+        way: &Way<'_>,
+        mut revision: Revision,
+        mut may_nudge: bool,
+    ) -> Result<Result<Connection, Miss>, StartError> {
+        let mut watched = Vec::new();
+        loop {
+            let began = Instant::now();
+            let link = self.link(way)?;
+            let is_idle = || match way.route {
+                Some(_) => began.elapsed() > HTTP_PATIENCE,
+                None => link.is_idle(),
+            };
+            let mut opening = Opening::new(revision, self.startup_timeout());
+            opening.is_idle = may_nudge.then_some(&is_idle);
+            let error = match link.client().open(&opening).await {
+                Ok(greeting) => {
+                    watched
+                        .into_iter()
+                        .for_each(|earlier| self.add_watched(earlier));
+                    return Ok(Ok(Connection::new(link, greeting, began.elapsed())));
+                }
+                Err(error) => error,
+            };
+            link.terminate().await;
+            match error {
+                OpenError::Retry {
+                    revision: next,
+                    nudged,
+                } if watched.len() < MAX_STARTS => {
+                    watched.extend(link.take_watched().filter(|_| !nudged));
+                    (revision, may_nudge) = (next, may_nudge && !nudged);
+                }
+                error => {
+                    watched.extend(link.take_watched());
+                    return Ok(Err(Miss {
+                        error,
+                        stderr: link.stderr(),
+                        watched,
+                    }));
+                }
+            }
+        }
+    }
+
+    /// Tells the most telling of the misses, and keeps what the rules saw of it.
+    fn failure(&self, mut misses: Vec<Miss>) -> StartError {
+        let several = misses.len() > 1;
+        let telling = misses.iter().position(Miss::is_final);
+        let telling = telling.or_else(|| misses.iter().position(|miss| !miss.is_wrong_address()));
+        let Miss {
+            error,
+            stderr,
+            watched,
+        } = misses.swap_remove(telling.unwrap_or(0));
+        let status = match &error {
+            OpenError::Http(refusal) if refusal.wants_authorization() => ServerStatus::Unauthorized,
+            OpenError::Closed(_) | OpenError::Silent(_) | OpenError::Http(_) => {
+                ServerStatus::Unavailable
+            }
+            _ => ServerStatus::Broken,
+        };
+        for mut watched in watched {
+            // A server that never ran broke no rule by dying, but what it printed may say why.
+            if status == ServerStatus::Unavailable {
+                watched
+                    .findings
+                    .retain(|finding| finding.rule.starts_with("stdio/"));
+                watched.coverage.clear();
+            }
+            self.add_watched(watched);
+        }
+        let reason = match telling {
+            None if several => {
+                format!("no MCP endpoint is at this URL, nor at /mcp or /sse beside it: {error}")
+            }
+            _ => error.to_string(),
+        };
+        let other_revision = matches!(error, OpenError::Refused(_));
+        StartError {
+            stderr,
+            other_revision,
+            ..StartError::new(status, reason)
+        }
+    }
+}
+
+impl Miss {
+    /// Whether trying another route would be wrong, or in vain.
+    fn is_final(&self) -> bool {
+        match &self.error {
+            OpenError::Http(refusal) => refusal.wants_authorization(),
+            OpenError::Refused(_) => false,
+            _ => true,
+        }
+    }
+
+    fn is_wrong_address(&self) -> bool {
+        matches!(&self.error, OpenError::Http(refusal) if matches!(refusal.status, 200..300 | 404 | 405))
+    }
+}
+
+impl Connection {
+    /// A second client beside this one: another session of the same process over HTTP, another
+    /// process on the same files over stdio.
+    pub async fn another(&self, profile: &Profile) -> Result<Self, StartError> {
+        let (server, place) = (&self.link().server, &self.link().place);
+        let route = server.route.get().cloned();
+        let host = route.as_ref().and(self.link().process().cloned());
+        let way = Way {
+            place,
+            profile,
+            route,
+            host,
+            second: true,
+        };
+        match server.open_way(&way, self.revision(), false).await? {
+            Ok(connection) => same_revision(connection.with_tools().await?, self.revision()),
+            Err(miss) => Err(server.failure(vec![miss]).masked(place)),
+        }
+    }
+
+    async fn with_tools(self) -> Result<Self, StartError> {
+        match self.load_tools().await {
+            Ok(()) => Ok(self),
+            Err(error) => Err(StartError {
+                stderr: self.link().stderr(),
+                ..error
+            }
+            .masked(&self.link().place)),
+        }
+    }
+}
+
+fn same_revision(connection: Connection, revision: Revision) -> Result<Connection, StartError> {
+    if connection.revision() == revision {
+        return Ok(connection);
+    }
+    let reason = format!(
+        "it spoke {revision} before, and {} now",
+        connection.revision()
+    );
+    Err(StartError::new(ServerStatus::Broken, reason))
+}
