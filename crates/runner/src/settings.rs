@@ -8,7 +8,7 @@ use mcp_parity_model::{Accept, CompareSettings, Revision};
 use mcp_parity_protocol::Authorizer;
 use mcp_parity_spec::Config;
 
-use crate::Selection;
+use crate::{Permission, Selection};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -48,6 +48,7 @@ pub struct Settings {
     pub timeout: Duration,
     pub protocol: Protocol,
     pub selection: Selection,
+    pub permission: Permission,
     pub strict: bool,
     pub fail_fast: bool,
     pub parallel_implementations: usize,
@@ -74,6 +75,7 @@ impl Settings {
             timeout: config.timeout.unwrap_or(DEFAULT_TIMEOUT),
             protocol: Protocol::default(),
             selection: Selection::default(),
+            permission: Permission::default(),
             strict: false,
             fail_fast: false,
             parallel_implementations: config.max_concurrent_implementations.unwrap_or(usize::MAX),

@@ -1,0 +1,91 @@
+use mcp_parity_model::{Json, wildcard};
+
+/// Which tools parity may call on its own initiative. In the names, `*` stands for any text.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Permission {
+    /// Called whatever their annotations say.
+    pub allow: Vec<String>,
+    /// If any, no others are called. This allows nothing by itself.
+    pub only: Vec<String>,
+    pub skip: Vec<String>,
+}
+
+/// Why a tool is not called.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Restraint {
+    NotReadOnly,
+    OpenWorld,
+    Filtered,
+}
+
+impl Restraint {
+    /// Completes "left alone because …".
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::NotReadOnly => "not marked `readOnlyHint`",
+            Self::OpenWorld => "marked `openWorldHint`",
+            Self::Filtered => "filtered out",
+        }
+    }
+}
+
+impl Permission {
+    /// `definitions` are the tool's on every server of the run; one that lacks it has none.
+    pub fn check<'a>(
+        &self,
+        tool: &str,
+        definitions: impl IntoIterator<Item = &'a Json>,
+    ) -> Result<(), Restraint> {
+        let named = |patterns: &[String]| patterns.iter().any(|pattern| wildcard(pattern, tool));
+        if named(&self.skip) || !(self.only.is_empty() || named(&self.only)) {
+            return Err(Restraint::Filtered);
+        }
+        if named(&self.allow) {
+            return Ok(());
+        }
+        let definitions: Vec<_> = definitions.into_iter().collect();
+        let marked = |definition: &Json, hint| {
+            definition.get("annotations").and_then(|all| all.get(hint)) == Some(&Json::Bool(true))
+        };
+        if definitions.is_empty() || !definitions.iter().all(|one| marked(one, "readOnlyHint")) {
+            Err(Restraint::NotReadOnly)
+        } else if definitions.iter().any(|one| marked(one, "openWorldHint")) {
+            Err(Restraint::OpenWorld)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_server_must_mark_a_tool_read_only_unless_it_is_allowed() {
+        let tool = |hints: &str| Json::parse(&format!(r#"{{"annotations":{{{hints}}}}}"#)).unwrap();
+        let (safe, unmarked) = (tool(r#""readOnlyHint":true"#), tool(""));
+        let open = tool(r#""readOnlyHint":true,"openWorldHint":true"#);
+        let mut permission = Permission {
+            only: vec!["t".into()],
+            ..Permission::default()
+        };
+        assert_eq!(permission.check("t", [&safe, &safe]), Ok(()));
+        assert_eq!(
+            permission.check("t", [&safe, &unmarked]),
+            Err(Restraint::NotReadOnly)
+        );
+        assert_eq!(
+            permission.check("t", [&safe, &open]),
+            Err(Restraint::OpenWorld)
+        );
+        assert_eq!(permission.check("t", []), Err(Restraint::NotReadOnly));
+        assert_eq!(permission.check("other", [&safe]), Err(Restraint::Filtered));
+        permission.allow.push("*".into());
+        assert_eq!(permission.check("t", [&unmarked]), Ok(()));
+        permission.skip.push("t".into());
+        assert_eq!(permission.check("t", [&safe]), Err(Restraint::Filtered));
+    }
+}
