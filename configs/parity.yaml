@@ -102,6 +102,13 @@ accept:
     path: $.outputSchema.properties.matches.type
     value: [array, "null"]
     reason: A Go slice may be nil, so the inferred schema allows null
+  - case: resources/refuses an unknown address
+    implementations: [rust]
+    revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25]
+    kind: channel
+    path: $.error.code
+    value: -32002
+    reason: Only rmcp keeps the code that these revisions ask for; the others answer -32602
   - rule: meta/server-info
     implementations: [rust]
     reason: rmcp names the server in its answer to server/discover only

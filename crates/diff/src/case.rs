@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
-use mcp_parity_model::{Difference, Observation, Verdict};
+use mcp_parity_model::{Difference, Observation, Revision, Verdict};
 
 use crate::answer::{self, Answer};
 use crate::ledger::{Ledger, Subject};
@@ -17,6 +17,7 @@ pub struct Side<'a> {
     id: &'a str,
     observations: &'a [Observation],
     window: Window,
+    revision: Option<Revision>,
 }
 
 impl<'a> Side<'a> {
@@ -32,7 +33,13 @@ impl<'a> Side<'a> {
             id,
             observations,
             window: Window::new(started, ended),
+            revision: None,
         }
+    }
+
+    /// Says which revision it ran under, and so which fields it could have sent.
+    pub fn under(self, revision: Option<Revision>) -> Self {
+        Self { revision, ..self }
     }
 }
 
@@ -63,6 +70,7 @@ pub fn compare_case(
         .collect();
     sides.sort_by_key(|side| side.id);
     let ids: Vec<_> = sides.iter().map(|side| side.id).collect();
+    let revisions = sides.iter().map(|side| side.revision).collect();
     let mut rifts = Rifts::new(ids.len());
     let (mut differences, mut used_accepts) = (Vec::new(), BTreeSet::new());
     let no_settings = Comparer::default();
@@ -80,6 +88,7 @@ pub fn compare_case(
         let rules = Rules {
             comparer: steps.get(step).copied().unwrap_or(&no_settings),
             entries: acceptor.entries(Some(case_id), &tools),
+            revisions: &revisions,
         };
         let mut ledger = Ledger::new(Subject::Step { case_id, step }, &ids, &rules);
         answer::compare(&mut ledger, &answers);

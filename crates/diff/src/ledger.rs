@@ -8,7 +8,7 @@ use crate::partition::{Cell, Rifts, named, partition_by};
 use crate::path::Path;
 use crate::schema::weight;
 use crate::settings::{Excuse, Rules};
-use crate::tool;
+use crate::tool::{self, Listed, Undescribed};
 use crate::tree::Tone;
 
 /// The longest value, in bytes of JSON, that a suggested entry spells out.
@@ -43,7 +43,7 @@ struct Tally {
 #[derive(Clone, Copy)]
 pub(crate) enum Subject<'a> {
     Step { case_id: &'a str, step: usize },
-    Tool(&'a str),
+    Tool(&'a str, &'a [Listed<'a>]),
 }
 
 /// The differences in one step or one tool.
@@ -52,6 +52,7 @@ pub(crate) struct Ledger<'a> {
     pub(crate) ids: &'a [&'a str],
     subject: Subject<'a>,
     tallies: [Tally; 3],
+    undescribed: Undescribed,
     findings: Findings,
 }
 
@@ -68,6 +69,7 @@ impl<'a> Ledger<'a> {
             ids,
             subject,
             tallies: Default::default(),
+            undescribed: Undescribed::default(),
             findings: Findings {
                 differences: Vec::new(),
                 used_accepts: BTreeSet::new(),
@@ -84,6 +86,10 @@ impl<'a> Ledger<'a> {
                 Some(told) => format!("{told}; {more}"),
                 None => more.to_owned(),
             });
+        }
+        if let Subject::Tool(name, _) = self.subject {
+            let undescribed = self.undescribed.difference(name, self.ids);
+            self.findings.differences.extend(undescribed);
         }
         self.findings
     }
@@ -123,6 +129,13 @@ impl<'a> Ledger<'a> {
             return;
         }
         let kind = classed(kind, groups);
+        if matches!(
+            (self.subject, kind),
+            (Subject::Tool(..), DifferenceKind::Wording)
+        ) && self.undescribed.count(path, groups)
+        {
+            return;
+        }
         let cosmetic = kind.is_cosmetic() || self.rules.comparer.allows(kind);
         let ruling = (!cosmetic).then(|| self.rule_on(kind, groups));
         let standing = match &ruling {
@@ -142,14 +155,17 @@ impl<'a> Ledger<'a> {
             return;
         }
         difference.cosmetic = cosmetic;
-        difference.message = match kind {
-            DifferenceKind::Schema => Some(tool::describe(path, &difference)),
-            _ => message(&difference),
-        };
         if let Some(ruling) = ruling {
             difference.accepted = (standing == Standing::Accepted).then(|| ruling.reasons());
             difference.suggested_accept = self.suggest(&difference, &ruling.unexcused);
         }
+        if let Subject::Tool(_, lists) = self.subject {
+            tool::drop_defaults(path, &mut difference, lists);
+        }
+        difference.message = match kind {
+            DifferenceKind::Schema => Some(tool::describe(path, &difference)),
+            _ => message(&difference),
+        };
         let tally = &mut self.tallies[standing as usize];
         tally.listed += 1;
         tally.last = self.findings.differences.len();
@@ -164,7 +180,7 @@ impl<'a> Ledger<'a> {
         difference.groups = named(groups.iter().map(sides).collect(), self.ids);
         match self.subject {
             Subject::Step { step, .. } => difference.step = Some(step),
-            Subject::Tool(name) => difference.tool_name = Some(name.to_owned()),
+            Subject::Tool(name, _) => difference.tool_name = Some(name.to_owned()),
         }
         difference
     }
@@ -182,7 +198,7 @@ impl<'a> Ledger<'a> {
 
     /// Sets aside the servers that entries name, and sees who still differs from most of the rest.
     fn rule_on<'c>(&mut self, kind: DifferenceKind, groups: &[Vec<Cell<'c>>]) -> Ruling<'a, 'c> {
-        let mut excuses = Excuse::find(&self.rules.entries, self.ids, kind, groups);
+        let mut excuses = Excuse::find(self.rules, self.ids, kind, groups);
         let stays = |cell: &&Cell| excuses.iter().all(|excuse| excuse.side != cell.side);
         let standing = |group: &&Vec<Cell>| {
             let sides = group.iter().filter(stays).map(|cell| cell.side);
@@ -233,7 +249,7 @@ impl<'a> Ledger<'a> {
             let mut entry = Accept::default();
             match self.subject {
                 Subject::Step { case_id, .. } => entry.case = Some(case_id.to_owned()),
-                Subject::Tool(name) => entry.tool = Some(name.to_owned()),
+                Subject::Tool(name, _) => entry.tool = Some(name.to_owned()),
             }
             entry.kind = Some(difference.kind);
             entry.path = Some(difference.path.clone());

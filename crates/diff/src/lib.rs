@@ -11,6 +11,7 @@ mod number;
 mod partition;
 mod path;
 mod phrase;
+mod revisions;
 mod schema;
 mod settings;
 mod tool;
@@ -20,4 +21,4 @@ mod walk;
 
 pub use case::{CaseDiff, Side, compare_case};
 pub use settings::{Acceptor, Comparer, SettingsError};
-pub use tool::{SurfaceDiff, compare_tool};
+pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions};

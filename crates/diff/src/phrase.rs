@@ -2,6 +2,8 @@
 
 use mcp_parity_model::{Difference, Json};
 
+use crate::partition::partition_by;
+
 const LONGEST_QUOTE: usize = 240;
 
 /// "required in go, optional elsewhere", from what `phrase` says of each group's value.
@@ -9,19 +11,25 @@ pub(crate) fn by_group(
     difference: &Difference,
     phrase: impl Fn(Option<&Json>) -> String,
 ) -> String {
-    let said = |group: &[String]| phrase(difference.values.get(&group[0]));
-    let with_ids = |group: &Vec<String>| format!("{} in {}", said(group), listed(group));
-    let parts: Vec<_> = match difference.groups.as_slice() {
+    let said = |group: &[&str]| phrase(difference.values.get(group[0]));
+    let with_ids = |group: &Vec<&str>| format!("{} in {}", said(group), listed(group));
+    // The members of a group are alike in one respect, and may still have different values.
+    let groups = difference.groups.iter().flat_map(|group| {
+        let ids: Vec<_> = group.iter().map(String::as_str).collect();
+        partition_by(&ids, |id| said(&[id]))
+    });
+    let parts: Vec<_> = match Vec::from_iter(groups).as_slice() {
         [most, rest @ ..] if rest.iter().all(|group| group.len() < most.len()) => {
             let elsewhere = format!("{} elsewhere", said(most));
             rest.iter().map(with_ids).chain([elsewhere]).collect()
         }
         groups => groups.iter().map(with_ids).collect(),
     };
-    parts.join(", ")
+    let has_commas = parts.iter().any(|part| part.contains(", so "));
+    parts.join(if has_commas { "; " } else { ", " })
 }
 
-fn listed(ids: &[String]) -> String {
+fn listed(ids: &[&str]) -> String {
     match ids {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => ids.concat(),

@@ -163,7 +163,7 @@ pub struct StepSummary {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Comparison {
-    /// Absent if no server got as far as agreeing on one.
+    /// Absent if the servers share none, or none got as far as agreeing on one.
     pub revision: Option<Revision>,
     pub category: String,
     pub tool_name: String,

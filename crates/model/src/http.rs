@@ -77,8 +77,7 @@ impl HttpExchange {
 
     /// The `Content-Type`, in lower case and without parameters.
     pub fn media_type(&self) -> Option<String> {
-        let media_type = self.header("content-type")?.split(';').next()?;
-        Some(media_type.trim().to_ascii_lowercase())
+        media_type(&self.headers)
     }
 
     pub fn is_success(&self) -> bool {
@@ -98,6 +97,11 @@ impl HttpExchange {
             .chain(data)
             .filter_map(|frame| frame.json.as_ref())
     }
+}
+
+fn media_type(headers: &[(String, String)]) -> Option<String> {
+    let media_type = find(headers, "content-type")?.split(';').next()?;
+    Some(media_type.trim().to_ascii_lowercase())
 }
 
 fn find<'a>(headers: &'a [(String, String)], name: &str) -> Option<&'a str> {
@@ -126,6 +130,8 @@ pub struct Refusal {
     pub status: u16,
     /// What came instead, or what the user can do about it.
     pub detail: String,
+    /// Those of the response. Names are in lower case.
+    pub headers: Vec<(String, String)>,
 }
 
 impl Refusal {
@@ -133,7 +139,17 @@ impl Refusal {
         Self {
             status,
             detail: detail.into(),
+            headers: Vec::new(),
         }
+    }
+
+    pub fn header(&self, name: &str) -> Option<&str> {
+        find(&self.headers, name)
+    }
+
+    /// The `Content-Type`, in lower case and without parameters.
+    pub fn media_type(&self) -> Option<String> {
+        media_type(&self.headers)
     }
 
     pub fn wants_authorization(&self) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! Nothing here talks to a server or judges one.
 
+mod circumstance;
 mod comparison;
 mod event;
 mod finding;
@@ -18,6 +19,7 @@ mod spool;
 mod texts;
 mod transcript;
 
+pub use circumstance::{Circumstance, Protection, challenge_parameter};
 pub use comparison::{Comparison, Difference, DifferenceKind, StepSummary, Verdict};
 pub use event::Event;
 pub use finding::{Coverage, Finding, Level, RuleCoverage};

@@ -212,7 +212,8 @@ impl Report {
         let mut rest = self.results.as_slice();
         self.comparisons.iter().map(move |case| {
             let belongs = |result: &&CaseResult| {
-                result.case_id == case.case_id && result.revision == case.revision
+                result.case_id == case.case_id
+                    && (case.revision.is_none() || result.revision == case.revision)
             };
             let results;
             (results, rest) = rest.split_at(rest.iter().take_while(belongs).count());

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{DifferenceKind, Json, Position};
+use crate::{DifferenceKind, Json, Position, Revision};
 
 /// A `compare` block.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -84,6 +84,9 @@ pub struct Accept {
     pub value: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matches: Option<String>,
+    /// The only revisions under which it applies; empty for all.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub revisions: Vec<Revision>,
     /// Empty only in a suggestion or with `rule`, where it stands for every server.
     pub implementations: Vec<String>,
     pub reason: String,
@@ -92,6 +95,11 @@ pub struct Accept {
 }
 
 impl Accept {
+    /// Whether `revisions` lets the entry apply to a server that ran under `revision`.
+    pub fn applies_under(&self, revision: Option<Revision>) -> bool {
+        self.revisions.is_empty() || revision.is_some_and(|own| self.revisions.contains(&own))
+    }
+
     /// Whether `case` and `tool` let the entry apply to that case id and tool name.
     pub fn covers(&self, case: Option<&str>, tool: Option<&str>) -> bool {
         [(&self.case, case), (&self.tool, tool)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{HttpExchange, Json, Refusal, Revision, Transport};
+use crate::{Circumstance, HttpExchange, Json, Refusal, Revision, Transport};
 
 /// One entry of a transcript.
 #[derive(Debug, Clone)]
@@ -16,6 +16,8 @@ pub enum Traffic {
     Carried(Transport),
     /// An HTTP response is over. The messages in it have come before, as `Received`.
     Http(Arc<HttpExchange>),
+    /// What a probe found out on the side.
+    Noticed(Circumstance),
     Sent(Arc<Frame>),
     /// Every byte from the server is in one of these, message or not.
     Received(Arc<Frame>),

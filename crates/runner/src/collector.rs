@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
 
+use mcp_parity_diff::{Listed, missing_descriptions};
 use mcp_parity_model::{
     CaseResult, CompareSettings, Comparison, Event, Observation, Observations, Revision,
     ServerStatus, Spool, Status, StepSummary, Verdict,
@@ -141,6 +142,8 @@ impl<'a> Collector<'a> {
     fn result(&self, case: &Comparison, lane: usize, run: CaseRun) -> CaseResult {
         let (id, server) = (&self.session.report.runs[0].id, &self.session.servers[lane]);
         let mut result = CaseResult::new(id, server.id(), case, run.status);
+        let own = || server.ledger().records.last()?.revision;
+        result.revision = case.revision.or_else(own);
         result.started = run.started;
         result.duration = milliseconds(run.duration);
         result.error = run
@@ -216,6 +219,7 @@ impl<'a> Collector<'a> {
         };
         let covering = entries
             .filter(|(index, _)| self.session.judge.reaches(*index, &case.id))
+            .filter(|(_, entry)| self.revision.is_none() || entry.applies_under(self.revision))
             .filter(|(_, entry)| tools().any(|tool| entry.covers(Some(&case.id), Some(tool))));
         covering.map(|(index, _)| index).collect()
     }
@@ -275,6 +279,7 @@ impl<'a> Collector<'a> {
             .iter()
             .map(|server| server.ledger().records.last().cloned())
             .collect();
+        let earlier = self.session.report.surface.len();
         for (tool, usage) in std::mem::take(&mut self.under_test) {
             let ready = usage
                 .lanes
@@ -283,13 +288,9 @@ impl<'a> Collector<'a> {
             let ready = ready.filter(|record| record.status == ServerStatus::Ready);
             let definitions: Vec<_> = ready
                 .map(|record| {
-                    (
-                        record.id.as_str(),
-                        record
-                            .tools
-                            .iter()
-                            .find(|t| t.str_at("name") == Some(&tool)),
-                    )
+                    let mut tools = record.tools.iter();
+                    let definition = tools.find(|t| t.str_at("name") == Some(&tool));
+                    Listed::new(&record.id, definition).under(record.revision)
                 })
                 .collect();
             let settings = shared_settings(usage.settings.into_iter());
@@ -305,6 +306,12 @@ impl<'a> Collector<'a> {
                     self.session.report.surface.extend(differences);
                 }
                 Err(cause) => self.cannot_judge(&tool, &cause),
+            }
+        }
+        let report = &mut self.session.report;
+        for notice in missing_descriptions(&report.surface[earlier..]) {
+            if !report.notices.contains(&notice) {
+                report.notices.push(notice);
             }
         }
     }

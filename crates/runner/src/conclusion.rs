@@ -1,12 +1,12 @@
 //! The end of a session: findings, stale `accept` entries and the exit code.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use chrono::Utc;
 use indexmap::IndexMap;
 use mcp_parity_model::{
-    Accept, Coverage, Difference, Exit, Finding, Level, Report, RuleCoverage, ServerStatus,
-    wildcard,
+    Accept, Coverage, Difference, Exit, Finding, Level, Report, Revision, RuleCoverage,
+    ServerStatus, wildcard,
 };
 
 use crate::{Judge, Protocol, Session};
@@ -35,7 +35,13 @@ pub(crate) fn conclude(session: Session) -> Report {
     let mut records = Vec::new();
     let (mut lost, mut unauthorized) = (false, false);
     for server in &servers {
-        let ledger = std::mem::take(&mut *server.ledger());
+        let mut ledger = std::mem::take(&mut *server.ledger());
+        // What a server did before it had agreed on a revision belongs to its only one.
+        if let [only] = ledger.records.as_slice() {
+            for finding in ledger.findings.values_mut() {
+                finding.revision = finding.revision.or(only.revision);
+            }
+        }
         records.extend(ledger.records);
         unauthorized |= ledger.unauthorized;
         report
@@ -63,21 +69,39 @@ pub(crate) fn conclude(session: Session) -> Report {
             .any(|record| record.id == *id && record.status == ServerStatus::Ready)
     };
     let whole = doubts.tested && report.complete && !lost && settings.all_implementations;
-    if whole
-        && !matches!(settings.protocol, Protocol::Only(_))
-        && report.implementations.iter().all(all_ran)
-    {
+    let saw_all_revisions = |entry: &Accept| {
+        let ran = |revision: &Revision| {
+            let ready = records.iter().filter(|record| {
+                record.status == ServerStatus::Ready && record.revision == Some(*revision)
+            });
+            let ids: Vec<_> = ready.map(|record| &record.id).collect();
+            // A lone server differs from no one, unless each ran under its own revision.
+            let could_excuse = entry.rule.is_some() || settings.protocol == Protocol::Newest;
+            ids.len() > usize::from(!could_excuse)
+                && entry.implementations.iter().all(|id| ids.contains(&id))
+        };
+        match entry.revisions.as_slice() {
+            [] => !matches!(settings.protocol, Protocol::Only(_)),
+            listed => listed.iter().all(ran),
+        }
+    };
+    if whole && report.implementations.iter().all(all_ran) {
         let stale = judge.accept().iter().enumerate().filter(|(index, entry)| {
             let own_spec = *index >= settings.accept.len();
             let one_case = entry.case.as_ref().is_some_and(|case| !case.contains('*'));
             let saw_all_cases =
                 settings.all_specs || own_spec || (one_case && doubts.exercised.contains(index));
             saw_all_cases
+                && saw_all_revisions(entry)
                 && !judge.has_used(*index)
                 && !doubts.unexercised.contains(index)
                 && could_have_excused(entry, &report)
         });
         report.stale_accepts = stale.map(|(_, entry)| entry.clone()).collect();
+    }
+
+    if settings.protocol != Protocol::Newest {
+        narrow_suggestions(&mut report);
     }
 
     let run = &mut report.runs[0];
@@ -121,6 +145,31 @@ pub(crate) fn conclude(session: Session) -> Report {
     secrets.remove_from(&mut report.surface);
     secrets.remove_from(&mut report.notices);
     report
+}
+
+/// Limits each suggested entry to the revisions under which it was needed, so that it is not
+/// stale under the others.
+fn narrow_suggestions(report: &mut Report) {
+    let of_cases = report.comparisons.iter_mut().flat_map(|case| {
+        let revision = case.revision;
+        case.differences.iter_mut().map(move |of| (revision, of))
+    });
+    let of_surface = report.surface.iter_mut().map(|of| (of.revision, of));
+    let mut alike = HashMap::<_, (BTreeSet<Revision>, Vec<&mut Accept>)>::new();
+    for (revision, difference) in of_cases.chain(of_surface) {
+        for entry in &mut difference.suggested_accept {
+            let (revisions, entries) = alike.entry(serde_json::to_string(entry).ok()).or_default();
+            revisions.extend(revision);
+            entries.push(entry);
+        }
+    }
+    for (revisions, entries) in alike.into_values() {
+        if revisions.len() < Revision::ALL.len() {
+            for entry in entries {
+                entry.revisions = revisions.iter().copied().collect();
+            }
+        }
+    }
 }
 
 /// An entry for a rule needs traffic that put the rule to the test; any other, two servers.

@@ -6,9 +6,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use chrono::TimeDelta;
-use mcp_parity_diff::{Acceptor, Comparer, SettingsError, Side, compare_case, compare_tool};
+use mcp_parity_diff::{
+    Acceptor, Comparer, Listed, SettingsError, Side, compare_case, compare_tool,
+};
 use mcp_parity_model::{
-    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, Json, Status, wildcard,
+    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, Status, wildcard,
 };
 use mcp_parity_spec::Spec;
 
@@ -107,6 +109,7 @@ impl Judge {
                 let ended =
                     result.started + TimeDelta::microseconds((result.duration * 1000.0) as i64);
                 Side::new(&result.implementation, seen, result.started, ended)
+                    .under(result.revision)
             });
         let sides: Vec<_> = sides.collect();
         let comparers = case
@@ -142,7 +145,7 @@ impl Judge {
     pub fn compare_tool(
         &mut self,
         name: &str,
-        definitions: &[(&str, Option<&Json>)],
+        definitions: &[Listed<'_>],
         narrower: &CompareSettings,
     ) -> io::Result<Vec<Difference>> {
         let diff = compare_tool(
@@ -164,6 +167,7 @@ impl Judge {
                 .as_ref()
                 .is_some_and(|rule| wildcard(rule, &finding.rule))
                 && (names.is_empty() || names.contains(&finding.implementation))
+                && entry.applies_under(finding.revision)
                 && case.is_none_or(|case| self.reaches(index, case))
                 && entry.covers(case, finding.tool_name.as_deref());
             if excuses {

@@ -99,6 +99,7 @@ impl Session {
             let notice =
                 "The servers share no protocol revision, so each ran under its own newest.";
             self.report.notices.push(notice.to_owned());
+            return None;
         }
         oldest
     }

@@ -117,3 +117,56 @@ fn an_entry_needs_a_reason() {
         .exits(2)
         .says(&["reason", "parity.yaml:10"]);
 }
+
+#[test]
+fn an_entry_applies_and_goes_stale_only_under_its_revisions() {
+    let keys = "tool: echo, implementations: [b], revisions: [2025-11-25]";
+    let needed = accepting(&["a", "b"], B_DIFFERS, keys);
+    needed.test("--protocol 2025-11-25").exits(0);
+    let run = needed.test("").exits(1);
+    assert_eq!(run.verdicts(), ["diverge"]);
+    assert_eq!(run.report["staleAccepts"], json!([]));
+
+    let needless = accepting(&["a", "b"], HELLO, keys);
+    needless.test("").exits(0);
+    needless.test("--protocol 2025-06-18").exits(0);
+    for arguments in ["--protocol 2025-11-25", "--protocol all"] {
+        needless.test(arguments).exits(1).says(&["stale"]);
+    }
+}
+
+#[test]
+fn a_finding_is_accepted_only_under_the_entrys_revisions() {
+    let keys = "rule: 'stdio/stdout-*', revisions: [2025-11-25]";
+    let project = accepting(&["a --fault banner"], HELLO, keys);
+    project.test("--protocol 2025-11-25").exits(0);
+    project.test("--protocol 2025-06-18").exits(1);
+}
+
+#[test]
+fn a_suggestion_names_the_revisions_that_need_it() {
+    let project = Project::new(&["a", "b --revisions 2025-06-18,2025-11-25"], B_DIFFERS);
+    let run = project.test("--protocol all").exits(1);
+    run.says(&["revisions: [2025-06-18, 2025-11-25]"]);
+    let run = project.test("").exits(1);
+    assert!(run.difference("colour")["suggestedAccept"][0]["revisions"].is_null());
+}
+
+#[test]
+fn an_unknown_rule_or_revision_is_a_mistake() {
+    for (keys, help) in [
+        ("rule: stdio/stdout-claen", "`stdio/stdout-clean`?"),
+        ("rule: 'nothing/*'", "there is no rule"),
+        (
+            "implementations: [a], revisions: [2025-11-26]",
+            "2025-11-25",
+        ),
+    ] {
+        let project = accepting(&["a", "b"], HELLO, keys);
+        project.test("").exits(2).says(&["parity.yaml:10", help]);
+        project.validate("a").exits(2);
+    }
+    let spec = "{ tool: add, accept: [{ rule: nope, reason: r }], cases: [{ name: n }] }";
+    let project = Project::new(&["a"], HELLO).file("specs/add.yaml", spec);
+    project.test("").exits(2).says(&["add.yaml:1", "no rule"]);
+}

@@ -178,4 +178,5 @@ fn dropped_descriptions_are_told_once() {
     let told = entries.concat().into_iter().map(|entry| entry.to_string());
     let told: Vec<_> = told.filter(|entry| entry.contains("description")).collect();
     assert_eq!(told.len(), 1, "{told:#?}\n{run}");
+    run.says(&["b has no description for 3 parameters"]);
 }

@@ -67,6 +67,12 @@ fn servers_with_no_revision_in_common_are_compared_with_a_notice() {
     let servers = ["a --revisions 2026-07-28", "b --revisions 2025-11-25"];
     let run = Project::new(&servers, HELLO).test("").exits(0);
     assert_eq!(run.statuses(), ["passed"; 2]);
+    assert_eq!(
+        run.column("results", "revision"),
+        ["2026-07-28", "2025-11-25"]
+    );
+    assert!(run.report["comparisons"][0]["revision"].is_null());
+    assert!(!run.to_string().contains("case under MCP"), "{run}");
     run.says(&["share no protocol revision", "2026-07-28", "2025-11-25"]);
 }
 

@@ -4,24 +4,30 @@ use std::borrow::Cow;
 use std::ptr;
 use std::rc::Rc;
 
-use mcp_parity_model::{Json, Observation};
+use mcp_parity_model::Json;
 
 use super::Answer;
-use super::content::Content;
+use super::content::{Content, STRUCTURED};
 use super::wrapper::{self, Structured};
 use crate::ledger::Ledger;
 use crate::partition::cells;
 use crate::path::Path;
+use crate::revisions::Revisions;
 use crate::tool;
 use crate::tree::{Node, Role, Scope};
 use crate::walk::walk;
+
+const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
     if answers.len() < 2 {
         return;
     }
     let rules = ledger.rules;
-    let results: Vec<_> = answers.iter().map(|a| comparable(a.observation)).collect();
+    let results: Vec<_> = answers
+        .iter()
+        .map(|a| comparable(a, rules.revisions))
+        .collect();
     let contents: Vec<_> = results
         .iter()
         .map(|result| Content::new(result, rules.comparer))
@@ -46,7 +52,9 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
         let tree = builder.node(content.result, role, &marks, root);
         let tree = tree.filter(|_| answer.observation.result.is_some());
         trees.push((answer.side, tree.unwrap_or_else(|| Node::absent(root))));
-        if role == Role::Result {
+        let is_exempt = content.result.get(STRUCTURED).is_none()
+            && rules.revisions.exempts(answer.side, role, STRUCTURED);
+        if role == Role::Result && !is_exempt {
             structured.push(Structured::new(
                 answer.side,
                 content,
@@ -60,17 +68,32 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
     wrapper::compare(ledger, &structured);
 }
 
-/// The result, with any tool definitions in it normalised.
-fn comparable(observation: &Observation) -> Cow<'_, Json> {
+/// The result without the server's own name, and with any tool definitions in it normalised.
+fn comparable<'a>(answer: &Answer<'a>, revisions: &Revisions) -> Cow<'a, Json> {
+    let observation = answer.observation;
     let Some(result) = &observation.result else {
         return Cow::Owned(Json::Null);
     };
     let mut result = Cow::Borrowed(result);
+    if result
+        .get("_meta")
+        .and_then(|meta| meta.get(SERVER_INFO))
+        .is_some()
+        && let Some(members) = result.to_mut().as_object_mut()
+        && let Some(meta) = members.get_mut("_meta").and_then(Json::as_object_mut)
+    {
+        meta.shift_remove(SERVER_INFO);
+        if meta.is_empty() {
+            members.shift_remove("_meta");
+        }
+    }
     if observation.method == "tools/list"
         && let Some(members) = result.to_mut().as_object_mut()
         && let Some(Json::Array(tools)) = members.get_mut("tools")
     {
-        tools.iter_mut().for_each(|tool| *tool = tool::view(tool));
+        tools
+            .iter_mut()
+            .for_each(|tool| *tool = tool::view(tool, answer.side, revisions));
     }
     result
 }

@@ -3,7 +3,7 @@
 use mcp_parity_model::{Accept, DifferenceKind};
 use regex::Regex;
 
-use super::{Selector, SettingsError, regex};
+use super::{Rules, Selector, SettingsError, regex};
 use crate::partition::Cell;
 
 /// An `accept` list, ready to use. Entries with a `rule` excuse no difference, and are left out.
@@ -52,14 +52,14 @@ pub(crate) struct Excuse<'a> {
 
 impl<'a> Excuse<'a> {
     pub(crate) fn find(
-        entries: &[&'a Entry],
+        rules: &Rules<'a>,
         ids: &[&str],
         kind: DifferenceKind,
         groups: &[Vec<Cell>],
     ) -> Vec<Self> {
         let cells = || groups.iter().flatten();
         let mut named = Vec::new();
-        for (position, &entry) in entries.iter().enumerate() {
+        for (position, &entry) in rules.entries.iter().enumerate() {
             let here = entry.path.is_none() || cells().any(|c| c.scope.is_under(position));
             if !here || entry.accept.kind.is_some_and(|only| only != kind) {
                 continue;
@@ -69,7 +69,8 @@ impl<'a> Excuse<'a> {
                     cell.scope.has_value_of(position) || cell.to_json().as_ref() == Some(value)
                 });
                 let listed = &entry.accept.implementations;
-                if pinned && listed.iter().any(|id| id == ids[cell.side]) {
+                let in_force = entry.accept.applies_under(rules.revisions.of(cell.side));
+                if pinned && in_force && listed.iter().any(|id| id == ids[cell.side]) {
                     let side = cell.side;
                     named.push((Self { entry, side }, cell));
                 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use serde_json_path::{JsonPath, PathElement};
 
 use super::{Comparer, Entry, SettingsError};
+use crate::revisions::Revisions;
 
 #[derive(Debug, Clone)]
 pub(super) struct Selector {
@@ -104,6 +105,7 @@ impl Marks {
 pub(crate) struct Rules<'a> {
     pub(crate) comparer: &'a Comparer,
     pub(crate) entries: Vec<&'a Entry>,
+    pub(crate) revisions: &'a Revisions,
 }
 
 impl Rules<'_> {

@@ -2,6 +2,8 @@
 
 use mcp_parity_model::{Difference, Json};
 
+use super::Listed;
+use super::view::default_of;
 use crate::path::Path;
 use crate::phrase::{by_group, quote};
 use crate::schema::{self, Holds};
@@ -12,7 +14,28 @@ pub(crate) fn describe(path: &Path, difference: &Difference) -> String {
         [] => format!("the tool is {}", by_group(difference, plain)),
         ["inputSchema", inside @ ..] => in_schema("input", inside, difference),
         ["outputSchema", inside @ ..] => in_schema("output", inside, difference),
+        [part, key] if default_of(part, key).is_some() => {
+            let default = shown(default_of(part, key).as_ref());
+            let phrase = |value: Option<&Json>| match value {
+                Some(_) => shown(value),
+                None => format!("not set, so {default}"),
+            };
+            format!("`{key}` is {}", by_group(difference, phrase))
+        }
         [.., last] => format!("`{last}` is {}", by_group(difference, shown)),
+    }
+}
+
+/// Takes out the values that are only the protocol's default, which no server sent.
+pub(crate) fn drop_defaults(path: &Path, difference: &mut Difference, lists: &[Listed]) {
+    let [part, key] = path.keys()[..] else {
+        return;
+    };
+    for listed in lists.iter().filter(|_| default_of(part, key).is_some()) {
+        let sent = listed.definition.and_then(|tool| tool.get(part)?.get(key));
+        if sent.is_none() {
+            difference.values.remove(listed.id);
+        }
     }
 }
 

@@ -1,12 +1,13 @@
 //! One tool's definition across the implementations.
 
 mod describe;
+mod undescribed;
 mod view;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use mcp_parity_model::{Difference, DifferenceKind, Json};
+use mcp_parity_model::{Difference, DifferenceKind, Json, Revision};
 use serde_json::Value;
 
 use crate::ledger::{Ledger, Subject};
@@ -15,11 +16,37 @@ use crate::path::Path;
 use crate::settings::{Acceptor, Comparer, Rules};
 use crate::tree::{Builder, Node, Role, Scope, Tone};
 use crate::walk::walk;
-pub(crate) use describe::describe;
+pub(crate) use describe::{describe, drop_defaults};
+pub(crate) use undescribed::Undescribed;
+pub use undescribed::missing_descriptions;
 pub(crate) use view::{WRITING_HINTS, view};
 
 /// The key under which an SDK puts a return value that is not an object.
 pub(crate) const SDK_WRAPPER_KEY: &str = "result";
+
+/// One implementation's entry in `tools/list`.
+#[derive(Debug, Clone, Copy)]
+pub struct Listed<'a> {
+    id: &'a str,
+    definition: Option<&'a Json>,
+    revision: Option<Revision>,
+}
+
+impl<'a> Listed<'a> {
+    /// `definition` is `None` if it does not list the tool.
+    pub fn new(id: &'a str, definition: Option<&'a Json>) -> Self {
+        Self {
+            id,
+            definition,
+            revision: None,
+        }
+    }
+
+    /// Says which revision it ran under, and so which fields it could have sent.
+    pub fn under(self, revision: Option<Revision>) -> Self {
+        Self { revision, ..self }
+    }
+}
 
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -29,23 +56,24 @@ pub struct SurfaceDiff {
     pub used_accepts: BTreeSet<usize>,
 }
 
-/// Compares by meaning each implementation's entry in `tools/list`; `None` if it has none.
+/// Compares by meaning each implementation's entry in `tools/list`.
 ///
 /// The entries' own names are not compared, since a port may rename a tool.
 pub fn compare_tool(
     name: &str,
-    definitions: &[(&str, Option<&Json>)],
+    lists: &[Listed<'_>],
     comparer: &Comparer,
     acceptor: &Acceptor,
 ) -> SurfaceDiff {
-    let mut definitions = definitions.to_vec();
-    definitions.sort_by_key(|(id, _)| *id);
-    let (ids, definitions): (Vec<_>, Vec<_>) = definitions.into_iter().unzip();
+    let mut lists = lists.to_vec();
+    lists.sort_by_key(|listed| listed.id);
+    let (ids, definitions): (Vec<_>, Vec<_>) = lists.iter().map(|l| (l.id, l.definition)).unzip();
     let rules = Rules {
         comparer: &comparer.for_definitions(),
         entries: acceptor.entries(None, &[name]),
+        revisions: &lists.iter().map(|listed| listed.revision).collect(),
     };
-    let mut ledger = Ledger::new(Subject::Tool(name), &ids, &rules);
+    let mut ledger = Ledger::new(Subject::Tool(name, &lists), &ids, &rules);
     let marks = rules.select(&Value::Null);
     if let Some(root) = Builder::new(&rules, None).enter(&Json::Null, &marks, &Rc::default()) {
         let root = root.toned(Tone::Schema);
@@ -71,7 +99,7 @@ fn compare_presence(ledger: &mut Ledger, definitions: &[Option<&Json>], root: &R
 fn compare_definitions(ledger: &mut Ledger, definitions: &[Option<&Json>], root: &Rc<Scope>) {
     let rules = ledger.rules;
     let views = definitions.iter().enumerate().filter_map(|(side, raw)| {
-        let mut view = view((*raw)?);
+        let mut view = view((*raw)?, side, rules.revisions);
         if let Some(members) = view.as_object_mut() {
             members.shift_remove("name");
         }

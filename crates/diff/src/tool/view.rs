@@ -2,7 +2,9 @@
 
 use mcp_parity_model::{Json, Object};
 
+use crate::revisions::Revisions;
 use crate::schema;
+use crate::tree::Role;
 
 const HINT_DEFAULTS: [(&str, bool); 4] = [
     ("readOnlyHint", false),
@@ -11,11 +13,13 @@ const HINT_DEFAULTS: [(&str, bool); 4] = [
     ("openWorldHint", true),
 ];
 
+const TASK_SUPPORT_DEFAULT: &str = "forbidden";
+
 /// The protocol gives these a meaning only for a tool that is not read-only.
 pub(crate) const WRITING_HINTS: [&str; 2] = ["destructiveHint", "idempotentHint"];
 
 /// The definition with its schemas normalised and the protocol's defaults filled in.
-pub(crate) fn view(definition: &Json) -> Json {
+pub(crate) fn view(definition: &Json, side: usize, revisions: &Revisions) -> Json {
     let Some(mut tool) = definition.as_object().cloned() else {
         return definition.clone();
     };
@@ -25,7 +29,10 @@ pub(crate) fn view(definition: &Json) -> Json {
             one_place_per_cause(schema);
         }
     }
-    if let Some(hints) = object_at(&mut tool, "annotations") {
+    let has = |part| definition.get(part).is_some() || !revisions.exempts(side, Role::Tool, part);
+    if has("annotations")
+        && let Some(hints) = object_at(&mut tool, "annotations")
+    {
         for (hint, default) in HINT_DEFAULTS {
             hints.entry(hint.to_owned()).or_insert(default.into());
         }
@@ -33,11 +40,25 @@ pub(crate) fn view(definition: &Json) -> Json {
             hints.retain(|hint, _| !WRITING_HINTS.contains(&hint.as_str()));
         }
     }
-    if let Some(execution) = object_at(&mut tool, "execution") {
+    if has("execution")
+        && let Some(execution) = object_at(&mut tool, "execution")
+    {
         let support = execution.entry("taskSupport".to_owned());
-        support.or_insert("forbidden".into());
+        support.or_insert(TASK_SUPPORT_DEFAULT.into());
     }
     Json::Object(tool)
+}
+
+/// What the protocol takes a member of `annotations` or `execution` to be where it is not set.
+pub(super) fn default_of(part: &str, key: &str) -> Option<Json> {
+    match (part, key) {
+        ("execution", "taskSupport") => Some(TASK_SUPPORT_DEFAULT.into()),
+        ("annotations", _) => {
+            let found = HINT_DEFAULTS.iter().find(|(hint, _)| *hint == key);
+            found.map(|(_, default)| (*default).into())
+        }
+        _ => None,
+    }
 }
 
 fn object_at<'a>(parent: &'a mut Object, key: &str) -> Option<&'a mut Object> {

@@ -11,7 +11,7 @@ pub(crate) enum Role {
     Data,
     /// Compared in one piece, and never masked.
     Whole,
-    /// A description or a title.
+    /// What is only displayed: a description, a title or icons.
     Prose,
     Result,
     /// The result of a `*/list` method.
@@ -22,6 +22,8 @@ pub(crate) enum Role {
     /// A content block, or the contents of a resource.
     Block,
     BlockText,
+    /// The `annotations` of a block or a listed resource.
+    Annotations,
     Messages,
     Message,
     Entries,
@@ -53,7 +55,10 @@ impl Role {
             (Self::Listing, "tools") => Self::Tools,
             (Self::Listing, "resources" | "resourceTemplates" | "prompts") => Self::Entries,
             (Self::Entry, "arguments") => Self::Entries,
-            (Self::Entry | Self::Tool | Self::Block, "description" | "title") => Self::Prose,
+            (Self::Entry | Self::Tool | Self::Block, "description" | "title" | "icons") => {
+                Self::Prose
+            }
+            (Self::Entry | Self::Block, "annotations") => Self::Annotations,
             (Self::Tool, "inputSchema" | "outputSchema") => Self::Schema,
             (Self::Tool, "annotations" | "execution") => Self::Hints,
             (Self::Hints, "title") => Self::Prose,

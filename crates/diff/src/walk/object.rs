@@ -42,6 +42,7 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, parents: &[Cell]) {
             .next()
             .filter(|name| names.all(|other| other == *name));
         let place = name.map_or(Path::Any(path), |name| path.key(name));
+        set_aside_by_revision(ledger, &place, role, key, &mut row);
         if role == Role::Tool && key == "outputSchema" {
             tool::compare_output_schemas(ledger, &place, &row);
         } else {
@@ -49,9 +50,36 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, parents: &[Cell]) {
         }
     }
     // A tool and its schemas are normalised, and their spelling is told as a whole.
-    if matches!(role, Role::Data | Role::Result | Role::Block) {
+    if matches!(
+        role,
+        Role::Data | Role::Result | Role::Block | Role::Annotations
+    ) {
         compare_key_order(ledger, path, parents, shared);
     }
+}
+
+/// Takes out of `row` the sides whose revision does not have the field, as a cosmetic difference.
+fn set_aside_by_revision(
+    ledger: &mut Ledger,
+    path: &Path,
+    role: Role,
+    key: &str,
+    row: &mut Vec<Cell>,
+) {
+    let revisions = ledger.rules.revisions;
+    let is_aside = |cell: &Cell| {
+        revisions.voids(cell.side, role, key)
+            || (cell.is_absent() && revisions.exempts(cell.side, role, key))
+    };
+    let aside = row.iter().filter(|cell| is_aside(cell));
+    let Some(revision) = aside.filter_map(|cell| revisions.of(cell.side)).max() else {
+        return;
+    };
+    let groups = partition_by(row, |cell| (cell.is_absent(), cell.node.raw));
+    ledger.split_telling(DifferenceKind::Format, path, &groups, |_| {
+        Some(format!("MCP {revision} has no `{key}`"))
+    });
+    row.retain(|cell| !is_aside(cell));
 }
 
 fn compare_member(ledger: &mut Ledger, path: &Path, row: &[Cell]) {

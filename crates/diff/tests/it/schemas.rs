@@ -1,4 +1,4 @@
-use mcp_parity_diff::{Acceptor, SurfaceDiff, compare_tool};
+use mcp_parity_diff::{Acceptor, Listed, SurfaceDiff, compare_tool};
 use mcp_parity_model::{Accept, Difference};
 
 use crate::support::*;
@@ -10,6 +10,7 @@ fn surface(definitions: &[&str], settings: &str, accepts: &[Accept]) -> SurfaceD
     let sides: Vec<_> = IDS
         .into_iter()
         .zip(parsed.iter().map(Option::as_ref))
+        .map(|(id, definition)| Listed::new(id, definition))
         .collect();
     let acceptor = Acceptor::new(accepts).unwrap();
     compare_tool("tool", &sides, &comparer(settings), &acceptor)
@@ -316,16 +317,13 @@ fn prose_and_spelled_out_defaults_are_cosmetic() {
         assert_eq!(told(&tools(&["{}", other])), [format!("{expected} a|b")]);
     }
     let found = tools(&[&argument("{}"), &argument(r#"{"description":"An x"}"#)]);
-    assert_eq!(
-        told(&found),
-        ["wording $.inputSchema.properties.x.description a|b"]
-    );
+    assert_eq!(told(&found), ["wording $.inputSchema..description a|b"]);
 }
 
 #[test]
 fn hints_that_differ_in_meaning_are_real() {
     let read_only = r#"{"annotations":{"readOnlyHint":true}}"#;
-    let message = "`readOnlyHint` is true in c, false elsewhere";
+    let message = "`readOnlyHint` is true in c; not set, so false elsewhere";
     one_cause("{}", read_only, "$.annotations.readOnlyHint", message);
     let moot = r#"{"annotations":{"readOnlyHint":true,"destructiveHint":false}}"#;
     assert_eq!(

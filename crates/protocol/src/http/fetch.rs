@@ -160,7 +160,9 @@ impl Http {
             _ if exchange.is_success() => format!("no JSON-RPC reply, but {body}"),
             _ => body,
         };
-        Ending::Refused(Refusal::new(exchange.status, detail))
+        let mut refusal = Refusal::new(exchange.status, detail);
+        refusal.headers.clone_from(&exchange.headers);
+        Ending::Refused(refusal)
     }
 }
 

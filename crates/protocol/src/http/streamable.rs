@@ -152,7 +152,9 @@ impl Http {
                 sleep(LINGER).await;
             }
         };
+        // On a busy machine both may be ready, and the server must not be blamed for that.
         tokio::select! {
+            biased;
             () = talking => {}
             () = given_up => {}
         }

@@ -96,6 +96,14 @@ fn fields(entry: &Accept) -> Vec<String> {
             "implementations",
             Some(format!("[{}]", ids.join(", "))).filter(|_| !ids.is_empty()),
         ),
+        (
+            "revisions",
+            Some(format!(
+                "[{}]",
+                Vec::from_iter(entry.revisions.iter().map(|r| r.as_str())).join(", ")
+            ))
+            .filter(|_| !entry.revisions.is_empty()),
+        ),
         ("kind", entry.kind.map(|kind| kind.to_string())),
         ("path", entry.path.as_deref().map(scalar)),
         ("value", entry.value.as_ref().map(flow)),

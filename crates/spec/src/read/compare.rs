@@ -1,6 +1,6 @@
 //! `compare` and `accept`.
 
-use mcp_parity_model::{Accept, CompareSettings, DifferenceKind};
+use mcp_parity_model::{Accept, CompareSettings, DifferenceKind, Revision};
 
 use super::Reader;
 use super::fields::Fields;
@@ -26,6 +26,7 @@ const ACCEPT_KEYS: &[&str] = &[
     "path",
     "value",
     "matches",
+    "revisions",
     "implementations",
     "reason",
 ];
@@ -97,6 +98,8 @@ impl Reader<'_> {
         accept.path = self.optional(&fields, "path", Self::json_path);
         accept.value = self.optional(&fields, "value", Self::json);
         accept.matches = self.optional(&fields, "matches", Self::regex);
+        let revisions = self.optional(&fields, "revisions", Self::some_revisions);
+        accept.revisions = revisions.unwrap_or_default();
         let ids = if fields.has("rule") {
             let help = "an entry excuses either a rule's findings or a difference";
             self.forbid(&fields, &["kind", "path", "value"], "rule", help);
@@ -111,6 +114,21 @@ impl Reader<'_> {
         }
         accept.reason = self.required(&fields, "reason", Self::word)?;
         Some(accept)
+    }
+
+    fn some_revisions(&mut self, node: &Node) -> Option<Vec<Revision>> {
+        if node.is_empty() {
+            let help = "name a revision, or leave the key out for all";
+            return self.fail(node, "the list is empty", help);
+        }
+        self.each_of(node, |reader, node| {
+            let text = reader.text(node)?;
+            text.parse().ok().or_else(|| {
+                let known = Vec::from_iter(Revision::ALL.iter().map(|known| known.as_str()));
+                let help = format!("use one of {}", known.join(", "));
+                reader.fail(node, format!("unknown protocol revision `{text}`"), help)
+            })
+        })
     }
 
     /// At least one implementation id.

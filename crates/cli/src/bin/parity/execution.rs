@@ -30,6 +30,7 @@ impl<'a> Execution<'a> {
         config: &'a Config,
         named: &[String],
     ) -> Result<Self, Problem> {
+        crate::accept::check_rules(&config.accept)?;
         let mut servers = crate::servers::resolve(config, named, run)?;
         let mut settings = Settings::new(config);
         settings.timeout = run.timeout.unwrap_or(settings.timeout);

@@ -1,5 +1,6 @@
 //! The `parity` command.
 
+mod accept;
 mod args;
 mod commands;
 mod execution;

@@ -31,12 +31,7 @@ impl Problem {
         let mut known: Vec<_> = known.into_iter().collect();
         known.sort_unstable();
         known.dedup();
-        let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
-        let nearest = known
-            .iter()
-            .copied()
-            .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-        let help = match nearest.filter(|nearest| likeness(nearest) > 0.85) {
+        let help = match nearest(name, known.iter().copied()) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None if known.is_empty() => "there are none".to_owned(),
             None => format!("choose from {}", known.join(", ")),
@@ -50,4 +45,11 @@ impl Problem {
             _ => Exit::Usage,
         }
     }
+}
+
+/// The known name that `name` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
+    let nearest = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    nearest.filter(|nearest| likeness(nearest) > 0.85)
 }

@@ -84,6 +84,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem>
         .collect();
     let all_configured = args.server.is_empty() && args.run.command.is_empty();
     let specs = super::specs(&config, &paths, all_configured.then_some(&configured))?;
+    crate::accept::check_rules(specs.iter().flat_map(|spec| &spec.accept))?;
     let cases = count_selected(&specs, &selection)?;
 
     let settings = &mut execution.settings;
