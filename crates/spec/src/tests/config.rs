@@ -143,7 +143,7 @@ fn mistakes_in_an_implementation() {
     for (keys, wanted) in [
         ("command: ''", "the command is empty"),
         ("command: a 'b", "missing closing quote"),
-        ("command: a, url: b", "unknown key `url`"),
+        ("command: a, uri: b", "unknown key `uri`"),
         ("command: a, args: '{{ dir }}'", "unknown name `dir`"),
         (
             "command: a, prepare: 'b {{ state }}'",
