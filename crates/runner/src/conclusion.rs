@@ -59,6 +59,9 @@ pub(crate) fn conclude(session: Session) -> Report {
             lost = true;
         }
     }
+    if let Ok(left_alone) = context.left_alone.lock() {
+        report.notices.extend(left_alone.notices());
+    }
     let interrupted = context.interrupt.is_cancelled();
     report.complete &= !interrupted;
 

@@ -1,4 +1,12 @@
-use mcp_parity_model::{Json, wildcard};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::PoisonError;
+
+use mcp_parity_model::{Json, excerpt, wildcard};
+
+use crate::Session;
+
+/// How many tools a notice names for one reason.
+const MAX_NAMED: usize = 20;
 
 /// Which tools parity may call on its own initiative. In the names, `*` stands for any text.
 #[derive(Debug, Clone, Default)]
@@ -56,6 +64,47 @@ impl Permission {
         } else {
             Ok(())
         }
+    }
+}
+
+/// The tools that a session did not call.
+#[derive(Debug, Default)]
+pub(crate) struct LeftAlone(BTreeMap<Restraint, BTreeSet<String>>);
+
+impl LeftAlone {
+    /// One for each reason.
+    pub(crate) fn notices(&self) -> impl Iterator<Item = String> {
+        self.0.iter().map(|(restraint, tools)| {
+            let named = tools.iter().take(MAX_NAMED).map(|tool| excerpt(tool, 128));
+            let mut names = Vec::from_iter(named).join(", ");
+            if tools.len() > MAX_NAMED {
+                names += &format!(" and {} more", tools.len() - MAX_NAMED);
+            }
+            let advice = match restraint {
+                Restraint::Filtered => "",
+                _ => " To have one called, name it in --allow-tools.",
+            };
+            format!("Left alone, as {}: {names}.{advice}", restraint.reason())
+        })
+    }
+}
+
+impl Session {
+    /// Whether parity may call `tool` unasked, by [`Permission::check`]. If not, the report says
+    /// that the tool was left alone, and why.
+    pub fn may_call<'a>(
+        &self,
+        tool: &str,
+        definitions: impl IntoIterator<Item = &'a Json>,
+    ) -> bool {
+        let Err(restraint) = self.settings().permission.check(tool, definitions) else {
+            return true;
+        };
+        let left_alone = &self.context.left_alone;
+        let mut left_alone = left_alone.lock().unwrap_or_else(PoisonError::into_inner);
+        let tools = left_alone.0.entry(restraint).or_default();
+        tools.insert(tool.to_owned());
+        false
     }
 }
 

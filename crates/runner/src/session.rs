@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use mcp_parity_diff::SettingsError;
 use mcp_parity_model::{Event, Report, Run};
@@ -6,6 +6,7 @@ use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
 
 use crate::conclusion::{Doubts, conclude};
+use crate::permission::LeftAlone;
 use crate::secrets::Secrets;
 use crate::server::render_launch;
 use crate::{Judge, Server, Settings, place};
@@ -18,6 +19,7 @@ pub(crate) struct Context {
     pub(crate) settings: Settings,
     pub(crate) secrets: Secrets,
     pub(crate) interrupt: CancellationToken,
+    pub(crate) left_alone: Mutex<LeftAlone>,
     listener: Listener,
 }
 
@@ -58,6 +60,7 @@ impl Session {
             settings,
             secrets,
             interrupt,
+            left_alone: Mutex::default(),
             listener,
         });
         context.emit(Event::Started {

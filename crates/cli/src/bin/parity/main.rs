@@ -5,6 +5,7 @@ mod args;
 mod commands;
 mod execution;
 mod http_args;
+mod permission_args;
 mod problem;
 mod servers;
 

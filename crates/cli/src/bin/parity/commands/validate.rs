@@ -4,6 +4,7 @@ use mcp_parity_spec::load_specs;
 
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
+use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
 
 const EXAMPLES: &str = "\
@@ -19,12 +20,15 @@ pub(crate) struct ValidateArgs {
     #[arg(value_name = "SERVER")]
     servers: Vec<String>,
     #[command(flatten)]
+    tools: PermissionArgs,
+    #[command(flatten)]
     run: RunArgs,
 }
 
 pub(crate) fn run(global: &GlobalArgs, args: &ValidateArgs) -> Result<Exit, Problem> {
     let config = global.load_config()?;
-    let execution = Execution::new("validate", global, &args.run, &config, &args.servers)?;
+    let mut execution = Execution::new("validate", global, &args.run, &config, &args.servers)?;
+    execution.settings.permission = args.tools.permission();
     let needs_specs = execution
         .servers
         .iter()
