@@ -20,5 +20,6 @@ mod volatile;
 mod walk;
 
 pub use case::{CaseDiff, Side, compare_case};
+pub use schema::normalize as normalize_schema;
 pub use settings::{Acceptor, Comparer, SettingsError};
 pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions};

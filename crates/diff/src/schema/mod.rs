@@ -115,7 +115,7 @@ pub(crate) fn weight(value: &Json) -> usize {
 
 /// Nothing is fetched. A schema whose references cannot all be inlined within a size budget
 /// keeps them, and its definitions.
-pub(crate) fn normalize(schema: &Json) -> Json {
+pub fn normalize(schema: &Json) -> Json {
     let run = |references| {
         let legacy = dialect::is_legacy(schema);
         Normalizer { legacy, references }.schema(schema.clone(), 0)
