@@ -1,6 +1,8 @@
 //! What a check speaks to. It knows the circumstances, so that a check says only what is wrong.
 
-use mcp_parity_model::{Direction, Ending, Exchange, Finding, Frame, Level, Revision, WireMessage};
+use mcp_parity_model::{
+    Direction, Ending, Exchange, Finding, Frame, Level, Revision, Transport, WireMessage,
+};
 
 use crate::Rule;
 use crate::call::Call;
@@ -55,9 +57,13 @@ impl<'a> Judge<'a> {
         self.settled.unwrap_or(R4)
     }
 
-    /// Whether the rule holds in this revision. Verdicts on other rules are dropped.
+    pub(crate) fn transport(&self) -> Transport {
+        self.ledger.transport
+    }
+
+    /// Whether the rule holds in this revision and transport. Verdicts on others are dropped.
     pub(crate) fn applies(&self, rule: &Rule) -> bool {
-        rule.revisions.contains(&self.revision())
+        rule.revisions.contains(&self.revision()) && rule.transports.contains(&self.transport())
     }
 
     pub(crate) fn pass(&mut self, rule: &Rule) {

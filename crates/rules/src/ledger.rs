@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use mcp_parity_model::{Coverage, Finding, RuleCoverage, WireMessage};
+use mcp_parity_model::{Coverage, Finding, RuleCoverage, Transport, WireMessage};
 
 use crate::Rule;
 
@@ -34,6 +34,7 @@ struct Account {
 
 pub(crate) struct Ledger {
     pub(crate) implementation: String,
+    pub(crate) transport: Transport,
     findings: Vec<Finding>,
     accounts: HashMap<&'static str, Account>,
     coverage: HashMap<&'static str, Coverage>,
@@ -43,6 +44,7 @@ impl Ledger {
     pub(crate) fn new(implementation: &str) -> Self {
         Self {
             implementation: implementation.to_owned(),
+            transport: Transport::Stdio,
             findings: Vec::new(),
             accounts: HashMap::new(),
             coverage: HashMap::new(),

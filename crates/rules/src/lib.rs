@@ -21,7 +21,7 @@ mod watcher;
 
 pub use areas::config::{check_category, check_tool_count};
 pub use ledger::Watched;
-pub use rule::{Rule, Transport};
+pub use rule::Rule;
 pub use watcher::Watcher;
 
 /// A list with more pages than this counts as endless.

@@ -2,24 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use mcp_parity_model::{Level, Revision};
+use mcp_parity_model::{Level, Revision, Transport};
 
 pub(crate) const R1: Revision = Revision::V2024_11_05;
 pub(crate) const R2: Revision = Revision::V2025_03_26;
 pub(crate) const R3: Revision = Revision::V2025_06_18;
 pub(crate) const R4: Revision = Revision::V2025_11_25;
 pub(crate) const R5: Revision = Revision::V2026_07_28;
-
-/// A way for messages to travel.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Transport {
-    Stdio,
-    /// Streamable HTTP, with or without sessions.
-    Http,
-    /// The HTTP+SSE transport of 2024-11-05.
-    Sse,
-}
 
 /// One thing that a server is held to.
 #[derive(Debug, PartialEq, Eq)]
@@ -69,6 +58,22 @@ impl Rule {
 
     pub(crate) const fn stdio(mut self) -> Self {
         self.transports = &[Transport::Stdio];
+        self
+    }
+
+    /// Streamable HTTP.
+    pub(crate) const fn http(mut self) -> Self {
+        self.transports = &[Transport::Http];
+        self
+    }
+
+    pub(crate) const fn sse(mut self) -> Self {
+        self.transports = &[Transport::Sse];
+        self
+    }
+
+    pub(crate) const fn any_http(mut self) -> Self {
+        self.transports = &[Transport::Http, Transport::Sse];
         self
     }
 

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
-use mcp_parity_model::{Direction, Ending, Exchange, Frame, Json, ProcessEnd, Stray, Traffic};
+use mcp_parity_model::{
+    Direction, Ending, Exchange, Frame, Json, ProcessEnd, Refusal, Stray, Traffic, Transport,
+};
 
 use crate::areas::{
-    caching, cancel, capabilities, completion, config, discover, elicitation, errors, jsonrpc,
-    lifecycle, logging, malformed, meta, mrtr, pagination, process, progress, prompts, resources,
-    result, sampling, stdio, subscriptions, tasks, tasks_ext, tool_calls, tools,
+    caching, cancel, capabilities, completion, config, discover, elicitation, errors, http,
+    jsonrpc, lifecycle, logging, malformed, meta, mrtr, pagination, process, progress, prompts,
+    resources, result, sampling, stdio, subscriptions, tasks, tasks_ext, tool_calls, tools,
 };
 use crate::call::{Call, Notice, tool_of};
 use crate::input::Input;
@@ -32,6 +34,7 @@ pub struct Watcher {
 struct Areas {
     cancellations: cancel::Cancellations,
     framing: stdio::Framing,
+    http: http::Http,
     is_dead: bool,
     /// A request ran out of time, and may be what keeps the server from leaving.
     has_hung: bool,
@@ -59,6 +62,9 @@ impl Watcher {
     }
 
     pub fn observe(&mut self, traffic: &Traffic) {
+        if let Traffic::Carried(transport) = traffic {
+            self.ledger.transport = *transport;
+        }
         let (session, areas) = (&mut self.session, &mut self.areas);
         let mut judge = Judge::new(&mut self.ledger, session.revision);
         match traffic {
@@ -78,6 +84,10 @@ impl Watcher {
                 judge.wire.push((Direction::Received, &frame));
                 areas.stray(reply, stray, session, &mut judge);
             }
+            Traffic::Http(exchange) if !areas.is_dead => {
+                areas.http.responded(exchange, session, &mut judge);
+            }
+            Traffic::Noticed(circumstance) => areas.http.noticed(circumstance, &mut judge),
             Traffic::Misframed(fault) => areas.framing.misframed(fault, &mut judge),
             Traffic::Negotiated(revision) => session.revision = Some(*revision),
             Traffic::Exited(end) => areas.died(end, None, session, &mut judge),
@@ -97,6 +107,7 @@ impl Watcher {
         let mut judge = Judge::new(&mut ledger, session.revision);
         areas.malformed.settle_batch(&session, &mut judge);
         areas.opening.finish(&session, &mut judge);
+        let transport = judge.transport();
         let applies = |rule: &Rule| {
             let is_of_revision = match session.revision {
                 Some(revision) => rule.revisions.contains(&revision),
@@ -104,7 +115,12 @@ impl Watcher {
                 None => !areas.opening.was_tried || *rule.revisions.start() <= R4,
             };
             let is_declared = !rule.capability.is_some_and(|name| session.lacks(name));
-            is_of_revision && is_declared && !config::RULES.iter().any(|r| r.id == rule.id)
+            let has_subject =
+                rule.transports.contains(&transport) && !areas.http.lacks_subject_of(rule);
+            is_of_revision
+                && is_declared
+                && has_subject
+                && !config::RULES.iter().any(|r| r.id == rule.id)
         };
         ledger.close(crate::all(), areas.framing.symptoms(), applies)
     }
@@ -114,6 +130,7 @@ impl Areas {
     fn sent(&mut self, frame: &Arc<Frame>, session: &Session, judge: &mut Judge) {
         self.malformed.sent(frame, session, judge);
         let message = frame.json.as_ref().unwrap_or(&NULL);
+        self.http.sent(frame);
         self.opening.sent(message, session);
         self.cancellations.sent(message, session);
         self.progress.sent(message);
@@ -194,7 +211,16 @@ impl Areas {
         session.end(exchange);
         self.cancellations.ended(exchange);
         self.progress.ended(exchange, judge);
+        let is_denied = matches!(&exchange.ending, Ending::Refused(r) if r.wants_authorization());
+        let is_tampered = exchange.tampered && !matches!(exchange.ending, Ending::TimedOut);
+        // The HTTP rules judge these.
+        if is_denied || is_tampered || self.http.sessions.has_ended {
+            return;
+        }
         self.malformed.ended(exchange, &input, judge);
+        if let Ending::Refused(refusal) = &exchange.ending {
+            self.refused(exchange, refusal, &input, session, judge);
+        }
         if exchange.reply().is_none() {
             self.log_floor.given_up(exchange.params().unwrap_or(&NULL));
             if matches!(exchange.ending, Ending::TimedOut) && !is_opening {
@@ -207,9 +233,28 @@ impl Areas {
         let is_sound = jsonrpc::check_reply(exchange, &input, judge);
         self.cancellations.survived(session, judge);
         process::answered(&input, judge);
+        http::replies::answered(!session.pending.is_empty(), judge);
         if is_sound && !input.is_unreadable() {
             let call = Call::new(exchange, input);
             self.answered(&call, exchange, is_opening, session, judge);
+        }
+    }
+
+    fn refused(
+        &mut self,
+        exchange: &Exchange,
+        refusal: &Refusal,
+        input: &Input,
+        session: &Session,
+        judge: &mut Judge,
+    ) {
+        let was_too_long = judge.transport() == Transport::Http
+            && std::mem::take(&mut self.framing.stopped_reading);
+        // A server may end a session at any time.
+        let ends_session = refusal.status == 404 && self.http.sessions.is_in_use();
+        // Before a revision is settled, the client is still looking for the endpoint and its era.
+        if session.revision.is_some() && !was_too_long && !ends_session {
+            http::replies::refused(exchange, refusal, input, session, judge);
         }
     }
 
@@ -312,6 +357,9 @@ impl Areas {
         session: &Session,
         judge: &mut Judge,
     ) {
+        if self.http.sessions.has_ended && exchange.is_some() {
+            return;
+        }
         // Every waiting request hears of the same death.
         if std::mem::replace(&mut self.is_dead, true) || self.framing.stopped_reading {
             return;

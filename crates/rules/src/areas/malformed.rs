@@ -143,8 +143,19 @@ impl Malformed {
                 rule,
                 format!("{what} got no reply; error {code} is expected"),
             ),
-            // The rule on hangs speaks.
-            Ending::TimedOut => {}
+            // Over HTTP, a status may say it in place of an error.
+            Ending::Refused(ref refusal) if (400..500).contains(&refusal.status) => {
+                judge.pass(rule)
+            }
+            Ending::Refused(ref refusal) if refusal.status < 300 => judge.fail(
+                rule,
+                format!(
+                    "{what} got HTTP {}; error {code} is expected",
+                    refusal.status
+                ),
+            ),
+            // The rule on invalid input speaks.
+            Ending::TimedOut | Ending::Refused(_) => {}
             _ => judge.expect_code(rule, &Call::new(exchange, input.clone()), code, what),
         }
     }

@@ -7,7 +7,8 @@ use crate::formats::{is_meta_key, is_pair_list, is_traceparent};
 use crate::input::Input;
 use crate::judge::Judge;
 use crate::message::{
-    CLIENT_CAPABILITIES, CLIENT_INFO, INVALID_PARAMS, Lenient, PROTOCOL_VERSION, SERVER_INFO,
+    CLIENT_CAPABILITIES, CLIENT_INFO, HEADER_MISMATCH, INVALID_PARAMS, Lenient, PROTOCOL_VERSION,
+    SERVER_INFO,
 };
 use crate::rule::rules;
 use crate::shapes::Place;
@@ -69,6 +70,8 @@ pub(crate) fn missing(call: &Call, judge: &mut Judge) {
     let meta = call.params.member("_meta");
     let lacking = match (meta.has(PROTOCOL_VERSION), meta.has(CLIENT_CAPABILITIES)) {
         (true, _) => CLIENT_CAPABILITIES,
+        // Over HTTP, the version's header then matches nothing.
+        (false, true) if call.code() == Some(HEADER_MISMATCH) => return,
         (false, true) => PROTOCOL_VERSION,
         (false, false) if call.code() == Some(INVALID_PARAMS) => {
             return judge.pass(REQUIRED_FIELDS);

@@ -10,6 +10,7 @@ pub(crate) mod discover;
 pub(crate) mod elicitation;
 pub(crate) mod errors;
 pub(crate) mod headers;
+pub(crate) mod http;
 pub(crate) mod jsonrpc;
 pub(crate) mod lifecycle;
 pub(crate) mod logging;
@@ -33,6 +34,15 @@ pub(crate) mod tools;
 
 pub(crate) const TABLE: &[&[&crate::Rule]] = &[
     stdio::RULES,
+    http::replies::RULES,
+    http::streams::RULES,
+    http::sessions::RULES,
+    http::stateless::RULES,
+    http::routing::RULES,
+    http::sse::RULES,
+    http::exposure::RULES,
+    http::auth::RULES,
+    http::metadata::RULES,
     process::RULES,
     jsonrpc::RULES,
     malformed::RULES,

@@ -55,7 +55,7 @@ pub(crate) fn timed_out(
     }
     name_tool(&exchange.request, judge);
     let request = describe(exchange.request.json.as_ref());
-    if is_valid && !exchange.raw {
+    if is_valid && !exchange.raw && !exchange.tampered {
         judge.fail(
             jsonrpc::REQUEST_ANSWERED,
             format!("{request} got no reply before the deadline"),
@@ -106,7 +106,7 @@ pub(crate) fn died(
     }
     name_tool(culprit, &mut judge);
     let what = describe(culprit.json.as_ref());
-    if is_invalid(culprit) || exchange.is_some_and(|exchange| exchange.raw) {
+    if is_invalid(culprit) || exchange.is_some_and(|exchange| exchange.raw || exchange.tampered) {
         return judge.fail(INVALID_INPUT, format!("{end} on invalid input: {what}"));
     }
     let when = if exchange.is_some() {

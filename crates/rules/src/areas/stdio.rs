@@ -1,8 +1,8 @@
 //! The stdio transport: what is on stdout, how it is cut, and leaving when stdin closes.
 
-use mcp_parity_model::{Frame, FramingFault, Json, Shutdown};
+use mcp_parity_model::{Frame, FramingFault, Json, Shutdown, Transport};
 
-use super::{discover, jsonrpc, malformed, process};
+use super::{discover, http, jsonrpc, malformed, process};
 use crate::Rule;
 use crate::judge::Judge;
 use crate::message::{is_message, one_or_many};
@@ -53,6 +53,10 @@ pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut Judge) -> &'a [Json]
         return messages;
     }
     let line = String::from_utf8_lossy(&frame.bytes);
+    if judge.transport() != Transport::Stdio {
+        http::replies::not_a_message(&line, judge);
+        return &[];
+    }
     let starts_with = |start: &str| {
         line.get(..start.len())
             .is_some_and(|s| s.eq_ignore_ascii_case(start))
@@ -77,13 +81,17 @@ pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut Judge) -> &'a [Json]
 #[derive(Default)]
 pub(crate) struct Framing {
     wants_header: bool,
-    /// The client gave up on stdout, so the connection's end is no crash.
+    /// The client gave up reading, so the connection's end is no crash.
     pub(crate) stopped_reading: bool,
 }
 
 impl Framing {
     pub(crate) fn misframed(&mut self, fault: &FramingFault, judge: &mut Judge) {
         match fault {
+            _ if judge.transport() != Transport::Stdio => {
+                self.stopped_reading = true;
+                http::replies::misframed(fault, judge);
+            }
             FramingFault::MultiLine => {
                 judge.fail(ONE_LINE, "a message is spread over several lines")
             }

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use mcp_parity_model::Revision;
-use mcp_parity_rules::{Rule, Transport, all};
+use mcp_parity_model::{Revision, Transport};
+use mcp_parity_rules::{Rule, all};
 
 fn applies_to(rule: &Rule) -> String {
     let (first, last) = (*rule.revisions.start(), *rule.revisions.end());
@@ -15,7 +15,13 @@ fn applies_to(rule: &Rule) -> String {
         (false, true) => format!("from {first}"),
         (false, false) => format!("{first} to {last}"),
     };
-    let transport = (rule.transports == [Transport::Stdio]).then(|| "stdio".to_owned());
+    let transport = match rule.transports {
+        [Transport::Stdio] => Some("stdio".to_owned()),
+        [Transport::Http] => Some("Streamable HTTP".to_owned()),
+        [Transport::Sse] => Some("HTTP+SSE".to_owned()),
+        [_, _] => Some("HTTP".to_owned()),
+        _ => None,
+    };
     let capability = rule.capability.map(|name| format!("with `{name}`"));
     let parts: Vec<_> = [Some(revisions), transport, capability]
         .into_iter()

@@ -1,4 +1,5 @@
 mod docs;
+mod http_steps;
 mod limits;
 mod official;
 mod scenarios;

@@ -12,6 +12,7 @@
 //! | `stray KIND MESSAGE`, `misframed KIND`, `stop SURVIVOR` | What else the client reports |
 //! | `tool FIELDS`, `call ARGUMENTS`, `sync` | List the tool `t`; call it; any good exchange |
 //!
+//! The steps about HTTP are in `http_steps`.
 //! Stateless messages get the members that they need; the value `absent` takes one out.
 
 use std::cell::RefCell;
@@ -24,6 +25,8 @@ use mcp_parity_model::{
 };
 use mcp_parity_rules::{Watched, Watcher};
 use serde_json::{Value, json};
+
+use crate::http_steps::{self, Http};
 
 const SERVER: &str = "{tools: {listChanged: true}, prompts: {listChanged: true}, logging: {},
     resources: {listChanged: true, subscribe: true}, completions: {}}";
@@ -66,7 +69,7 @@ fn parse(text: &str) -> Value {
     serde_yaml::from_str(text).unwrap_or_else(|error| panic!("{text}: {error}"))
 }
 
-fn merged(base: Value, over: Value) -> Value {
+pub(crate) fn merged(base: Value, over: Value) -> Value {
     match (base, over) {
         (Value::Object(mut base), Value::Object(over)) => {
             for (key, value) in over {
@@ -82,7 +85,7 @@ fn merged(base: Value, over: Value) -> Value {
 }
 
 /// `¤` stands for a byte that is not UTF-8.
-fn frame(text: &str) -> Arc<Frame> {
+pub(crate) fn frame(text: &str) -> Arc<Frame> {
     let parts: Vec<_> = text.split('¤').map(str::as_bytes).collect();
     Arc::new(Frame::parse(parts.join(&0xff)))
 }
@@ -100,6 +103,7 @@ pub(crate) struct Player {
     client: Value,
     last_id: i64,
     waiting: Vec<Arc<Frame>>,
+    http: Http,
     pub(crate) case: String,
 }
 
@@ -113,6 +117,7 @@ impl Player {
             client: yaml(CLIENT),
             last_id: 0,
             waiting: Vec::new(),
+            http: Http::default(),
             case: "a case".to_owned(),
         }
     }
@@ -151,7 +156,7 @@ impl Player {
     fn step(&mut self, step: &str) {
         let (verb, rest) = first_word(step);
         let (word, value) = first_word(rest);
-        if !matches!(verb, "server" | "client") {
+        if !matches!(verb, "server" | "client" | "over") {
             self.open();
         }
         match verb {
@@ -194,6 +199,15 @@ impl Player {
                 shutdown.signal = Some("SIGTERM".to_owned());
                 self.watcher.observe(&Traffic::Stopped(shutdown));
             }
+            "over" => self
+                .watcher
+                .observe(&Traffic::Carried(rest.parse().unwrap())),
+            "tamper" => self.http.is_tampering = true,
+            "http" => self
+                .watcher
+                .observe(&self.http.exchange(yaml(rest), self.revision)),
+            "refused" => self.end(http_steps::refusal(word, value)),
+            "noticed" => self.watcher.observe(&http_steps::noticed(word, value)),
             "tool" => self.list_tool(yaml(rest)),
             "call" => self.request("tools/call", json!({"name": "t", "arguments": yaml(rest)})),
             "sync" => {
@@ -240,6 +254,7 @@ impl Player {
 
     fn send(&mut self, text: &str, awaits_reply: bool) {
         let frame = frame(text);
+        self.http.sent(&frame);
         self.waiting
             .extend(awaits_reply.then(|| Arc::clone(&frame)));
         self.watcher.observe(&Traffic::Sent(frame));
@@ -288,6 +303,7 @@ impl Player {
         let id = self.asked("id");
         let reply = merged(json!({"jsonrpc": "2.0", "id": id}), members);
         let frame = frame(&reply.to_string());
+        self.http.reply = Some(Arc::clone(&frame));
         self.watcher.observe(&Traffic::Received(Arc::clone(&frame)));
         let result = &reply["result"];
         let version = result
@@ -318,6 +334,7 @@ impl Player {
 
     fn end_request(&mut self, request: Arc<Frame>, ending: Ending) {
         let mut exchange = Exchange::new(request, ending, Duration::ZERO);
+        exchange.tampered = self.http.is_tampering;
         exchange.case = Some(self.case.as_str().into());
         self.watcher
             .observe(&Traffic::Exchanged(Arc::new(exchange)));
