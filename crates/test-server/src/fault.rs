@@ -42,6 +42,26 @@ pub(crate) enum Fault {
     /// Write 4 MB to stderr before each reply
     FloodStderr,
 
+    /// HTTP: answer a notification with 200 and a body
+    NotificationBody,
+    /// HTTP: answer a request in an ended session with 400
+    #[value(name = "ended-session-400")]
+    EndedSession400,
+    /// HTTP: reply in an event that no blank line ends, and keep the stream open
+    UnterminatedEvent,
+    /// HTTP: number the sessions
+    CountedSessions,
+    /// HTTP: check none of the protocol's headers but the session id
+    IgnoreHeaders,
+    /// HTTP: serve a request from any origin
+    AnyOrigin,
+    /// HTTP: take any token for the right one
+    AnyToken,
+    /// HTTP: refuse a request without the token with 403
+    Forbid,
+    /// HTTP: name resource metadata that is not there
+    NoMetadata,
+
     /// Reply under the id 424242
     WrongId,
     /// Reply with the id turned into a string

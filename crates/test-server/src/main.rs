@@ -3,6 +3,7 @@
 
 mod catalog;
 mod fault;
+mod http;
 mod inbox;
 mod options;
 mod process;
@@ -16,7 +17,10 @@ use clap::Parser;
 fn main() -> std::io::Result<()> {
     let options = options::Options::parse();
     process::start(&options)?;
-    stdio::serve(&options)?;
+    match options.http.port {
+        Some(port) => http::serve(&options, port)?,
+        None => stdio::serve(&options)?,
+    }
     process::finish(&options);
     Ok(())
 }

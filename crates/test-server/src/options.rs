@@ -9,12 +9,13 @@ use std::path::PathBuf;
 use clap::Parser;
 
 use crate::fault::Fault;
+use crate::http::HttpOptions;
 use crate::rpc::{REVISIONS, STATELESS};
 
 /// An MCP server that misbehaves on request.
 ///
-/// It appends "start PID", "child PID" and "read MESSAGE" lines to the file that the variable
-/// PARITY_TEST_JOURNAL names.
+/// It appends "start PID", "child PID", "read MESSAGE" and "http REQUEST" lines to the file that
+/// the variable PARITY_TEST_JOURNAL names.
 #[derive(Debug, Parser)]
 #[command(name = "parity-test-server")]
 pub(crate) struct Options {
@@ -56,6 +57,8 @@ pub(crate) struct Options {
     /// Spoil only the replies to this method
     #[arg(long, value_name = "METHOD")]
     only: Option<String>,
+    #[command(flatten)]
+    pub(crate) http: HttpOptions,
 }
 
 impl Options {

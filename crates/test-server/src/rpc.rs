@@ -26,8 +26,8 @@ pub(crate) trait Outlet: Sync {
     fn send(&self, message: &Value);
     /// Sends the reply to a request with that method.
     fn reply(&self, method: &str, message: &Value);
-    /// Makes the next reply leave in pieces of this many bytes.
-    fn split_next_reply(&self, size: usize);
+    /// Makes the next reply leave in pieces of this many bytes, where the transport can.
+    fn split_next_reply(&self, _size: usize) {}
 }
 
 /// Why a request gets no result.

@@ -126,6 +126,9 @@ fn define(tool: &Tool, options: &Options, revision: &str) -> Value {
         if !options.has(Fault::NoDescriptions) {
             schema["description"] = param.description.into();
         }
+        if options.http.mirror.as_deref() == Some(name) {
+            schema["x-mcp-header"] = json!("Arg");
+        }
         properties.insert(name.to_owned(), schema);
         required.extend(is_required(param, options).then_some(name));
     }
