@@ -1,5 +1,8 @@
 //! Renders the events and reports of parity. It never judges: every verdict comes from the model.
 
+mod accept;
+mod causes;
+mod holders;
 mod html;
 mod line;
 mod marks;

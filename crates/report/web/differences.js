@@ -24,13 +24,12 @@ function acceptEntries(entries) {
 
 /** @param {Contrast} contrast @param {string | undefined} place @param {Row} [row] */
 function differenceCard(contrast, place, row) {
-  const { weight, kind, path, message, accepted, accept } = contrast;
+  const { weight, kind, path, message, accepted, accept, absence, also } = contrast;
   const columns = contrast.columns.map(({ servers, value }) => ({
     heading: serverNames(servers, row),
     value,
   }));
-  // Only changed files are recorded, so a file with no value may well exist.
-  const wholeFiles = kind === "files" && columns.some(({ value }) => value?.type === "object");
+  const samples = contrast.columns.filter(({ sample }) => sample);
   return el(
     "div",
     "difference",
@@ -44,7 +43,11 @@ function differenceCard(contrast, place, row) {
     ),
     message && el("p", "", sentence(message)),
     accepted && el("p", "", el("span", "muted", "Accepted: "), accepted),
-    valueColumns(columns, wholeFiles ? "untouched" : undefined),
+    valueColumns(columns, absence),
+    samples.map(({ servers }) =>
+      el("p", "muted", `For ${servers.join(", ")}, the value shown is ${servers[0]}’s.`),
+    ),
+    also && el("p", "", el("span", "muted", "The same in: "), also.join(", ")),
     accept && acceptEntries(accept),
   );
 }

@@ -3,7 +3,7 @@ import { allRows, compares, overview, serverIds } from "./data.js";
 import { block, el, sentence } from "./dom.js";
 import { sourceLine } from "./evidence.js";
 import { counted, elapsed, figure } from "./labels.js";
-import { openFindings } from "./rules.js";
+import { brokenRules } from "./rules.js";
 import { inPreset } from "./selection.js";
 import { serverCards } from "./servers.js";
 
@@ -18,9 +18,9 @@ const ENDINGS = {
 };
 const [endingSymbol, endingWords, endingTone] = ENDINGS[overview.exitCode];
 
-export const schemaDivergences = overview.surface.filter(
-  ({ weight }) => weight === "diverge",
-).length;
+export const schemaDivergences = overview.surface
+  .filter(({ weight }) => weight === "diverge")
+  .reduce((sum, { also }) => sum + 1 + (also?.length ?? 0), 0);
 export const pageTitle = `${endingWords}: ${serverIds.join(", ")} · parity`;
 
 function runCounts() {
@@ -45,9 +45,9 @@ function runCounts() {
       ? cases("skipped", "has a skip", "have a skip")
       : cases("skipped", "skipped", "skipped"),
     item(schemaDivergences, "schema difference", "schema differences", "#tab=schemas"),
-    item(openFindings("error").length, "rule error", "rule errors", "#tab=rules"),
-    item(openFindings("warning").length, "warning", "warnings", "#tab=rules"),
-    item(openFindings("note").length, "note", "notes", "#tab=rules"),
+    item(brokenRules("error"), "rule error", "rule errors", "#tab=rules"),
+    item(brokenRules("warning"), "warning", "warnings", "#tab=rules"),
+    item(brokenRules("note"), "note", "notes", "#tab=rules"),
     item(overview.staleAccepts.length, "stale accept entry", "stale accept entries"),
   );
 }

@@ -8,12 +8,12 @@ import { searchBox } from "./filters.js";
 import { pageHeader, pageTitle, schemaDivergences } from "./header.js";
 import { figure } from "./labels.js";
 import { casesPanel } from "./matrix.js";
-import { openFindings, rulesPanel } from "./rules.js";
+import { brokenRules, rulesPanel } from "./rules.js";
 import { inPreset } from "./selection.js";
 import { themeChoice } from "./theme.js";
 
 const hasCases = allRows.length > 0;
-const ruleProblems = openFindings("error").length + openFindings("warning").length;
+const ruleProblems = brokenRules("error") + brokenRules("warning");
 const TABS = [
   hasCases && {
     name: "cases",

@@ -12,10 +12,15 @@ const LEVELS = ["error", "warning", "note"];
 const COVERAGES = ["broken", "passed", "not-exercised", "not-applicable"];
 
 /** Those that no `accept` entry excuses. @param {Level} level */
-export function openFindings(level) {
+function openFindings(level) {
   return overview.findings.filter(
     (finding) => finding.level === level && finding.accepted === undefined,
   );
+}
+
+/** @param {Level} level */
+export function brokenRules(level) {
+  return new Set(openFindings(level).map(({ rule }) => rule)).size;
 }
 
 /** @param {Finding} finding */

@@ -20,7 +20,9 @@ export interface Contrast {
   kind: string;
   path: string;
   weight: "diverge" | "accepted" | "cosmetic";
-  columns: Shared<{ value: Value | null }>[];
+  columns: Shared<{ value: Value | null; sample?: true }>[];
+  absence: string;
+  also?: string[];
   step?: number;
   tool?: string;
   revision?: string;

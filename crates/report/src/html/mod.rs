@@ -3,7 +3,6 @@
 //! This side turns a report into JSON for the scripts in `web/`, which build the page from it.
 //! `web/types.d.ts` describes that JSON.
 
-mod accept;
 mod case;
 mod difference;
 mod overview;

@@ -6,8 +6,7 @@ use mcp_parity_model::{
 };
 use serde::Serialize;
 
-use super::accept;
-use super::difference::{Contrast, contrasts};
+use super::difference::{Contrast, accept_yaml, folded_contrasts};
 use super::value::Value;
 
 const NAME_CHARS: usize = 120;
@@ -76,7 +75,7 @@ impl<'a> Overview<'a> {
             runs: report.runs.iter().map(Invocation::new).collect(),
             implementations: ids.map(|id| Implementation::new(id, report)).collect(),
             notices: &report.notices,
-            surface: contrasts(&report.surface).collect(),
+            surface: folded_contrasts(&report.surface),
             findings: &report.findings,
             rules: &report.rules,
             stale_accepts: report.stale_accepts.iter().map(Stale::new).collect(),
@@ -144,7 +143,7 @@ impl<'a> Server<'a> {
 impl<'a> Stale<'a> {
     fn new(stale: &'a Accept) -> Self {
         Self {
-            entry: accept::yaml(std::slice::from_ref(stale)),
+            entry: accept_yaml([stale]),
             position: stale.position.as_ref(),
         }
     }

@@ -8,6 +8,7 @@ use mcp_parity_model::{
 use serde::Serialize;
 
 use super::difference::weight;
+use crate::holders::{absence, holders};
 
 const NOTE_CHARS: usize = 160;
 const OUTLINED_BYTES: usize = 32;
@@ -73,9 +74,9 @@ fn outline(difference: &Difference) -> String {
     if difference.path != "$" {
         outline = format!("{outline} at {}", difference.path);
     }
-    let values = difference.groups.iter().map(|group| {
-        let text = match difference.values.get(group.first()?) {
-            None => "absent".to_owned(),
+    let values = holders(difference).into_iter().map(|holders| {
+        let text = match holders.value {
+            None => absence(difference).to_owned(),
             Some(Json::Array(_) | Json::Object(_)) => return None,
             Some(scalar) => scalar.to_string(),
         };

@@ -5,12 +5,13 @@ use std::hash::Hash;
 
 use mcp_parity_model::{Difference, DifferenceKind, Json, Observation};
 
-use super::causes::group_by;
 use super::line_diff;
 use super::page::{INDENT, Page};
 use super::values::{self, Row};
+use crate::causes::group_by;
+use crate::holders::{Holders, absence, holders};
 use crate::line::{BOLD, DIFFERENT, DIM, Line};
-use crate::text::clip;
+use crate::text::{clip, revealed};
 
 /// Longer texts count as one cause only if they are equal, which is quick to find out.
 const MAX_DIFFED_BYTES: usize = 16 * 1024;
@@ -55,7 +56,7 @@ pub(super) fn write(
     let lead = Line::indented(INDENT)
         .styled(DIFFERENT.bold(), difference.kind.to_string())
         .styled(DIM, " at ")
-        .styled(BOLD, clip(&difference.path, 80));
+        .styled(BOLD, clip(&revealed(&difference.path), 80));
     if let Some(endings) = endings(difference, observe) {
         page.push(lead);
         values::list(page, &endings);
@@ -70,15 +71,8 @@ pub(super) fn write(
                 .message
                 .as_ref()
                 .is_some_and(|text| !text.contains('…'));
-        let rows = difference.groups.iter().filter_map(|group| {
-            Some(Row::new(
-                group.join(", "),
-                difference.values.get(group.first()?),
-            ))
-        });
         if page.verbose || !is_told {
-            values::contrast(page, &Vec::from_iter(rows));
-            write_stand_ins(page, difference);
+            write_values(page, difference);
         }
     }
     if let Some(reason) = &difference.accepted {
@@ -86,18 +80,19 @@ pub(super) fn write(
     }
 }
 
-/// A group can be alike in this respect without being equal: say whose value its row has.
-fn write_stand_ins(page: &mut Page, difference: &Difference) {
-    for group in &difference.groups {
-        let value = |id| difference.values.get(id);
-        if group.iter().any(|id| value(id) != value(&group[0])) {
-            let text = format!(
-                "for {}, the value shown is {}'s",
-                group.join(", "),
-                group[0]
-            );
-            page.prose(Line::indented(INDENT + 2), DIM, &text);
+fn write_values(page: &mut Page, difference: &Difference) {
+    let all = holders(difference);
+    let rows = all.iter().map(|holders| {
+        let mut row = Row::new(holders.ids.join(", "), holders.value);
+        if holders.value.is_none() {
+            row.kind = format!("({})", absence(difference));
         }
+        row
+    });
+    values::contrast(page, &Vec::from_iter(rows));
+    for Holders { ids, .. } in all.iter().filter(|holders| holders.is_sample) {
+        let text = format!("for {}, the value shown is {}'s", ids.join(", "), ids[0]);
+        page.prose(Line::indented(INDENT + 2), DIM, &text);
     }
 }
 
@@ -114,15 +109,13 @@ fn endings(
         return None;
     }
     let mut rows = Vec::new();
-    for group in &difference.groups {
-        let kind = match difference.values.get(group.first()?) {
+    for holders in holders(difference) {
+        let kind = match holders.value {
             Some(Json::String(ending)) => clip(ending, 24),
             Some(Json::Null) | None => "(none)".to_owned(),
             Some(code) => clip(&code.to_string(), 24),
         };
-        let words = group
-            .iter()
-            .map(|id| Some((id.as_str(), said(observe(id)?))));
+        let words = holders.ids.iter().map(|id| Some((*id, said(observe(id)?))));
         let words = words.collect::<Option<Vec<_>>>()?;
         for alike in group_by(words, |(_, said)| said.as_ref().map(Json::to_string)) {
             rows.push(Row {

@@ -4,9 +4,9 @@ use mcp_parity_model::{Difference, Report, Verdict};
 
 use super::accept;
 use super::cases::{self, Case};
-use super::causes::{Cause, by_first_place, group_by};
 use super::difference;
 use super::page::Page;
+use crate::causes::{Cause, by_first_place, group_by};
 use crate::line::{Label, Line};
 use crate::marks::split;
 use crate::text::count;

@@ -3,10 +3,10 @@
 use mcp_parity_model::{CaseResult, Failure, Json, Report, Status};
 
 use super::cases::{self, Case};
-use super::causes::{Cause, by_first_place, group_by};
 use super::page::{INDENT, Page};
 use super::servers::is_stranded;
 use super::values::{self, Row};
+use crate::causes::{Cause, by_first_place, group_by};
 use crate::line::{BAD, BOLD, Label, Line, PLAIN};
 use crate::marks::statuses;
 use crate::text::count;

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use mcp_parity_model::{Finding, Level, Report};
 
-use super::causes::group_by;
 use super::page::{INDENT, Page};
+use crate::causes::group_by;
 use crate::line::{Label, Line, PLAIN};
 use crate::text::count;
 

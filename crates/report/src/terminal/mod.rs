@@ -2,7 +2,6 @@
 
 mod accept;
 mod cases;
-mod causes;
 mod difference;
 mod divergences;
 mod failures;

@@ -2,9 +2,9 @@
 
 use mcp_parity_model::{CaseResult, Coverage, Report, ServerRecord, ServerStatus, Status};
 
-use super::causes::group_by;
 use super::findings;
 use super::page::{INDENT, Page};
+use crate::causes::group_by;
 use crate::line::{INFO, Label, Line, PLAIN};
 use crate::marks::{server_facts, server_state};
 use crate::text::count;

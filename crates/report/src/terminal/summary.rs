@@ -6,11 +6,11 @@ use anstyle::Style;
 use mcp_parity_model::{Coverage, Level, Report, ServerStatus, Status, Verdict};
 
 use super::cases::Case;
-use super::causes::group_by;
 use super::divergences::Class;
 use super::findings::is_open;
 use super::page::Page;
 use super::{is_validation, servers};
+use crate::causes::group_by;
 use crate::line::{BAD, BOLD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN, WIDTH};
 use crate::table::widths;
 use crate::text::{count, duration};

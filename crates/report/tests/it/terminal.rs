@@ -177,8 +177,8 @@ fn differences_that_are_hard_to_see() {
 
 #[test]
 fn a_row_says_whose_value_it_has_if_its_group_is_not_equal() {
-    let mut types = odd_one(Type, "$.json.sum", 5, "5");
-    types.values.insert("go".into(), 6.into());
+    let mut types = odd_one(Type, "$.json.sum", Json::Array(vec![5.into()]), "5");
+    types.values.insert("go".into(), Json::Array(Vec::new()));
     let text = blocks(&diverging([("sum", types)]));
     assert!(
         text.contains("for rust, typescript, go, the value shown is rust's"),

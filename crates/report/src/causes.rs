@@ -5,7 +5,7 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 
 /// The items that share a key, in the order in which each key first came. No group is empty.
-pub(super) fn group_by<T, K: Hash + Eq>(
+pub(crate) fn group_by<T, K: Hash + Eq>(
     items: impl IntoIterator<Item = T>,
     key: impl Fn(&T) -> K,
 ) -> Vec<Vec<T>> {
@@ -17,15 +17,15 @@ pub(super) fn group_by<T, K: Hash + Eq>(
 }
 
 /// Something that went wrong, as it first happened.
-pub(super) struct Cause<T> {
-    pub(super) first: T,
+pub(crate) struct Cause<T> {
+    pub(crate) first: T,
     /// The other places where it happened, each once.
-    pub(super) also: Vec<usize>,
+    pub(crate) also: Vec<usize>,
 }
 
 /// Takes what happened at each place, in the order of the places. Gives each place where
 /// something happened for the first time, with those causes.
-pub(super) fn by_first_place<T, K: Hash + Eq>(
+pub(crate) fn by_first_place<T, K: Hash + Eq>(
     events: impl IntoIterator<Item = (usize, T)>,
     key: impl Fn(&T) -> K,
 ) -> Vec<(usize, Vec<Cause<T>>)> {
