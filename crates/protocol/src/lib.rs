@@ -15,7 +15,8 @@ mod stdio;
 
 pub use client::{Client, Observer, Pending};
 pub use http::{
-    Authorizer, Endpoint, Tampering, has_valid_header_annotations, http_client, is_confidential,
+    Authorizer, Denial, Endpoint, Tampering, has_valid_header_annotations, http_client,
+    is_confidential, is_loopback, root_cause,
 };
 pub use inbox::Answer;
 pub use listing::{List, Listing};

@@ -3,6 +3,7 @@
 //! A [`Session`] owns the [`Server`]s of one command and ends in a report. [`Session::test`] runs
 //! specs on them; other commands talk to them through a [`Connection`].
 
+mod authorization;
 mod cases;
 mod collector;
 mod conclusion;
@@ -24,6 +25,7 @@ mod session;
 mod settings;
 mod suite;
 
+pub use authorization::{begin_login, endpoints};
 pub use connection::Connection;
 pub use judge::Judge;
 pub use link::Link;
@@ -33,4 +35,4 @@ pub use place::Place;
 pub use selection::Selection;
 pub use server::{Server, StartError};
 pub use session::{Listener, Session, check_address, shown_target};
-pub use settings::{Authorizers, Protocol, Settings};
+pub use settings::{Protocol, Settings};

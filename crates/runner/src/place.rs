@@ -142,8 +142,16 @@ fn free_port() -> Option<u16> {
 
 /// For a look at a server's settings before it has a place.
 pub(crate) fn unplaced_scope(implementation: &str) -> Scope {
-    scope(implementation, "{{ workspace }}", "{{ state }}", Some(1))
+    scope(
+        implementation,
+        "{{ workspace }}",
+        "{{ state }}",
+        Some(UNPLACED_PORT),
+    )
 }
+
+/// Stands for `{{ port }}` until there is one.
+pub(crate) const UNPLACED_PORT: u16 = 1;
 
 fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) -> Scope {
     let mut scope = Scope::default();

@@ -1,18 +1,16 @@
 //! Reaches a server over HTTP: launches it if it has a command, and finds its endpoint.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_parity_model::Transport;
 use mcp_parity_process::{Launch, Mark, Process};
-use mcp_parity_protocol::{Authorizer, Endpoint, Reply, is_confidential};
-use mcp_parity_spec::{Remote, Scope};
+use mcp_parity_protocol::{Endpoint, is_confidential};
+use mcp_parity_spec::{OAuthSettings, Remote, Scope};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use url::Url;
 
 use crate::secrets::is_secret_name;
-use crate::session::Context;
 use crate::{Server, StartError};
 
 const POLL: Duration = Duration::from_millis(15);
@@ -23,6 +21,14 @@ pub(crate) struct Route {
     /// In place of the URL's own path.
     path: Option<String>,
     pub(crate) transport: Transport,
+}
+
+impl Route {
+    pub(crate) fn under(&self, url: &Url) -> Url {
+        let mut url = url.clone();
+        self.path.iter().for_each(|path| url.set_path(path));
+        url
+    }
 }
 
 /// The routes to try: the exact URL first, then `/mcp` and `/sse` beside it.
@@ -80,6 +86,7 @@ pub(crate) fn address(
         headers.push((name.to_ascii_lowercase(), value.trim().to_owned()));
     }
     let has_credentials = url.password().is_some()
+        || remote.oauth != OAuthSettings::default()
         || url.query_pairs().any(|(name, _)| is_secret_name(&name))
         || headers.iter().any(|(name, _)| is_secret_name(name));
     if has_credentials && !is_confidential(&url) {
@@ -98,15 +105,12 @@ impl Server {
         scope: &Scope,
         route: &Route,
     ) -> Result<Endpoint, StartError> {
-        let (mut url, headers) = address(remote, scope).map_err(StartError::unavailable)?;
-        route.path.iter().for_each(|path| url.set_path(path));
-        let settings = &self.context.settings;
-        let mut endpoint = Endpoint::new(url, route.transport, settings.timeout);
+        let (url, headers) = address(remote, scope).map_err(StartError::unavailable)?;
+        let timeout = self.context.settings.timeout;
+        let mut endpoint = Endpoint::new(route.under(&url), route.transport, timeout);
         endpoint.headers = headers;
-        endpoint.authorizer = settings.authorizers.0.get(self.id()).map(|inner| {
-            let (inner, context) = (Arc::clone(inner), Arc::clone(&self.context));
-            Arc::new(Redacting { inner, context }) as Arc<dyn Authorizer>
-        });
+        let authorizer = self.authorizer.clone().transpose();
+        endpoint.authorizer = authorizer.map_err(StartError::unavailable)?;
         Ok(endpoint)
     }
 }
@@ -148,33 +152,6 @@ pub(crate) async fn start(
                 ..StartError::unavailable(reason)
             })
         }
-    }
-}
-
-/// Makes each token a secret of the run before it is used.
-struct Redacting {
-    inner: Arc<dyn Authorizer>,
-    context: Arc<Context>,
-}
-
-impl Authorizer for Redacting {
-    fn token(&self) -> Reply<'_, Option<String>> {
-        Box::pin(async {
-            let token = self.inner.token().await?;
-            self.context.secrets.add("token", &token);
-            Some(token)
-        })
-    }
-
-    fn challenged<'a>(
-        &'a self,
-        url: &'a Url,
-        status: u16,
-        www_authenticate: Option<&'a str>,
-        rejected: Option<&'a str>,
-    ) -> Reply<'a, Result<(), String>> {
-        self.inner
-            .challenged(url, status, www_authenticate, rejected)
     }
 }
 

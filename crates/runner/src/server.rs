@@ -3,10 +3,11 @@ use std::time::Duration;
 
 use mcp_parity_model::{Event, Revision, ServerRecord, ServerStatus};
 use mcp_parity_process::{Launch, is_installed, run_task};
-use mcp_parity_protocol::Profile;
+use mcp_parity_protocol::{Authorizer, Profile};
 use mcp_parity_rules::Watched;
 use mcp_parity_spec::{ClientSettings, Implementation, Scope, TemplateError};
 
+use crate::authorization::authorizer;
 use crate::files::in_background;
 use crate::ledger::Ledger;
 use crate::remote::Route;
@@ -24,6 +25,8 @@ pub struct Server {
     pub(crate) lingers: OnceLock<()>,
     /// Set once an HTTP endpoint has been found.
     pub(crate) route: OnceLock<Route>,
+    /// Absent for stdio.
+    pub(crate) authorizer: Option<Result<Arc<dyn Authorizer>, mcp_parity_auth::Error>>,
     ledger: Mutex<Ledger>,
 }
 
@@ -68,7 +71,9 @@ impl From<TemplateError> for StartError {
 
 impl Server {
     pub(crate) fn new(implementation: Implementation, context: Arc<Context>) -> Self {
+        let remote = implementation.remote.as_ref();
         Self {
+            authorizer: remote.map(|remote| authorizer(&implementation, remote, &context)),
             implementation,
             context,
             lingers: OnceLock::new(),

@@ -96,11 +96,12 @@ impl Session {
     }
 }
 
-/// Tells, before anything starts, why an implementation's URL or headers cannot be used.
+/// Tells, before anything starts, why an implementation's URL or credentials cannot be used.
 pub fn check_address(implementation: &Implementation) -> Result<(), String> {
     let Some(remote) = &implementation.remote else {
         return Ok(());
     };
+    mcp_parity_auth::Options::new(&remote.oauth).map_err(|error| error.to_string())?;
     let scope = place::unplaced_scope(&implementation.id);
     crate::remote::address(remote, &scope)
         .map(drop)

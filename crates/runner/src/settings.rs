@@ -1,11 +1,7 @@
-use std::collections::HashMap;
-use std::fmt;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_parity_model::{Accept, CompareSettings, Revision};
-use mcp_parity_protocol::Authorizer;
 use mcp_parity_spec::Config;
 
 use crate::{Permission, Selection};
@@ -22,22 +18,6 @@ pub enum Protocol {
     Only(Revision),
     /// Each one that any server speaks.
     All,
-}
-
-/// The source of each server's access tokens, by its id.
-#[derive(Clone, Default)]
-pub struct Authorizers(pub(crate) HashMap<String, Arc<dyn Authorizer>>);
-
-impl Authorizers {
-    pub fn insert(&mut self, id: String, authorizer: Arc<dyn Authorizer>) {
-        self.0.insert(id, authorizer);
-    }
-}
-
-impl fmt::Debug for Authorizers {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_set().entries(self.0.keys()).finish()
-    }
 }
 
 /// How a command runs.
@@ -64,7 +44,6 @@ pub struct Settings {
     /// Whether no spec of the config was left out.
     pub all_specs: bool,
     pub wire_log: bool,
-    pub authorizers: Authorizers,
     /// A command that runs the same servers again, to which a spec and a case are added.
     pub rerun: Option<Vec<String>>,
 }
@@ -87,7 +66,6 @@ impl Settings {
             all_implementations: true,
             all_specs: true,
             wire_log: false,
-            authorizers: Authorizers::default(),
             rerun: None,
         }
     }

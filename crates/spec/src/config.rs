@@ -4,7 +4,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use mcp_parity_model::{Accept, CompareSettings, Position, Transport};
 
-use crate::{CommandLine, Mistakes, Template, command, paths, read};
+use crate::{CommandLine, Mistakes, OAuthSettings, Template, command, paths, read};
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];
 
@@ -110,6 +110,7 @@ impl Implementation {
 pub struct Remote {
     pub url: Template,
     pub headers: IndexMap<String, Template>,
+    pub oauth: OAuthSettings,
     /// Absent if it is to be detected.
     pub transport: Option<Transport>,
 }
@@ -119,6 +120,7 @@ impl Remote {
         Self {
             url,
             headers: IndexMap::new(),
+            oauth: OAuthSettings::default(),
             transport: None,
         }
     }

@@ -38,18 +38,25 @@ impl Endpoint {
 
 /// A source of access tokens.
 pub trait Authorizer: Send + Sync {
-    /// The access token for the next request, if there is one.
-    fn token(&self) -> Reply<'_, Option<String>>;
+    /// The access token for the next request to `url`, if there is one.
+    fn token<'a>(&'a self, url: &'a Url) -> Reply<'a, Option<String>>;
 
-    /// The server at `url` answered 401 or 403 to the token `rejected`. `Ok` means that there is
-    /// a new token; `Err` says why not, and what the user should do.
-    fn challenged<'a>(
-        &'a self,
-        url: &'a Url,
-        status: u16,
-        www_authenticate: Option<&'a str>,
-        rejected: Option<&'a str>,
-    ) -> Reply<'a, Result<(), String>>;
+    /// `Ok` means that there is a new token; `Err` says why not, and what the user should do.
+    fn challenged<'a>(&'a self, denial: &'a Denial<'a>) -> Reply<'a, Result<(), String>>;
+}
+
+/// A 401 or a 403.
+#[non_exhaustive]
+pub struct Denial<'a> {
+    /// The server's endpoint.
+    pub url: &'a Url,
+    pub status: u16,
+    /// All such headers, joined.
+    pub www_authenticate: &'a str,
+    /// The token that was sent.
+    pub rejected: Option<&'a str>,
+    /// Whether this request was denied before.
+    pub retried: bool,
 }
 
 /// Headers that a probe sets, or with `None` removes, after the client has set its own.
@@ -72,7 +79,7 @@ impl Tampering {
     }
 }
 
-fn is_loopback(url: &Url) -> bool {
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name == "localhost",
         Some(Host::Ipv4(address)) => address.is_loopback(),

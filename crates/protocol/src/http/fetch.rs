@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::events::Events;
-use super::{Http, Tampering, is_confidential};
+use super::{Denial, Http, Tampering, is_confidential};
 use crate::lines::MAX_LINE_BYTES;
 
 const MAX_REDIRECTS: usize = 5;
@@ -49,7 +49,7 @@ impl Http {
         let (mut url, mut redirects, mut challenges) = (url.clone(), 0, 0);
         loop {
             let token = match authorizer.filter(|_| is_confidential(&url)) {
-                Some(authorizer) => authorizer.token().await,
+                Some(authorizer) => authorizer.token(&self.endpoint.url).await,
                 None => None,
             };
             let (sent, shown) = self.all_headers(&headers, token.as_deref(), tampering)?;
@@ -79,11 +79,17 @@ impl Http {
                 (status @ (401 | 403), _, Some(authorizer))
                     if !exchange.tampered && challenges < MAX_CHALLENGES =>
                 {
-                    let challenge = exchange.header("www-authenticate");
-                    let renewed = authorizer
-                        .challenged(&self.endpoint.url, status, challenge, token.as_deref())
-                        .await;
-                    if let Err(advice) = renewed {
+                    let headers = exchange.headers.iter();
+                    let made = headers.filter(|(name, _)| name == "www-authenticate");
+                    let made: Vec<_> = made.map(|(_, value)| value.as_str()).collect();
+                    let denial = Denial {
+                        url: &self.endpoint.url,
+                        status,
+                        www_authenticate: &made.join(", "),
+                        rejected: token.as_deref(),
+                        retried: challenges > 0,
+                    };
+                    if let Err(advice) = authorizer.challenged(&denial).await {
                         fetched.advice = Some(advice);
                         return Ok(fetched);
                     }
@@ -144,7 +150,8 @@ impl Http {
             .map(|body| String::from_utf8_lossy(&body.bytes[..body.bytes.len().min(2000)]));
         let body = excerpt(body.unwrap_or_default().trim(), 200);
         let detail = match (&fetched.advice, exchange.header("location")) {
-            (Some(advice), _) => advice.clone(),
+            (Some(advice), _) if body.is_empty() => advice.clone(),
+            (Some(advice), _) => format!("{}; {advice}", body.replace('\n', " ")),
             _ if fetched.too_long => {
                 self.inbox.misframed(FramingFault::TooLong(MAX_LINE_BYTES));
                 format!("a message of more than {} MiB", MAX_LINE_BYTES >> 20)
@@ -265,6 +272,6 @@ fn lost(error: &reqwest::Error) -> String {
 }
 
 /// The outer errors name the URL, which may hold a secret, and little else.
-pub(super) fn root_cause(error: &dyn Error) -> String {
+pub fn root_cause(error: &dyn Error) -> String {
     error.source().map_or_else(|| error.to_string(), root_cause)
 }

@@ -14,7 +14,10 @@ use mcp_parity_model::{Ending, HttpExchange, ProcessEnd, Transport};
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 
-pub use endpoint::{Authorizer, Endpoint, Tampering, http_client, is_confidential};
+pub use endpoint::{
+    Authorizer, Denial, Endpoint, Tampering, http_client, is_confidential, is_loopback,
+};
+pub use fetch::root_cause;
 pub use routing::has_valid_header_annotations;
 
 use self::routing::Routing;

@@ -35,6 +35,7 @@ const IMPLEMENTATION_KEYS: &[&str] = &[
     "args",
     "url",
     "headers",
+    "oauth",
     "transport",
     "env",
     "inheritEnv",
@@ -187,6 +188,10 @@ impl Reader<'_> {
             true => reader.headers(node),
             false => reader.fail(node, "`headers` need a `url`", "a stdio server takes `env`"),
         });
+        let oauth = self.optional(fields, "oauth", |reader, node| match has_url {
+            true => reader.oauth(node),
+            false => reader.fail(node, "`oauth` needs a `url`", "a stdio server takes `env`"),
+        });
         let url = self.optional(fields, "url", |reader, node| {
             let url = reader.template(node)?;
             if !["http://", "https://", "{{"]
@@ -200,6 +205,7 @@ impl Reader<'_> {
         Some(Remote {
             url,
             headers: headers.unwrap_or_default(),
+            oauth: oauth.unwrap_or_default(),
             transport,
         })
     }

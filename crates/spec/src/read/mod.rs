@@ -10,6 +10,7 @@ mod expect;
 mod fields;
 mod hook;
 mod matcher;
+mod oauth;
 mod scalars;
 mod spec;
 mod step;

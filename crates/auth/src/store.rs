@@ -1,0 +1,190 @@
+//! The file in which logins are kept.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+
+use crate::client::Client;
+use crate::{Error, Result, resource};
+
+const VERSION: u64 = 1;
+/// Longer than the one request for which a run may hold the lock.
+const LOCK_PATIENCE: Duration = Duration::from_secs(45);
+const LOCK_POLL: Duration = Duration::from_millis(20);
+
+/// The tokens for one server, and all that it takes to renew them.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Login {
+    pub(crate) resource: String,
+    pub(crate) client: Client,
+    pub(crate) token_endpoint: String,
+    pub(crate) revocation_endpoint: Option<String>,
+    pub(crate) requested_scopes: Vec<String>,
+    pub(crate) granted_scopes: Vec<String>,
+    pub(crate) access_token: String,
+    pub(crate) refresh_token: Option<String>,
+    /// In seconds since 1970.
+    pub(crate) renew_at: Option<u64>,
+}
+
+impl Login {
+    /// The server, as it names itself.
+    pub fn resource(&self) -> &str {
+        &self.resource
+    }
+
+    pub fn issuer(&self) -> &str {
+        &self.client.issuer
+    }
+
+    pub fn scopes(&self) -> &[String] {
+        &self.granted_scopes
+    }
+
+    pub fn is_renewable(&self) -> bool {
+        self.refresh_token.is_some()
+    }
+
+    pub fn covers(&self, url: &Url) -> bool {
+        resource::covers(&self.resource, url)
+    }
+}
+
+/// Of the logins that cover `url`, the narrowest.
+pub(crate) fn nearest<'a>(logins: &'a [Login], url: &Url) -> Option<&'a Login> {
+    let covering = logins.iter().filter(|login| login.covers(url));
+    covering.max_by_key(|login| login.resource.len())
+}
+
+#[derive(Serialize, Deserialize)]
+struct Contents {
+    version: u64,
+    logins: Vec<Login>,
+}
+
+/// It is replaced whole, so reading takes no lock.
+#[derive(Debug, Clone)]
+pub struct Store {
+    path: PathBuf,
+}
+
+/// The sole right to change a store, among all processes.
+pub(crate) struct Lock<'a> {
+    store: &'a Store,
+    _file: File,
+}
+
+impl Store {
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
+    /// `PARITY_LOGINS`, or else `parity/logins.json` in the user's folder for state.
+    pub fn of_user() -> Result<Self> {
+        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
+        let folder = |name| {
+            variable(name)
+                .map(PathBuf::from)
+                .filter(|p| p.is_absolute())
+        };
+        let state = folder("XDG_STATE_HOME")
+            .or_else(|| folder("LOCALAPPDATA").filter(|_| cfg!(windows)))
+            .or_else(|| Some(std::env::home_dir()?.join(".local/state")));
+        let path = variable("PARITY_LOGINS").map(PathBuf::from);
+        let path = path.or(state.map(|state| state.join("parity").join("logins.json")));
+        path.map(Self::at).ok_or_else(|| {
+            Error::Settings("there is no home folder for logins; set PARITY_LOGINS".to_owned())
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn logins(&self) -> Result<Vec<Login>> {
+        let bytes = match fs::read(&self.path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
+            read => read.map_err(|error| self.failed("cannot be read", error))?,
+        };
+        if bytes.is_empty() {
+            return Ok(Vec::new());
+        }
+        // The parser's own message might quote a token.
+        let damaged = |_| self.failed("is damaged", "remove it, and log in again");
+        let json: Value = serde_json::from_slice(&bytes).map_err(damaged)?;
+        if json["version"].as_u64() > Some(VERSION) {
+            return Err(self.failed("was written by a newer parity", "update this one"));
+        }
+        Ok(Contents::deserialize(json).map_err(damaged)?.logins)
+    }
+
+    pub(crate) async fn lock(&self) -> Result<Lock<'_>> {
+        let failed = |error: io::Error| self.failed("cannot be written", error);
+        let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+            folders.mode(0o700);
+            options.mode(0o600);
+        }
+        folders.recursive(true);
+        folders.create(self.folder()).map_err(failed)?;
+        options.create(true).append(true);
+        let path = self.path.with_added_extension("lock");
+        let file = options.open(path).map_err(failed)?;
+        let began = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => {
+                    return Ok(Lock {
+                        store: self,
+                        _file: file,
+                    });
+                }
+                Err(TryLockError::WouldBlock) if began.elapsed() < LOCK_PATIENCE => {
+                    tokio::time::sleep(LOCK_POLL).await;
+                }
+                Err(error) => return Err(self.failed("cannot be locked", error)),
+            }
+        }
+    }
+
+    fn folder(&self) -> &Path {
+        let parent = self.path.parent();
+        let parent = parent.filter(|parent| !parent.as_os_str().is_empty());
+        parent.unwrap_or(Path::new("."))
+    }
+
+    fn failed(&self, what: &str, detail: impl ToString) -> Error {
+        let (path, detail) = (self.path.display(), detail.to_string());
+        Error::Unreachable(format!("{path} {what}: {detail}"))
+    }
+}
+
+impl Lock<'_> {
+    pub(crate) fn put(&self, login: Login) -> Result<()> {
+        let mut logins = self.store.logins()?;
+        logins.retain(|other| other.resource != login.resource);
+        logins.push(login);
+        self.replace(logins)
+    }
+
+    pub(crate) fn replace(&self, logins: Vec<Login>) -> Result<()> {
+        let write = || -> io::Result<()> {
+            let version = VERSION;
+            // Only its owner can read a temporary file, from the moment that it exists.
+            let mut file = tempfile::NamedTempFile::new_in(self.store.folder())?;
+            file.write_all(&serde_json::to_vec_pretty(&Contents { version, logins })?)?;
+            file.as_file().sync_all()?;
+            file.persist(&self.store.path)?;
+            Ok(())
+        };
+        write().map_err(|error| self.store.failed("cannot be written", error))
+    }
+}

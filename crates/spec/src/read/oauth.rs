@@ -1,0 +1,27 @@
+//! The `oauth` block of an implementation.
+
+use super::Reader;
+use crate::OAuthSettings;
+use crate::yaml::Node;
+
+impl Reader<'_> {
+    pub(super) fn oauth(&mut self, node: &Node) -> Option<OAuthSettings> {
+        let keys = OAuthSettings::KEYS.map(|(key, _)| key);
+        let fields = self.fields(node, "`oauth`", &[&keys])?;
+        let mut settings = OAuthSettings::default();
+        for key in keys {
+            self.optional(&fields, key, |reader, node| {
+                let value = match key {
+                    "scopes" => reader.each_of(node, Self::word)?.join(" "),
+                    _ => reader.word(node)?,
+                };
+                if value.contains("{{") {
+                    let help = "write the value, or give it with a flag";
+                    return reader.fail(node, "`oauth` takes no templates", help);
+                }
+                reader.accept_or_report(node, settings.set(key, &value))
+            });
+        }
+        Some(settings)
+    }
+}
