@@ -1,0 +1,45 @@
+# The four reference servers over HTTP, behind a bearer token.
+#
+# Whoever has the token can run commands as you. On a shared machine, set REFERENCE_TOKEN.
+version: 1
+specs: [../specs/protocol]
+reports: ../reports/http
+fixture: ../fixtures/project
+
+x-http: &http
+  prepare: ./prepare
+  url: "http://127.0.0.1:{{ port }}/mcp"
+  env: { REFERENCE_TOKEN: "{{ env.REFERENCE_TOKEN | default('token-for-loopback-tests') }}" }
+  headers: { Authorization: "Bearer {{ env.REFERENCE_TOKEN | default('token-for-loopback-tests') }}" }
+  args: [--root, "{{ workspace }}", --port, "{{ port }}"]
+
+implementations:
+  rust:
+    <<: *http
+    language: rust
+    requires: [cargo]
+    cwd: ../fixtures/servers/rust
+    command: [target/debug/reference-server]
+  typescript:
+    <<: *http
+    language: typescript
+    requires: [node, npm]
+    cwd: ../fixtures/servers/typescript
+    command: [node, dist/main.js]
+  python:
+    <<: *http
+    language: python
+    requires: [python3]
+    cwd: ../fixtures/servers/python
+    command: [.venv/bin/python, -m, reference_server]
+  go:
+    <<: *http
+    language: go
+    requires: [go]
+    cwd: ../fixtures/servers/go
+    command: [bin/reference-server]
+
+accept:
+  - rule: meta/server-info
+    implementations: [rust]
+    reason: rmcp names the server in its answer to server/discover only
