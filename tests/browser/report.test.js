@@ -185,7 +185,10 @@ pageTest("copies the rerun command and the accept entry", async (open) => {
   };
   assert.match(await copy("the command"), /^parity test .*differs in a word/);
   await page.getByText("Accept this difference").click();
-  assert.match(await copy("the accept entry"), /^- case: "say\/differs in a word"\n.*\["c"\]/s);
+  assert.match(
+    await copy("the accept entry"),
+    /^- \{ case: "say\/differs in a word", implementations: \[c\], .*value: "the quick red fox"/s,
+  );
 });
 
 pageTest("keeps a server's markup as text", async (open) => {
