@@ -48,7 +48,15 @@ pub(super) fn write_unready(page: &mut Page, report: &Report) {
         let (label, state) = server_state(server);
         page.heading(label, &format!("{} {state}", server.id), Line::default());
         if let Some(reason) = &server.reason {
+            let (reason, command) = match reason.rsplit_once('\n') {
+                Some((why, last)) if last.starts_with("parity login ") => (why, Some(last)),
+                _ => (&**reason, None),
+            };
             page.prose(Line::indented(INDENT), PLAIN, reason);
+            if let Some(command) = command {
+                // Never wrapped, so that it can be pasted.
+                page.push(Line::indented(INDENT + 2).text(command));
+            }
         }
         if server.status != ServerStatus::Skipped {
             page.note("server", &server.target);

@@ -10,6 +10,7 @@ use mcp_parity_spec::{Config, parse_duration};
 use crate::commands::generate_config::GenerateConfigArgs;
 use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
+use crate::commands::login::{LoginArgs, LogoutArgs};
 use crate::commands::test::TestArgs;
 use crate::commands::validate::ValidateArgs;
 use crate::http_args::HttpArgs;
@@ -41,6 +42,10 @@ pub(crate) enum Command {
     Test(Box<TestArgs>),
     /// Check servers against the protocol, with no specs
     Validate(Box<ValidateArgs>),
+    /// Log in to a protected server with a browser, and keep its tokens
+    Login(Box<LoginArgs>),
+    /// Forget a server's tokens, and have them revoked
+    Logout(LogoutArgs),
     /// List the implementations in the config
     #[command(alias = "list-impls")]
     ListImplementations(ListImplementationsArgs),

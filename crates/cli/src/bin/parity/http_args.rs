@@ -4,6 +4,7 @@ use clap::Args;
 use mcp_parity_model::Transport;
 use mcp_parity_spec::{Implementation, Template, check_id, server_template};
 
+use crate::oauth_args::OAuthArgs;
 use crate::problem::Problem;
 
 #[derive(Debug, Args)]
@@ -24,6 +25,8 @@ pub(crate) struct HttpArgs {
     /// The header that carries the API key
     #[arg(long, value_name = "NAME", default_value = "X-API-Key")]
     api_key_header: String,
+    #[command(flatten)]
+    oauth: OAuthArgs,
 }
 
 impl HttpArgs {
@@ -60,7 +63,7 @@ impl HttpArgs {
                 }
             }
         }
-        Ok(())
+        self.oauth.apply(servers, named)
     }
 
     fn flags(&self) -> [(&'static str, &[String]); 3] {
@@ -135,12 +138,13 @@ impl HttpArgs {
         if !self.api_key_env.is_empty() {
             words.extend(["--api-key-header".to_owned(), self.api_key_header.clone()]);
         }
+        words.extend(self.oauth.rerun());
         words
     }
 }
 
 /// Splits off an `id=` in front.
-fn addressed(text: &str) -> (Option<&str>, &str) {
+pub(crate) fn addressed(text: &str) -> (Option<&str>, &str) {
     match text.split_once('=') {
         Some((id, rest)) if check_id(id).is_ok() => (Some(id), rest),
         _ => (None, text),
@@ -148,7 +152,7 @@ fn addressed(text: &str) -> (Option<&str>, &str) {
 }
 
 /// The servers that a flag is for. A credential never goes to a server that it was not given for.
-fn recipients<'a>(
+pub(crate) fn recipients<'a>(
     flag: &str,
     id: Option<&str>,
     servers: &'a mut [Implementation],

@@ -2,9 +2,11 @@
 
 mod accept;
 mod args;
+mod browser;
 mod commands;
 mod execution;
 mod http_args;
+mod oauth_args;
 mod permission_args;
 mod problem;
 mod servers;
@@ -31,6 +33,8 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
     match &cli.command {
         Command::Test(args) => commands::test::run(global, args),
         Command::Validate(args) => commands::validate::run(global, args),
+        Command::Login(args) => commands::login::login(global, args),
+        Command::Logout(args) => commands::login::logout(global, args),
         Command::ListImplementations(args) => commands::list_implementations::run(global, args),
         Command::ListTools(args) => commands::list_tools::run(global, args),
         Command::Dev(DevCommand::GenerateConfig(args)) => commands::generate_config::run(args),

@@ -1,5 +1,6 @@
 use std::io;
 
+use mcp_parity_auth::Error as OAuthError;
 use mcp_parity_model::Exit;
 use mcp_parity_runner::SettingsError;
 use mcp_parity_spec::Mistakes;
@@ -15,6 +16,8 @@ pub(crate) enum Problem {
     Settings(#[from] SettingsError),
     #[error("error: {0}")]
     System(#[from] io::Error),
+    #[error("error: {0}")]
+    OAuth(#[from] OAuthError),
 }
 
 impl Problem {
@@ -41,7 +44,8 @@ impl Problem {
 
     pub(crate) fn exit(&self) -> Exit {
         match self {
-            Self::System(_) => Exit::Unavailable,
+            Self::System(_) | Self::OAuth(OAuthError::Unreachable(_)) => Exit::Unavailable,
+            Self::OAuth(OAuthError::Refused(_)) => Exit::AuthorizationRequired,
             _ => Exit::Usage,
         }
     }

@@ -103,7 +103,11 @@ pub(crate) fn configured<'a>(config: &'a Config, id: &str) -> Result<&'a Impleme
 }
 
 /// One SERVER: an id, a URL or a command line, with or without `id=` in front.
-fn server(config: &Config, text: &str, default_id: &str) -> Result<Implementation, Problem> {
+pub(crate) fn server(
+    config: &Config,
+    text: &str,
+    default_id: &str,
+) -> Result<Implementation, Problem> {
     let is_command =
         |text: &str| text.contains(|c: char| c.is_whitespace() || std::path::is_separator(c));
     let (id, target) = match text.split_once('=') {

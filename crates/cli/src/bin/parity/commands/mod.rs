@@ -1,6 +1,7 @@
 pub(crate) mod generate_config;
 pub(crate) mod list_implementations;
 pub(crate) mod list_tools;
+pub(crate) mod login;
 pub(crate) mod test;
 pub(crate) mod validate;
 
