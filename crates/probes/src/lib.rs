@@ -3,6 +3,7 @@
 //! A probe only sends. The rules judge what comes back, as they do all other traffic.
 
 mod expected;
+mod http;
 mod visit;
 
 use std::sync::Arc;
@@ -17,12 +18,12 @@ pub async fn validate(session: &Session, specs: &[Spec]) {
     let settings = session.settings();
     let servers = stream::iter(session.servers());
     let limit = settings.parallel_implementations.max(1);
-    let probing =
-        servers.for_each_concurrent(limit, |server| probe(server, settings.protocol, specs));
+    let probing = servers.for_each_concurrent(limit, |server| probe(session, server, specs));
     session.until_interrupted(probing).await;
 }
 
-async fn probe(server: &Arc<Server>, protocol: Protocol, specs: &[Spec]) {
+async fn probe(session: &Session, server: &Arc<Server>, specs: &[Spec]) {
+    let protocol = session.settings().protocol;
     let wanted = match protocol {
         Protocol::Only(revision) => Some(revision),
         _ => None,
@@ -34,12 +35,17 @@ async fn probe(server: &Arc<Server>, protocol: Protocol, specs: &[Spec]) {
     };
     let first = match first {
         Ok(connection) => connection,
-        Err(error) => return server.record(wanted, Err(&error)),
+        Err(error) => {
+            if error.status == ServerStatus::Unauthorized {
+                http::probe_from_outside(server).await;
+            }
+            return server.record(wanted, Err(&error));
+        }
     };
     expected::check(server, specs, &first.tools());
     let newest = first.revision();
     let mut handshakes = !newest.is_stateless();
-    visit(server, first).await;
+    visit(session, server, first).await;
 
     let older = Revision::ALL
         .iter()
@@ -48,13 +54,18 @@ async fn probe(server: &Arc<Server>, protocol: Protocol, specs: &[Spec]) {
     match protocol {
         Protocol::All => {
             for &revision in older {
-                handshakes |=
-                    follow_up(server, revision, server.connect_exactly(revision).await).await;
+                handshakes |= follow_up(
+                    session,
+                    server,
+                    revision,
+                    server.connect_exactly(revision).await,
+                )
+                .await;
             }
         }
         Protocol::Newest if newest.is_stateless() => {
             let revision = Revision::NEWEST_WITH_HANDSHAKE;
-            handshakes = follow_up(server, revision, server.connect(revision).await).await;
+            handshakes = follow_up(session, server, revision, server.connect(revision).await).await;
         }
         _ => {}
     }
@@ -65,13 +76,14 @@ async fn probe(server: &Arc<Server>, protocol: Protocol, specs: &[Spec]) {
 
 /// Visits a further revision, which the server is free to lack. Tells whether it had it.
 async fn follow_up(
+    session: &Session,
     server: &Arc<Server>,
     wanted: Revision,
     opened: Result<Connection, StartError>,
 ) -> bool {
     match opened {
         Ok(connection) => {
-            visit(server, connection).await;
+            visit(session, server, connection).await;
             true
         }
         Err(mut error) => {
@@ -84,7 +96,7 @@ async fn follow_up(
     }
 }
 
-async fn visit(server: &Arc<Server>, connection: Connection) {
+async fn visit(session: &Session, server: &Arc<Server>, connection: Connection) {
     server.record(Some(connection.revision()), Ok(&connection));
-    visit::all_probes(server, connection).await;
+    visit::all_probes(session, server, connection).await;
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Ending, Json};
 use mcp_parity_protocol::{Answer, List};
-use mcp_parity_runner::{Connection, Server};
+use mcp_parity_runner::{Connection, Server, Session};
 
 /// A date that no revision has.
 const UNKNOWN_VERSION: &str = "2099-01-01";
@@ -17,7 +17,11 @@ enum Probe {
 }
 
 /// Sends each probe, with a fresh process after one that crashed or hung the server.
-pub(crate) async fn all_probes(server: &Arc<Server>, mut connection: Connection) {
+pub(crate) async fn all_probes(
+    session: &Session,
+    server: &Arc<Server>,
+    mut connection: Connection,
+) {
     let revision = connection.revision();
     for probe in probes_for(&connection) {
         let answer: Answer = match probe {
@@ -43,6 +47,13 @@ pub(crate) async fn all_probes(server: &Arc<Server>, mut connection: Connection)
             };
         }
     }
+    let permission = &session.settings().permission;
+    let mut callable = connection.listed_tools().to_vec();
+    callable.retain(|tool| {
+        let name = tool.str_at("name");
+        name.is_some_and(|name| permission.check(name, [tool]).is_ok())
+    });
+    crate::http::probe(server, &connection, &callable).await;
     connection.link().stop().await;
 }
 

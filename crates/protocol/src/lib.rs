@@ -16,7 +16,7 @@ mod stdio;
 pub use client::{Client, Observer, Pending};
 pub use http::{
     Authorizer, Denial, Endpoint, Tampering, has_valid_header_annotations, http_client,
-    is_confidential, is_loopback, root_cause,
+    is_confidential, is_loopback, mirrored_arguments, root_cause,
 };
 pub use inbox::Answer;
 pub use listing::{List, Listing};

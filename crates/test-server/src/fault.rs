@@ -57,6 +57,8 @@ pub(crate) enum Fault {
     AnyOrigin,
     /// HTTP: take any token for the right one
     AnyToken,
+    /// HTTP: check no token once a session is open
+    TrustSessions,
     /// HTTP: refuse a request without the token with 403
     Forbid,
     /// HTTP: name resource metadata that is not there

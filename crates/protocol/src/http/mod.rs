@@ -18,7 +18,7 @@ pub use endpoint::{
     Authorizer, Denial, Endpoint, Tampering, http_client, is_confidential, is_loopback,
 };
 pub use fetch::root_cause;
-pub use routing::has_valid_header_annotations;
+pub use routing::{has_valid_header_annotations, mirrored_arguments};
 
 use self::routing::Routing;
 use crate::Peer;

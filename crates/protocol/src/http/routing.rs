@@ -25,8 +25,10 @@ impl Routing {
             .unwrap_or_default()
         {
             if let (Some(name), true) = (tool.str_at("name"), self.0.len() < MAX_TOOLS) {
-                self.0
-                    .insert(name.to_owned(), mirrors(tool).unwrap_or_default());
+                self.0.insert(
+                    name.to_owned(),
+                    mirrored_arguments(tool).unwrap_or_default(),
+                );
             }
         }
     }
@@ -69,11 +71,12 @@ impl Routing {
 
 /// A stateless HTTP client must drop a tool of which this is false.
 pub fn has_valid_header_annotations(tool: &Json) -> bool {
-    mirrors(tool).is_some()
+    mirrored_arguments(tool).is_some()
 }
 
-/// `None` if an annotation is malformed, repeated or out of place.
-fn mirrors(tool: &Json) -> Option<Vec<Mirror>> {
+/// The arguments that a tool wants in headers: each header's name after `Mcp-Param-`, and the
+/// path to its argument. `None` if an annotation is malformed, repeated or out of place.
+pub fn mirrored_arguments(tool: &Json) -> Option<Vec<Mirror>> {
     let Some(schema) = tool.get("inputSchema") else {
         return Some(Vec::new());
     };

@@ -23,7 +23,9 @@ pub(super) fn admit<'a>(request: &Request, response: Response<'a>) -> Option<Res
     let bearer = bearer.and_then(|value| value.strip_prefix("Bearer "));
     let given = bearer.or(request.header("x-api-key"));
     let wanted = options.http.token.as_deref();
-    if wanted.is_none() || given == wanted || (given.is_some() && options.has(Fault::AnyToken)) {
+    let is_trusted = (given.is_some() && options.has(Fault::AnyToken))
+        || (request.header("mcp-session-id").is_some() && options.has(Fault::TrustSessions));
+    if wanted.is_none() || given == wanted || is_trusted {
         return Some(response);
     }
     let challenge =
@@ -43,7 +45,8 @@ pub(super) fn metadata(request: &Request, response: &Response) {
     let publishes = options.http.token.is_some() && !options.has(Fault::NoMetadata);
     let document = match request.path.as_str() {
         RESOURCE_METADATA if publishes => {
-            json!({ "resource": origin, "authorization_servers": [origin] })
+            let issuer = options.http.issuer.as_ref().unwrap_or(&origin);
+            json!({ "resource": origin, "authorization_servers": [issuer] })
         }
         "/.well-known/oauth-authorization-server" if publishes => json!({
             "issuer": origin,

@@ -23,6 +23,9 @@ pub(crate) struct HttpOptions {
     /// Require this bearer token, or the same as X-API-Key
     #[arg(long)]
     pub(super) token: Option<String>,
+    /// With --token, name this authorization server in place of its own origin
+    #[arg(long, value_name = "URL")]
+    pub(super) issuer: Option<String>,
     /// Answer requests for /moved with a redirect to this URL
     #[arg(long, value_name = "URL")]
     pub(super) moved_to: Option<String>,
