@@ -18,6 +18,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 mod values;
+mod write;
 mod yaml;
 
 pub use case::{Case, Input, Spec, Step, StepAction};
@@ -30,3 +31,4 @@ pub use mistake::{Mistake, Mistakes};
 pub use oauth::{Grant, OAuthSettings};
 pub use template::{JsonTemplate, Scope, Template, TemplateError};
 pub use values::{check_id, parse_duration};
+pub use write::{CaseDraft, SpecDraft, StepDraft, escape_templates};

@@ -6,6 +6,7 @@ mod files;
 mod mistakes;
 mod shipped;
 mod specs;
+mod write;
 mod yaml;
 
 use std::fs;
