@@ -3,21 +3,24 @@
 use std::collections::BTreeSet;
 
 use chrono::{DateTime, Utc};
-use mcp_parity_model::{Difference, Observation, Revision, Verdict};
+use mcp_parity_model::{
+    CompareSettings, Difference, DifferenceKind, Observation, Revision, Verdict,
+};
 
-use crate::answer::{self, Answer};
+use crate::answer::{self, Answer, Pass};
 use crate::ledger::{Ledger, Subject};
 use crate::partition::{Rifts, named};
+use crate::passes::{MAX_PASSES, variation};
 use crate::settings::{Acceptor, Comparer, Rules};
-use crate::volatile::Window;
+use crate::volatile::{Study, Window};
 
 /// What one implementation did in a case.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub struct Side<'a> {
-    id: &'a str,
-    observations: &'a [Observation],
-    window: Window,
-    revision: Option<Revision>,
+    pub(crate) id: &'a str,
+    /// Never empty.
+    passes: Vec<(&'a [Observation], Window)>,
+    pub(crate) revision: Option<Revision>,
 }
 
 impl<'a> Side<'a> {
@@ -31,8 +34,7 @@ impl<'a> Side<'a> {
     ) -> Self {
         Self {
             id,
-            observations,
-            window: Window::new(started, ended),
+            passes: vec![(observations, Window::new(started, ended))],
             revision: None,
         }
     }
@@ -40,6 +42,47 @@ impl<'a> Side<'a> {
     /// Says which revision it ran under, and so which fields it could have sent.
     pub fn under(self, revision: Option<Revision>) -> Self {
         Self { revision, ..self }
+    }
+
+    /// Adds a further pass: the same case again, from a fresh start.
+    pub fn again(
+        mut self,
+        observations: &'a [Observation],
+        started: DateTime<Utc>,
+        ended: DateTime<Utc>,
+    ) -> Self {
+        self.passes
+            .push((observations, Window::new(started, ended)));
+        self
+    }
+
+    pub(crate) fn steps(&self) -> usize {
+        self.passes[0].0.len()
+    }
+
+    /// The passes that reached a step; none if the first did not.
+    pub(crate) fn passes_at(&self, step: usize) -> Vec<Pass<'a>> {
+        let passes = self.passes.iter().filter(|_| step < self.steps());
+        let at_step = passes.filter_map(|(observations, window)| {
+            Some(Pass {
+                observation: observations.get(step)?,
+                window: *window,
+            })
+        });
+        at_step.collect()
+    }
+
+    /// Set if its passes did not all get equally far.
+    fn uneven_progress(&self) -> Option<Difference> {
+        let lengths = self
+            .passes
+            .iter()
+            .map(|(observations, _)| observations.len());
+        let (least, most) = lengths.clone().min().zip(lengths.max())?;
+        let mut difference = Difference::new(DifferenceKind::Outcome, "$");
+        difference.step = Some(least);
+        difference.message = Some(format!("{} reached this step in some passes only", self.id));
+        (least < most).then_some(difference)
     }
 }
 
@@ -52,6 +95,10 @@ pub struct CaseDiff {
     pub differences: Vec<Difference>,
     /// The positions, in the list given to [`Acceptor::new`], of the entries that were needed.
     pub used_accepts: BTreeSet<usize>,
+    /// The `ignore` paths and `mask` patterns that would make the further passes unnecessary.
+    pub suggested_compare: CompareSettings,
+    /// One more pass could still show that what fails is volatile.
+    pub wants_another_pass: bool,
 }
 
 /// Compares each step among the sides that reached it. `steps` has the settings of each step.
@@ -64,10 +111,7 @@ pub fn compare_case(
     steps: &[&Comparer],
     acceptor: &Acceptor,
 ) -> CaseDiff {
-    let mut sides: Vec<_> = sides
-        .iter()
-        .filter(|s| !s.observations.is_empty())
-        .collect();
+    let mut sides: Vec<_> = sides.iter().filter(|s| s.steps() > 0).collect();
     sides.sort_by_key(|side| side.id);
     let ids: Vec<_> = sides.iter().map(|side| side.id).collect();
     let revisions = sides.iter().map(|side| side.revision).collect();
@@ -75,12 +119,25 @@ pub fn compare_case(
     let (mut differences, mut used_accepts) = (Vec::new(), BTreeSet::new());
     let no_settings = Comparer::default();
 
+    let passes = sides
+        .iter()
+        .map(|side| side.passes.len())
+        .min()
+        .unwrap_or(0);
+    let (mut unstable, mut suggested_compare) = (Vec::new(), CompareSettings::default());
+    let mut is_unsettled = passes == 1;
+
     for step in 0.. {
-        let answers = answers_to(step, &sides);
+        let study = Study::default();
+        let seen: Vec<_> = sides.iter().map(|side| side.passes_at(step)).collect();
+        let reached = seen.iter().enumerate().filter(|(_, all)| !all.is_empty());
+        let answers: Vec<_> = reached
+            .map(|(side, all)| Answer::new(side, all, &study))
+            .collect();
         if answers.len() < 2 {
             break;
         }
-        if are_identical(&answers) {
+        if passes == 1 && are_identical(&answers) {
             continue;
         }
         let called = answers.iter().filter_map(|a| a.observation.tool());
@@ -90,30 +147,41 @@ pub fn compare_case(
             entries: acceptor.entries(Some(case_id), &tools),
             revisions: &revisions,
         };
+        let mut changed = BTreeSet::new();
+        for side in answers.iter().map(|answer| sides[answer.side]) {
+            let (own, used) =
+                variation(side, case_id, step, rules.comparer, &rules.entries, &study);
+            // Two durations may swap by chance.
+            is_unsettled |= own.unstable.iter().any(|d| d.kind == DifferenceKind::Order);
+            unstable.extend(own.unstable);
+            used_accepts.extend(used);
+            changed.insert(study.take_changed());
+        }
         let mut ledger = Ledger::new(Subject::Step { case_id, step }, &ids, &rules);
         answer::compare(&mut ledger, &answers);
         let findings = ledger.finish();
+        is_unsettled |= changed.len() > 1 && findings.differences.iter().any(Difference::fails);
+        suggested_compare.add_new(&findings.suggested);
         differences.extend(findings.differences);
         used_accepts.extend(findings.used_accepts);
         rifts.merge(&findings.rifts);
     }
+    if unstable.is_empty() && sides.len() > 1 {
+        unstable.extend(sides.iter().filter_map(|side| side.uneven_progress()));
+    }
+    let verdict = match unstable.is_empty() {
+        true => verdict(ids.len(), &differences),
+        false => Verdict::Unstable,
+    };
+    differences.splice(..0, unstable);
     CaseDiff {
-        verdict: verdict(ids.len(), &differences),
+        verdict,
+        suggested_compare,
+        wants_another_pass: verdict.fails() && is_unsettled && passes < MAX_PASSES,
         groups: named(rifts.groups(), &ids),
         differences,
         used_accepts,
     }
-}
-
-fn answers_to<'a>(step: usize, sides: &[&Side<'a>]) -> Vec<Answer<'a>> {
-    let answers = sides.iter().enumerate().filter_map(|(side, ran)| {
-        Some(Answer {
-            side,
-            observation: ran.observations.get(step)?,
-            window: ran.window,
-        })
-    });
-    answers.collect()
 }
 
 fn are_identical(answers: &[Answer]) -> bool {

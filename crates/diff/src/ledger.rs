@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Accept, Difference, DifferenceKind, Json};
+use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind, Json};
 
 use crate::partition::{Cell, Rifts, named, partition_by};
 use crate::path::Path;
@@ -10,6 +10,7 @@ use crate::schema::weight;
 use crate::settings::{Excuse, Rules};
 use crate::tool::{self, Listed, Undescribed};
 use crate::tree::Tone;
+use crate::volatile::Changing;
 
 /// The longest value, in bytes of JSON, that a suggested entry spells out.
 const SHORT_VALUE: usize = 200;
@@ -60,6 +61,8 @@ pub(crate) struct Findings {
     pub(crate) differences: Vec<Difference>,
     pub(crate) used_accepts: BTreeSet<usize>,
     pub(crate) rifts: Rifts,
+    /// What would leave out the values that only further passes show to be volatile.
+    pub(crate) suggested: CompareSettings,
 }
 
 impl<'a> Ledger<'a> {
@@ -74,6 +77,7 @@ impl<'a> Ledger<'a> {
                 differences: Vec::new(),
                 used_accepts: BTreeSet::new(),
                 rifts: Rifts::new(ids.len()),
+                suggested: CompareSettings::default(),
             },
         }
     }
@@ -136,6 +140,9 @@ impl<'a> Ledger<'a> {
         {
             return;
         }
+        if kind == DifferenceKind::Volatile {
+            self.suggest_settings(path, groups);
+        }
         let cosmetic = kind.is_cosmetic() || self.rules.comparer.allows(kind);
         let ruling = (!cosmetic).then(|| self.rule_on(kind, groups));
         let standing = match &ruling {
@@ -170,6 +177,30 @@ impl<'a> Ledger<'a> {
         tally.listed += 1;
         tally.last = self.findings.differences.len();
         self.findings.differences.push(difference);
+    }
+
+    fn suggest_settings(&mut self, path: &Path, groups: &[Vec<Cell>]) {
+        let cells = groups
+            .iter()
+            .flatten()
+            .filter(|cell| cell.scope.tone != Tone::Wording);
+        for changing in cells.filter_map(|cell| cell.node.changing.as_ref()) {
+            match changing.is_whole {
+                true => {
+                    let (ignore, path) = (&mut self.findings.suggested.ignore, path.to_string());
+                    if !ignore.contains(&path.replacen("$.structuredContent", "$.json", 1)) {
+                        add_new(ignore, &path);
+                    }
+                }
+                false => self.suggest_masks(changing),
+            }
+        }
+    }
+
+    pub(crate) fn suggest_masks(&mut self, changing: &Changing) {
+        for mask in &changing.masks {
+            add_new(&mut self.findings.suggested.mask, mask);
+        }
     }
 
     fn difference(&self, kind: DifferenceKind, path: &Path, groups: &[Vec<Cell>]) -> Difference {
@@ -259,6 +290,12 @@ impl<'a> Ledger<'a> {
         };
         let alike = partition_by(&unexcused, pin);
         alike.into_iter().map(entry).collect()
+    }
+}
+
+fn add_new(list: &mut Vec<String>, item: &String) {
+    if list.len() < Standing::Failing.limit() && !list.contains(item) {
+        list.push(item.clone());
     }
 }
 

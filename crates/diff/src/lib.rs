@@ -9,6 +9,7 @@ mod case;
 mod ledger;
 mod number;
 mod partition;
+mod passes;
 mod path;
 mod phrase;
 mod revisions;
@@ -20,6 +21,7 @@ mod volatile;
 mod walk;
 
 pub use case::{CaseDiff, Side, compare_case};
+pub use passes::{MAX_PASSES, Variation, variations};
 pub use schema::normalize as normalize_schema;
 pub use settings::{Acceptor, Comparer, SettingsError};
 pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions};

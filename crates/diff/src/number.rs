@@ -21,6 +21,8 @@ pub(crate) struct Quantity<'a> {
 pub(crate) enum StandIn {
     Masked,
     Now(Epoch),
+    /// It changed between the passes. This is the hash of its form.
+    Changing(u64),
 }
 
 impl<'a> Quantity<'a> {

@@ -180,6 +180,9 @@ pub struct Comparison {
     /// A command that runs the case again; set where something went wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
+    /// The `ignore` paths and `mask` patterns that would make its further passes unnecessary.
+    #[serde(default, skip_serializing_if = "CompareSettings::is_empty")]
+    pub suggested_compare: CompareSettings,
 }
 
 impl Comparison {
@@ -196,6 +199,7 @@ impl Comparison {
             steps: Vec::new(),
             position: None,
             rerun: None,
+            suggested_compare: CompareSettings::default(),
         }
     }
 }

@@ -28,7 +28,7 @@ pub use json::{Json, JsonError, Location, Number, Object, Segment};
 pub use observation::{FileKind, FileState, Observation, Outcome};
 pub use position::Position;
 pub use report::{Exit, FORMAT_VERSION, Report, Run, Summary, Tally};
-pub use result::{CaseResult, Failure, Status};
+pub use result::{CaseResult, Failure, Repeat, Status};
 pub use revision::Revision;
 pub use server::{ServerRecord, ServerStatus};
 pub use settings::{Accept, CompareSettings, wildcard};

@@ -80,6 +80,26 @@ impl Failure {
     }
 }
 
+/// A further pass of a case on one implementation, from a fresh start.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Repeat {
+    pub started: DateTime<Utc>,
+    /// Milliseconds, hooks included.
+    pub duration: f64,
+    pub observations: Observations,
+}
+
+impl Repeat {
+    pub fn new(started: DateTime<Utc>, duration: f64, observations: Observations) -> Self {
+        Self {
+            started,
+            duration,
+            observations,
+        }
+    }
+}
+
 /// One case on one implementation under one revision.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -103,6 +123,9 @@ pub struct CaseResult {
     pub error: Option<String>,
     /// One for each step that ran, with private paths masked.
     pub observations: Observations,
+    /// The second and later passes, where they were needed to find volatile values.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeats: Vec<Repeat>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failures: Vec<Failure>,
     /// Kept only where the case failed or diverged.
@@ -129,6 +152,7 @@ impl CaseResult {
             duration: 0.0,
             error: None,
             observations: Observations::default(),
+            repeats: Vec::new(),
             failures: Vec::new(),
             wire: Vec::new(),
             stderr: None,

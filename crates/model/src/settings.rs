@@ -37,6 +37,20 @@ impl CompareSettings {
         *self == Self::default()
     }
 
+    /// Adds those of `other`'s `ignore` paths and `mask` patterns that are new.
+    pub fn add_new(&mut self, other: &Self) {
+        for (own, more) in [
+            (&mut self.ignore, &other.ignore),
+            (&mut self.mask, &other.mask),
+        ] {
+            for item in more {
+                if !own.contains(item) {
+                    own.push(item.clone());
+                }
+            }
+        }
+    }
+
     /// Adds a narrower level's settings: lists grow, and its tolerance and causes come first.
     pub fn merged(&self, inner: &Self) -> Self {
         let mut errors = inner.errors.clone();

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::{
-    Accept, Comparison, Difference, Failure, FileState, Finding, Json, Observation, Position,
-    ServerRecord, StepSummary, WireMessage,
+    Accept, CompareSettings, Comparison, Difference, Failure, FileState, Finding, Json,
+    Observation, Position, ServerRecord, StepSummary, WireMessage,
 };
 
 /// The first `max_chars` characters of `text`, with an ellipsis if there were more.
@@ -117,7 +117,9 @@ texts!(Accept: path, value, matches, reason, position;
     keep case, tool, rule, kind, revisions, implementations);
 texts!(Difference: path, values, message, accepted, suggested_accept;
     keep kind, cosmetic, groups, step, tool_name, revision);
-texts!(Comparison: differences, steps, position, rerun;
+texts!(CompareSettings: ignore, mask;
+    keep ignore_files, unordered, tolerance, strip, allow, exact, errors);
+texts!(Comparison: differences, steps, position, rerun, suggested_compare;
     keep revision, category, tool_name, test_case, case_id, verdict, groups);
 texts!(Finding: message, tool_name, wire, stderr, accepted;
     keep implementation, rule, level, count, fix, revision, case_id);

@@ -5,7 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 
-use chrono::TimeDelta;
+use chrono::{DateTime, TimeDelta, Utc};
 use mcp_parity_diff::{
     Acceptor, Comparer, Listed, SettingsError, Side, compare_case, compare_tool,
 };
@@ -37,6 +37,10 @@ struct SpecEntries {
     cases: HashSet<String>,
     /// The config's entries, then these.
     acceptor: Acceptor,
+}
+
+fn end(started: DateTime<Utc>, milliseconds: f64) -> DateTime<Utc> {
+    started + TimeDelta::microseconds((milliseconds * 1000.0) as i64)
 }
 
 impl Judge {
@@ -91,26 +95,35 @@ impl Judge {
 
     /// Fills in the verdict, groups and differences of `case`.
     ///
+    /// Volatile values are found from the `repeats` of the results. Returns whether one more
+    /// repeat on every side could still clear the case: true of any that diverges after one pass,
+    /// and never after the fifth.
+    ///
     /// Fails if the settings of a step do not compile, or spooled observations cannot be read.
     pub fn compare_case(
         &mut self,
         case: &mut Comparison,
         results: &[CaseResult],
-    ) -> io::Result<()> {
+    ) -> io::Result<bool> {
         let ran = results
             .iter()
             .filter(|result| result.status != Status::Skipped);
-        let observed = ran.map(|result| Ok((result, result.observations.load()?)));
+        let observed = ran.map(|result| {
+            let repeats = result.repeats.iter().map(|pass| pass.observations.load());
+            let repeats = repeats.collect::<io::Result<Vec<_>>>()?;
+            Ok((result, result.observations.load()?, repeats))
+        });
         let observed = observed.collect::<io::Result<Vec<_>>>()?;
-        let sides = observed
-            .iter()
-            .filter(|(_, seen)| !seen.is_empty())
-            .map(|(result, seen)| {
-                let ended =
-                    result.started + TimeDelta::microseconds((result.duration * 1000.0) as i64);
-                Side::new(&result.implementation, seen, result.started, ended)
-                    .under(result.revision)
-            });
+        let sides = observed.iter().filter(|(_, seen, _)| !seen.is_empty()).map(
+            |(result, seen, repeats)| {
+                let ended = end(result.started, result.duration);
+                let first = Side::new(&result.implementation, seen, result.started, ended);
+                let repeats = result.repeats.iter().zip(repeats);
+                repeats.fold(first.under(result.revision), |side, (pass, seen)| {
+                    side.again(seen, pass.started, end(pass.started, pass.duration))
+                })
+            },
+        );
         let sides: Vec<_> = sides.collect();
         let comparers = case
             .steps
@@ -138,7 +151,8 @@ impl Judge {
         self.used.extend(diff.used_accepts.into_iter().map(in_all));
         (case.verdict, case.groups, case.differences) =
             (diff.verdict, diff.groups, diff.differences);
-        Ok(())
+        case.suggested_compare = diff.suggested_compare;
+        Ok(diff.wants_another_pass)
     }
 
     /// Compares the definitions of one tool, under the settings that its spec adds.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use mcp_parity_model::{DifferenceKind, FileKind, FileState, Json};
+use mcp_parity_model::{DifferenceKind, FileKind, FileState, Json, Observation};
 
 use super::Answer;
 use crate::ledger::Ledger;
@@ -12,18 +12,25 @@ use crate::path::Path;
 use crate::phrase::by_group;
 use crate::settings::Comparer;
 use crate::tree::{Member, Node, Role, Scope};
-use crate::walk::walk;
+use crate::walk::{compare_names, walk};
 
 const FILES: Path = Path::top("files");
 
 pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
     let rules = ledger.rules;
-    let views: Vec<_> = answers.iter().map(|a| view(a, rules.comparer)).collect();
+    let views: Vec<_> = answers
+        .iter()
+        .map(|a| view(a.observation, rules.comparer))
+        .collect();
     let trees = answers.iter().zip(&views).filter_map(|(answer, view)| {
         let marks = rules.select_as("files", &mut rules.document(view));
-        let tree = answer
-            .builder(rules)
-            .node(view, Role::Files, &marks, root)?;
+        let others: Vec<_> = answer
+            .other_passes()
+            .map(|pass| self::view(pass, rules.comparer))
+            .collect();
+        let mut builder = answer.builder(rules);
+        answer.teach(&mut builder, view, others.iter());
+        let tree = builder.node(view, Role::Files, &marks, root)?;
         Some((answer.side, tree))
     });
     let trees: Vec<_> = trees.collect();
@@ -40,6 +47,10 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
             node: tree.member(key).unwrap_or(&untouched),
         });
         let path = name.map_or(Path::Any(&FILES), |name| FILES.key(name));
+        let members = trees
+            .iter()
+            .filter_map(|(side, tree)| Some((*side, tree.entry(key)?)));
+        compare_names(ledger, &path, members);
         compare_file(ledger, &path, &cells.collect::<Vec<_>>());
     }
 }
@@ -76,8 +87,8 @@ fn change(file: Option<&Json>) -> &'static str {
     }
 }
 
-fn view(answer: &Answer, comparer: &Comparer) -> Json {
-    let files = answer.observation.files.iter();
+fn view(observation: &Observation, comparer: &Comparer) -> Json {
+    let files = observation.files.iter();
     let compared = files.filter(|(path, file)| !comparer.ignore_files.covers(path, file.kind));
     Json::object(compared.map(|(path, file)| (path, file_view(file))))
 }

@@ -14,18 +14,57 @@ use serde_json::Value;
 use crate::ledger::Ledger;
 use crate::settings::{Mark, Rules};
 use crate::tree::Builder;
-use crate::volatile::Window;
+use crate::volatile::{Study, Window};
+
+/// One step of one side, in one pass.
+#[derive(Clone, Copy)]
+pub(crate) struct Pass<'a> {
+    pub(crate) observation: &'a Observation,
+    pub(crate) window: Window,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Answer<'a> {
     pub(crate) side: usize,
     pub(crate) observation: &'a Observation,
-    pub(crate) window: Window,
+    /// The pass that is compared, then those that show what is volatile in it.
+    passes: &'a [Pass<'a>],
+    study: &'a Study,
 }
 
-impl Answer<'_> {
+impl<'a> Answer<'a> {
+    pub(crate) fn new(side: usize, passes: &'a [Pass<'a>], study: &'a Study) -> Self {
+        Self {
+            side,
+            observation: passes[0].observation,
+            passes,
+            study,
+        }
+    }
+
+    fn other_passes(&self) -> impl Iterator<Item = &'a Observation> + use<'a> {
+        self.passes[1..].iter().map(|pass| pass.observation)
+    }
+
+    /// Shows `builder` what changes in `own`, given the same part of each other pass.
+    fn teach<'j>(
+        &self,
+        builder: &mut Builder,
+        own: &'j Json,
+        others: impl Iterator<Item = &'j Json>,
+    ) {
+        let values: Vec<_> = [own].into_iter().chain(others).collect();
+        if values.len() > 1 && values.len() == self.passes.len() {
+            let windows: Vec<_> = self.passes.iter().map(|pass| pass.window).collect();
+            let comparer = builder.rules.comparer;
+            builder
+                .changes
+                .learn(&values, &windows, comparer, self.study);
+        }
+    }
+
     fn builder<'r>(&self, rules: &'r Rules<'r>) -> Builder<'r> {
-        Builder::new(rules, Some(self.window))
+        Builder::new(rules, Some(self.passes[0].window))
     }
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ptr;
 use std::rc::Rc;
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Observation};
 
 use super::Answer;
 use super::content::{Content, STRUCTURED};
@@ -14,7 +14,8 @@ use crate::partition::cells;
 use crate::path::Path;
 use crate::revisions::Revisions;
 use crate::tool;
-use crate::tree::{Node, Role, Scope};
+use crate::tree::{Builder, Node, Role, Scope};
+use crate::volatile::lined_up;
 use crate::walk::walk;
 
 const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
@@ -26,7 +27,7 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
     let rules = ledger.rules;
     let results: Vec<_> = answers
         .iter()
-        .map(|a| comparable(a, rules.revisions))
+        .map(|a| comparable(a.observation, a.side, rules.revisions))
         .collect();
     let contents: Vec<_> = results
         .iter()
@@ -49,6 +50,8 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
         let sole = content.sole().filter(|_| each_has_one_text);
         builder.sole = sole.map(|block| block.text);
 
+        teach(answer, &mut builder, content);
+
         let tree = builder.node(content.result, role, &marks, root);
         let tree = tree.filter(|_| answer.observation.result.is_some());
         trees.push((answer.side, tree.unwrap_or_else(|| Node::absent(root))));
@@ -68,9 +71,38 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
     wrapper::compare(ledger, &structured);
 }
 
+fn teach(answer: &Answer, builder: &mut Builder, own: &Content) {
+    let rules = builder.rules;
+    let results = answer.other_passes();
+    let results: Vec<_> = results
+        .map(|pass| comparable(pass, answer.side, rules.revisions))
+        .collect();
+    answer.teach(builder, own.result, results.iter().map(AsRef::as_ref));
+    let contents = results
+        .iter()
+        .map(|result| Content::new(result, rules.comparer));
+    let contents: Vec<_> = contents.collect();
+    // As one array, so that blocks which only moved are not taken for blocks that changed.
+    let passes: Vec<Vec<_>> = ([own].into_iter().chain(&contents))
+        .map(|content| {
+            content
+                .blocks
+                .iter()
+                .filter_map(|b| b.parsed.as_ref())
+                .collect()
+        })
+        .collect();
+    for row in lined_up(&passes, ToString::to_string).unwrap_or_default() {
+        answer.teach(builder, row[0], row[1..].iter().map(|parsed| **parsed));
+    }
+}
+
 /// The result without the server's own name, and with any tool definitions in it normalised.
-fn comparable<'a>(answer: &Answer<'a>, revisions: &Revisions) -> Cow<'a, Json> {
-    let observation = answer.observation;
+fn comparable<'a>(
+    observation: &'a Observation,
+    side: usize,
+    revisions: &Revisions,
+) -> Cow<'a, Json> {
     let Some(result) = &observation.result else {
         return Cow::Owned(Json::Null);
     };
@@ -93,7 +125,7 @@ fn comparable<'a>(answer: &Answer<'a>, revisions: &Revisions) -> Cow<'a, Json> {
     {
         tools
             .iter_mut()
-            .for_each(|tool| *tool = tool::view(tool, answer.side, revisions));
+            .for_each(|tool| *tool = tool::view(tool, side, revisions));
     }
     result
 }

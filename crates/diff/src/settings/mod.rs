@@ -111,6 +111,12 @@ impl Comparer {
         }
     }
 
+    pub(crate) fn without_exact(&self) -> Self {
+        let mut loose = self.clone();
+        loose.selectors.retain(|(mark, _)| *mark != Mark::Exact);
+        loose
+    }
+
     pub(crate) fn allows(&self, kind: DifferenceKind) -> bool {
         self.allow.contains(&kind)
     }

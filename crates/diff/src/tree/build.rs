@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ptr;
 use std::rc::Rc;
 
@@ -10,11 +11,12 @@ use mcp_parity_model::{Json, Number, Object};
 use super::{Member, Node, Order, Role, Scope, Shape, Text};
 use crate::number::{Quantity, StandIn};
 use crate::settings::{MASKED, Mark, Marks, Rules};
-use crate::volatile::Window;
+use crate::volatile::{Changes, Changing, Window};
 
 pub(crate) struct Builder<'a> {
-    rules: &'a Rules<'a>,
+    pub(crate) rules: &'a Rules<'a>,
     window: Option<Window>,
+    pub(crate) changes: Changes,
     /// What the texts of blocks hold, by the address of the text.
     pub(crate) parsed: HashMap<*const Json, &'a Json>,
     /// The text that goes by `$.text`.
@@ -26,6 +28,7 @@ impl<'a> Builder<'a> {
         Self {
             rules,
             window,
+            changes: Changes::default(),
             parsed: HashMap::new(),
             sole: None,
         }
@@ -63,30 +66,42 @@ impl<'a> Builder<'a> {
         if let Some(tone) = role.tone() {
             scope = scope.toned(tone);
         }
+        let changing = self.changes.of_value(raw).filter(|_| !scope.exact);
         let shape = match raw {
             _ if role == Role::Whole => Shape::Whole,
             Json::Null | Json::Bool(_) => Shape::Whole,
-            Json::Number(number) => Shape::Number(self.quantity(number, &scope)),
+            Json::Number(number) => Shape::Number(self.quantity(number, &scope, changing)),
             Json::String(text) => {
                 // The times in a text that holds JSON are found in its values.
                 let opened =
                     role == Role::BlockText && self.parsed.contains_key(&ptr::from_ref(raw));
                 let window = self.window(&scope).filter(|_| !opened);
-                Shape::Text(self.text(text, marks, window))
+                Shape::Text(self.text(text, marks, window, changing.filter(|_| !opened)))
             }
             Json::Array(items) => self.array(items, role, marks, &scope),
             Json::Object(members) => Shape::Object(self.members(raw, members, role, marks, &scope)),
         };
-        Some(Node::new(raw, shape, role, scope))
+        Some(Node {
+            changing: changing.cloned(),
+            ..Node::new(raw, shape, role, scope)
+        })
     }
 
     fn window(&self, scope: &Scope) -> Option<Window> {
         self.window.filter(|_| !scope.exact)
     }
 
-    fn quantity(&self, number: &'a Number, scope: &Scope) -> Quantity<'a> {
+    fn quantity(
+        &self,
+        number: &'a Number,
+        scope: &Scope,
+        changing: Option<&Rc<Changing>>,
+    ) -> Quantity<'a> {
         let stand_in = if self.rules.comparer.mask(number.literal()) == MASKED {
             Some(StandIn::Masked)
+        } else if let Some(changing) = changing {
+            let hasher = BuildHasherDefault::<DefaultHasher>::default();
+            Some(StandIn::Changing(hasher.hash_one(&changing.steady)))
         } else {
             let now = self.window(scope).and_then(|w| w.epoch(number.literal()));
             now.map(StandIn::Now)
@@ -94,15 +109,23 @@ impl<'a> Builder<'a> {
         Quantity::new(number, stand_in)
     }
 
-    fn text(&self, text: &'a str, marks: &Marks, window: Option<Window>) -> Text<'a> {
+    fn text(
+        &self,
+        text: &'a str,
+        marks: &Marks,
+        window: Option<Window>,
+        changing: Option<&Rc<Changing>>,
+    ) -> Text<'a> {
         let steady = |text: &str| window?.steady(text);
         let comparer = self.rules.comparer;
         let mut text = comparer.mask(comparer.strip(text));
+        let mut formed = changing.map(|changing| changing.steady.clone());
         if marks.has(Mark::Unordered) {
+            formed = formed.map(|text| with_sorted_lines(&text, |_| None));
             text = Cow::Owned(with_sorted_lines(&text, steady));
         }
         Text {
-            steady: steady(&text).map(String::into_boxed_str),
+            steady: formed.or_else(|| steady(&text)).map(String::into_boxed_str),
             text,
             json: None,
             sole: false,
@@ -150,12 +173,25 @@ impl<'a> Builder<'a> {
             }
             node.position = position;
             node.incidental = role.is_incidental(name, value, parent);
-            let key = match role {
-                Role::Data | Role::Files => self.rules.comparer.mask(name),
-                _ => Cow::Borrowed(name.as_str()),
+            let is_data = matches!(role, Role::Data | Role::Files);
+            let changing = self
+                .changes
+                .of_key_of(value)
+                .filter(|_| is_data && !scope.exact)
+                .cloned();
+            let key = match &changing {
+                Some(changing) => Cow::Owned(changing.steady.clone()),
+                None if is_data => self.rules.comparer.mask(name),
+                None => Cow::Borrowed(name.as_str()),
             };
-            built.push(Member { key, name, node });
+            built.push(Member {
+                key,
+                name,
+                changing,
+                node,
+            });
         }
+        number_changing_keys(&mut built);
         built.sort_unstable_by(|a, b| a.key.cmp(&b.key));
         if built.windows(2).any(|pair| pair[0].key == pair[1].key) {
             // A mask has made two keys one, and neither value may be lost.
@@ -186,6 +222,20 @@ impl<'a> Node<'a> {
         let listed = matches!(self.role, Role::Entry | Role::Tool);
         let keys = ["uri", "uriTemplate", "name"];
         listed.then(|| keys.iter().find_map(|key| self.raw.str_at(key)))?
+    }
+}
+
+/// Keys of one form are told apart by the rank of their values.
+fn number_changing_keys(members: &mut [Member]) {
+    let mut changing: Vec<_> = members
+        .iter_mut()
+        .filter(|m| m.changing.is_some())
+        .collect();
+    changing.sort_by(|a, b| a.key.cmp(&b.key).then_with(|| a.node.by_meaning(&b.node)));
+    for alike in changing.chunk_by_mut(|a, b| a.key == b.key) {
+        for (rank, member) in alike.iter_mut().enumerate() {
+            member.key.to_mut().push_str(&format!("\0{rank}"));
+        }
     }
 }
 

@@ -13,6 +13,7 @@ use mcp_parity_model::Json;
 
 use crate::number::{Quantity, StandIn};
 use crate::settings::MASKED;
+use crate::volatile::Changing;
 pub(crate) use build::Builder;
 pub(crate) use role::Role;
 
@@ -64,6 +65,8 @@ pub(crate) struct Node<'a> {
     pub(crate) position: usize,
     /// A default spelled out, or a key that belongs to the protocol: as good as absent.
     pub(crate) incidental: bool,
+    /// Set if it changed between the passes.
+    pub(crate) changing: Option<Rc<Changing>>,
     /// Equal for values that mean the same. It lines items up and names a difference's kind;
     /// agreement never rests on it.
     pub(crate) fingerprint: u64,
@@ -90,7 +93,7 @@ pub(crate) enum Order {
 
 pub(crate) struct Text<'a> {
     pub(crate) text: Cow<'a, str>,
-    /// The text with placeholders for the times that say "now", if it has any.
+    /// The text with placeholders for its volatile words, if it has any.
     steady: Option<Box<str>>,
     /// The object or array that a text block holds; absent if that is ignored.
     pub(crate) json: Option<Box<Node<'a>>>,
@@ -109,7 +112,18 @@ pub(crate) struct Member<'a> {
     pub(crate) key: Cow<'a, str>,
     /// As it was received.
     pub(crate) name: &'a str,
+    /// Set if the name changed between the passes.
+    pub(crate) changing: Option<Rc<Changing>>,
     pub(crate) node: Node<'a>,
+}
+
+impl Member<'_> {
+    fn shown(&self) -> &str {
+        match self.changing {
+            Some(_) => self.name,
+            None => &self.key,
+        }
+    }
 }
 
 impl<'a> Node<'a> {
@@ -121,6 +135,7 @@ impl<'a> Node<'a> {
             scope,
             position: 0,
             incidental: false,
+            changing: None,
             fingerprint: 0,
         };
         node.fingerprint = node.take_fingerprint();
@@ -177,9 +192,13 @@ impl<'a> Node<'a> {
     }
 
     pub(crate) fn member(&self, key: &str) -> Option<&Node<'a>> {
+        self.entry(key).map(|member| &member.node)
+    }
+
+    pub(crate) fn entry(&self, key: &str) -> Option<&Member<'a>> {
         let members = self.members();
         let found = members.binary_search_by(|member| member.key.as_ref().cmp(key));
-        found.ok().map(|position| &members[position].node)
+        found.ok().map(|position| &members[position])
     }
 
     fn meaningful_members(&self) -> impl Iterator<Item = &Member<'a>> {
@@ -199,16 +218,16 @@ impl<'a> Node<'a> {
                 let mut members: Vec<_> = members.iter().collect();
                 members.sort_by_key(|member| member.node.position);
                 let members = members.into_iter();
-                Json::object(members.filter_map(|m| Some((m.key.as_ref(), m.node.to_json()?))))
+                Json::object(members.filter_map(|m| Some((m.shown(), m.node.to_json()?))))
             }
         })
     }
 
-    /// Whether it holds a time that the next run will not repeat.
+    /// Whether it holds a time, or another value, that the next run will not repeat.
     pub(crate) fn tells_the_time(&self) -> bool {
         match &self.shape {
             Shape::Absent | Shape::Whole => false,
-            Shape::Number(number) => matches!(number.stand_in, Some(StandIn::Now(_))),
+            Shape::Number(number) => number.stand_in.is_some_and(|s| s != StandIn::Masked),
             Shape::Text(text) => {
                 text.steady.is_some() || text.json.as_deref().is_some_and(Self::tells_the_time)
             }

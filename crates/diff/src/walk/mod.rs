@@ -11,6 +11,7 @@ use crate::number::{Quantity, StandIn};
 use crate::partition::{Cell, partition, partition_by};
 use crate::path::Path;
 use crate::tree::{Role, Shape};
+pub(crate) use object::compare_names;
 
 pub(crate) fn walk(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
     let Some((first, others)) = cells.split_first() else {
@@ -69,7 +70,7 @@ fn numbers(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
         let values = partition(group, |a, b| both(a, b, |a, b| a.by_value(b).is_eq()));
         match stand_in {
             Some(StandIn::Masked) => continue,
-            Some(StandIn::Now(_)) => ledger.split(DifferenceKind::Volatile, path, &values),
+            Some(_) => ledger.split(DifferenceKind::Volatile, path, &values),
             None => {}
         }
         for value in &values {

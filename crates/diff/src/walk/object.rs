@@ -42,6 +42,14 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, parents: &[Cell]) {
             .next()
             .filter(|name| names.all(|other| other == *name));
         let place = name.map_or(Path::Any(path), |name| path.key(name));
+        if name.is_none() {
+            let named = parents.iter().zip(&members);
+            compare_names(
+                ledger,
+                &place,
+                named.filter_map(|(p, m)| Some((p.side, (*m)?))),
+            );
+        }
         set_aside_by_revision(ledger, &place, role, key, &mut row);
         if role == Role::Tool && key == "outputSchema" {
             tool::compare_output_schemas(ledger, &place, &row);
@@ -56,6 +64,25 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, parents: &[Cell]) {
     ) {
         compare_key_order(ledger, path, parents, shared);
     }
+}
+
+/// Tells that members which meet under one key have names that are volatile.
+pub(crate) fn compare_names<'m>(
+    ledger: &mut Ledger,
+    path: &Path,
+    members: impl Iterator<Item = (usize, &'m Member<'m>)>,
+) {
+    let names: Vec<_> = members
+        .filter_map(|(side, member)| {
+            ledger.suggest_masks(member.changing.as_ref()?);
+            Some((side, Json::from(member.name), &member.node.scope))
+        })
+        .collect();
+    let nodes: Vec<_> = (names.iter())
+        .map(|(side, name, scope)| (*side, Node::whole(name, scope)))
+        .collect();
+    let names = partition(&partition::cells(&nodes), |a, b| a.raw == b.raw);
+    ledger.split(DifferenceKind::Volatile, path, &names);
 }
 
 /// Takes out of `row` the sides whose revision does not have the field, as a cosmetic difference.

@@ -2,6 +2,7 @@ mod accept;
 mod answers;
 mod files;
 mod laws;
+mod passes;
 mod revisions;
 mod schemas;
 mod sdk_rows;

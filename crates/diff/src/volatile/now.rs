@@ -41,6 +41,10 @@ impl Window {
         }
     }
 
+    pub(super) fn middle(self) -> f64 {
+        self.from.midpoint(self.to) as f64
+    }
+
     fn holds(self, milliseconds: i64) -> bool {
         (self.from..=self.to).contains(&milliseconds)
     }

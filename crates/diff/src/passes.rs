@@ -1,0 +1,96 @@
+//! One implementation against itself, over the passes of a case.
+
+use mcp_parity_model::{CompareSettings, Difference, DifferenceKind};
+
+use crate::answer::{self, Answer, Pass};
+use crate::case::Side;
+use crate::ledger::{Findings, Ledger, Subject};
+use crate::settings::{Comparer, Entry, Rules};
+use crate::volatile::Study;
+
+/// The most passes that a case is given, the first included.
+pub const MAX_PASSES: usize = 5;
+
+/// How one step of one implementation changed between the passes.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Variation {
+    /// The `ignore` paths and `mask` patterns that leave out what is volatile. Times that say
+    /// "now" need none.
+    pub settings: CompareSettings,
+    /// Where a value, or a word in it, changed and kept its form.
+    pub volatile: Vec<Difference>,
+    /// Where the outcome or the shape changed. Values go by `ID, pass N`.
+    pub unstable: Vec<Difference>,
+}
+
+/// What changes from pass to pass in each step of one implementation. `steps` has their settings.
+pub fn variations(side: &Side<'_>, steps: &[&Comparer]) -> Vec<Variation> {
+    let no_settings = Comparer::default();
+    let vary = |step| {
+        let comparer = steps.get(step).copied().unwrap_or(&no_settings);
+        variation(side, "", step, comparer, &[], &Study::default()).0
+    };
+    (0..side.steps()).map(vary).collect()
+}
+
+/// Also gives the `entries` that excused a change of shape.
+pub(crate) fn variation(
+    side: &Side,
+    case_id: &str,
+    step: usize,
+    comparer: &Comparer,
+    entries: &[&Entry],
+    study: &Study,
+) -> (Variation, Vec<usize>) {
+    let passes = side.passes_at(step);
+    if passes.len() < 2 {
+        return Default::default();
+    }
+    // What `exact` makes real between two servers is no change of shape in one.
+    let comparer = &comparer.without_exact();
+    let revisions = &passes.iter().map(|_| side.revision).collect();
+    let own_first = |pass| [&passes[pass..], &passes[..pass]].concat();
+    let rotations: Vec<Vec<Pass>> = (0..passes.len()).map(own_first).collect();
+    let answers = rotations.iter().enumerate();
+    let answers: Vec<_> = answers.map(|(n, all)| Answer::new(n, all, study)).collect();
+    let compare = |ids: &[&str], entries: &[&Entry]| -> Findings {
+        let rules = Rules {
+            comparer,
+            entries: entries.to_vec(),
+            revisions,
+        };
+        let mut ledger = Ledger::new(Subject::Step { case_id, step }, ids, &rules);
+        answer::compare(&mut ledger, &answers);
+        ledger.finish()
+    };
+
+    let names = (1..=passes.len()).map(|pass| format!("{}, pass {pass}", side.id));
+    let names: Vec<_> = names.collect();
+    let found = compare(&Vec::from_iter(names.iter().map(String::as_str)), &[]);
+    let (mut unstable, mut volatile): (Vec<_>, Vec<_>) =
+        found.differences.into_iter().partition(Difference::fails);
+    volatile.retain(|difference| difference.kind == DifferenceKind::Volatile);
+    let mut used = Vec::new();
+    if !unstable.is_empty() && !entries.is_empty() {
+        let ruled = compare(&vec![side.id; passes.len()], entries);
+        let failing: Vec<_> = ruled.differences.iter().filter(|d| d.fails()).collect();
+        unstable.retain(|own| failing.iter().any(|other| other.path == own.path));
+        used.extend(ruled.used_accepts);
+    }
+    for difference in &mut unstable {
+        let detail = difference.message.take().map(|told| format!(": {told}"));
+        let detail = detail.unwrap_or_default();
+        difference.message = Some(format!("{} changed between passes{detail}", side.id));
+        difference.suggested_accept.truncate(1);
+        for entry in &mut difference.suggested_accept {
+            (entry.implementations, entry.value) = (vec![side.id.to_owned()], None);
+        }
+    }
+    let variation = Variation {
+        settings: found.suggested,
+        volatile,
+        unstable,
+    };
+    (variation, used)
+}

@@ -1,0 +1,13 @@
+//! Values that change from run to run: times that say "now", and what further passes reveal.
+//!
+//! One side's passes are lined up (`find`), down to single `words`. A word that changed is then
+//! compared by its `form` alone. No other side is looked at, so a constant never equals it.
+
+mod find;
+mod form;
+mod now;
+mod words;
+
+pub(crate) use find::{Changes, Study, lined_up};
+pub(crate) use now::{Epoch, Window};
+pub(crate) use words::Changing;
