@@ -3,7 +3,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Json;
+use crate::{Gathered, Json};
 
 /// How a step ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -78,6 +78,9 @@ pub struct Observation {
     /// The notifications that came meanwhile, as whole messages. Never compared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notifications: Vec<Json>,
+    /// What a scenario step learned besides its reply.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub gathered: BTreeMap<Gathered, Json>,
 }
 
 impl Observation {
@@ -91,6 +94,7 @@ impl Observation {
             detail: None,
             files: BTreeMap::new(),
             notifications: Vec::new(),
+            gathered: BTreeMap::new(),
         }
     }
 
@@ -151,7 +155,7 @@ impl Observation {
         }
     }
 
-    /// `$`: the result, with `text`, `json` and a JSON-RPC `error` added where there are any.
+    /// `$`: the result, with `text`, `json`, a JSON-RPC `error` and what was gathered added to it.
     pub fn view(&self) -> Json {
         let result = self.result.as_ref().and_then(Json::as_object);
         let mut view = result.cloned().unwrap_or_default();
@@ -163,6 +167,8 @@ impl Observation {
         ] {
             view.extend(value.map(|value| (key.to_owned(), value)));
         }
+        let gathered = self.gathered.iter();
+        view.extend(gathered.map(|(part, value)| (part.key().to_owned(), value.clone())));
         Json::Object(view)
     }
 
@@ -170,7 +176,8 @@ impl Observation {
     pub fn is_identical(&self, other: &Self) -> bool {
         fn values(of: &Observation) -> impl Iterator<Item = &Json> {
             let parts = [&of.params, &of.result, &of.error];
-            parts.into_iter().flatten().chain(&of.notifications)
+            let parts = parts.into_iter().flatten();
+            parts.chain(&of.notifications).chain(of.gathered.values())
         }
         self == other
             && values(self)

@@ -51,8 +51,8 @@ impl<T: Texts> Texts for Vec<T> {
     }
 }
 
-/// The values of a difference, by implementation.
-impl Texts for BTreeMap<String, Json> {
+/// The values of a difference by implementation, or what a step gathered by its kind.
+impl<K> Texts for BTreeMap<K, Json> {
     fn rewrite(&mut self, with: Rewrite<'_>) {
         self.values_mut().for_each(|value| value.rewrite(with));
     }
@@ -107,7 +107,8 @@ macro_rules! texts {
     };
 }
 
-texts!(Observation: params, result, error, detail, files, notifications; keep method, outcome);
+texts!(Observation: params, result, error, detail, files, notifications, gathered;
+    keep method, outcome);
 texts!(FileState: text, target, unread; keep kind, mode, size, sha256);
 texts!(Failure: message, path, expected, actual, position; keep check, step);
 texts!(Position: text; keep file, line, column);

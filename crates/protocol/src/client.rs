@@ -1,8 +1,8 @@
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Ending, Frame, HttpExchange, Json, Object, ProcessEnd, Revision, Traffic, Transport,
+    Ending, Frame, HttpExchange, Json, ProcessEnd, Revision, Traffic, Transport,
 };
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{mpsc, oneshot};
@@ -12,11 +12,9 @@ use tokio::time::{Instant, timeout_at};
 use crate::http::Http;
 use crate::inbox::Inbox;
 use crate::request::message;
-use crate::{Answer, Endpoint, Peer, Profile, Request, Tampering, stdio};
+use crate::{Answer, Endpoint, Host, Peer, Profile, Request, Tampering, stdio};
 
 const MAX_QUEUED_FRAMES: usize = 4096;
-/// How often one request may be sent back for more input.
-const MAX_INPUT_ROUNDS: usize = 16;
 /// A reply that came while this process was busy is read before a timeout is declared.
 const LAST_LOOK: Duration = Duration::from_millis(20);
 /// How long a reply may trail the reply to a later request.
@@ -135,6 +133,21 @@ impl Client {
         self.inbox.state().closed.clone()
     }
 
+    /// Whether neither side has ended the conversation.
+    pub fn is_open(&self) -> bool {
+        self.inbox.state().is_open()
+    }
+
+    /// Has `host` hear notifications and answer questions for as long as it lives.
+    pub fn set_host(&self, host: Weak<dyn Host>) {
+        self.inbox.state().host = Some(host);
+    }
+
+    /// Whether closing a request's stream is what cancels it.
+    pub(crate) fn cancels_by_closing(&self) -> bool {
+        self.transport() == Transport::Http && self.revision().is_some_and(Revision::is_stateless)
+    }
+
     /// Sends a request without waiting for its end.
     pub fn start(&self, request: &Request) -> Pending<'_> {
         self.start_under(request, self.revision())
@@ -168,42 +181,6 @@ impl Client {
             answer,
             arrived: None,
         }
-    }
-
-    /// Sends a request and waits for its end. Where a stateless server asks for input that the
-    /// profile has, the request is sent again with it, within the same deadline.
-    pub async fn request(&self, request: &Request) -> Answer {
-        let began = Instant::now();
-        let mut answer = self.start(request).answer().await;
-        for _ in 0..MAX_INPUT_ROUNDS {
-            let Some(mut retry) = self.with_input(request, &answer) else {
-                break;
-            };
-            retry.timeout = request.timeout.saturating_sub(began.elapsed());
-            let next = self.start(&retry).answer().await;
-            answer.exchange = next.exchange;
-            answer.wire.extend(next.wire);
-        }
-        answer
-    }
-
-    fn with_input(&self, request: &Request, answer: &Answer) -> Option<Request> {
-        let interim = answer.exchange.result()?;
-        if interim.str_at("resultType") != Some("input_required") {
-            return None;
-        }
-        let mut retry = request.clone();
-        let params = retry.params.as_mut()?.as_object_mut()?;
-        if let Some(asked) = interim.get("inputRequests").and_then(Json::as_object) {
-            let answer = |(key, ask): (&String, &Json)| {
-                Some((key.clone(), self.inbox.profile.answer(ask).ok()?))
-            };
-            let responses: Object = asked.iter().map(answer).collect::<Option<_>>()?;
-            params.insert("inputResponses".to_owned(), Json::Object(responses));
-        }
-        let state = interim.get("requestState").cloned();
-        params.extend(state.map(|state| ("requestState".to_owned(), state)));
-        Some(retry)
     }
 
     pub fn notify(&self, method: &str, params: Option<Json>) -> Arc<Frame> {
@@ -242,7 +219,7 @@ impl Client {
     }
 
     /// A request that every server must answer.
-    fn sentinel(&self, timeout: Duration, case: Option<Arc<str>>) -> Request {
+    pub fn sentinel(&self, timeout: Duration, case: Option<Arc<str>>) -> Request {
         let stateless = self.revision().is_some_and(Revision::is_stateless);
         let method = if stateless { "server/discover" } else { "ping" };
         Request {
@@ -327,16 +304,12 @@ impl Pending<'_> {
 
     /// Tells the server that the answer is no longer wanted, and stops waiting for it.
     pub fn cancel(self, reason: &str) -> Answer {
-        let (client, id) = (self.client, self.serial);
-        let answer = self.end(Ending::Abandoned);
-        // There, ending the request has closed its stream, which says the same.
-        let by_stream = client.transport() == Transport::Http
-            && client.revision().is_some_and(Revision::is_stateless);
-        if matches!(answer.exchange.ending, Ending::Abandoned) && !by_stream {
-            let params = Json::object([("requestId", id.into()), ("reason", reason.into())]);
-            client.notify("notifications/cancelled", Some(params));
-        }
-        answer
+        let by_closing = self.client.cancels_by_closing();
+        self.client
+            .inbox
+            .state()
+            .cancel(self.serial, reason, by_closing);
+        self.end(Ending::Abandoned)
     }
 
     /// The answer that came, or else one with `ending`.

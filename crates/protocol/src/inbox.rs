@@ -1,7 +1,7 @@
 //! Matches what a server sends to the requests that wait for it.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use std::time::Duration;
 
 use mcp_parity_model::{
@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::opening::settled_revision;
 use crate::request::message;
-use crate::{Observer, Profile, Request, Tampering};
+use crate::{Host, Observer, Profile, Request, Tampering};
 
 /// After a reply with a foreign id, how long the true one is still awaited.
 const SUSPICION: Duration = Duration::from_millis(300);
@@ -95,6 +95,11 @@ pub(crate) struct State {
     outgoing: Option<mpsc::Sender<Outgoing>>,
     pub(crate) revision: Option<Revision>,
     pub(crate) closed: Option<ProcessEnd>,
+    pub(crate) host: Option<Weak<dyn Host>>,
+    /// How many of the server's requests the host has yet to answer.
+    pub(crate) open_questions: usize,
+    /// The subscriptions that await their acknowledgement, by serial.
+    pub(crate) unacknowledged: BTreeMap<i64, oneshot::Sender<Arc<Frame>>>,
     last_serial: i64,
     waiters: Vec<Waiter>,
     given_up: VecDeque<Json>,
@@ -116,6 +121,9 @@ impl Inbox {
             outgoing: Some(outgoing),
             revision: None,
             closed: None,
+            host: None,
+            open_questions: 0,
+            unacknowledged: BTreeMap::new(),
             last_serial: 0,
             waiters: Vec::new(),
             given_up: VecDeque::new(),
@@ -164,13 +172,12 @@ impl Inbox {
             }
             Some(request) if request.get("method").is_some() && request.get("id").is_some() => {
                 state.overhear(Direction::Received, &frame);
-                let outcome = match self.profile.answer(request) {
-                    Ok(result) => ("result", Some(result)),
-                    Err(error) => ("error", Some(error)),
-                };
-                let reply = Arc::new(message([("id", request.get("id").cloned()), outcome]));
-                state.overhear(Direction::Sent, &reply);
-                state.send(reply);
+                self.answer(state, request);
+            }
+            Some(notification) if notification.get("method").is_some() => {
+                state.overhear(Direction::Received, &frame);
+                state.acknowledge(&frame, notification);
+                state.host().inspect(|host| host.notified(notification));
             }
             _ => state.overhear(Direction::Received, &frame),
         }
@@ -230,6 +237,10 @@ impl State {
         if outgoing.is_some_and(|outgoing| outgoing.try_send(item).is_ok()) {
             self.observe(&Traffic::Sent(frame));
         }
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.outgoing.is_some() && self.closed.is_none()
     }
 
     pub(crate) fn is_waiting(&self, serial: i64) -> bool {
@@ -328,7 +339,19 @@ impl State {
         }
     }
 
-    fn overhear(&mut self, direction: Direction, frame: &Arc<Frame>) {
+    /// Gives a request up, and tells the server unless the closing of its stream does.
+    pub(crate) fn cancel(&mut self, serial: i64, reason: &str, by_closing: bool) {
+        let was_waiting = self.is_waiting(serial);
+        self.give_up(serial, Ending::Abandoned);
+        if was_waiting && !by_closing {
+            let method = "notifications/cancelled";
+            let params = Json::object([("requestId", serial.into()), ("reason", reason.into())]);
+            let frame = message([("method", Some(method.into())), ("params", Some(params))]);
+            self.send_notification(method, Arc::new(frame));
+        }
+    }
+
+    pub(crate) fn overhear(&mut self, direction: Direction, frame: &Arc<Frame>) {
         let token = frame
             .json
             .as_ref()

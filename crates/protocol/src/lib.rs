@@ -4,6 +4,7 @@
 //! both directions as [`mcp_parity_model::Traffic`].
 
 mod client;
+mod host;
 mod http;
 mod inbox;
 mod lines;
@@ -11,9 +12,12 @@ mod listing;
 mod opening;
 mod profile;
 mod request;
+mod rounds;
 mod stdio;
+mod subscription;
 
 pub use client::{Client, Observer, Pending};
+pub use host::{Host, accept_elicitation};
 pub use http::{
     Authorizer, Denial, Endpoint, Tampering, has_valid_header_annotations, http_client,
     is_confidential, is_loopback, mirrored_arguments, root_cause,
@@ -21,9 +25,10 @@ pub use http::{
 pub use inbox::Answer;
 pub use listing::{List, Listing};
 pub use opening::{Greeting, OpenError, Opening};
-pub use profile::Profile;
+pub use profile::{Profile, roots_result};
 pub use request::Request;
 pub use stdio::Peer;
+pub use subscription::Subscription;
 
 /// What a method of a trait object gives in place of being `async`.
 pub type Reply<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;

@@ -6,6 +6,8 @@ use mcp_parity_model::{Frame, Json, Object, Revision};
 use crate::profile::client_info;
 use crate::{Profile, Tampering};
 
+const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
+
 /// A request to send. The client adds the id, and what its revision needs in `_meta`.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -18,8 +20,12 @@ pub struct Request {
     pub timeout: Duration,
     /// The id of the case that sends it.
     pub case: Option<Arc<str>>,
-    /// Ask for progress and log notifications.
-    pub wants_notifications: bool,
+    /// Sends a progress token.
+    pub wants_progress: bool,
+    /// Asks a stateless server for logs from this level up. A session has `logging/setLevel`.
+    pub log_level: Option<&'static str>,
+    /// A call is to run as a task; any other request is about one.
+    pub uses_tasks: bool,
     /// Over HTTP, the headers to set or remove.
     pub tampering: Tampering,
 }
@@ -32,13 +38,22 @@ impl Request {
             exact_arguments: None,
             timeout,
             case: None,
-            wants_notifications: false,
+            wants_progress: false,
+            log_level: None,
+            uses_tasks: false,
             tampering: Tampering::default(),
         }
     }
 
     pub(crate) fn frame(&self, id: i64, revision: Option<Revision>, profile: &Profile) -> Frame {
         let mut params = self.params.clone();
+        if self.uses_tasks
+            && self.method == "tools/call"
+            && !revision.is_some_and(Revision::is_stateless)
+            && let Some(Json::Object(call)) = &mut params
+        {
+            call.entry("task".to_owned()).or_insert(empty());
+        }
         let meta = self.meta(id, revision, profile);
         if !meta.is_empty() || self.exact_arguments.is_some() {
             add_meta(params.get_or_insert(Json::Object(Object::new())), meta);
@@ -74,17 +89,35 @@ impl Request {
             let mut add =
                 |name, value| meta.insert(format!("io.modelcontextprotocol/{name}"), value);
             add("protocolVersion", revision.as_str().into());
-            add("clientCapabilities", profile.capabilities());
+            add("clientCapabilities", self.capabilities(profile));
             add("clientInfo", client_info());
-            if self.wants_notifications {
-                add("logLevel", "debug".into());
+            if let Some(level) = self.log_level {
+                add("logLevel", level.into());
             }
         }
-        if self.wants_notifications {
+        if self.wants_progress {
             meta.insert("progressToken".to_owned(), id.into());
         }
         meta
     }
+
+    /// A stateless server may make a task of any call that allows it, so only these requests do.
+    fn capabilities(&self, profile: &Profile) -> Json {
+        let mut declared = profile.capabilities();
+        if self.uses_tasks
+            && let Some(all) = declared.as_object_mut()
+            && let Json::Object(extensions) = all.entry("extensions".to_owned()).or_insert(empty())
+        {
+            extensions
+                .entry(TASKS_EXTENSION.to_owned())
+                .or_insert(empty());
+        }
+        declared
+    }
+}
+
+fn empty() -> Json {
+    Json::Object(Object::new())
 }
 
 /// Params or a `_meta` that are no object were made so on purpose, and stay as they are.

@@ -71,6 +71,11 @@ impl Connection {
 
     /// Sends a request in the specs' names, and waits for its end.
     pub async fn send(&self, request: &Request) -> Answer {
+        self.send_until(request, std::future::pending()).await
+    }
+
+    /// Like [`send`](Self::send), but cancels the request once `stop` is ready.
+    pub async fn send_until(&self, request: &Request, stop: impl Future<Output = ()>) -> Answer {
         let renames = &self.link.server.implementation().rename;
         let tool = request
             .params
@@ -80,7 +85,7 @@ impl Connection {
             .filter(|_| request.method == "tools/call")
             .and_then(|tool| renames.get(tool))
         else {
-            return self.client().request(request).await;
+            return self.client().request_until(request, stop).await;
         };
         let mut request = request.clone();
         request
@@ -90,7 +95,7 @@ impl Connection {
         request.exact_arguments = request
             .exact_arguments
             .map(|text| rename::exact_to_port(rename, &text));
-        self.client().request(&request).await
+        self.client().request_until(&request, stop).await
     }
 
     pub async fn list(&self, list: List) -> Listing {

@@ -1,3 +1,4 @@
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use mcp_parity_model::{Direction, Event, Shutdown, Traffic, WireMessage};
@@ -17,7 +18,7 @@ pub struct Link {
     /// Absent for a server that parity did not launch.
     process: Option<Arc<Process>>,
     /// Over HTTP, a process may outlive one link and serve the next.
-    owns_process: bool,
+    owns_process: AtomicBool,
     watcher: SharedWatcher,
     pub(crate) server: Arc<Server>,
     /// Last, so that the process is dead before its folders go.
@@ -56,7 +57,7 @@ impl Link {
         Ok(Self {
             client,
             process: Some(process),
-            owns_process: true,
+            owns_process: true.into(),
             watcher,
             server: Arc::clone(server),
             place: Arc::clone(place),
@@ -80,7 +81,7 @@ impl Link {
         Ok(Self {
             client,
             process,
-            owns_process: false,
+            owns_process: false.into(),
             watcher,
             server: Arc::clone(server),
             place: Arc::clone(place),
@@ -97,11 +98,18 @@ impl Link {
 
     /// From now on the process ends with this link.
     pub(crate) fn own_process(&mut self) {
-        self.owns_process = true;
+        self.owns_process = true.into();
+    }
+
+    /// If the process was to end with `earlier`, it now ends with this link.
+    pub(crate) fn inherit_process(&mut self, earlier: &Self) {
+        self.owns_process = earlier.owns_process.swap(false, Ordering::Relaxed).into();
     }
 
     fn owned_process(&self) -> Option<&Process> {
-        self.process.as_deref().filter(|_| self.owns_process)
+        self.process
+            .as_deref()
+            .filter(|_| self.owns_process.load(Ordering::Relaxed))
     }
 
     pub(crate) fn is_idle(&self) -> bool {

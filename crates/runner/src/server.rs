@@ -5,7 +5,7 @@ use mcp_parity_model::{Event, Revision, ServerRecord, ServerStatus};
 use mcp_parity_process::{Launch, is_installed, run_task};
 use mcp_parity_protocol::{Authorizer, Profile};
 use mcp_parity_rules::Watched;
-use mcp_parity_spec::{ClientSettings, Implementation, Scope, TemplateError};
+use mcp_parity_spec::{ClientSettings, Implementation, Scope, Template, TemplateError};
 
 use crate::authorization::authorizer;
 use crate::files::in_background;
@@ -219,13 +219,18 @@ pub(crate) fn render_launch(
 
 pub(crate) fn profile(client: &ClientSettings, scope: &Scope) -> Result<Profile, TemplateError> {
     let mut profile = Profile::default();
+    profile.capabilities.clone_from(&client.capabilities);
     if let Some(roots) = &client.roots {
-        let uris = roots
-            .iter()
-            .map(|root| root.render(scope).map(|root| file_uri(&root)));
-        profile.roots = Some(uris.collect::<Result<_, _>>()?);
+        profile.roots = Some(root_uris(roots, scope)?);
     }
     Ok(profile)
+}
+
+pub(crate) fn root_uris(roots: &[Template], scope: &Scope) -> Result<Vec<String>, TemplateError> {
+    let uris = roots
+        .iter()
+        .map(|root| root.render(scope).map(|root| file_uri(&root)));
+    uris.collect()
 }
 
 fn file_uri(path_or_uri: &str) -> String {

@@ -4,7 +4,9 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use mcp_parity_model::{Accept, CompareSettings, Json, Position, excerpt};
 
-use crate::{Action, Capture, ClientSettings, Expect, Hook, JsonTemplate, Template};
+use crate::{
+    Action, Capture, ClientSettings, Expect, Hook, JsonTemplate, Manner, Move, Needs, Template,
+};
 
 /// The cases of one YAML document.
 #[derive(Debug, Clone)]
@@ -64,6 +66,7 @@ pub struct Case {
     pub skip_for: Vec<String>,
     /// Programs that must be on `PATH`.
     pub requires: Vec<String>,
+    pub needs: Needs,
     /// The row of `each`, for [`Scope::set_templated`](crate::Scope::set_templated).
     pub variables: IndexMap<String, Json>,
     pub client: ClientSettings,
@@ -109,6 +112,7 @@ pub struct Step {
     pub name: Option<String>,
     pub position: Option<Position>,
     pub action: StepAction,
+    pub manner: Manner,
     pub expect: Expect,
     pub capture: Vec<Capture>,
     /// The spec's, the case's and the step's together.
@@ -123,6 +127,7 @@ impl Step {
             name: None,
             position: None,
             action,
+            manner: Manner::default(),
             expect: Expect::default(),
             capture: Vec::new(),
             compare: CompareSettings::default(),
@@ -143,6 +148,7 @@ impl Step {
             StepAction::Notify { method, .. } => ("notify", method),
             StepAction::Raw(text) => ("raw", text),
             StepAction::Restart => return "restart".to_owned(),
+            StepAction::Move(what) => return what.title(),
             StepAction::Action(action) => return action.title(),
         };
         format!("{verb} {}", excerpt(subject.source().trim(), 80))
@@ -175,6 +181,7 @@ pub enum StepAction {
     },
     Raw(Template),
     Restart,
+    Move(Move),
     Action(Action),
 }
 

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Accept, CompareSettings, Position, Transport};
+use mcp_parity_model::{Accept, CompareSettings, Object, Position, Transport};
 
 use crate::{CommandLine, Mistakes, OAuthSettings, Template, command, paths, read};
 
@@ -141,4 +141,6 @@ pub struct Rename {
 pub struct ClientSettings {
     /// Paths or URIs. If present, even empty, the client declares the roots capability.
     pub roots: Option<Vec<Template>>,
+    /// What else it declares.
+    pub capabilities: Object,
 }

@@ -2,6 +2,7 @@
 
 mod content;
 mod files;
+mod gathered;
 mod outcome;
 mod result;
 mod wrapper;
@@ -74,6 +75,7 @@ pub(crate) fn compare(ledger: &mut Ledger, answers: &[Answer]) {
     // Ignoring `$` leaves the files, for a step that matters only by what it does.
     if !marks.has(Mark::Ignore) {
         outcome::compare(ledger, answers, &root);
+        gathered::compare(ledger, answers, &root);
     }
     files::compare(ledger, answers, &root);
 }

@@ -19,7 +19,7 @@ use crate::walk::walk;
 pub(crate) use describe::{describe, drop_defaults};
 pub(crate) use undescribed::Undescribed;
 pub use undescribed::missing_descriptions;
-pub(crate) use view::{WRITING_HINTS, view};
+pub(crate) use view::{WRITING_HINTS, schema_view, view};
 
 /// The key under which an SDK puts a return value that is not an object.
 pub(crate) const SDK_WRAPPER_KEY: &str = "result";

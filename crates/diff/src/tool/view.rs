@@ -25,8 +25,7 @@ pub(crate) fn view(definition: &Json, side: usize, revisions: &Revisions) -> Jso
     };
     for part in ["inputSchema", "outputSchema"] {
         if let Some(schema) = tool.get_mut(part) {
-            *schema = schema::normalize(schema);
-            one_place_per_cause(schema);
+            *schema = schema_view(schema);
         }
     }
     let has = |part| definition.get(part).is_some() || !revisions.exempts(side, Role::Tool, part);
@@ -47,6 +46,12 @@ pub(crate) fn view(definition: &Json, side: usize, revisions: &Revisions) -> Jso
         support.or_insert(TASK_SUPPORT_DEFAULT.into());
     }
     Json::Object(tool)
+}
+
+pub(crate) fn schema_view(schema: &Json) -> Json {
+    let mut schema = schema::normalize(schema);
+    one_place_per_cause(&mut schema);
+    schema
 }
 
 /// What the protocol takes a member of `annotations` or `execution` to be where it is not set.

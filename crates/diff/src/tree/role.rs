@@ -39,6 +39,11 @@ pub(crate) enum Role {
     SchemasByName,
     SchemaSet,
     SchemaSequence,
+    /// A server's questions, by kind.
+    Asked,
+    Questions,
+    /// The params of a sampling or elicitation request.
+    Question,
     Files,
     File,
 }
@@ -48,7 +53,9 @@ impl Role {
         match (self, key) {
             _ if key == "_meta" && self.has_meta() => Self::Meta,
             (Self::Result, "content" | "contents") => Self::Blocks,
-            (Self::Result, "messages") => Self::Messages,
+            (Self::Asked, _) => Self::Questions,
+            (Self::Question, "requestedSchema") => Self::Schema,
+            (Self::Result | Self::Question, "messages") => Self::Messages,
             (Self::Result, "description") if parent.get("messages").is_some() => Self::Prose,
             (Self::Message, "content") | (Self::Block, "resource") => Self::Block,
             (Self::Block, "text") => Self::BlockText,
@@ -83,6 +90,7 @@ impl Role {
         match self {
             Self::Blocks => Self::Block,
             Self::Messages => Self::Message,
+            Self::Questions => Self::Question,
             Self::Entries => Self::Entry,
             Self::Tools => Self::Tool,
             Self::SchemaSet | Self::SchemaSequence => Self::Schema,
@@ -121,6 +129,8 @@ impl Role {
             _ if key == "_meta" && self.has_meta() => value
                 .as_object()
                 .is_some_and(|meta| meta.keys().all(|key| is_reserved(key))),
+            (Self::Question, "mode") => value.as_str() == Some("form"),
+            (Self::Question, "includeContext") => value.as_str() == Some("none"),
             (Self::Meta, key) => is_reserved(key),
             (Self::Result, "isError") | (Self::Entry, "required") => value.as_bool() == Some(false),
             (Self::Result | Self::Listing, "resultType") => value.as_str() == Some("complete"),

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use mcp_parity_model::{Ending, Failure, Status, WireMessage};
+use mcp_parity_model::{Direction, Ending, Failure, Frame, Status, WireMessage};
 use mcp_parity_process::Mark;
 use mcp_parity_protocol::Answer;
 use mcp_parity_spec::{Case, Hook, Scope, TemplateError};
 
 use super::CaseRun;
+use super::scenario::Scene;
 use super::stage::{Stage, case_dir};
 use crate::Connection;
 use crate::files::{in_background, remove_tree};
@@ -24,6 +25,7 @@ pub(super) struct Attempt<'a> {
     /// No other case is in flight, so all changes in the workspace are this one's.
     pub(super) alone: bool,
     pub(super) run: CaseRun,
+    pub(super) scene: Scene,
     /// The process last spoken to, and where its stderr stood when the case first did.
     spoken_to: Option<(Arc<Connection>, Mark)>,
 }
@@ -50,6 +52,7 @@ impl<'a> Attempt<'a> {
             scope,
             alone: true,
             run: CaseRun::new(),
+            scene: Scene::default(),
             spoken_to: None,
         }
     }
@@ -62,10 +65,12 @@ impl<'a> Attempt<'a> {
             alone,
             ..Self::in_workspace(stage, scope)
         };
+        attempt.scene.is_scenario = case.is_scenario();
         match attempt.enter(case) {
             Ok(()) => {
                 attempt.set_up("setup", &case.setup).await;
                 attempt.take_steps(case).await;
+                attempt.close_scene().await;
                 attempt.tear_down("teardown", &case.teardown).await;
             }
             Err(problem) => {
@@ -158,10 +163,14 @@ impl<'a> Attempt<'a> {
     }
 
     pub(super) async fn connection(&mut self) -> Result<Arc<Connection>, String> {
-        let connection = self.stage.connection().await.map_err(|error| {
-            self.run.stderr.clone_from(&error.stderr);
-            format!("the server could not be started again: {error}")
-        })?;
+        let connection = match self.guest().await? {
+            Some(guest) => guest,
+            None => self.stage.connection().await.map_err(|error| {
+                self.run.stderr.clone_from(&error.stderr);
+                format!("the server could not be started again: {error}")
+            })?,
+        };
+        self.scene.attend(&connection);
         if self
             .spoken_to
             .as_ref()
@@ -173,10 +182,12 @@ impl<'a> Attempt<'a> {
         Ok(connection)
     }
 
-    /// Keeps an answer's messages, and has a process that crashed or hangs replaced.
-    pub(super) async fn note(&mut self, answer: &Answer, connection: &Arc<Connection>) {
-        let messages = answer
-            .wire
+    pub(super) fn last_connection(&self) -> Option<&Connection> {
+        self.spoken_to.as_ref().map(|(connection, _)| &**connection)
+    }
+
+    pub(super) fn keep_wire(&mut self, wire: &[(Direction, Arc<Frame>)]) {
+        let messages = wire
             .iter()
             .map(|(direction, frame)| WireMessage::new(*direction, frame));
         self.run.wire.extend(messages);
@@ -186,6 +197,11 @@ impl<'a> Attempt<'a> {
                 .wire
                 .drain(1..=self.run.wire.len() - MAX_WIRE_MESSAGES);
         }
+    }
+
+    /// Keeps an answer's messages, and has a process that crashed or hangs replaced.
+    pub(super) async fn note(&mut self, answer: &Answer, connection: &Arc<Connection>) {
+        self.keep_wire(&answer.wire);
         if let Ending::Refused(refusal) = &answer.exchange.ending {
             self.stage.server.ledger().unauthorized |= refusal.wants_authorization();
         } else if answer.exchange.reply().is_none() {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
-use mcp_parity_model::{Event, Failure, ServerStatus, Status};
+use mcp_parity_model::{Event, Failure, Json, ServerStatus, Status};
 use mcp_parity_process::is_installed;
 use mcp_parity_spec::{Case, Scope, Spec, StepAction};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
@@ -14,7 +14,7 @@ use super::attempt::{Attempt, case_scope};
 use super::stage::{Stage, case_dir};
 use super::{Batch, CaseRun, Finished};
 use crate::negotiation::Entry;
-use crate::server::profile;
+use crate::server::root_uris;
 use crate::{Server, StartError};
 
 pub(crate) struct Lane<'a> {
@@ -36,6 +36,14 @@ impl Lane<'_> {
         stopped: bool,
         mut fed: UnboundedReceiver<Arc<Batch>>,
     ) {
+        let terms = entry
+            .as_ref()
+            .ok()
+            .map(|first| (first.greeting().clone(), first.client().transport()));
+        let unmet_need = |case: &Case| {
+            let (greeting, transport) = terms.as_ref()?;
+            case.unmet_need(greeting.revision, *transport, &greeting.capabilities)
+        };
         let stage = entry.map(|connection| Stage::around(connection, stopped));
         if let (Ok(stage), true) = (&stage, self.server.implementation().isolate) {
             stage.stop().await;
@@ -43,7 +51,8 @@ impl Lane<'_> {
         while let Some(batch) = fed.recv().await {
             let mut runnable = Vec::new();
             for (index, case) in batch.spec.cases.iter().enumerate() {
-                match (self.skip_reason(&batch.spec, case), &stage) {
+                let reason = self.skip_reason(&batch.spec, case);
+                match (reason.or_else(|| unmet_need(case)), &stage) {
                     (Some(reason), _) => {
                         self.report(&batch, index, CaseRun::not_run(Status::Skipped, reason))
                     }
@@ -96,7 +105,11 @@ impl Lane<'_> {
 
     /// What the client offers is settled when a process starts, so such a case needs its own.
     fn is_isolated(&self, case: &Case) -> bool {
-        case.isolate || self.server.implementation().isolate || case.client.roots.is_some()
+        case.isolate
+            || self.server.implementation().isolate
+            || case.client.roots.is_some()
+            || !case.client.capabilities.is_empty()
+            || case.answered_kinds().next().is_some()
     }
 
     async fn run_batch(&self, stage: &Stage, batch: &Arc<Batch>, runnable: &[usize]) {
@@ -187,16 +200,19 @@ impl Lane<'_> {
 
     async fn own_stage(&self, shared: &Stage, case: &Case) -> Result<Stage, StartError> {
         let place = self.server.new_place().await?;
-        let profile = match case.client.roots {
-            Some(_) => {
-                let dir = case_dir(&place, &case.id);
-                profile(
-                    &case.client,
-                    &case_scope(place.scope(self.server.id()), case, &dir)?,
-                )?
-            }
-            None => self.server.profile(&place)?,
-        };
+        let mut profile = self.server.profile(&place)?;
+        if let Some(roots) = &case.client.roots {
+            let dir = case_dir(&place, &case.id);
+            let scope = case_scope(place.scope(self.server.id()), case, &dir)?;
+            profile.roots = Some(root_uris(roots, &scope)?);
+        }
+        let declared = &mut profile.capabilities;
+        declared.extend(case.client.capabilities.clone());
+        for kind in case.answered_kinds() {
+            declared
+                .entry(kind.to_owned())
+                .or_insert(Json::Object(Default::default()));
+        }
         Ok(Stage::new(self.server, shared.revision, place, profile))
     }
 }
@@ -208,11 +224,12 @@ fn not_started(error: &StartError) -> CaseRun {
     }
 }
 
-/// Exact text takes whichever reply no request claims, and a restart ends the others' process.
+/// Exact text takes whichever reply no request claims, a restart ends the others' process, and
+/// a scenario takes every notification and question for its own.
 fn needs_solitude(case: &Case) -> bool {
     let disruptive =
         |action: &StepAction| matches!(action, StepAction::Restart | StepAction::Raw(_));
-    case.serial || case.steps.iter().any(|step| disruptive(&step.action))
+    case.serial || case.is_scenario() || case.steps.iter().any(|step| disruptive(&step.action))
 }
 
 async fn play(stage: &Stage, case: &Case, prologue: &Prologue, alone: bool) -> CaseRun {

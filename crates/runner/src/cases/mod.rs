@@ -3,6 +3,7 @@
 mod action;
 mod attempt;
 mod lane;
+mod scenario;
 mod stage;
 mod step;
 

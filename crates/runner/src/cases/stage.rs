@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mcp_parity_model::Revision;
+use mcp_parity_model::{Revision, Transport};
 use mcp_parity_protocol::Profile;
 use tokio::sync::Mutex;
 
@@ -90,6 +90,26 @@ impl Stage {
         let mut current = self.current.lock().await;
         if let Some(Ok(connection)) = current.take_if(|known| known.is_ok()) {
             connection.link().stop().await;
+        }
+    }
+
+    /// Follows `old` with a new conversation: over HTTP with the same process, else with the next.
+    pub(super) async fn renew(&self, old: &Arc<Connection>) -> Result<(), StartError> {
+        if old.client().transport() == Transport::Stdio {
+            self.stop().await;
+            return Ok(());
+        }
+        old.client().close().await;
+        match old.another(&self.profile).await {
+            Ok(mut new) => {
+                new.link_mut().inherit_process(old.link());
+                *self.current.lock().await = Some(Ok(Arc::new(new)));
+                Ok(())
+            }
+            Err(error) => {
+                self.discard(old).await;
+                Err(error)
+            }
         }
     }
 

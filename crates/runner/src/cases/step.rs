@@ -7,9 +7,12 @@ use mcp_parity_model::{
     Direction, Ending, Exchange, Failure, Frame, Json, Observation, Outcome, WireMessage, excerpt,
 };
 use mcp_parity_protocol::{Answer, Request};
-use mcp_parity_spec::{self as spec, Capture, Input, JsonTemplate, Step, StepAction, Template};
+use mcp_parity_spec::{
+    self as spec, Capture, Input, JsonTemplate, Move, Step, StepAction, Template,
+};
 
 use super::attempt::Attempt;
+use super::scenario::Taken;
 use crate::Connection;
 use crate::files::{in_background, read_for_expectation};
 
@@ -17,6 +20,7 @@ impl Attempt<'_> {
     /// The expectations that were not met, or else why the step could not be taken.
     pub(super) async fn step(&mut self, step: &Step) -> Result<Vec<Failure>, String> {
         let stage = self.stage;
+        self.scene.speak_as(step.manner.client.as_ref());
         // What a process writes as it starts is no step's doing, and neither are a hook's files.
         let root = if self.alone {
             stage.place.workspace().to_path_buf()
@@ -24,17 +28,28 @@ impl Attempt<'_> {
             self.dir.clone()
         };
         let before = match &step.action {
-            StepAction::Action(_) | StepAction::Restart => None,
+            StepAction::Action(_)
+            | StepAction::Restart
+            | StepAction::Move(Move::Reconnect | Move::EndSession) => None,
             _ => {
                 self.connection().await?;
                 Some(stage.snapshot(&root).await)
             }
         };
         let began = Instant::now();
-        let (mut observation, answer) = self.perform(step).await?;
-        let duration = answer
-            .as_ref()
-            .map_or_else(|| began.elapsed(), |answer| answer.exchange.duration);
+        let mut taken = self.perform(step).await?;
+        let Taken {
+            observation,
+            answer,
+            ..
+        } = &mut taken;
+        // A task, or a request that is sent back for input, outlasts one exchange.
+        let duration = match answer {
+            Some(answer) if step.manner.task.is_none() && step.manner.script.is_none() => {
+                answer.exchange.duration
+            }
+            _ => began.elapsed(),
+        };
         if let (Some(answer), true) = (&answer, step.expect.expects_notifications()) {
             observation.notifications = answer.notifications().cloned().collect();
         }
@@ -47,10 +62,12 @@ impl Attempt<'_> {
             }
         }
         let file_at = |path: &str| read_for_expectation(&self.dir, path);
-        let mut unmet = step.expect.check(
-            &spec::Answer::new(&observation, duration, &file_at),
+        let unmet = step.expect.check(
+            &spec::Answer::new(observation, duration, &file_at),
             &self.scope,
         );
+        let mut unmet = taken.failures(step, unmet);
+        let observation = taken.observation;
         if unmet.is_empty() {
             unmet.extend(
                 self.capture(&step.capture, &observation)
@@ -73,8 +90,7 @@ impl Attempt<'_> {
         Ok(())
     }
 
-    async fn perform(&mut self, step: &Step) -> Result<(Observation, Option<Answer>), String> {
-        let done = || (Observation::new("", Outcome::Success), None);
+    async fn perform(&mut self, step: &Step) -> Result<Taken, String> {
         let mut request = match &step.action {
             StepAction::Call {
                 tool,
@@ -101,7 +117,7 @@ impl Attempt<'_> {
                 self.run
                     .wire
                     .push(WireMessage::new(Direction::Sent, &frame));
-                return Ok(done());
+                return Ok(Taken::done());
             }
             StepAction::Raw(text) => {
                 let (text, connection) = (self.text(text)?, self.connection().await?);
@@ -113,22 +129,17 @@ impl Attempt<'_> {
                 self.note(&answer, &connection).await;
                 let mut observation = observe(&answer.exchange, timeout);
                 observation.params = Some(text.into());
-                return Ok((observation, Some(answer)));
+                return Ok(Taken::new(observation, Some(answer)));
             }
-            StepAction::Restart => {
-                self.stage.stop().await;
-                self.connection().await?;
-                return Ok(done());
-            }
+            StepAction::Restart => return self.restart().await,
+            StepAction::Move(what) => return self.make_move(step, what).await,
             StepAction::Action(action) => {
                 self.act(action, step.timeout).await?;
-                return Ok(done());
+                return Ok(Taken::done());
             }
         };
         request.timeout = self.timeout(step.timeout);
-        request.wants_notifications = step.expect.expects_notifications();
-        let (observation, answer) = self.exchange(request).await?;
-        Ok((observation, Some(answer)))
+        self.converse(step, request).await
     }
 
     pub(super) async fn exchange(
@@ -138,18 +149,7 @@ impl Attempt<'_> {
         let connection = self.connection().await?;
         let answer = connection.send(&request).await;
         self.note(&answer, &connection).await;
-        let mut observation = observe(&answer.exchange, request.timeout);
-        observation.method = request.method;
-        observation.params = request.params;
-        if let (Some(Json::Object(params)), Some(text)) =
-            (&mut observation.params, request.exact_arguments)
-        {
-            params.insert(
-                "arguments".to_owned(),
-                Json::parse(&text).unwrap_or(text.into()),
-            );
-        }
-        Ok((observation, answer))
+        Ok((observe_request(request, &answer), answer))
     }
 
     pub(super) async fn call_request(
@@ -183,7 +183,7 @@ impl Attempt<'_> {
         Ok(request)
     }
 
-    fn request(&self, method: &str, params: Option<Json>) -> Request {
+    pub(super) fn request(&self, method: &str, params: Option<Json>) -> Request {
         let mut request = Request::new(method, params, self.timeout(None));
         request.case.clone_from(&self.case_id);
         request
@@ -199,7 +199,7 @@ impl Attempt<'_> {
             .map_err(|error| error.to_string())
     }
 
-    fn json(&self, template: Option<&JsonTemplate>) -> Result<Option<Json>, String> {
+    pub(super) fn json(&self, template: Option<&JsonTemplate>) -> Result<Option<Json>, String> {
         template
             .map(|template| template.render(&self.scope))
             .transpose()
@@ -223,8 +223,23 @@ fn not_listed(tool: &str, connection: &Connection) -> String {
     format!("the server does not list the tool `{tool}`{hint}")
 }
 
+pub(super) fn observe_request(request: Request, answer: &Answer) -> Observation {
+    let mut observation = observe(&answer.exchange, request.timeout);
+    observation.method = request.method;
+    observation.params = request.params;
+    if let (Some(Json::Object(params)), Some(text)) =
+        (&mut observation.params, request.exact_arguments)
+    {
+        params.insert(
+            "arguments".to_owned(),
+            Json::parse(&text).unwrap_or(text.into()),
+        );
+    }
+    observation
+}
+
 /// How an exchange ended, as a step's observation.
-fn observe(exchange: &Exchange, timeout: Duration) -> Observation {
+pub(super) fn observe(exchange: &Exchange, timeout: Duration) -> Observation {
     let method = exchange.method().unwrap_or("raw");
     let (outcome, detail) = match &exchange.ending {
         Ending::Reply(frame) => return observe_reply(method, frame),

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use mcp_parity_model::{Failure, Json, Location, Observation, Outcome, Position};
 
+use super::notifications;
 use super::select::Document;
-use super::{Answer, FileCheck, Matcher, Notification, brief, unchecked, unmet};
-use super::{notifications, subset};
+use super::{Answer, FileCheck, Matcher, Notification, Subset, brief, unchecked};
 use crate::template::expression;
-use crate::{JsonTemplate, Scope, Template};
+use crate::{Scope, Template};
 
 /// What `assert` sees besides the template variables.
 pub(crate) const ANSWER_NAMES: &[&str] =
@@ -28,7 +28,7 @@ pub(crate) enum Check {
     Payload(usize, Matcher),
     /// Every value that a JSONPath selects.
     Path(Template, Matcher),
-    Json(JsonTemplate, Position),
+    Subset(Box<Subset>),
     File(FileCheck),
     Assert(Arc<str>, Position),
     Notifications(Vec<Notification>),
@@ -74,10 +74,7 @@ pub(super) fn all(checks: &[Check], answer: &Answer<'_>, scope: &Scope) -> Vec<F
         }
         Check::Payload(index, matcher) => at(&payload(&document.view, *index), matcher),
         Check::Path(path, matcher) => selected(path, matcher, &document, scope),
-        Check::Json(expected, position) => match expected.render(scope) {
-            Ok(expected) => json(&expected, document.view.get("json"), position),
-            Err(error) => vec![unchecked("json", error).at(Some(position))],
-        },
+        Check::Subset(subset) => subset.check(&document.view, scope),
         Check::File(file) => file.check(answer, scope),
         Check::Assert(source, position) => {
             let failure = assertion(source, answer, &document.view, scope);
@@ -122,21 +119,6 @@ fn selected(path: &Template, matcher: &Matcher, from: &Document, scope: &Scope) 
             .find(|failures| !failures.is_empty())
             .unwrap_or_default(),
     }
-}
-
-fn json(expected: &Json, actual: Option<&Json>, position: &Position) -> Vec<Failure> {
-    let mismatches = subset::mismatches(expected, actual, &Location::root().key("json"));
-    let failures = mismatches.into_iter().map(|(location, expected, actual)| {
-        let wanted = match (expected, actual) {
-            (Json::Array(wanted), Some(Json::Array(got))) => {
-                format!("to have a length of {}, not {}", wanted.len(), got.len())
-            }
-            _ => format!("to be {}", brief(expected)),
-        };
-        let path = location.to_string();
-        unmet("json", &path, &wanted, Some(expected.clone()), actual).at(Some(position))
-    });
-    failures.collect()
 }
 
 fn assertion(source: &str, answer: &Answer<'_>, view: &Json, scope: &Scope) -> Option<Failure> {

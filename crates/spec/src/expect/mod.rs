@@ -26,6 +26,8 @@ pub(crate) use notifications::Notification;
 pub(crate) use pattern::{Pattern, check_regex};
 pub(crate) use schema::Schema;
 pub(crate) use select::parse_path;
+pub(crate) use subset::Subset;
+pub use subset::is_subset;
 
 type FileAt<'a> = &'a dyn Fn(&str) -> Result<Option<(FileState, Vec<u8>)>, String>;
 
@@ -106,6 +108,10 @@ impl Expect {
 
     pub fn expects_failure(&self) -> bool {
         self.wanted == Wanted::Refusal
+    }
+
+    pub fn accepts_any_outcome(&self) -> bool {
+        self.wanted == Wanted::Any
     }
 
     pub fn expects_notifications(&self) -> bool {

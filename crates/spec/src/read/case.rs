@@ -6,6 +6,7 @@ use mcp_parity_model::CompareSettings;
 
 use super::Reader;
 use super::fields::Fields;
+use super::scenario::{MANNER_KEYS, Plot};
 use super::step::{STEP_KEYS, VERBS};
 use super::table::{Row, name_of, sample};
 use crate::yaml::{Kind, Node};
@@ -14,7 +15,7 @@ use crate::{Case, Hook, Step, Template};
 /// The keys that a spec can set for all its cases.
 pub(super) const SHARED_KEYS: &[&str] = &[
     "quick", "serial", "isolate", "skip", "onlyFor", "skipFor", "requires", "timeout", "compare",
-    "client", "setup", "teardown", "cleanup",
+    "needs", "client", "setup", "teardown", "cleanup",
 ];
 const CASE_KEYS: &[&str] = &["name", "description", "each", "steps"];
 
@@ -56,8 +57,12 @@ impl Reader<'_> {
         self.limit_implementations(fields, &mut case);
         case.requires
             .extend(self.list(fields, "requires", Self::word));
-        let client = self.optional(fields, "client", Self::client);
-        case.client.roots = client.and_then(|c| c.roots).or(case.client.roots);
+        let needs = self.optional(fields, "needs", |r, node| r.needs(node, &outer.case.needs));
+        case.needs = needs.unwrap_or(case.needs);
+        if let Some(client) = self.optional(fields, "client", Self::client) {
+            case.client.roots = client.roots.or(case.client.roots);
+            case.client.capabilities.extend(client.capabilities);
+        }
         case.setup = joined(case.setup, self.list(fields, "setup", Self::hook));
         Defaults {
             tool: outer.tool.clone(),
@@ -99,7 +104,8 @@ impl Reader<'_> {
 
     /// One case, or one for each row of its table.
     pub(super) fn case(&mut self, node: &Node, spec: &Defaults) -> Option<Vec<Case>> {
-        let fields = self.fields(node, "a case", &[CASE_KEYS, SHARED_KEYS, VERBS, STEP_KEYS])?;
+        let keys = [CASE_KEYS, SHARED_KEYS, VERBS, STEP_KEYS, MANNER_KEYS];
+        let fields = self.fields(node, "a case", &keys)?;
         self.optional(&fields, "description", Self::string);
         let first_column = self.names.len();
         let rows = self.optional(&fields, "each", Self::rows);
@@ -148,10 +154,11 @@ impl Reader<'_> {
     }
 
     fn steps(&mut self, fields: &Fields, defaults: &Defaults) -> Option<Vec<Step>> {
+        self.plot = Plot::default();
         let Some(node) = fields.get("steps") else {
             return Some(vec![self.only_step(fields, defaults)?]);
         };
-        for keys in [VERBS, STEP_KEYS] {
+        for keys in [VERBS, STEP_KEYS, MANNER_KEYS] {
             self.forbid(fields, keys, "steps", "move it into one of the steps");
         }
         if node.is_empty() {

@@ -6,8 +6,9 @@ use mcp_parity_model::Location;
 use super::Reader;
 use super::fields::Fields;
 use super::matcher::{MATCHER_KEYS, Subject};
+use super::script::QUESTION_KINDS;
 use crate::expect::{ANSWER_NAMES, Check, FileCheck, FileFacet, Notification, Wanted};
-use crate::expect::{Matcher, Operand, Test};
+use crate::expect::{Matcher, Operand, Subset, Test};
 use crate::template::{Part, expression};
 use crate::yaml::{Entry, Kind, Node};
 use crate::{Expect, JsonTemplate, Template};
@@ -24,6 +25,9 @@ const EXPECT_KEYS: &[&str] = &[
     "assert",
     "notifications",
     "maxDuration",
+    "progress",
+    "logs",
+    "asked",
 ];
 const CONTENT_KEYS: &[&str] = &["type", "textPattern", "mimeType"];
 const LENGTH_KEYS: &[&str] = &["minLength", "maxLength"];
@@ -60,7 +64,16 @@ impl Reader<'_> {
 
     fn checks(&mut self, entry: &Entry) -> Option<Vec<Check>> {
         let node = &entry.node;
-        if ["error", "paths", "files", "assert", "notifications"].contains(&&*entry.key) {
+        if [
+            "error",
+            "paths",
+            "files",
+            "assert",
+            "notifications",
+            "asked",
+        ]
+        .contains(&&*entry.key)
+        {
             self.not_empty(node)?;
         }
         let check = match &*entry.key {
@@ -81,12 +94,53 @@ impl Reader<'_> {
                 return self.wrong_type(node, "a value", "write `null` to mean null");
             }
             "json" if node.is_map() && self.not_empty(node).is_none() => return None,
-            "json" => Check::Json(self.json_template(node)?, self.position(&entry.key_node())),
+            "json" => self.subset(entry, "json", &Location::root())?,
+            "progress" => self.sequence(entry, "progress", &Location::root())?,
+            "logs" => self.sequence(entry, "logs", &Location::root())?,
+            "asked" => return self.asked(node),
             "notifications" => Check::Notifications(self.each_of(node, Self::notification)?),
             "maxDuration" => Check::MaxDuration(self.duration(node)?, self.position(node)),
             _ => return None,
         };
         Some(vec![check])
+    }
+
+    /// A partial match of the member of `parent` that the entry names.
+    fn subset(&mut self, entry: &Entry, check: &'static str, parent: &Location) -> Option<Check> {
+        Some(Check::Subset(Box::new(Subset {
+            check,
+            at: parent.key(&entry.key),
+            expected: self.json_template(&entry.node)?,
+            position: self.position(&entry.key_node()),
+        })))
+    }
+
+    /// What a step gathered in order: a list, or a matcher.
+    fn sequence(&mut self, entry: &Entry, check: &'static str, parent: &Location) -> Option<Check> {
+        let node = &entry.node;
+        if node.is_map() {
+            let matcher = self.strict_matcher(node, check, Subject::Any)?;
+            Some(Check::At(parent.key(&entry.key), matcher))
+        } else if node.is_list() || node.has_template() {
+            self.subset(entry, check, parent)
+        } else {
+            self.wrong_type(
+                node,
+                "a list or a matcher",
+                "write `{ minLength: 1 }` for at least one",
+            )
+        }
+    }
+
+    fn asked(&mut self, node: &Node) -> Option<Vec<Check>> {
+        let fields = self.fields(node, "`asked`", &[QUESTION_KINDS])?;
+        let asked = Location::root().key("asked");
+        let kinds = QUESTION_KINDS.iter().filter_map(|kind| fields.entry(kind));
+        Some(
+            kinds
+                .filter_map(|entry| self.sequence(entry, "asked", &asked))
+                .collect(),
+        )
     }
 
     fn error(&mut self, node: &Node) -> Option<Vec<Check>> {

@@ -55,7 +55,7 @@ impl Reader<'_> {
     }
 
     /// Takes every map for a map of tests, so that a misspelled one is found.
-    fn strict_matcher(
+    pub(super) fn strict_matcher(
         &mut self,
         node: &Node,
         check: &'static str,

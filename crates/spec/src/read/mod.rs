@@ -10,8 +10,11 @@ mod expect;
 mod fields;
 mod hook;
 mod matcher;
+mod needs;
 mod oauth;
 mod scalars;
+mod scenario;
+mod script;
 mod spec;
 mod step;
 mod table;
@@ -44,6 +47,7 @@ struct Reader<'r> {
     sample: Scope,
     /// By offset: rows and aliases read a schema many times, and compiling one is slow.
     schemas: HashMap<usize, Schema>,
+    plot: scenario::Plot,
     mistakes: Vec<Mistake>,
 }
 
@@ -58,6 +62,7 @@ impl<'r> Reader<'r> {
             names: Vec::new(),
             sample: Scope::default(),
             schemas: HashMap::new(),
+            plot: scenario::Plot::default(),
             mistakes,
         }
     }

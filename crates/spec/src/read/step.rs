@@ -3,13 +3,35 @@
 use super::Reader;
 use super::case::Defaults;
 use super::fields::Fields;
+use super::scenario::{MANNER_KEYS, SCENARIO_VERBS};
 use crate::yaml::{Entry, Node};
 use crate::{Capture, Input, JsonTemplate, Step, StepAction};
 
 /// The keys that say what a step does.
 pub(super) const VERBS: &[&str] = &[
-    "call", "read", "prompt", "request", "notify", "raw", "restart", "write", "mkdir", "copy",
-    "symlink", "remove", "run",
+    "call",
+    "read",
+    "prompt",
+    "request",
+    "notify",
+    "raw",
+    "restart",
+    "write",
+    "mkdir",
+    "copy",
+    "symlink",
+    "remove",
+    "run",
+    "complete",
+    "subscribe",
+    "unsubscribe",
+    "listen",
+    "wait",
+    "quiet",
+    "pollTask",
+    "awaitTask",
+    "cancelTask",
+    "session",
 ];
 /// The other keys that only a step can have.
 pub(super) const STEP_KEYS: &[&str] = &[
@@ -26,7 +48,7 @@ const OWN_KEYS: &[&str] = &["name", "compare", "timeout"];
 impl Reader<'_> {
     /// An item of `steps`.
     pub(super) fn step(&mut self, node: &Node, case: &Defaults) -> Option<Step> {
-        let fields = self.fields(node, "a step", &[VERBS, STEP_KEYS, OWN_KEYS])?;
+        let fields = self.fields(node, "a step", &[VERBS, STEP_KEYS, MANNER_KEYS, OWN_KEYS])?;
         let name = self.optional(&fields, "name", Self::word);
         let compare = self.compare(&fields, &case.compare);
         let timeout = self.optional(&fields, "timeout", Self::duration);
@@ -42,7 +64,9 @@ impl Reader<'_> {
     /// The step among the keys of a case that has no `steps`.
     pub(super) fn only_step(&mut self, fields: &Fields, case: &Defaults) -> Option<Step> {
         let verb = self.one_of(fields, VERBS);
-        self.forbid_unused_keys(fields, verb.map_or("call", |verb| &verb.key));
+        let verb_key = verb.map_or("call", |verb| &verb.key);
+        self.forbid_unused_keys(fields, verb_key);
+        let manner = self.manner(fields, verb_key);
         let action = self.step_action(fields, verb, case);
         let expect = self.optional(fields, "expect", Self::expect);
         let capture = self.captures(fields);
@@ -52,6 +76,7 @@ impl Reader<'_> {
             name: None,
             position: Some(self.source.position(offset)),
             action: action?,
+            manner,
             expect: expect.unwrap_or_default(),
             capture,
             compare: case.compare.clone(),
@@ -71,7 +96,11 @@ impl Reader<'_> {
                 &["input", "inputJson", "unlisted", "capture"],
                 "a notification takes `params`, and has no reply",
             ),
+            "wait" | "quiet" => (&["input", "inputJson", "unlisted"], "`params` narrows it"),
             "read" | "raw" => (&["input", "inputJson", "unlisted", "params"], "remove it"),
+            _ if SCENARIO_VERBS.contains(&verb) => {
+                (&["input", "inputJson", "unlisted", "params"], "remove it")
+            }
             _ => (
                 &["input", "inputJson", "unlisted", "params", "capture"],
                 "this step sends no request",
@@ -117,6 +146,7 @@ impl Reader<'_> {
             "raw" => self.template(node).map(StepAction::Raw),
             "restart" if self.flag(node)? => Some(StepAction::Restart),
             "restart" => self.fail(node, "this step does nothing", "write `restart: true`"),
+            key if SCENARIO_VERBS.contains(&key) => self.scenario_action(fields, verb),
             _ => self.local_action(verb).map(StepAction::Action),
         }
     }

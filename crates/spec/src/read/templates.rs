@@ -200,10 +200,19 @@ impl Reader<'_> {
     }
 
     pub(super) fn client(&mut self, node: &Node) -> Option<ClientSettings> {
-        let fields = self.fields(node, "`client`", &[&["roots"]])?;
+        let fields = self.fields(node, "`client`", &[&["roots", "capabilities"]])?;
         let roots = self.optional(&fields, "roots", |reader, node| {
             reader.each_of(node, Self::word_template)
         });
-        Some(ClientSettings { roots })
+        let capabilities = self.optional(&fields, "capabilities", |reader, node| {
+            reader.each_entry(node, |reader, entry| {
+                reader.entries(&entry.node)?;
+                Some((entry.key.to_string(), reader.json(&entry.node)?))
+            })
+        });
+        Some(ClientSettings {
+            roots,
+            capabilities: capabilities.unwrap_or_default(),
+        })
     }
 }

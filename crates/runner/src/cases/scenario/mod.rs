@@ -1,0 +1,192 @@
+//! Steps that make a conversation: streams, a server's questions, subscriptions, tasks, sessions.
+
+mod attendant;
+mod changes;
+mod request;
+mod script;
+mod session;
+mod tasks;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use mcp_parity_model::{Failure, Gathered, Json, Observation, Outcome};
+use mcp_parity_protocol::{Answer, Host};
+use mcp_parity_spec::{Move, Step};
+
+use self::attendant::Attendant;
+use self::changes::Watch;
+use self::script::Cues;
+use self::tasks::Task;
+use super::attempt::Attempt;
+use crate::Connection;
+
+const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
+
+/// What a case has going with its server.
+#[derive(Default)]
+pub(super) struct Scene {
+    /// The case has scenario steps, so notifications are kept.
+    pub(super) is_scenario: bool,
+    /// The client that takes the current step. The first has no name.
+    speaker: Option<String>,
+    parts: BTreeMap<Option<String>, Part>,
+    tasks: HashMap<String, Task>,
+}
+
+/// One client's part in a case.
+struct Part {
+    attendant: Arc<Attendant>,
+    /// That of a named client. The first client's is the stage's.
+    connection: Option<Arc<Connection>>,
+    /// The connection whose session a step has ended.
+    ended: Option<Arc<Connection>>,
+    watches: Vec<Watch>,
+}
+
+/// What came of a step.
+pub(super) struct Taken {
+    pub(super) observation: Observation,
+    pub(super) answer: Option<Answer>,
+    /// How the server fell short of what the step itself asks, whatever its expectations.
+    shortfall: Option<Failure>,
+    /// A question that had no answer, which explains all else that went wrong.
+    unanswered: Option<Failure>,
+}
+
+impl Scene {
+    fn part(&mut self) -> &mut Part {
+        let keeps = self.is_scenario;
+        self.parts
+            .entry(self.speaker.clone())
+            .or_insert_with(|| Part {
+                attendant: Arc::new(Attendant::new(keeps)),
+                connection: None,
+                ended: None,
+                watches: Vec::new(),
+            })
+    }
+
+    fn attendant(&mut self) -> Arc<Attendant> {
+        Arc::clone(&self.part().attendant)
+    }
+
+    /// Has the current client's attendant hear this connection, until the case is over.
+    pub(super) fn attend(&mut self, connection: &Connection) {
+        let host: Arc<dyn Host> = self.attendant();
+        connection.client().set_host(Arc::downgrade(&host));
+    }
+
+    pub(super) fn speak_as(&mut self, client: Option<&String>) {
+        self.speaker = client.cloned();
+    }
+}
+
+impl Taken {
+    pub(super) fn new(observation: Observation, answer: Option<Answer>) -> Self {
+        Self {
+            observation,
+            answer,
+            shortfall: None,
+            unanswered: None,
+        }
+    }
+
+    /// A step that went well and has no result to show.
+    pub(super) fn done() -> Self {
+        Self::new(Observation::new("", Outcome::Success), None)
+    }
+
+    /// A step whose wait was in vain, though the server still answers.
+    fn silence(detail: String) -> Self {
+        let mut observation = Observation::new("", Outcome::NoReply);
+        observation.detail = Some(detail);
+        Self::new(observation, None)
+    }
+
+    fn succeeded(&self) -> bool {
+        self.observation.outcome == Outcome::Success
+    }
+
+    fn with(mut self, part: Gathered, value: impl Into<Json>) -> Self {
+        self.observation.gathered.insert(part, value.into());
+        self
+    }
+
+    fn short_of(mut self, check: &str, problem: Option<String>) -> Self {
+        let failure = problem.map(|problem| Failure::new(check, problem));
+        self.shortfall = self.shortfall.or(failure);
+        self
+    }
+
+    /// All that is wrong with the step, given its `unmet` expectations.
+    pub(super) fn failures(&mut self, step: &Step, mut unmet: Vec<Failure>) -> Vec<Failure> {
+        if step.expect.accepts_any_outcome() {
+            return unmet;
+        }
+        if let Some(cause) = self.unanswered.take() {
+            return vec![cause];
+        }
+        if unmet.first().is_none_or(|first| first.check != "success") {
+            unmet.splice(..0, self.shortfall.take());
+        }
+        unmet
+    }
+}
+
+impl From<(Observation, Answer)> for Taken {
+    fn from((observation, answer): (Observation, Answer)) -> Self {
+        Self::new(observation, Some(answer))
+    }
+}
+
+impl Attempt<'_> {
+    pub(super) async fn make_move(&mut self, step: &Step, what: &Move) -> Result<Taken, String> {
+        let timeout = self.timeout(step.timeout);
+        match what {
+            Move::Subscribe(uri) => self.subscribe(self.text(uri)?, timeout).await,
+            Move::Unsubscribe(uri) => self.unsubscribe(&self.text(uri)?, timeout).await,
+            Move::Listen(lists) => self.listen(lists, timeout).await,
+            Move::Wait(awaited) => self.wait(awaited, timeout).await,
+            Move::Quiet(awaited, time) => self.quiet(awaited, *time, timeout).await,
+            Move::PollTask(name) => self.poll_task(name, timeout).await,
+            Move::CancelTask(name) => self.cancel_task(name, timeout).await,
+            Move::AwaitTask(name) => {
+                let attendant = self.scene.attendant();
+                attendant.prompt(Cues::new(step, &self.scope)?);
+                let taken = self.await_task(name, timeout).await;
+                let cues = attendant.prompt(Cues::default());
+                Ok(cues.judge(taken?))
+            }
+            Move::EndSession => self.end_session(timeout).await,
+            Move::Reconnect => self.reconnect().await,
+        }
+    }
+
+    /// Leaves the server as the next case expects to find it.
+    pub(super) async fn close_scene(&mut self) {
+        self.scene.speaker = None;
+        self.cancel_open_tasks().await;
+        for part in self.scene.parts.values_mut() {
+            for watch in part.watches.drain(..) {
+                watch.end().await;
+            }
+            if let Some(connection) = part.connection.take() {
+                connection.link().stop().await;
+            }
+        }
+        let first = self.scene.parts.get_mut(&None);
+        if let Some(ended) = first.and_then(|part| part.ended.take()) {
+            // If that fails, the next case gets a fresh process.
+            let _ = self.stage.renew(&ended).await;
+        }
+    }
+}
+
+/// The params of a message, without what differs from one run to the next.
+fn steady_params(message: &Json) -> Json {
+    let params = message.get("params").and_then(Json::as_object);
+    let mut params = params.cloned().unwrap_or_default();
+    params.retain(|key, _| !["_meta", "progressToken", "elicitationId"].contains(&key.as_str()));
+    Json::Object(params)
+}
