@@ -46,6 +46,7 @@ impl PendingLogin {
         if !issuer.has_pkce {
             return Err(unfit("does not offer PKCE with S256, which MCP requires"));
         }
+        options.check_secret_is_for(issuer)?;
         check_same_issuer(&earlier, &protection, options)?;
 
         let callback = Callback::listen(options.redirect_uri.as_ref()).await?;

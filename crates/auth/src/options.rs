@@ -5,7 +5,8 @@ use mcp_parity_spec::{Grant, OAuthSettings};
 use url::Url;
 
 use crate::assertion::Key;
-use crate::{Error, Result};
+use crate::discovery::Issuer;
+use crate::{Error, Result, tame};
 
 /// [`OAuthSettings`] that fit together, with their secrets read from the environment.
 #[derive(Clone, Default)]
@@ -52,6 +53,18 @@ impl Options {
 
     pub(crate) fn issuer(&self) -> Option<&str> {
         self.settings.issuer.as_deref()
+    }
+
+    /// A server must not choose who gets the user's secret: it could name itself.
+    pub(crate) fn check_secret_is_for(&self, issuer: &Issuer) -> Result<()> {
+        if self.secret.is_none() || self.issuer().is_some() {
+            return Ok(());
+        }
+        Err(Error::Settings(format!(
+            "a client secret goes only to an issuer that you name. If yours is for the one that \
+             the server names, add --oauth-issuer {} (`issuer` in a config)",
+            shell_words::quote(&tame(&issuer.name))
+        )))
     }
 
     /// The user's scopes, or else `suggested`.

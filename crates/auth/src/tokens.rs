@@ -166,6 +166,11 @@ impl Tokens {
         }
         let protection = discover(url, challenge, self.options.issuer()).await;
         let protection = protection.map_err(told)?;
+        // One that parity launches is the user's own program, and its port may not be known.
+        if !self.circumstances.launched {
+            let checked = self.options.check_secret_is_for(&protection.issuer);
+            checked.map_err(told)?;
+        }
         let client = Client::given(&protection.issuer, &self.options);
         let client = client.ok_or("client credentials need a client id")?;
         let scopes = self.options.scopes_or(&protection.scopes);

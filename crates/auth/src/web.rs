@@ -123,6 +123,13 @@ mod tests {
     use super::*;
 
     #[test]
+    fn no_request_is_made_for_plain_http_beyond_this_machine() {
+        let made = |url: &str| request(Method::POST, &url.parse().unwrap()).is_ok();
+        assert!(made("http://127.0.0.1:1/token"));
+        assert!(!made("http://login.example/token"));
+    }
+
+    #[test]
     fn a_server_cannot_name_a_plain_address_nor_a_remote_one_this_machine() {
         let fit = |source: &str, text| named_by(&source.parse().unwrap(), "it", text).is_ok();
         assert!(fit("https://mcp.example", "https://login.example"));
