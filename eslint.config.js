@@ -5,9 +5,7 @@ export default [
   { ignores: ["fixtures/", "target/", "reports/"] },
   js.configs.recommended,
   { files: ["crates/report/web/**"], languageOptions: { globals: globals.browser } },
-  // The tests also hand functions to the page.
-  {
-    files: ["tests/browser/**"],
-    languageOptions: { globals: { ...globals.node, ...globals.browser } },
-  },
+  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  // These also hand functions to the page.
+  { files: ["tests/browser/**"], languageOptions: { globals: globals.browser } },
 ];
