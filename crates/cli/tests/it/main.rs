@@ -10,6 +10,7 @@ mod faults;
 mod files;
 mod filters;
 mod hooks;
+mod http;
 mod implementations;
 mod interrupt;
 mod processes;

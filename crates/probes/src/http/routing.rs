@@ -8,6 +8,7 @@ use mcp_parity_protocol::{List, OpenError, Request, Tampering, mirrored_argument
 
 use super::{Prober, VERSION};
 
+const UNKNOWN_VERSION: &str = "2099-01-01";
 const METHOD: &str = "mcp-method";
 const NAME: &str = "mcp-name";
 
@@ -35,11 +36,12 @@ pub(super) async fn probe(prober: &Prober<'_>, callable: &[Json]) -> Option<()> 
     }
     let meta = [(
         "io.modelcontextprotocol/protocolVersion",
-        "2099-01-01".into(),
+        UNKNOWN_VERSION.into(),
     )];
     request.params = Some(Json::object([("_meta", Json::object(meta))]));
     let own_version = set(VERSION, prober.connection.revision().as_str());
     prober.send(&request, own_version).await?;
+    prober.tampered(set(VERSION, UNKNOWN_VERSION)).await?;
 
     if refuses_handshake(prober).await {
         older_requests(prober).await?;

@@ -14,6 +14,7 @@ use crate::inbox::{Outgoing, is_reply};
 
 /// How long a stream is still read after its request has ended, to see whether it ends too.
 const LINGER: Duration = Duration::from_millis(300);
+const LINGER_STEPS: u32 = 20;
 /// Some servers send the head of a GET stream only with its first event.
 const LISTEN_HEAD: Duration = Duration::from_millis(200);
 /// The next message waits this long at most for a notification's receipt.
@@ -60,6 +61,13 @@ pub(super) async fn carry(http: &Arc<Http>, mut outgoing: mpsc::Receiver<Outgoin
     let ended = http.memory().session_ended;
     if http.session().is_some() && !ended {
         let _ = timeout(RECEIPT, http.bare("DELETE", &Tampering::default())).await;
+    }
+}
+
+/// In steps, so that a stall of this process uses up only one.
+async fn linger() {
+    for _ in 0..LINGER_STEPS {
+        sleep(LINGER / LINGER_STEPS).await;
     }
 }
 
@@ -149,14 +157,26 @@ impl Http {
         let given_up = async {
             let answered = over.await.is_ok();
             if answered || !self.is_stateless() {
-                sleep(LINGER).await;
+                linger().await;
             }
+            !answered
         };
         // On a busy machine both may be ready, and the server must not be blamed for that.
-        tokio::select! {
+        let is_abandoned = tokio::select! {
             biased;
-            () = talking => {}
-            () = given_up => {}
+            () = talking => false,
+            is_abandoned = given_up => is_abandoned,
+        };
+        // A reply that crossed the cancellation has had no time yet to end its stream.
+        if let Some(fetched) = current.as_mut().filter(|_| is_abandoned)
+            && fetched.exchange.messages().any(is_reply)
+        {
+            let mut bookmark = Bookmark::default();
+            tokio::select! {
+                biased;
+                () = self.deliver_events(fetched, Some(serial), &mut bookmark) => {}
+                () = linger() => {}
+            }
         }
         self.record_any(current);
     }

@@ -1,7 +1,7 @@
 mod project;
 mod run;
 
-pub(crate) use project::Project;
+pub(crate) use project::{Project, TEST_SERVER};
 pub(crate) use run::{Run, items, wait_until};
 
 /// A spec that passes.

@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use super::{Run, wait_until};
 
-static TEST_SERVER: LazyLock<PathBuf> = LazyLock::new(|| {
+pub(crate) static TEST_SERVER: LazyLock<PathBuf> = LazyLock::new(|| {
     let given = env::var_os("PARITY_TEST_SERVER").map(PathBuf::from);
     let path = given.unwrap_or_else(build_test_server);
     fs::canonicalize(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))

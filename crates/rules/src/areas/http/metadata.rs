@@ -43,7 +43,7 @@ rules! {
         http();
     ISSUER_METADATA = "auth/as-metadata", Error, R3..=R5, "2026-07-28/basic/authorization/authorization-server-discovery#authorization-server-metadata-discovery",
         "Each listed authorization server has metadata with that same `issuer`. A difference in \
-         the last slash is a warning.",
+         the last slash is a warning. parity asks only those at the server's own origin.",
         "List the issuer exactly as its own metadata spells it.",
         http();
     PKCE = "auth/as-pkce", Error, R4..=R5, "2026-07-28/basic/authorization/security-considerations#authorization-code-protection",

@@ -11,7 +11,7 @@ use crate::catalog::List;
 use crate::input::Input;
 use crate::json_schema::visit;
 use crate::judge::Judge;
-use crate::message::{HEADER_MISMATCH, Lenient, PROTOCOL_VERSION};
+use crate::message::{HEADER_MISMATCH, Lenient, PROTOCOL_VERSION, UNSUPPORTED_VERSION};
 use crate::rule::{R5, rules};
 use crate::session::Session;
 
@@ -239,7 +239,8 @@ pub(super) fn responded(
     let is_served = response
         .reply
         .is_some_and(|reply| reply.has("result") && !reply.member("result").is_true("isError"));
-    let is_telling = is_mismatch || is_served || is_valid();
+    let is_unsupported = rule == VERSION_MATCHES && response.code() == Some(UNSUPPORTED_VERSION);
+    let is_telling = is_mismatch || is_served || (is_valid() && !is_unsupported);
     if response.http.tampered && is_telling && (rule != VERSION_REQUIRED || is_stateless_only) {
         judge.require(rule, is_mismatch && response.status == 400, || {
             format!("{}; 400 and error -32020 are required", told())

@@ -198,7 +198,7 @@ fn check_course(response: &Response, session: &Session, judge: &mut Judge) {
         judge.pass(HAS_RESPONSE);
         judge.pass(NOT_CLOSED_EARLY);
         let message = "a request's stream stayed open after its reply";
-        judge.require(ENDS, http.ended, || message);
+        judge.require(ENDS, http.ended || http.unterminated, || message);
     } else if http.ended && http.request.as_ref().is_some_and(is_awaited) {
         judge.fail(NOT_CLOSED_EARLY, "a stream was closed before its reply");
         judge.require(
