@@ -115,12 +115,6 @@ fn a_tool_that_only_one_transport_has_is_named_with_its_side() {
     let spec = "{ tool: add, cases: [{ name: sums, input: { a: 1, b: 2 } }] }";
     let project = launching(&["http"], spec);
     let run = project.test("--server http --server 'stdio=test-server --without add'");
-    let surface = &run.report["surface"][0];
-    assert_eq!(surface["toolName"], "add", "{run}");
-    assert_eq!(
-        surface["values"],
-        serde_json::json!({ "http": "listed" }),
-        "{run}"
-    );
-    run.exits(1).says(&["add", "stdio"]);
+    assert_eq!(run.column("surface", "toolName"), ["add"]);
+    run.exits(1).says(&["listed in http, not listed in stdio"]);
 }
