@@ -43,3 +43,14 @@ accept:
   - rule: meta/server-info
     implementations: [rust]
     reason: rmcp names the server in its answer to server/discover only
+  - rule: http/event-id-unique
+    implementations: [rust]
+    revisions: [2025-03-26, 2025-06-18, 2025-11-25]
+    reason: rmcp opens both the stream of initialize and the GET stream with the event id 0
+  - rule: headers/name-decoded
+    implementations: [go]
+    reason: The Go SDK compares Mcp-Name with the body without decoding Base64
+  - rule: jsonrpc/unknown-method
+    implementations: [go]
+    revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25]
+    reason: In a session, the Go SDK answers an unknown method with HTTP 400 and plain text
