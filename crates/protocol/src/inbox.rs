@@ -100,7 +100,7 @@ pub(crate) struct State {
     pub(crate) open_questions: usize,
     /// The subscriptions that await their acknowledgement, by serial.
     pub(crate) unacknowledged: BTreeMap<i64, oneshot::Sender<Arc<Frame>>>,
-    last_serial: i64,
+    pub(crate) last_serial: i64,
     waiters: Vec<Waiter>,
     given_up: VecDeque<Json>,
     last_reply: Option<Arc<Frame>>,

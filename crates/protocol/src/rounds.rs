@@ -36,17 +36,27 @@ impl Client {
             };
             wire.append(&mut answer.wire);
             rounds += 1;
+            // The host may take its time, and `stop` holds meanwhile too.
             let retry = match stopped || rounds > MAX_INPUT_ROUNDS {
-                true => Ok(None),
-                false => timeout_at(deadline, self.with_input(request, &answer)).await,
+                true => None,
+                false => tokio::select! {
+                    biased;
+                    retry = timeout_at(deadline, self.with_input(request, &answer)) => retry.ok().flatten(),
+                    () = &mut stop => None,
+                },
             };
-            let Ok(Some(mut retry)) = retry else {
+            let Some(mut retry) = retry else {
                 answer.wire = wire;
                 return answer;
             };
             retry.timeout = deadline.duration_since(tokio::time::Instant::now());
             round = self.start(&retry);
         }
+    }
+
+    /// The id of the latest round, which is its progress token too. Later ones are greater.
+    pub fn last_id(&self) -> i64 {
+        self.inbox.state().last_serial
     }
 
     async fn with_input(&self, request: &Request, answer: &Answer) -> Option<Request> {

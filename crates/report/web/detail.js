@@ -82,7 +82,8 @@ function fileEntry({ path, state, contents }) {
 }
 
 /** @param {Shared<Answer>} answer @param {Row} row */
-function answerColumn({ servers, outcome, text, reply, detail, files, notifications }, row) {
+function answerColumn(answer, row) {
+  const { servers, outcome, text, reply, detail, files, notifications, gathered } = answer;
   const first = text ?? reply;
   return el(
     "div",
@@ -91,6 +92,7 @@ function answerColumn({ servers, outcome, text, reply, detail, files, notificati
     detail && el("p", "message", detail),
     first && valueBlock(first),
     text && reply && fold("Whole reply", () => valueBlock(reply)),
+    gathered && [el("p", "caption", "Gathered"), valueBlock(gathered)],
     notifications && fold("Notifications", () => valueBlock(notifications)),
     files && [
       el("p", "caption", "Files changed"),

@@ -122,6 +122,7 @@ export interface Answer {
   detail?: string;
   files?: Capped<ChangedFile>;
   notifications?: Value;
+  gathered?: Value;
 }
 
 export interface ChangedFile {

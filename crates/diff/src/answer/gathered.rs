@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use mcp_parity_model::{Gathered, Json};
+use mcp_parity_model::{Gathered, Json, Observation};
 
 use super::Answer;
 use crate::ledger::Ledger;
@@ -16,7 +16,10 @@ use crate::walk::walk;
 pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
     let rules = ledger.rules;
     for part in Gathered::ALL {
-        let values: Vec<_> = answers.iter().map(|a| comparable(a, *part)).collect();
+        let values: Vec<_> = answers
+            .iter()
+            .map(|a| comparable(a.observation, *part))
+            .collect();
         if values.iter().all(Option::is_none) {
             continue;
         }
@@ -27,7 +30,12 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
         let trees = answers.iter().zip(&values).filter_map(|(answer, value)| {
             let shown = value.as_deref().unwrap_or(&Json::Null);
             let marks = rules.select_as(part.key(), &mut rules.document(shown));
-            let builder = answer.builder(rules);
+            let others: Vec<_> = answer
+                .other_passes()
+                .filter_map(|pass| comparable(pass, *part))
+                .collect();
+            let mut builder = answer.builder(rules);
+            answer.teach(&mut builder, shown, others.iter().map(AsRef::as_ref));
             let tree = match value {
                 Some(value) => builder.node(value, role, &marks, root)?,
                 None => Node::absent(&builder.enter(shown, &marks, root)?),
@@ -40,8 +48,8 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
 }
 
 /// The form of an elicitation is compared by meaning, as a tool's schema is.
-fn comparable<'a>(answer: &Answer<'a>, part: Gathered) -> Option<Cow<'a, Json>> {
-    let mut value = Cow::Borrowed(answer.observation.gathered.get(&part)?);
+fn comparable(observation: &Observation, part: Gathered) -> Option<Cow<'_, Json>> {
+    let mut value = Cow::Borrowed(observation.gathered.get(&part)?);
     if part == Gathered::Asked
         && let Some(kinds) = value.to_mut().as_object_mut()
         && let Some(Json::Array(questions)) = kinds.get_mut("elicitation")

@@ -1,6 +1,6 @@
 use chrono::{DateTime, TimeDelta};
 use mcp_parity_diff::{Acceptor, CaseDiff, Side, compare_case, variations};
-use mcp_parity_model::{FileKind, FileState, Observation, Verdict};
+use mcp_parity_model::{FileKind, FileState, Gathered, Json, Observation, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -46,6 +46,24 @@ fn expect(verdict: Verdict, rows: &[[&str; 2]]) {
             let (diff, count) = settle(&passes(*row), &pasted, "[]");
             assert!(!diff.verdict.fails() && count == 1, "{row:?} with {pasted}");
         }
+    }
+}
+
+#[test]
+fn what_a_step_gathers_can_be_volatile_too() {
+    let logging = |data: &str| {
+        let mut observation = text("done");
+        let logs = Json::Array(vec![Json::object([("data", data.into())])]);
+        observation.gathered.insert(Gathered::Logs, logs);
+        observation
+    };
+    for (other, verdict) in [
+        ("pid 77|pid 78", Verdict::Cosmetic),
+        ("job 77|job 78", Verdict::Diverge),
+    ] {
+        let sides =
+            ["pid 9998|pid 10002", other].map(|side| side.split('|').map(logging).collect());
+        assert_eq!(settle(&sides, "{}", "[]").0.verdict, verdict, "{other}");
     }
 }
 

@@ -69,6 +69,8 @@ struct Answer {
     files: Capped<File>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notifications: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gathered: Option<Value>,
 }
 
 #[derive(Serialize)]
@@ -217,6 +219,10 @@ impl Answer {
             }
         });
         let notifications = &observation.notifications;
+        let gathered = observation
+            .gathered
+            .iter()
+            .map(|(part, value)| (part.key(), value.clone()));
         Self {
             outcome: observation.outcome,
             text: text.as_deref().map(Value::text),
@@ -225,6 +231,7 @@ impl Answer {
             files: Capped::new(files, observation.files.len()),
             notifications: (!notifications.is_empty())
                 .then(|| Value::new(&Json::Array(notifications.clone()))),
+            gathered: (gathered.len() > 0).then(|| Value::new(&Json::object(gathered))),
         }
     }
 }

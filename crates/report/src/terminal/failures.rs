@@ -138,13 +138,13 @@ fn write_evidence(page: &mut Page, case: &Case<'_>, result: &CaseResult) {
         page.note("step", &name);
     }
     let observation = case.observation(&result.implementation, step);
-    let exchange = observation.and_then(|observation| {
+    let exchange = observation.as_ref().and_then(|observation| {
         let reply = match (&observation.result, &observation.error) {
             (Some(result), None) => format!("result {result}"),
             (None, Some(error)) => format!("error {error}"),
             _ => return None,
         };
-        Some((cases::request(&observation)?, reply))
+        Some((cases::request(observation)?, reply))
     });
     match exchange {
         Some((request, reply)) if !page.verbose || result.wire.is_empty() => {
@@ -152,6 +152,9 @@ fn write_evidence(page: &mut Page, case: &Case<'_>, result: &CaseResult) {
             page.data("received", &reply);
         }
         _ => page.wire(&result.wire),
+    }
+    for (part, value) in observation.iter().flat_map(|seen| &seen.gathered) {
+        page.data(part.key(), &value.to_string());
     }
     page.stderr(result.stderr.as_deref());
 }

@@ -92,6 +92,8 @@ fn the_schema_has_every_field_and_variant_of_the_model() {
         )
     };
     assert_eq!(json!(fields(&schema)), json!(names::<Report>()));
+    let gathered = &schema["$defs"]["observation"]["properties"]["gathered"];
+    assert_eq!(json!(fields(gathered)), json!(names::<Gathered>()));
     for (name, expected) in [
         ("tally", names::<Tally>()),
         ("run", names::<Run>()),

@@ -154,6 +154,9 @@ impl Reader<'_> {
                 "progress" | "logLevel" | "logs" if fields.has("startTask") => {
                     ("startTask", "use `task: true` to follow a task to its end")
                 }
+                "answer" | "asked" if fields.has("startTask") => {
+                    ("startTask", "put it on the `awaitTask` step")
+                }
                 _ => continue,
             };
             let message = format!("`{key}` does not go with `{beside}`");

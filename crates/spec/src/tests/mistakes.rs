@@ -30,6 +30,45 @@ error: `soon` is not a duration such as 500 (milliseconds), 1.5s or 2m
 }
 
 #[test]
+fn in_a_scenario() {
+    check(
+        "
+logLevel: verbose => unknown log level
+cancel: soon => a duration or `progress`
+cancel: 1s, logLevel: info => `logLevel` does not go with `cancel`
+cancel: 1s, task: true => cancelled with `cancelTask`
+cancel: 1s, expect: { progress: [] } => use `cancel: progress`
+read: u, task: true => `task` does not go with `read`
+wait: progress, for: 1s => a deadline is `timeout`
+wait: progres => did you mean `progress`?
+quiet: notifications/tools/list_change => did you mean `tools/list_changed`?
+subscribe: u, input: {} => does not go with `subscribe`
+listen: [] => this step does nothing
+listen: tool => did you mean `tools`?
+complete: { argument: a } => needs `prompt` or `resource`
+complete: { prompt: p } => needs `argument`
+answer: {} => there is no answer here
+answer: { sampling: [] } => there is no answer here
+answer: { elicitation: declined } => did you mean `decline`?
+answer: { sampling: { error: { code: x, message: m } } } => expected an integer
+startTask: j, answer: { sampling: a } => put it on the `awaitTask`
+expect: { asked: {} } => it cannot fail
+expect: { asked: { roots: [] } } => add `answer: { roots
+expect: { progress: 3 } => a list or a matcher
+expect: { logs: { contians: a } } => did you mean `contains`?
+pollTask: j => put `startTask: j` on an earlier call
+steps: [{ startTask: j }, { startTask: j }] => already has a task `j`
+steps: [{ session: end }, { call: t }] => session has ended
+as: guest, steps: [{ call: t }] => move it into one of the steps
+needs: { since: 2026-07-28, until: 2025-11-25 } => no revision is left
+needs: { transports: [] } => no transport is left
+needs: { capabilities: resource.subscribe } => did you mean `resources.subscribe`?
+client: { capabilities: { sampling: true } } => expected a map
+",
+    );
+}
+
+#[test]
 fn in_a_spec() {
     for (text, wanted) in [
         ("", "the spec is empty"),

@@ -31,6 +31,15 @@ fn the_examples_in_the_docs_load() {
     for text in examples("specs.md") {
         assert!(!spec(&text).cases.is_empty());
     }
+    for text in examples("scenarios.md") {
+        let is_whole = text.contains("cases:");
+        let text = if is_whole {
+            text
+        } else {
+            spec_text(text.trim())
+        };
+        assert!(!spec(&text).cases.is_empty());
+    }
     for text in examples("config.md") {
         let folder = folder(&[("parity.yaml", &text), ("python/a", ""), ("project/a", "")]);
         let config = Config::load(&folder.path().join("parity.yaml"));

@@ -10,8 +10,8 @@ use tokio::sync::{Notify, oneshot};
 use super::RELATED_TASK;
 use super::script::{Cues, unanswerable};
 
-const MAX_NOTIFICATIONS: usize = 50_000;
-const MAX_BYTES: usize = 16 * 1024 * 1024;
+const MAX_NOTIFICATIONS: usize = 10_000;
+const MAX_BYTES: usize = 4 * 1024 * 1024;
 
 pub(super) struct Attendant {
     keeps_notifications: bool,

@@ -28,6 +28,10 @@ impl Watch {
         matches!(self, Self::InSession(own, _) | Self::Stream(Some(own), _) if own == uri)
     }
 
+    fn is_cut_off(&self) -> bool {
+        matches!(self, Self::Stream(_, subscription) if !subscription.is_open())
+    }
+
     pub(super) async fn end(self) {
         match self {
             Self::InSession(uri, connection) if connection.client().is_open() => {
@@ -148,13 +152,19 @@ impl Attempt<'_> {
         let (heard, shown) = self.hear(awaited, limit).await?;
         let Some(notification) = heard else {
             // A server that has died or hangs is told as such.
-            let lost = self.lost(limit).await?;
-            let detail = format!("no {shown} came within {limit:?}");
+            let lost = match self.crash() {
+                None => self.round_trip(limit).await?,
+                crash => crash,
+            };
+            let mut detail = format!("no {shown} came within {limit:?}");
+            if self.scene.part().watches.iter().any(Watch::is_cut_off) {
+                detail.push_str("; the server has ended a subscription");
+            }
             return Ok(lost.unwrap_or_else(|| Taken::silence(detail)));
         };
-        let mut observation = Observation::new(&awaited.method, Outcome::Success);
-        observation.result = Some(steady_params(&notification));
-        Ok(Taken::new(observation, None))
+        let mut taken = Taken::done();
+        taken.observation.result = Some(steady_params(&notification));
+        Ok(taken)
     }
 
     pub(super) async fn quiet(
@@ -167,6 +177,9 @@ impl Attempt<'_> {
             return Ok(lost);
         }
         let (heard, shown) = self.hear(awaited, time).await?;
+        if let Some(crash) = self.crash() {
+            return Ok(crash);
+        }
         let problem = heard.map(|notification| {
             let params = excerpt(&steady_params(&notification).to_string(), 200);
             format!("expected no {shown}, got one with {params}")
@@ -211,17 +224,12 @@ impl Attempt<'_> {
         Ok((heard, shown))
     }
 
-    /// The crash of the server last spoken to, or else its failure to answer now.
-    async fn lost(&mut self, limit: Duration) -> Result<Option<Taken>, String> {
-        let Some(end) = self
-            .last_connection()
-            .and_then(|last| last.client().closed())
-        else {
-            return self.round_trip(limit).await;
-        };
+    /// The end of the server last spoken to, if it has gone.
+    fn crash(&self) -> Option<Taken> {
+        let end = self.last_connection()?.client().closed()?;
         let mut observation = Observation::new("", Outcome::Crash);
         observation.detail = Some(end.to_string());
-        Ok(Some(Taken::new(observation, None)))
+        Some(Taken::new(observation, None))
     }
 }
 

@@ -63,8 +63,7 @@ impl Attempt<'_> {
         if manner.progress {
             let tokens = progress_tokens(taken.answer.as_ref());
             let is_own = |message: &Json| {
-                let token = message.get("params").and_then(|p| p.get("progressToken"));
-                is(message, PROGRESS) && token.is_some_and(|token| tokens.contains(token))
+                progress_token(message).is_some_and(|token| tokens.contains(token))
             };
             let progress = attendant.take(mark, usize::MAX, is_own)?;
             taken = match manner.cancel {
@@ -94,11 +93,17 @@ impl Attempt<'_> {
         mark: usize,
     ) -> Result<Taken, String> {
         let (connection, attendant) = (self.connection().await?, self.scene.attendant());
+        // A request that was cancelled earlier may still be reporting.
+        let earlier = connection.client().last_id();
+        let is_own = |message: &Json| {
+            progress_token(message)
+                .is_some_and(|token| token.as_i64().is_none_or(|id| id > earlier))
+        };
         let was_due = Cell::new(false);
         let due = async {
             match when {
                 Cancel::After(time) => sleep(time).await,
-                Cancel::AtProgress => attendant.hear(mark, |message| is(message, PROGRESS)).await,
+                Cancel::AtProgress => attendant.hear(mark, is_own).await,
             }
             was_due.set(true);
         };
@@ -185,6 +190,12 @@ pub(super) fn wants_input(result: &Json) -> String {
 
 fn is(message: &Json, method: &str) -> bool {
     message.str_at("method") == Some(method)
+}
+
+/// That of a progress notification.
+fn progress_token(message: &Json) -> Option<&Json> {
+    let params = message.get("params").filter(|_| is(message, PROGRESS))?;
+    params.get("progressToken")
 }
 
 fn all_params(messages: &[Json]) -> Json {
