@@ -1,4 +1,4 @@
-# The four reference servers over HTTP, behind a bearer token.
+# The scenarios on the four reference servers over HTTP, behind a bearer token.
 #
 # Whoever has the token can run commands as you. On a shared machine, set REFERENCE_TOKEN.
 version: 1
@@ -8,10 +8,11 @@ fixture: ../fixtures/project
 
 x-http: &http
   prepare: ./prepare
+  startupTimeout: 2m
   url: "http://127.0.0.1:{{ port }}/mcp"
   env: { REFERENCE_TOKEN: "{{ env.REFERENCE_TOKEN | default('token-for-loopback-tests') }}" }
   headers: { Authorization: "Bearer {{ env.REFERENCE_TOKEN | default('token-for-loopback-tests') }}" }
-  args: [--root, "{{ workspace }}", --port, "{{ port }}"]
+  args: [--root, "{{ workspace }}", --scenarios, --port, "{{ port }}"]
 
 implementations:
   rust:
@@ -53,4 +54,16 @@ accept:
   - rule: jsonrpc/unknown-method
     implementations: [go]
     revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25]
-    reason: In a session, the Go SDK answers an unknown method with HTTP 400 and plain text
+    reason: &plain-400 In a session, the Go SDK answers an unknown method with HTTP 400 and plain text
+  - rule: http/priming-event
+    implementations: [typescript, python, go]
+    reason: These SDKs number events only if they have a store to resume from
+  - rule: http/no-buffering-header
+    implementations: [go]
+    reason: The Go SDK does not send X-Accel-Buffering
+  - case: errors/an unknown method
+    implementations: [go]
+    revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25]
+    kind: outcome
+    value: malformed reply
+    reason: *plain-400
