@@ -122,7 +122,14 @@ impl Client {
             handshake
         } else {
             // A server that reads nothing gets no blame for this one request in particular.
-            let answer = discover.end(Ending::Abandoned);
+            let mut answer = discover.end(Ending::Abandoned);
+            // A server that names a stateless revision is asked for that, not for a handshake.
+            let offered = answer.exchange.error().and_then(newest_supported);
+            if let Some(revision) = offered.filter(|revision| revision.is_stateless()) {
+                let mut again = self.start_under(&request, Some(revision));
+                again.arrives_by(again.deadline()).await;
+                answer = again.end(Ending::Abandoned);
+            }
             match (&answer.exchange.ending, settled_revision(&answer.exchange)) {
                 (Ending::Reply(_), Some(revision)) => return Ok(greeting(revision, &answer)),
                 (Ending::Refused(refusal), _) if refusal.wants_authorization() => {
@@ -250,12 +257,12 @@ async fn goes_idle(pending: &mut Pending<'_>, opening: &Opening<'_>, polls: usiz
     true
 }
 
+fn newest_supported(error: &Json) -> Option<Revision> {
+    newest_of(error.get("data")?.items_at("supported"))
+}
+
 fn refusal(error: &Json, asked: Revision) -> OpenError {
-    let supported = error
-        .get("data")
-        .map(|data| data.items_at("supported"))
-        .unwrap_or_default();
-    match newest_of(supported) {
+    match newest_supported(error) {
         Some(revision) if revision < asked => OpenError::Retry {
             revision,
             nudged: false,

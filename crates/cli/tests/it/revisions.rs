@@ -106,3 +106,16 @@ fn a_slow_starter_is_not_taken_for_an_older_server() {
     let run = project.test("--strict").exits(0);
     assert_eq!(run.column("results", "revision"), ["2026-07-28"]);
 }
+
+#[test]
+fn a_refusal_that_names_a_stateless_revision_is_tried_again_under_it() {
+    let refuses_once = r#"
+        read -r discover
+        echo '{"jsonrpc":"2.0","id":1,"error":{"code":-32022,"message":"No","data":{"supported":["2026-07-28"],"requested":"2026-07-28"}}}'
+        exec test-server
+    "#;
+    let project = Project::new(&["a"], HELLO).file("server.sh", refuses_once);
+    let run = project.test("--server 'sh server.sh'");
+    assert_eq!(run.statuses(), ["passed"], "{run}");
+    assert_eq!(run.column("results", "revision"), ["2026-07-28"]);
+}
