@@ -112,3 +112,19 @@ accept:
   - rule: meta/server-info
     implementations: [rust]
     reason: rmcp names the server in its answer to server/discover only
+  - rule: jsonrpc/batch-accepted
+    probe: true
+    implementations: [rust, typescript, python]
+    reason: These SDKs offer 2025-03-26, but take no batches
+  - rule: jsonrpc/batch-accepted
+    probe: true
+    implementations: [go]
+    reason: The SDK never answers a batch that also holds a notification
+  - rule: version/unsupported-error
+    probe: true
+    implementations: [typescript, go]
+    reason: Once a conversation is open, these SDKs serve a request for the version 1900-01-01
+  - rule: meta/required-fields
+    probe: true
+    implementations: [go]
+    reason: The SDK serves a request without a version as one of the older era, with no handshake

@@ -1,8 +1,8 @@
-//! What a probe finds out about an HTTP server outside one client's messages.
+//! What is found out about a server outside one client's messages.
 
 use std::net::IpAddr;
 
-use crate::Json;
+use crate::{Json, Revision};
 
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -11,6 +11,10 @@ pub enum Circumstance {
     Listens(Vec<IpAddr>),
     /// The id that a second session got.
     OtherSession(String),
+    /// It has answered `initialize` with these revisions on other connections.
+    Speaks(Vec<Revision>),
+    /// Its last log message was searched for the run's secrets. This names the one that it held.
+    Logged(Option<String>),
     /// It speaks only the stateless revision.
     RefusesHandshake,
     /// It refuses a request without credentials.

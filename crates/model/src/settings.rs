@@ -87,6 +87,9 @@ pub struct Accept {
     /// With a rule, the entry excuses findings; without, differences.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<String>,
+    /// Only a probe of `validate` breaks the rule, so no run of specs makes the entry stale.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub probe: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub kind: Option<DifferenceKind>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -115,7 +115,7 @@ texts!(Position: text; keep file, line, column);
 texts!(WireMessage: text; keep direction);
 texts!(StepSummary: title, position; keep compare);
 texts!(Accept: path, value, matches, reason, position;
-    keep case, tool, rule, kind, revisions, implementations);
+    keep case, tool, rule, probe, kind, revisions, implementations);
 texts!(Difference: path, values, message, accepted, suggested_accept;
     keep kind, cosmetic, groups, step, tool_name, revision);
 texts!(CompareSettings: ignore, mask;

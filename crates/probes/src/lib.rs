@@ -4,99 +4,67 @@
 
 mod expected;
 mod http;
+mod lists;
+mod openings;
+mod plan;
+mod probe;
+mod tour;
 mod visit;
 
-use std::sync::Arc;
+use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use mcp_parity_model::{Revision, ServerStatus};
-use mcp_parity_runner::{Connection, Protocol, Server, Session, StartError};
+use mcp_parity_model::Report;
+use mcp_parity_runner::Session;
 use mcp_parity_spec::Spec;
 
-/// Probes each server of the session. `specs` tell which tools make up a category.
-pub async fn validate(session: &Session, specs: &[Spec]) {
-    let settings = session.settings();
-    let servers = stream::iter(session.servers());
-    let limit = settings.parallel_implementations.max(1);
-    let probing = servers.for_each_concurrent(limit, |server| probe(session, server, specs));
-    session.until_interrupted(probing).await;
+use crate::tour::{Shared, Tour};
+
+/// What a validation needs beyond the session's settings.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Options<'a> {
+    /// They tell which tools make up each of a server's `expectedCategories`.
+    pub specs: &'a [Spec],
+    /// How long a tool, a resource or a prompt may work before it is cancelled without blame.
+    pub patience: Duration,
 }
 
-async fn probe(session: &Session, server: &Arc<Server>, specs: &[Spec]) {
-    let protocol = session.settings().protocol;
-    let wanted = match protocol {
-        Protocol::Only(revision) => Some(revision),
-        _ => None,
-    };
-    let first = match (server.prepare().await, wanted) {
-        (Err(error), _) => Err(error),
-        (Ok(()), Some(revision)) => server.connect_exactly(revision).await,
-        (Ok(()), None) => server.connect(Revision::NEWEST).await,
-    };
-    let first = match first {
-        Ok(connection) => connection,
-        Err(error) => {
-            if error.status == ServerStatus::Unauthorized {
-                http::probe_from_outside(server).await;
-            }
-            return server.record(wanted, Err(&error));
-        }
-    };
-    expected::check(server, specs, &first.tools());
-    let newest = first.revision();
-    let mut handshakes = !newest.is_stateless();
-    visit(session, server, first).await;
-
-    let older = Revision::ALL
-        .iter()
-        .rev()
-        .filter(|revision| **revision < newest);
-    match protocol {
-        Protocol::All => {
-            for &revision in older {
-                handshakes |= follow_up(
-                    session,
-                    server,
-                    revision,
-                    server.connect_exactly(revision).await,
-                )
-                .await;
-            }
-        }
-        Protocol::Newest if newest.is_stateless() => {
-            let revision = Revision::NEWEST_WITH_HANDSHAKE;
-            handshakes = follow_up(session, server, revision, server.connect(revision).await).await;
-        }
-        _ => {}
-    }
-    if handshakes {
-        visit::unknown_version(server).await;
-    }
-}
-
-/// Visits a further revision, which the server is free to lack. Tells whether it had it.
-async fn follow_up(
-    session: &Session,
-    server: &Arc<Server>,
-    wanted: Revision,
-    opened: Result<Connection, StartError>,
-) -> bool {
-    match opened {
-        Ok(connection) => {
-            visit(session, server, connection).await;
-            true
-        }
-        Err(mut error) => {
-            if error.other_revision {
-                error.status = ServerStatus::Skipped;
-            }
-            server.record(Some(wanted), Err(&error));
-            false
+impl Default for Options<'_> {
+    fn default() -> Self {
+        Self {
+            specs: &[],
+            patience: Duration::from_secs(1),
         }
     }
 }
 
-async fn visit(session: &Session, server: &Arc<Server>, connection: Connection) {
-    server.record(Some(connection.revision()), Ok(&connection));
-    visit::all_probes(session, server, connection).await;
+/// Probes the session's servers, and gives its report.
+pub async fn validation_report(mut session: Session, options: Options<'_>) -> Report {
+    validate(&mut session, options).await;
+    session.finish()
+}
+
+/// Probes each server of the session, which is then free for more work.
+pub async fn validate(session: &mut Session, options: Options<'_>) {
+    let notices = session.until_interrupted(tour_all(session, options)).await;
+    for notice in notices.into_iter().flatten() {
+        session.add_notice(notice);
+    }
+}
+
+/// All servers are met first, since one's annotations can keep a tool from being called on another.
+async fn tour_all(session: &Session, options: Options<'_>) -> Vec<String> {
+    let limit = session.settings().parallel_implementations.max(1);
+    let meetings = session.servers().iter();
+    let meetings = meetings.map(|server| Tour::begin(session, server, options.specs));
+    let tours: Vec<_> = stream::iter(meetings).buffered(limit).collect().await;
+    let tours: Vec<_> = tours.into_iter().flatten().collect();
+    let shared = Shared {
+        session,
+        patience: options.patience,
+        tools: tours.iter().map(Tour::tools).collect(),
+    };
+    let rest = stream::iter(tours).map(|tour| tour.finish(&shared));
+    rest.buffered(limit).concat().await
 }

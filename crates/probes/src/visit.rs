@@ -1,96 +1,180 @@
-//! The probes of one revision.
+//! The probes of one revision, with a fresh process after each that spoils one.
 
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
-use mcp_parity_model::{Ending, Json};
-use mcp_parity_protocol::{Answer, List};
-use mcp_parity_runner::{Connection, Server, Session};
+use mcp_parity_model::{Revision, Transport, excerpt};
+use mcp_parity_protocol::List;
+use mcp_parity_runner::{Connection, Server};
+use serde_json::json;
 
-/// A date that no revision has.
-const UNKNOWN_VERSION: &str = "2099-01-01";
+use crate::lists::{self, Lists};
+use crate::plan::Plan;
+use crate::probe::{Outcome, Probe, UNSERVED, listen_request, sentinel};
+use crate::tour::Shared;
+use crate::{http, openings};
 
-enum Probe {
-    List(List),
-    Request(&'static str, Option<Json>),
-    /// Some servers ignore it, so it is not waited out.
-    UnknownMethod,
+/// After so many crashes and hangs under one revision, another would tell nothing new.
+const MAX_SPOILED: usize = 20;
+const MAX_NAMED: usize = 20;
+
+/// What was not seen through on one server.
+#[derive(Default)]
+pub(crate) struct Omissions {
+    /// The subjects of the probes that were cancelled. They are not sent again.
+    slow: BTreeSet<String>,
+    cut_short: Vec<Revision>,
 }
 
-/// Sends each probe, with a fresh process after one that crashed or hung the server.
-pub(crate) async fn all_probes(
-    session: &Session,
-    server: &Arc<Server>,
-    mut connection: Connection,
-) {
-    let revision = connection.revision();
-    for probe in probes_for(&connection) {
-        let answer: Answer = match probe {
-            Probe::List(list) => connection.list(list).await.last_page,
-            Probe::Request(method, params) => {
-                connection
-                    .send(&connection.new_request(method, params))
-                    .await
+impl Omissions {
+    pub(crate) fn notices(&self, server: &str, patience: Duration) -> Vec<String> {
+        let named = self.slow.iter().take(MAX_NAMED);
+        let mut names = Vec::from_iter(named.map(|name| excerpt(name, 128))).join(", ");
+        if self.slow.len() > MAX_NAMED {
+            names += &format!(" and {} more", self.slow.len() - MAX_NAMED);
+        }
+        let slow = (!self.slow.is_empty()).then(|| {
+            format!(
+                "Cancelled on {server} after {patience:?}, and not judged: {names}. \
+                 To wait longer, use --patience."
+            )
+        });
+        let cut_short = self.cut_short.iter().map(|revision| {
+            format!(
+                "{server} crashed or hung {MAX_SPOILED} times under {revision}, \
+                 so the remaining probes were not sent."
+            )
+        });
+        slow.into_iter().chain(cut_short).collect()
+    }
+}
+
+pub(crate) struct Visit<'a> {
+    shared: &'a Shared<'a>,
+    server: &'a Arc<Server>,
+    revision: Revision,
+    connection: Option<Connection>,
+    omissions: &'a mut Omissions,
+    spoiled: usize,
+    spoiling_subjects: HashSet<String>,
+}
+
+impl<'a> Visit<'a> {
+    pub(crate) fn new(
+        shared: &'a Shared<'a>,
+        server: &'a Arc<Server>,
+        revision: Revision,
+        connection: Option<Connection>,
+        omissions: &'a mut Omissions,
+    ) -> Self {
+        Self {
+            shared,
+            server,
+            revision,
+            connection,
+            omissions,
+            spoiled: 0,
+            spoiling_subjects: HashSet::new(),
+        }
+    }
+
+    /// `None` if the server could not be kept running, which the report then tells.
+    pub(crate) async fn run(mut self) -> Option<()> {
+        let shared = self.shared;
+        let mut lists = self.walk(List::ALL).await?;
+        let connection = self.connection().await?;
+        let callable = shared.callable(connection);
+        let plan = Plan::new(connection, &lists, &callable);
+        let (valid, invalid) = (plan.valid(), plan.invalid());
+
+        http::probe(self.server, self.connection().await?, &callable).await;
+        self.send_all(valid).await?;
+        if self.revision.is_stateless() {
+            lists.keep_unchanged(&self.walk(&lists.complete()).await?);
+            let server = self.server;
+            let outcome = lists::as_another_client(server, self.connection().await?, &lists).await;
+            self.settle(outcome, None).await;
+        }
+        self.send_all(invalid).await?;
+        self.leave().await?;
+        if self.revision.is_stateless() {
+            openings::without_discovery(shared, self.server, &lists).await;
+        }
+        Some(())
+    }
+
+    async fn connection(&mut self) -> Option<&Connection> {
+        if self.spoiled >= MAX_SPOILED {
+            self.omissions.cut_short.push(self.revision);
+            return None;
+        }
+        if self.connection.is_none() {
+            let opened = self.server.connect_exactly(self.revision).await;
+            let record = |error: &_| self.server.record(Some(self.revision), Err(error));
+            self.connection = opened.inspect_err(record).ok();
+        }
+        self.connection.as_ref()
+    }
+
+    /// Walks those of the lists that the server declares.
+    async fn walk(&mut self, wanted: &[List]) -> Option<Lists> {
+        let mut lists = Lists::default();
+        for &list in wanted {
+            let connection = self.connection().await?;
+            if connection.declares(list.capability()) {
+                let outcome = lists.walk(connection, list).await;
+                self.settle(outcome, Some(list.method().to_owned())).await;
             }
-            Probe::UnknownMethod => {
-                let request = connection.new_request("parity/no-such-method", None);
-                connection.client().request_or_silence(&request).await
-            }
-        };
-        if !matches!(
-            answer.exchange.ending,
-            Ending::Reply(_) | Ending::WrongId(_)
-        ) {
-            connection.link().terminate().await;
-            connection = match server.connect_exactly(revision).await {
-                Ok(fresh) => fresh,
-                Err(error) => return server.record(Some(revision), Err(&error)),
+        }
+        Some(lists)
+    }
+
+    async fn send_all(&mut self, probes: Vec<Probe>) -> Option<()> {
+        let patience = self.shared.patience;
+        for probe in probes {
+            let subject = probe.subject();
+            let is_known = |subject: &String| {
+                self.spoiling_subjects.contains(subject) || self.omissions.slow.contains(subject)
             };
+            if !subject.as_ref().is_some_and(is_known) {
+                let outcome = probe.send(self.connection().await?, patience).await;
+                self.settle(outcome, subject).await;
+            }
+        }
+        Some(())
+    }
+
+    /// A busy process is ended too, so that nothing it does later is held against it.
+    async fn settle(&mut self, outcome: Outcome, subject: Option<String>) {
+        match outcome {
+            Outcome::Usable => return,
+            Outcome::Busy => self.omissions.slow.extend(subject),
+            Outcome::Spoiled => {
+                self.spoiled += 1;
+                self.spoiling_subjects.extend(subject);
+            }
+        }
+        if let Some(connection) = self.connection.take() {
+            connection.link().terminate().await;
         }
     }
-    let permission = &session.settings().permission;
-    let mut callable = connection.listed_tools().to_vec();
-    callable.retain(|tool| {
-        let name = tool.str_at("name");
-        name.is_some_and(|name| permission.check(name, [tool]).is_ok())
-    });
-    crate::http::probe(server, &connection, &callable).await;
-    connection.link().stop().await;
-}
 
-fn probes_for(connection: &Connection) -> Vec<Probe> {
-    // Connecting has listed the tools.
-    let lists = List::ALL
-        .iter()
-        .filter(|list| **list != List::Tools && connection.declares(list.capability()));
-    let mut probes: Vec<_> = lists.copied().map(Probe::List).collect();
-    if !connection.revision().is_stateless() {
-        probes.push(Probe::Request("ping", None));
-    }
-    if connection.declares("tools") {
-        let call = [
-            ("name", "parity-no-such-tool".into()),
-            ("arguments", Json::Object(Default::default())),
-        ];
-        probes.push(Probe::Request("tools/call", Some(Json::object(call))));
-    }
-    probes.push(Probe::UnknownMethod);
-    probes
-}
-
-/// Opens a fresh process with a revision that does not exist.
-pub(crate) async fn unknown_version(server: &Arc<Server>) {
-    let launched = async {
-        let place = server.new_place().await?;
-        server.launch(&place, &server.profile(&place)?).await
-    };
-    match launched.await {
-        Ok(link) => {
-            let request = link
-                .client()
-                .initialize_request(UNKNOWN_VERSION, server.startup_timeout());
-            link.client().request(&request).await;
-            link.terminate().await;
+    /// Closes stdin, with a subscription open where there are any.
+    async fn leave(&mut self) -> Option<()> {
+        self.connection().await?;
+        let connection = self.connection.take()?;
+        let client = connection.client();
+        let listens = self.revision.is_stateless()
+            && client.transport() == Transport::Stdio
+            && !self.spoiling_subjects.contains(UNSERVED);
+        let request = listen_request(&connection, &json!({ "toolsListChanged": true }));
+        if listens {
+            // It is given up on but not cancelled, so the server may still answer it as it goes.
+            let _subscription = client.start(&request);
+            client.request(&sentinel(&connection)).await;
         }
-        Err(error) => server.record(None, Err(&error)),
+        connection.link().stop().await;
+        Some(())
     }
 }

@@ -144,7 +144,7 @@ impl Client {
     }
 
     /// Whether closing a request's stream is what cancels it.
-    pub(crate) fn cancels_by_closing(&self) -> bool {
+    pub fn cancels_by_closing(&self) -> bool {
         self.transport() == Transport::Http && self.revision().is_some_and(Revision::is_stateless)
     }
 
@@ -264,7 +264,7 @@ impl Client {
 }
 
 /// The id of a well-formed request.
-fn request_id(frame: &Frame) -> Option<&Json> {
+pub(crate) fn request_id(frame: &Frame) -> Option<&Json> {
     let message = frame.json.as_ref()?;
     let enveloped = message.str_at("jsonrpc") == Some("2.0") && message.str_at("method").is_some();
     message

@@ -4,6 +4,7 @@
 //! both directions as [`mcp_parity_model::Traffic`].
 
 mod client;
+mod exact;
 mod host;
 mod http;
 mod inbox;

@@ -62,9 +62,14 @@ impl Client {
     /// Follows `nextCursor` until it ends or repeats, for at most `max_pages`. `timeout` is for
     /// each page, and no page is asked for after ten times as long.
     pub async fn list(&self, list: List, timeout: Duration, max_pages: usize) -> Listing {
-        let began = Instant::now();
+        self.list_from(list, Request::new(list.method(), None, timeout), max_pages)
+            .await
+    }
+
+    /// The same, with each page asked for as `request` asks for the first.
+    pub async fn list_from(&self, list: List, mut request: Request, max_pages: usize) -> Listing {
+        let (began, timeout) = (Instant::now(), request.timeout);
         let (mut items, mut cursors, mut bytes) = (Vec::new(), HashSet::new(), 0);
-        let mut request = Request::new(list.method(), None, timeout);
         loop {
             let last_page = self.request(&request).await;
             if let Ending::Reply(frame) = &last_page.exchange.ending {
@@ -83,7 +88,10 @@ impl Client {
                 || began.elapsed() > timeout.saturating_mul(10);
             match cursor {
                 Some(cursor) if !exhausted && cursors.insert(cursor.to_owned()) => {
-                    request.params = Some(Json::object([("cursor", cursor.into())]));
+                    let given = request.params.as_ref().and_then(Json::as_object);
+                    let mut params = given.cloned().unwrap_or_default();
+                    params.insert("cursor".to_owned(), cursor.into());
+                    request.params = Some(Json::Object(params));
                 }
                 _ => {
                     let complete = page.is_some() && cursor.is_none();

@@ -20,6 +20,7 @@ mod text;
 mod watcher;
 
 pub use areas::config::{check_category, check_tool_count};
+pub use areas::connections::{check_client_info, check_other_connection};
 pub use ledger::Watched;
 pub use rule::Rule;
 pub use watcher::Watcher;

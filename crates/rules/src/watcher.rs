@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use mcp_parity_model::{
-    Direction, Ending, Exchange, Frame, Json, ProcessEnd, Refusal, Stray, Traffic, Transport,
+    Circumstance, Direction, Ending, Exchange, Frame, Json, ProcessEnd, Refusal, Stray, Traffic,
+    Transport,
 };
 
 use crate::areas::{
@@ -86,6 +87,13 @@ impl Watcher {
             }
             Traffic::Http(exchange) if !areas.is_dead => {
                 areas.http.responded(exchange, session, &mut judge);
+            }
+            Traffic::Noticed(Circumstance::Speaks(revisions)) => {
+                let versions = revisions.iter().map(|revision| revision.as_str().into());
+                session.advertised_versions.extend(versions);
+            }
+            Traffic::Noticed(Circumstance::Logged(secret)) => {
+                logging::searched(secret.as_deref(), &mut judge);
             }
             Traffic::Noticed(circumstance) => areas.http.noticed(circumstance, &mut judge),
             Traffic::Misframed(fault) => areas.framing.misframed(fault, &mut judge),

@@ -175,7 +175,8 @@ fn narrow_suggestions(report: &mut Report) {
     }
 }
 
-/// An entry for a rule needs traffic that put the rule to the test; any other, two servers.
+/// An entry for a rule needs traffic that put the rule to the test, and specs send no probe; any
+/// other entry needs two servers.
 fn could_have_excused(entry: &Accept, report: &Report) -> bool {
     let names = &entry.implementations;
     if !names
@@ -187,11 +188,12 @@ fn could_have_excused(entry: &Accept, report: &Report) -> bool {
     let Some(pattern) = &entry.rule else {
         return report.implementations.len() > 1;
     };
-    report.rules.iter().any(|rule| {
-        wildcard(pattern, &rule.rule)
-            && rule.status >= Coverage::Passed
-            && (names.is_empty() || names.contains(&rule.implementation))
-    })
+    !entry.probe
+        && report.rules.iter().any(|rule| {
+            wildcard(pattern, &rule.rule)
+                && rule.status >= Coverage::Passed
+                && (names.is_empty() || names.contains(&rule.implementation))
+        })
 }
 
 /// One finding for each cause, gravest first, however many cases and revisions showed it.

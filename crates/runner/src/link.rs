@@ -1,7 +1,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use mcp_parity_model::{Direction, Event, Shutdown, Traffic, WireMessage};
+use mcp_parity_model::{Circumstance, Direction, Event, Shutdown, Traffic, WireMessage};
 use mcp_parity_process::{Launch, LaunchError, Mark, Process};
 use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
 use mcp_parity_rules::{Watched, Watcher};
@@ -90,6 +90,10 @@ impl Link {
 
     pub fn client(&self) -> &Client {
         &self.client
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.place
     }
 
     pub(crate) fn process(&self) -> Option<&Arc<Process>> {
@@ -185,10 +189,27 @@ impl Drop for Link {
     }
 }
 
+fn log_message(traffic: &Traffic) -> Option<String> {
+    let Traffic::Received(frame) = traffic else {
+        return None;
+    };
+    let message = frame.json.as_ref()?;
+    let is_log = message.str_at("method")? == "notifications/message";
+    message
+        .get("params")
+        .filter(|_| is_log)
+        .map(ToString::to_string)
+}
+
 fn observer(server: Arc<Server>, watcher: SharedWatcher) -> Observer {
     Box::new(move |traffic| {
         if let Some(watcher) = &mut *watcher.lock().unwrap_or_else(PoisonError::into_inner) {
             watcher.observe(traffic);
+            if let Some(secret) =
+                log_message(traffic).and_then(|log| server.context.secrets.search(&log))
+            {
+                watcher.observe(&Traffic::Noticed(Circumstance::Logged(secret)));
+            }
         }
         let mut message = match traffic {
             _ if !server.context.settings.wire_log => return,

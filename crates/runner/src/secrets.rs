@@ -97,6 +97,13 @@ impl Secrets {
         all.sort_by_key(|(spelling, _)| Reverse(spelling.len()));
     }
 
+    /// What stands for the first secret in `text`, if there is one; `None` if no secret is known.
+    pub(crate) fn search(&self, text: &str) -> Option<Option<String>> {
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
+        let found = known.iter().find(|(secret, _)| text.contains(secret));
+        (!known.is_empty()).then(|| found.map(|(_, label)| label.clone()))
+    }
+
     pub(crate) fn remove_from(&self, item: &mut impl Texts) {
         let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
         if !known.is_empty() {

@@ -85,6 +85,11 @@ impl Session {
         &self.context.settings
     }
 
+    /// Has the report tell of something that is no finding.
+    pub fn add_notice(&mut self, notice: String) {
+        self.report.notices.push(notice);
+    }
+
     /// Runs `work` to its end, or drops it at an interrupt.
     pub async fn until_interrupted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         self.context.interrupt.run_until_cancelled(work).await

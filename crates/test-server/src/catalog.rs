@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::fault::Fault;
 use crate::options::Options;
-use crate::rpc::{Answer, INVALID_PARAMS, Refusal, Request};
+use crate::rpc::{Answer, INVALID_PARAMS, Refusal, Request, reserved};
 
 const GREETING: &str = "test://greeting";
 const ECHO_PREFIX: &str = "test://echo/";
@@ -36,7 +36,16 @@ pub(crate) fn list_resources(options: &Options, request: &Request) -> Answer {
         return Ok(json!({ "resources": null }));
     }
     let resource = json!({ "uri": GREETING, "name": "greeting", "mimeType": "text/plain" });
-    page(options, request, "resources", &[resource])
+    let mut resources = vec![resource];
+    if options.has(Fault::ListsByProcess) {
+        let uri = format!("{ECHO_PREFIX}{}", std::process::id());
+        resources.push(json!({ "uri": uri, "name": "process" }));
+    }
+    let client = request.params["_meta"][reserved("clientInfo")]["name"].as_str();
+    if options.has(Fault::ListsByClient) && client.is_some_and(|name| name != "parity") {
+        resources.clear();
+    }
+    page(options, request, "resources", &resources)
 }
 
 pub(crate) fn list_templates(options: &Options, request: &Request) -> Answer {

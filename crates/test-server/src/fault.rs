@@ -87,6 +87,12 @@ pub(crate) enum Fault {
 
     /// Agree to any version in `initialize`
     EchoVersion,
+    /// Offer the oldest revision in place of an unknown one
+    OfferOldest,
+    /// Take a request with the id 0 for a notification
+    IgnoreIdZero,
+    /// Never answer text that is not JSON
+    IgnoreMalformed,
     /// Exit with status 0 on an unknown method
     ExitOnUnknown,
     /// Never answer an unknown method, `server/discover` included
@@ -102,6 +108,10 @@ pub(crate) enum Fault {
     RepeatCursor,
     /// Give every page a new `nextCursor`
     EndlessPages,
+    /// List a resource that is named after the process
+    ListsByProcess,
+    /// List no resource to any client but parity
+    ListsByClient,
     /// List `null` for the resources
     NullResources,
     /// Give an argument of `echo` the type "strnig"

@@ -85,6 +85,9 @@ impl<'a> Session<'a> {
     }
 
     pub(crate) fn refuse_unreadable(&self, outlet: &dyn Outlet) {
+        if self.options.has(Fault::IgnoreMalformed) {
+            return;
+        }
         let refusal = Refusal::new(PARSE_ERROR, "Parse error");
         if let Some(reply) = envelope(&Value::Null, Err(refusal)) {
             outlet.reply("", &reply);
@@ -103,6 +106,7 @@ impl<'a> Session<'a> {
         let is_reply = message.get("result").or(message.get("error")).is_some();
         let params = &message["params"];
         match (method.filter(|_| message["jsonrpc"] == "2.0"), usable) {
+            (_, Some(id)) if *id == 0 && self.options.has(Fault::IgnoreIdZero) => None,
             (Some(method), Some(id)) => envelope(id, self.answer(id, method, params, outlet)),
             (Some(method), None) if id.is_none() => self.notice(method, params),
             (None, _) if is_reply => {
@@ -138,7 +142,7 @@ impl<'a> Session<'a> {
         let is_stateless =
             self.options.speaks(STATELESS) && (version.is_some() || method == "server/discover");
         let (revision, client_capabilities) = match (method, self.handshake.get()) {
-            ("initialize", _) => return self.initialize(params),
+            ("initialize", _) if !is_stateless => return self.initialize(params),
             _ if is_stateless => (STATELESS, self.stateless_capabilities(meta)?),
             ("server/discover", _) => return self.refuse_discovery(),
             (_, Some(agreed)) => (&*agreed.revision, &agreed.client_capabilities),
@@ -204,8 +208,12 @@ impl<'a> Session<'a> {
         let revision = if echoes || (asked != STATELESS && options.speaks(asked)) {
             asked
         } else {
-            let newest = options.revisions().find(|known| *known != STATELESS);
-            newest.ok_or_else(|| self.unsupported(INVALID_PARAMS, asked))?
+            let mut older = options.revisions().filter(|known| *known != STATELESS);
+            let offered = match options.has(Fault::OfferOldest) {
+                true => older.last(),
+                false => older.next(),
+            };
+            offered.ok_or_else(|| self.unsupported(INVALID_PARAMS, asked))?
         };
         let agreed = self.handshake.get_or_init(|| Handshake {
             revision: revision.to_owned(),
@@ -220,6 +228,10 @@ impl<'a> Session<'a> {
 
     fn stateless_capabilities<'m>(&self, meta: &'m Value) -> Result<&'m Value, Refusal> {
         let capabilities = &meta[reserved("clientCapabilities")];
+        let level = meta[reserved("logLevel")].as_str();
+        if let Some(level) = level.filter(|level| !LOG_LEVELS.contains(level)) {
+            return Err(Refusal::invalid_params(format!("Unknown level: {level}")));
+        }
         match meta[reserved("protocolVersion")].as_str() {
             Some(STATELESS) if capabilities.is_object() => Ok(capabilities),
             Some(STATELESS) | None => Err(Refusal::invalid_params(

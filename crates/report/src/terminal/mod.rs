@@ -7,6 +7,7 @@ mod divergences;
 mod failures;
 mod findings;
 mod line_diff;
+mod matrix;
 mod outcome;
 mod page;
 mod servers;
@@ -32,6 +33,7 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     divergences::write_surface(page, report);
     if is_validation(report) {
         servers::write_validated(page, report);
+        matrix::write(page, report);
     } else {
         findings::write_all(page, report);
     }

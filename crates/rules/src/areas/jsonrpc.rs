@@ -205,13 +205,8 @@ pub(crate) fn stray(reply: &Json, stray: &Stray, judge: &mut Judge) {
             judge.fail(NOTIFICATION_NO_REPLY, message);
         }
         Stray::Repeated => {
-            let message = format!("the request with {id} was answered more than once");
-            judge.fail_as(
-                "repeated",
-                REQUEST_ANSWERED.level,
-                REQUEST_ANSWERED,
-                &message,
-            );
+            // The id is in the evidence. Without it, every process gives the same finding.
+            judge.fail(REQUEST_ANSWERED, "a request was answered more than once");
         }
         _ => {
             let rule = if reply.has("error") {

@@ -34,6 +34,16 @@ rules! {
     REQUEST_STREAM_ONLY = "logging/request-stream-only", Error, R5..=R5, "2026-07-28/server/utilities/logging#per-request-log-level",
         "Log messages are not sent on a subscription.",
         "Send each with the request that caused it.";
+    NO_SECRETS = "logging/no-secrets", Warning, R1..=R5, "2026-07-28/server/utilities/logging#security",
+        "A log message holds none of the secrets that parity knows of. It is no error, since \
+         parity tells a secret by its name alone.",
+        "Remove credentials from what is logged.",
+        needs("logging");
+}
+
+pub(crate) fn searched(secret: Option<&str>, judge: &mut Judge) {
+    let problem = secret.map(|label| format!("a log message holds a secret: {label}"));
+    judge.verdict(NO_SECRETS, problem);
 }
 
 fn severity(level: &Json) -> Option<usize> {

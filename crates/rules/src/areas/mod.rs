@@ -5,6 +5,7 @@ pub(crate) mod cancel;
 pub(crate) mod capabilities;
 pub(crate) mod completion;
 pub(crate) mod config;
+pub(crate) mod connections;
 pub(crate) mod content;
 pub(crate) mod discover;
 pub(crate) mod elicitation;
@@ -61,6 +62,7 @@ pub(crate) const TABLE: &[&[&crate::Rule]] = &[
     content::RULES,
     resources::RULES,
     prompts::RULES,
+    connections::RULES,
     completion::RULES,
     logging::RULES,
     progress::RULES,

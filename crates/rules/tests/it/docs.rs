@@ -6,6 +6,8 @@ use std::path::Path;
 use mcp_parity_model::{Revision, Transport};
 use mcp_parity_rules::{Rule, all};
 
+use crate::unchecked::UNCHECKED;
+
 fn applies_to(rule: &Rule) -> String {
     let (first, last) = (*rule.revisions.start(), *rule.revisions.end());
     let revisions = match (first == Revision::ALL[0], last == Revision::NEWEST) {
@@ -57,7 +59,11 @@ fn page() -> String {
         tables.push('\n');
     }
     let page = include_str!("docs_template.md").replace("{tables}\n", &tables);
+    let unchecked = UNCHECKED.iter().map(|(ids, asks, reason)| {
+        format!("| `{}` | {asks} | {reason} |", ids.replace(' ', "`, `"))
+    });
     page.replace("{count}", &all().count().to_string())
+        .replace("{unchecked}", &Vec::from_iter(unchecked).join("\n"))
 }
 
 #[test]

@@ -111,6 +111,8 @@ pub(crate) fn noticed(kind: &str, value: &str) -> Traffic {
     Traffic::Noticed(match kind {
         "listens" => Circumstance::Listens(vec![value.parse().unwrap()]),
         "session" => Circumstance::OtherSession(value.to_owned()),
+        "speaks" => Circumstance::Speaks(vec![value.parse().unwrap()]),
+        "logged" => Circumstance::Logged((!value.is_empty()).then(|| value.to_owned())),
         "stateless" => Circumstance::RefusesHandshake,
         "protected" => Circumstance::Protected(Box::new(protection(yaml(value)))),
         _ => panic!("unknown circumstance: {kind}"),

@@ -4,3 +4,4 @@ mod limits;
 mod official;
 mod scenarios;
 mod script;
+mod unchecked;

@@ -9,12 +9,14 @@
 //! count as passed. Under the rule `nothing`, it must give none. Revisions are digits, from 1 for
 //! the oldest, or `-` for a script that does its own opening.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 
 use mcp_parity_model::{Coverage, Json, Level, Revision};
-use mcp_parity_rules::{Watched, all, check_category, check_tool_count, find};
+use mcp_parity_rules::{
+    Watched, all, check_category, check_client_info, check_other_connection, check_tool_count, find,
+};
 use regex::Regex;
 
 use crate::script::Player;
@@ -110,11 +112,50 @@ fn every_rule_has_a_scenario_and_an_id_of_its_own() {
         .map(|rule| rule.id)
         .filter(|id| !tested.contains(id))
         .collect();
-    // These two read no transcript, and have the tests below.
-    assert_eq!(untested, ["config/tool-count", "config/category-tools"]);
+    // These read no transcript, and have the tests below.
+    assert_eq!(
+        untested,
+        [
+            "tools/list-connection-independent",
+            "resources/list-connection-independent",
+            "prompts/list-connection-independent",
+            "meta/client-info-inert",
+            "config/tool-count",
+            "config/category-tools",
+        ]
+    );
     assert_eq!(
         all().map(|rule| rule.id).collect::<HashSet<_>>().len(),
         all().count()
+    );
+}
+
+#[test]
+fn a_list_is_held_against_another_listing() {
+    let one = BTreeSet::from(["a".to_owned()]);
+    let two = BTreeSet::from(["a".to_owned(), "b".to_owned()]);
+    for area in ["tools", "resources", "prompts"] {
+        let (method, rule) = (
+            format!("{area}/list"),
+            format!("{area}/list-connection-independent"),
+        );
+        let check = |second| check_other_connection("demo", &method, &one, second);
+        assert_eq!(status(&check(&one), &rule), Coverage::Passed);
+        assert_eq!(
+            told(&check(&two)),
+            [format!(
+                "{rule} error: on a second connection, `{method}` also has `b`"
+            )]
+        );
+    }
+    let check = |other| check_client_info("demo", "tools/list", &two, other);
+    assert_eq!(
+        status(&check(&two), "meta/client-info-inert"),
+        Coverage::Passed
+    );
+    assert_eq!(
+        told(&check(&one)),
+        ["meta/client-info-inert warning: under another `clientInfo`, `tools/list` lacks `b`"]
     );
 }
 

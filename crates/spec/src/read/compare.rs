@@ -22,6 +22,7 @@ const ACCEPT_KEYS: &[&str] = &[
     "case",
     "tool",
     "rule",
+    "probe",
     "kind",
     "path",
     "value",
@@ -94,6 +95,9 @@ impl Reader<'_> {
         accept.case = self.optional(&fields, "case", Self::word);
         accept.tool = self.optional(&fields, "tool", Self::word);
         accept.rule = self.optional(&fields, "rule", Self::word);
+        accept.probe = self
+            .optional(&fields, "probe", Self::flag)
+            .unwrap_or_default();
         accept.kind = self.optional(&fields, "kind", Self::difference_kind);
         accept.path = self.optional(&fields, "path", Self::json_path);
         accept.value = self.optional(&fields, "value", Self::json);
@@ -105,6 +109,12 @@ impl Reader<'_> {
             self.forbid(&fields, &["kind", "path", "value"], "rule", help);
             self.optional(&fields, "implementations", Self::some_ids)
         } else {
+            self.forbid(
+                &fields,
+                &["probe"],
+                "implementations",
+                "`probe` is for an entry with `rule`",
+            );
             self.required(&fields, "implementations", Self::some_ids)
         };
         accept.implementations = ids.unwrap_or_default();

@@ -1,3 +1,4 @@
+mod explain;
 pub(crate) mod generate_config;
 pub(crate) mod list_implementations;
 pub(crate) mod list_tools;

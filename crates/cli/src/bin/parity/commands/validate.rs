@@ -1,6 +1,9 @@
+use std::time::Duration;
+
 use clap::Args;
 use mcp_parity_model::Exit;
-use mcp_parity_spec::load_specs;
+use mcp_parity_probes::{Options, validate};
+use mcp_parity_spec::{load_specs, parse_duration};
 
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
@@ -11,7 +14,8 @@ const EXAMPLES: &str = "\
 Examples:
   parity validate 'npx -y @modelcontextprotocol/server-memory'
   parity validate rust python
-  parity validate --protocol all -- python server.py";
+  parity validate --protocol all -- python server.py
+  parity validate --explain stdio/stdout-clean";
 
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
@@ -19,6 +23,12 @@ pub(crate) struct ValidateArgs {
     /// An id, a URL or a command line, with `id=` in front to name it [default: the config's]
     #[arg(value_name = "SERVER")]
     servers: Vec<String>,
+    /// Print what a rule asks and how to meet it, and check nothing; * is any text
+    #[arg(long, value_name = "RULE", conflicts_with_all = ["servers", "command"])]
+    explain: Option<String>,
+    /// Cancel a call without blame after this long [default: 1s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    patience: Option<Duration>,
     #[command(flatten)]
     tools: PermissionArgs,
     #[command(flatten)]
@@ -26,6 +36,9 @@ pub(crate) struct ValidateArgs {
 }
 
 pub(crate) fn run(global: &GlobalArgs, args: &ValidateArgs) -> Result<Exit, Problem> {
+    if let Some(rule) = &args.explain {
+        return super::explain::run(rule, global.json);
+    }
     let config = global.load_config()?;
     let mut execution = Execution::new("validate", global, &args.run, &config, &args.servers)?;
     execution.settings.permission = args.tools.permission();
@@ -37,5 +50,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &ValidateArgs) -> Result<Exit, Prob
         true => load_specs(&config.specs, None)?,
         false => Vec::new(),
     };
-    execution.run(async |session| mcp_parity_probes::validate(session, &specs).await)
+    let mut options = Options::default();
+    options.specs = &specs;
+    options.patience = args.patience.unwrap_or(options.patience);
+    execution.run(async |session| validate(session, options).await)
 }

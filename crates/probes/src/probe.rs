@@ -1,0 +1,254 @@
+//! One thing to send, and how to wait for what comes of it.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use mcp_parity_model::{Ending, Json, Transport};
+use mcp_parity_protocol::{Answer, Pending, Request};
+use mcp_parity_runner::Connection;
+use serde_json::Value;
+
+/// Most replies come within this time, and need no second request to tell silence by.
+const PROMPT: Duration = Duration::from_millis(100);
+/// How long the reply to a request may trail the reply to a later one.
+pub(crate) const TRAILING: Duration = Duration::from_secs(1);
+/// The same for text that is no request, which is refused as it is read or never.
+const TRAILING_REFUSAL: Duration = Duration::from_millis(30);
+/// How long a server may be deaf to everything else before it counts as stuck.
+const STUCK: Duration = Duration::from_secs(5);
+
+/// The subject of the probes for methods that the server may lack.
+pub(crate) const UNSERVED: &str = "unserved";
+pub(crate) const UNKNOWN_METHOD: &str = "parity/no-such-method";
+pub(crate) const UNKNOWN_NOTIFICATION: &str = "notifications/parity/no-such-notification";
+
+/// Changes a message before it goes out.
+pub(crate) type Alteration = Box<dyn Fn(&mut Value) + Send + Sync>;
+
+pub(crate) enum Probe {
+    /// It runs the server's own code, so only the deadline tells that no reply will come.
+    Lookup(Request),
+    /// It takes no work, and some servers ignore it.
+    Quick(Request),
+    /// Like `Quick`, for a method that the server is not expected to have.
+    Unserved(Request),
+    /// Like `Quick`, with a change to the message.
+    Altered(Request, Alteration),
+    /// It may rightly take long, and is then cancelled without blame.
+    Work(Request),
+    /// Text that is no request.
+    Malformed(String),
+    /// An array of this request, twice, and a notification.
+    Batch(Request),
+    Notification(&'static str, Option<Value>),
+    /// A request that is cancelled after its reply.
+    LateCancellation,
+    /// Several requests at once.
+    Pipeline,
+    /// Subscriptions with these filters, side by side.
+    Listen(Vec<Value>),
+}
+
+/// What a probe left of the process.
+#[derive(PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Usable,
+    /// It is gone, or owes a reply.
+    Spoiled,
+    /// It may still be at work on something that was cancelled.
+    Busy,
+}
+
+impl Outcome {
+    pub(crate) fn of(answer: &Answer) -> Self {
+        match answer.exchange.ending {
+            Ending::Reply(_) | Ending::WrongId(_) | Ending::Refused(_) => Self::Usable,
+            _ => Self::Spoiled,
+        }
+    }
+}
+
+impl Probe {
+    /// Once a probe has spoiled a process, others with its subject would only tell the same.
+    pub(crate) fn subject(&self) -> Option<String> {
+        match self {
+            Self::Unserved(_) | Self::Listen(_) => Some(UNSERVED.to_owned()),
+            Self::Altered(request, _) if request.method == UNKNOWN_METHOD => {
+                Some(UNSERVED.to_owned())
+            }
+            Self::Lookup(request) | Self::Quick(request) => Some(request.method.clone()),
+            Self::Work(request) => {
+                let params = request.params.as_ref()?;
+                let name = params.str_at("name").or(params.str_at("uri"))?;
+                Some(format!("{} {name}", request.method))
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) async fn send(&self, connection: &Connection, patience: Duration) -> Outcome {
+        let client = connection.client();
+        match self {
+            Self::Lookup(request) => Outcome::of(&client.start(request).answer().await),
+            Self::Quick(request) | Self::Unserved(request) => {
+                Outcome::of(&answer_or_silence(connection, client.start(request)).await)
+            }
+            Self::Altered(request, alter) => {
+                let mut message = client.message(request).to_value();
+                alter(&mut message);
+                let pending = client.start_exact(&message.to_string(), request.timeout);
+                Outcome::of(&answer_or_silence(connection, pending).await)
+            }
+            Self::Work(request) => work(connection, request, patience).await,
+            Self::Malformed(text) => malformed(connection, text).await,
+            Self::Batch(request) => {
+                let mut notification = client.message(request).to_value();
+                notification["method"] = UNKNOWN_NOTIFICATION.into();
+                notification.as_object_mut().map(|all| all.remove("id"));
+                let one = |id: &str| {
+                    let mut message = client.message(request).to_value();
+                    message["id"] = id.into();
+                    message
+                };
+                let batch = Value::from([one("batch-1"), one("batch-2"), notification]);
+                malformed(connection, &batch.to_string()).await
+            }
+            Self::Notification(method, params) => {
+                client.notify(method, params.clone().map(Json::from));
+                sync(connection).await
+            }
+            Self::LateCancellation => {
+                let answer = client.start(&sentinel(connection)).answer().await;
+                if Outcome::of(&answer) != Outcome::Usable {
+                    return Outcome::Spoiled;
+                }
+                cancel(
+                    connection,
+                    answer.exchange.id().cloned().unwrap_or_default(),
+                );
+                sync(connection).await
+            }
+            Self::Pipeline => {
+                let outcomes = join_all([(); 3].map(|()| sync(connection))).await;
+                let mut outcomes = outcomes.into_iter();
+                let failed = outcomes.find(|outcome| *outcome != Outcome::Usable);
+                failed.unwrap_or(Outcome::Usable)
+            }
+            Self::Listen(filters) => listen(connection, filters).await,
+        }
+    }
+}
+
+/// A request that takes no work, and that every server must answer.
+pub(crate) fn sentinel(connection: &Connection) -> Request {
+    let timeout = connection.new_request("", None).timeout;
+    connection.client().sentinel(timeout, None)
+}
+
+/// Over Streamable HTTP, the end of the response tells that no reply will come.
+fn has_responses(connection: &Connection) -> bool {
+    connection.client().transport() == Transport::Http
+}
+
+fn cancel(connection: &Connection, id: Json) {
+    if !connection.client().cancels_by_closing() {
+        let params = Json::object([("requestId", id)]);
+        let client = connection.client();
+        client.notify("notifications/cancelled", Some(params));
+    }
+}
+
+/// Waits until the server has read all that was sent before.
+async fn sync(connection: &Connection) -> Outcome {
+    let pending = connection.client().start(&sentinel(connection));
+    Outcome::of(&pending.answer().await)
+}
+
+/// Waits until `pending` ends, or the server has answered a later request, or is stuck.
+async fn overtake(connection: &Connection, pending: &mut Pending<'_>, limit: Duration) -> bool {
+    let mut later = connection.client().start(&sentinel(connection));
+    let ended = tokio::select! {
+        ended = pending.ends_within(limit) => ended,
+        _ = later.ends_within(limit) => false,
+    };
+    // Its reply would otherwise come as a late one, which no rule reads.
+    if ended {
+        later.ends_within(STUCK).await;
+    }
+    ended
+}
+
+async fn answer_or_silence(connection: &Connection, mut pending: Pending<'_>) -> Answer {
+    if has_responses(connection) {
+        return pending.answer().await;
+    }
+    if !pending.ends_within(PROMPT).await {
+        overtake(connection, &mut pending, Duration::MAX).await;
+        pending.ends_within(TRAILING).await;
+    }
+    pending.time_out()
+}
+
+/// The patience runs from the moment the server shows that it has read the request.
+async fn work(connection: &Connection, request: &Request, patience: Duration) -> Outcome {
+    let mut pending = connection.client().start(request);
+    let ended = pending.ends_within(PROMPT).await
+        || overtake(connection, &mut pending, STUCK).await
+        || pending.ends_within(patience.saturating_sub(PROMPT)).await;
+    let answer = pending.cancel("it takes longer than parity waits");
+    match answer.exchange.ending {
+        Ending::Abandoned if !ended => {
+            // The cancellation is to reach the server before its process is ended.
+            tokio::time::sleep(PROMPT).await;
+            Outcome::Busy
+        }
+        _ => Outcome::of(&answer),
+    }
+}
+
+async fn malformed(connection: &Connection, text: &str) -> Outcome {
+    let (client, sentinel) = (connection.client(), sentinel(connection));
+    let mut pending = client.start_exact(text, sentinel.timeout);
+    if has_responses(connection) {
+        pending.ends_within(STUCK).await;
+    }
+    let mut later = client.start(&sentinel);
+    if !later.ends_within(STUCK).await {
+        pending.time_out();
+        return Outcome::Spoiled;
+    }
+    pending.ends_within(TRAILING_REFUSAL).await;
+    Outcome::of(&later.time_out())
+}
+
+pub(crate) fn listen_request(connection: &Connection, filter: &Value) -> Request {
+    let params = Json::object([("notifications", filter.clone().into())]);
+    connection.new_request("subscriptions/listen", Some(params))
+}
+
+/// The first subscription has a string for its id, and the others integers.
+async fn listen(connection: &Connection, filters: &[Value]) -> Outcome {
+    let client = connection.client();
+    let mut open = Vec::new();
+    for filter in filters {
+        let request = listen_request(connection, filter);
+        let mut message = client.message(&request).to_value();
+        if open.is_empty() {
+            message["id"] = "listen".into();
+        }
+        let pending = client.start_exact(&message.to_string(), request.timeout);
+        open.push((message["id"].take(), pending));
+    }
+    if sync(connection).await != Outcome::Usable {
+        return Outcome::Spoiled;
+    }
+    // The acknowledgements may trail the reply.
+    tokio::time::sleep(TRAILING_REFUSAL).await;
+    for (id, mut pending) in open {
+        if !pending.ends_within(Duration::ZERO).await {
+            drop(pending);
+            cancel(connection, id.into());
+        }
+    }
+    sync(connection).await
+}
