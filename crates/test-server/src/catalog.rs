@@ -77,6 +77,21 @@ pub(crate) fn list_prompts(options: &Options, request: &Request) -> Answer {
     page(options, request, "prompts", &[prompt])
 }
 
+/// Offers the names that the context gives, and two of its own.
+pub(crate) fn complete(request: &Request) -> Answer {
+    let start = request.params["argument"]["value"]
+        .as_str()
+        .unwrap_or_default();
+    let settled = request.params["context"]["arguments"].as_object();
+    let settled = settled
+        .into_iter()
+        .flatten()
+        .filter_map(|(_, value)| value.as_str());
+    let names = ["Ada", "Grace"].into_iter().chain(settled);
+    let values: Vec<_> = names.filter(|name| name.starts_with(start)).collect();
+    Ok(json!({ "completion": { "values": values } }))
+}
+
 pub(crate) fn get_prompt(request: &Request) -> Answer {
     let prompt = request.text("name")?;
     if prompt != "greet" {

@@ -47,6 +47,8 @@ pub(crate) enum Fault {
     /// HTTP: answer a request in an ended session with 400
     #[value(name = "ended-session-400")]
     EndedSession400,
+    /// HTTP: agree to end a session, and keep serving it
+    UndeadSessions,
     /// HTTP: reply in an event that no blank line ends, and keep the stream open
     UnterminatedEvent,
     /// HTTP: number the sessions

@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::rpc::Refusal;
+use crate::tasks::Task;
 
 #[derive(Default)]
 pub(crate) struct Mail {
@@ -16,6 +17,12 @@ pub(crate) struct Mail {
     pub(crate) replies: HashMap<Value, Value>,
     /// How many calls of `meet` have come.
     pub(crate) met: u64,
+    /// The least severe level to log, by its place in `LOG_LEVELS`.
+    pub(crate) log_level: usize,
+    pub(crate) subscribed: HashSet<String>,
+    /// The URIs and lists that have changed, in order.
+    pub(crate) changes: Vec<String>,
+    pub(crate) tasks: HashMap<String, Task>,
     pub(crate) closed: bool,
 }
 

@@ -2,6 +2,7 @@
 //! call orders something else; `--help` lists the flags and the faults.
 
 mod catalog;
+mod changes;
 mod fault;
 mod http;
 mod inbox;
@@ -10,6 +11,7 @@ mod process;
 mod rpc;
 mod session;
 mod stdio;
+mod tasks;
 mod tools;
 
 use clap::Parser;

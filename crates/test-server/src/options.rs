@@ -25,6 +25,9 @@ pub(crate) struct Options {
     /// Offer neither resources nor prompts
     #[arg(long)]
     pub(crate) tools_only: bool,
+    /// Offer subscriptions, completions, tasks, and the tools `log`, `stall` and `change`
+    #[arg(long)]
+    pub(crate) scenarios: bool,
     /// Items on each page of a list
     #[arg(long, default_value = "8")]
     pub(crate) page_size: NonZeroUsize,

@@ -7,11 +7,12 @@ pub(crate) const REVISIONS: [&str; 5] = [
     "2024-11-05",
     WITH_BATCHES,
     WITH_STRUCTURED_CONTENT,
-    "2025-11-25",
+    WITH_TASKS,
     STATELESS,
 ];
 pub(crate) const WITH_BATCHES: &str = "2025-03-26";
 pub(crate) const WITH_STRUCTURED_CONTENT: &str = "2025-06-18";
+pub(crate) const WITH_TASKS: &str = "2025-11-25";
 pub(crate) const STATELESS: &str = "2026-07-28";
 
 pub(crate) const PARSE_ERROR: i64 = -32700;

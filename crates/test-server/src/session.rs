@@ -10,12 +10,12 @@ use crate::inbox::Inbox;
 use crate::options::Options;
 use crate::rpc::{
     Answer, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Outlet, PARSE_ERROR,
-    Refusal, Request, STATELESS, WITH_BATCHES, envelope, reserved,
+    Refusal, Request, STATELESS, WITH_BATCHES, WITH_TASKS, envelope, reserved,
 };
-use crate::{catalog, process, tools};
+use crate::{catalog, changes, process, tasks, tools};
 
 const UNSUPPORTED_VERSION: i64 = -32022;
-const LOG_LEVELS: [&str; 8] = [
+pub(crate) const LOG_LEVELS: [&str; 8] = [
     "debug",
     "info",
     "notice",
@@ -57,7 +57,8 @@ impl<'a> Session<'a> {
             return batch.iter().filter(|message| self.admit(message)).count() > 0;
         }
         let call = message.get("id");
-        let call = call.filter(|_| message["method"] == "tools/call");
+        let may_block = ["tools/call", "tasks/result", "subscriptions/listen"];
+        let call = call.filter(|_| may_block.iter().any(|method| message["method"] == *method));
         if let Some(id) = call {
             self.inbox.update(|mail| mail.running.insert(id.clone()));
         }
@@ -173,16 +174,23 @@ impl<'a> Session<'a> {
         match request.method {
             "server/discover" => Ok(json!({
                 "supportedVersions": options.revisions().collect::<Vec<_>>(),
-                "capabilities": self.capabilities(),
+                "capabilities": self.capabilities(STATELESS),
             })),
             "ping" if has_session => Ok(json!({})),
-            "logging/setLevel" if has_session => match request.text("level")? {
-                level if LOG_LEVELS.contains(&level) => Ok(json!({})),
-                level => Err(Refusal::invalid_params(format!("Unknown level: {level}"))),
-            },
+            "logging/setLevel" if has_session => {
+                let level = request.text("level")?;
+                let place = LOG_LEVELS.iter().position(|known| *known == level);
+                let place = place
+                    .ok_or_else(|| Refusal::invalid_params(format!("Unknown level: {level}")))?;
+                self.inbox.update(|mail| mail.log_level = place);
+                Ok(json!({}))
+            }
             "tools/list" => {
                 let tools = tools::definitions(options, request.revision);
                 catalog::page(options, request, "tools", &tools)
+            }
+            "tools/call" if options.scenarios && tasks::is_wanted(request) => {
+                tasks::start(self, request, outlet)
             }
             "tools/call" => tools::call(self, request, outlet),
             method if options.tools_only => self.refuse_unknown(method),
@@ -191,6 +199,12 @@ impl<'a> Session<'a> {
             "resources/read" => catalog::read_resource(request),
             "prompts/list" => catalog::list_prompts(options, request),
             "prompts/get" => catalog::get_prompt(request),
+            method if !options.scenarios => self.refuse_unknown(method),
+            "completion/complete" => catalog::complete(request),
+            "resources/subscribe" if has_session => changes::follow(self, request, true),
+            "resources/unsubscribe" if has_session => changes::follow(self, request, false),
+            "subscriptions/listen" if !has_session => changes::listen(self, request, outlet),
+            method if method.starts_with("tasks/") => tasks::serve(self, request, outlet),
             method => self.refuse_unknown(method),
         }
     }
@@ -221,7 +235,7 @@ impl<'a> Session<'a> {
         });
         Ok(json!({
             "protocolVersion": agreed.revision,
-            "capabilities": self.capabilities(),
+            "capabilities": self.capabilities(&agreed.revision),
             "serverInfo": server_info(),
         }))
     }
@@ -258,7 +272,7 @@ impl<'a> Session<'a> {
         self.refuse_unknown("server/discover")
     }
 
-    fn refuse_unknown(&self, method: &str) -> Answer {
+    pub(crate) fn refuse_unknown(&self, method: &str) -> Answer {
         if self.options.has(Fault::ExitOnUnknown) {
             process::exit(0, "no handler is registered; shutting down");
         }
@@ -269,8 +283,24 @@ impl<'a> Session<'a> {
         Err(Refusal::new(METHOD_NOT_FOUND, message))
     }
 
-    fn capabilities(&self) -> Value {
-        if self.options.tools_only {
+    fn capabilities(&self, revision: &str) -> Value {
+        if self.options.scenarios {
+            let mut all = json!({
+                "tools": { "listChanged": true },
+                "resources": { "subscribe": true },
+                "prompts": {},
+                "logging": {},
+                "completions": {},
+            });
+            match revision {
+                STATELESS => all["extensions"] = json!({ reserved("tasks"): {} }),
+                WITH_TASKS => {
+                    all["tasks"] = json!({ "cancel": {}, "requests": { "tools": { "call": {} } } })
+                }
+                _ => {}
+            }
+            all
+        } else if self.options.tools_only {
             json!({ "tools": {}, "logging": {} })
         } else {
             json!({ "tools": {}, "logging": {}, "resources": {}, "prompts": {} })

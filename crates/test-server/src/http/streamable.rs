@@ -81,6 +81,7 @@ impl<'a> Streamable<'a> {
                 response.start_events();
                 response.wait_for_end();
             }
+            ("DELETE", _) if self.options.has(Fault::UndeadSessions) => response.text(200, ""),
             ("DELETE", _) => {
                 self.sessions.lock().unwrap().remove(id);
                 session.close();

@@ -10,9 +10,11 @@ use serde_json::{Map, Value, json};
 
 use crate::fault::Fault;
 use crate::options::Options;
-use crate::rpc::{Answer, Outlet, Refusal, Request, WITH_BATCHES, WITH_STRUCTURED_CONTENT};
+use crate::rpc::{
+    Answer, Outlet, Refusal, Request, WITH_BATCHES, WITH_STRUCTURED_CONTENT, WITH_TASKS,
+};
 use crate::session::Session;
-use table::{Param, TOOLS, Tool};
+use table::{Param, SCENARIO_TOOLS, TOOLS, Tool};
 
 /// A call whose arguments have been checked, under the names of the table.
 struct Call<'a> {
@@ -86,7 +88,8 @@ pub(crate) fn call(session: &Session, request: &Request, outlet: &dyn Outlet) ->
 
 fn offered(options: &Options) -> impl Iterator<Item = &'static Tool> {
     let lacks = |tool: &Tool| options.without.iter().any(|name| name == tool.name);
-    TOOLS.iter().filter(move |tool| !lacks(tool))
+    let more = SCENARIO_TOOLS.iter().filter(|_| options.scenarios);
+    TOOLS.iter().chain(more).filter(move |tool| !lacks(tool))
 }
 
 fn spelling<'a>(renames: &'a [(String, String)], name: &'a str) -> &'a str {
@@ -140,6 +143,9 @@ fn define(tool: &Tool, options: &Options, revision: &str) -> Value {
     if revision >= WITH_BATCHES {
         definition["annotations"] =
             json!({ "readOnlyHint": tool.read_only, "openWorldHint": false });
+    }
+    if options.scenarios && revision == WITH_TASKS {
+        definition["execution"] = json!({ "taskSupport": "optional" });
     }
     if revision >= WITH_STRUCTURED_CONTENT && tool.name == "add" {
         definition["outputSchema"] = json!({

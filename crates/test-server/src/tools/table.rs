@@ -57,6 +57,35 @@ pub(super) const VARIANTS: Param = optional(
 );
 const PATH: Param = required("path", "string", "Absolute, or relative to the root.");
 
+/// Offered with `--scenarios`.
+pub(super) const SCENARIO_TOOLS: &[Tool] = &[
+    Tool {
+        name: "log",
+        description: "Logs its text at the levels debug, info and error, where they are wanted.",
+        read_only: false,
+        params: &[required("text", "string", "What to log.")],
+        run: client::log,
+    },
+    Tool {
+        name: "stall",
+        description: "Reports progress, then waits to be cancelled.",
+        read_only: false,
+        params: &[required("steps", "integer", "How many times.")],
+        run: client::stall,
+    },
+    Tool {
+        name: "change",
+        description: "Tells those who have asked of a change.",
+        read_only: false,
+        params: &[required(
+            "what",
+            "string",
+            "A URI, or a list such as tools.",
+        )],
+        run: client::change,
+    },
+];
+
 pub(super) const TOOLS: &[Tool] = &[
     Tool {
         name: "echo",
