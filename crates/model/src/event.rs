@@ -23,6 +23,11 @@ pub enum Event<'a> {
         revision: Option<Revision>,
         cases: Option<usize>,
     },
+    /// The first `cases` cases run again from a fresh start, to find their volatile values.
+    Repeating {
+        pass: usize,
+        cases: usize,
+    },
     CaseStarted {
         implementation: &'a str,
         case_id: &'a str,
@@ -32,7 +37,7 @@ pub enum Event<'a> {
         implementation: &'a str,
         failed: bool,
     },
-    /// All of them are.
+    /// All of them are. It comes again for a case that a further pass shows to be worse.
     CaseJudged {
         comparison: &'a Comparison,
         results: &'a [CaseResult],

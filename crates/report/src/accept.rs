@@ -1,6 +1,6 @@
-//! An `accept` entry as YAML to paste.
+//! An `accept` entry, or `compare` settings, as YAML to paste.
 
-use mcp_parity_model::{Accept, Json};
+use mcp_parity_model::{Accept, CompareSettings, Json};
 use unicode_width::UnicodeWidthStr;
 
 use crate::text::is_invisible;
@@ -22,6 +22,16 @@ pub(crate) fn lines(entry: &Accept, width: usize) -> Vec<String> {
         used += 1 + part.width();
     }
     lines.push(line);
+    lines
+}
+
+/// The `ignore` paths and `mask` patterns of `settings`, under `compare:`.
+pub(crate) fn compare_lines(settings: &CompareSettings) -> Vec<String> {
+    let mut lines = vec!["compare:".to_owned()];
+    for (key, items) in [("ignore", &settings.ignore), ("mask", &settings.mask)] {
+        lines.extend((!items.is_empty()).then(|| format!("  {key}:")));
+        lines.extend(items.iter().map(|item| format!("    - {}", scalar(item))));
+    }
     lines
 }
 

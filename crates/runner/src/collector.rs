@@ -1,5 +1,7 @@
 //! Judges each case as soon as all its lanes are through with it.
 
+mod recheck;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
@@ -15,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use crate::cases::{Batch, CaseRun, Finished};
 use crate::server::milliseconds;
 use crate::{Protocol, Session};
+use recheck::{Open, Passes};
 
 /// Observations beyond this many bytes of JSON go to disk.
 const MEMORY_BUDGET: usize = 16 * 1024 * 1024;
@@ -27,6 +30,7 @@ pub(crate) struct Collector<'a> {
     /// By the case's number, then by lane.
     waiting: BTreeMap<usize, BTreeMap<usize, CaseRun>>,
     judged: BTreeMap<usize, (Comparison, Vec<CaseResult>)>,
+    passes: Passes,
     /// The tools that cases called, by name.
     under_test: BTreeMap<String, ToolUse>,
 }
@@ -51,6 +55,7 @@ impl<'a> Collector<'a> {
             spool: Spool::new(MEMORY_BUDGET),
             waiting: BTreeMap::new(),
             judged: BTreeMap::new(),
+            passes: Passes::default(),
             under_test: BTreeMap::new(),
         }
     }
@@ -98,15 +103,42 @@ impl<'a> Collector<'a> {
             return;
         }
         let runs = self.waiting.remove(&number).unwrap_or_default();
-        let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
-        let mut comparison = self.outline(spec, case);
+        let cut_short = runs.values().any(|run| run.cut_short);
+        let mut comparison = self.outline(&batch.spec, &batch.spec.cases[index]);
         let results = runs
             .into_iter()
             .map(|(lane, run)| self.result(&comparison, lane, run));
-        let mut results: Vec<_> = results.collect();
-        if let Err(cause) = self.session.judge.compare_case(&mut comparison, &results) {
-            self.cannot_judge(&case.id, &cause);
-        }
+        let results: Vec<_> = results.collect();
+        let case = Open {
+            wants_pass: self.compare(&mut comparison, &results),
+            batch,
+            index,
+            comparison,
+            results,
+        };
+        self.hold_or_settle(case, cut_short);
+    }
+
+    /// Returns whether another pass could still clear the case.
+    fn compare(&mut self, comparison: &mut Comparison, results: &[CaseResult]) -> bool {
+        let compared = self.session.judge.compare_case(comparison, results);
+        compared.unwrap_or_else(|cause| {
+            self.cannot_judge(&comparison.case_id, &cause);
+            false
+        })
+    }
+
+    /// Takes a case's verdict as it stands.
+    fn settle(&mut self, open: Open) {
+        let Open {
+            batch,
+            index,
+            mut comparison,
+            mut results,
+            ..
+        } = open;
+        let context = Arc::clone(&self.session.context);
+        let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
         self.note_coverage(spec, case, &comparison, &results);
         if comparison.verdict.fails() || results.iter().any(|result| result.status.fails()) {
             comparison.rerun = self.rerun(spec, case);
@@ -121,7 +153,8 @@ impl<'a> Collector<'a> {
             comparison: &comparison,
             results: &results,
         });
-        self.judged.insert(number, (comparison, results));
+        self.judged
+            .insert(batch.first + index, (comparison, results));
     }
 
     fn outline(&self, spec: &Spec, case: &Case) -> Comparison {
@@ -176,19 +209,22 @@ impl<'a> Collector<'a> {
             secrets.remove_from(&mut result.failures);
             secrets.remove_from(&mut result.wire);
             secrets.remove_from(&mut result.stderr);
-            let seen = std::mem::take(&mut result.observations).load()?;
-            let same = |other: &[Observation]| {
-                other.len() == seen.len()
-                    && other.iter().zip(&*seen).all(|(a, b)| a.is_identical(b))
-            };
-            if let Some((_, kept)) = stored.iter().find(|(other, _)| same(other)) {
-                result.observations = kept.clone();
-                continue;
+            let repeats = result.repeats.iter_mut().map(|pass| &mut pass.observations);
+            for observations in [&mut result.observations].into_iter().chain(repeats) {
+                let seen = std::mem::take(observations).load()?;
+                let same = |other: &[Observation]| {
+                    other.len() == seen.len()
+                        && other.iter().zip(&*seen).all(|(a, b)| a.is_identical(b))
+                };
+                if let Some((_, kept)) = stored.iter().find(|(other, _)| same(other)) {
+                    *observations = kept.clone();
+                    continue;
+                }
+                let mut redacted = seen.to_vec();
+                secrets.remove_from(&mut redacted);
+                *observations = self.spool.store(redacted);
+                stored.push((seen, observations.clone()));
             }
-            let mut redacted = seen.to_vec();
-            secrets.remove_from(&mut redacted);
-            result.observations = self.spool.store(redacted);
-            stored.push((seen, result.observations.clone()));
         }
         Ok(())
     }

@@ -3,6 +3,8 @@ use std::collections::BTreeMap;
 use mcp_parity_model::{Coverage, Finding, Revision, ServerRecord};
 use mcp_parity_rules::Watched;
 
+use crate::StartError;
+
 /// What is known of one server, over all its processes.
 #[derive(Debug, Default)]
 pub(crate) struct Ledger {
@@ -13,6 +15,8 @@ pub(crate) struct Ledger {
     pub(crate) lost: Option<String>,
     /// A case was refused for want of credentials.
     pub(crate) unauthorized: bool,
+    /// A further pass is running, whose findings repeat those of the first.
+    pub(crate) is_repeating: bool,
 }
 
 /// Rule, case, revision, tool and message: findings that share them are one.
@@ -25,6 +29,11 @@ type Occasion = (
 );
 
 impl Ledger {
+    pub(crate) fn lose(&mut self, error: &StartError) {
+        let told = format!("{error}\n{}", error.stderr);
+        self.lost.get_or_insert_with(|| told.trim_end().to_owned());
+    }
+
     pub(crate) fn add(&mut self, watched: Watched) {
         for finding in watched.findings {
             let Finding {
@@ -44,7 +53,7 @@ impl Ledger {
                 message.clone(),
             );
             // Outside cases, each process repeats the last, and their number depends on scheduling.
-            let (count, adds_up) = (*count, case_id.is_some());
+            let (count, adds_up) = (*count, case_id.is_some() && !self.is_repeating);
             self.findings
                 .entry(occasion)
                 .and_modify(|first| match adds_up {

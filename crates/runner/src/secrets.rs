@@ -35,13 +35,21 @@ const DESCRIBING_WORDS: &[&str] = &[
     "DIR", "ENV", "FILE", "HEADER", "METHOD", "MODE", "NAME", "PATH", "SOCK", "TYPE",
 ];
 
+/// Values to be replaced by `[redacted NAME]`.
 #[derive(Debug, Default)]
-pub(crate) struct Secrets {
+pub struct Secrets {
     /// Each spelling of each secret, longest first, with what replaces it.
     known: RwLock<Vec<(String, String)>>,
 }
 
 impl Secrets {
+    /// Takes the secrets among this process's variables.
+    pub fn add_environment(&self) {
+        for (name, value) in std::env::vars_os() {
+            self.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
+        }
+    }
+
     pub(crate) fn add_variable(&self, name: &str, value: &str) {
         if is_secret_name(name) && !(value.starts_with('/') && Path::new(value).exists()) {
             self.add(name, value);
@@ -61,7 +69,7 @@ impl Secrets {
     }
 
     /// Takes the values of flags such as `--api-key`, and passwords in URLs.
-    pub(crate) fn add_arguments(&self, arguments: &[String]) {
+    pub fn add_arguments(&self, arguments: &[String]) {
         for (index, argument) in arguments.iter().enumerate() {
             let next = arguments
                 .get(index + 1)
@@ -76,7 +84,7 @@ impl Secrets {
         }
     }
 
-    pub(crate) fn add(&self, name: &str, value: &str) {
+    pub fn add(&self, name: &str, value: &str) {
         let label = format!("[redacted {}]", name.trim_start_matches('-'));
         let value = value.trim();
         let token = ["Bearer ", "Basic "]
@@ -104,7 +112,7 @@ impl Secrets {
         (!known.is_empty()).then(|| found.map(|(_, label)| label.clone()))
     }
 
-    pub(crate) fn remove_from(&self, item: &mut impl Texts) {
+    pub fn remove_from(&self, item: &mut impl Texts) {
         let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
         if !known.is_empty() {
             item.rewrite(&|text| Self::redacted(&known, text));
@@ -146,7 +154,8 @@ fn json_escaped(text: &str) -> String {
     quoted[1..quoted.len() - 1].to_owned()
 }
 
-pub(crate) fn is_secret_name(name: &str) -> bool {
+/// Whether a variable or a flag of this name holds a secret.
+pub fn is_secret_name(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let words: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
     let is_secret = |word: &&str| {

@@ -143,8 +143,6 @@ fn find_secrets(implementations: &[Implementation]) -> Secrets {
             }
         }
     }
-    for (name, value) in std::env::vars_os() {
-        secrets.add_variable(&name.to_string_lossy(), &value.to_string_lossy());
-    }
+    secrets.add_environment();
     secrets
 }

@@ -20,6 +20,17 @@ pub enum Protocol {
     All,
 }
 
+/// When cases are repeated to find their volatile values.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Recheck {
+    Never,
+    /// When they differ, and every repeated call is read-only.
+    IfReadOnly,
+    /// Whatever they call. A lone server always gets a second pass, for a later comparison.
+    Allowed,
+}
+
 /// How a command runs.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -29,6 +40,7 @@ pub struct Settings {
     pub protocol: Protocol,
     pub selection: Selection,
     pub permission: Permission,
+    pub recheck: Recheck,
     pub strict: bool,
     pub fail_fast: bool,
     pub parallel_implementations: usize,
@@ -55,6 +67,11 @@ impl Settings {
             protocol: Protocol::default(),
             selection: Selection::default(),
             permission: Permission::default(),
+            recheck: match config.recheck {
+                None => Recheck::IfReadOnly,
+                Some(true) => Recheck::Allowed,
+                Some(false) => Recheck::Never,
+            },
             strict: false,
             fail_fast: false,
             parallel_implementations: config.max_concurrent_implementations.unwrap_or(usize::MAX),

@@ -124,6 +124,7 @@ impl Session {
                 index,
                 server,
                 halt: halt.child_token(),
+                repeats_until: None,
                 finished: finished.clone(),
             };
             lanes.push(lane.run(entry, limit < servers.len(), fed));
@@ -159,6 +160,7 @@ impl Session {
         let running = stream::iter(lanes).buffer_unordered(limit).collect::<()>();
         // The collector goes first, so that a lane that has yielded sees its halt.
         tokio::join!(biased; collecting, running);
+        collector.recheck(batches, limit).await;
         collector.finish();
     }
 }

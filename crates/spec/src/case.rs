@@ -60,6 +60,8 @@ pub struct Case {
     pub quick: bool,
     pub serial: bool,
     pub isolate: bool,
+    /// Whether it may be repeated to find volatile values, whatever it calls.
+    pub recheck: Option<bool>,
     /// Why it is not to run.
     pub skip: Option<String>,
     pub only_for: Option<Vec<String>>,

@@ -17,6 +17,8 @@ pub struct Config {
     pub reports: Option<PathBuf>,
     pub fixture: Option<PathBuf>,
     pub timeout: Option<Duration>,
+    /// Whether cases may be repeated to find volatile values; absent, only read-only ones.
+    pub recheck: Option<bool>,
     pub max_concurrent_implementations: Option<usize>,
     pub max_concurrent_tests: Option<usize>,
     pub implementations: Vec<Implementation>,

@@ -112,7 +112,9 @@ fn fail_fast_stops_at_the_first_failure() {
 fn fail_fast_stops_at_a_divergence_too() {
     let later = format!("{B_DIFFERS}      - {{ name: later, input: {{ text: too-late }} }}");
     let project = Project::new(&["a", "b"], &later);
-    let run = project.test("--fail-fast --parallel-impls 1").exits(1);
+    let run = project
+        .test("--fail-fast --no-recheck --parallel-impls 1")
+        .exits(1);
     assert_eq!(run.comparison("colour")["verdict"], "diverge");
     assert_eq!(run.result("later", "b")["status"], "skipped");
 }

@@ -3,6 +3,7 @@
 //! The server is built on first use, unless `PARITY_TEST_SERVER` names its binary.
 
 mod accept;
+mod call;
 mod commands;
 mod comparing;
 mod exit_codes;
@@ -14,6 +15,8 @@ mod http;
 mod implementations;
 mod interrupt;
 mod processes;
+mod recheck;
+mod record;
 mod reports;
 mod revisions;
 mod secrets;

@@ -57,6 +57,7 @@ impl Bars {
                 }
             }),
             Event::Running { cases, .. } if cases != Some(0) => self.begin_cases(cases),
+            Event::Repeating { cases, .. } => self.begin_cases(Some(cases)),
             Event::CaseStarted {
                 implementation,
                 case_id,

@@ -16,7 +16,7 @@ pub(super) fn is_notable(event: Event<'_>) -> bool {
             comparison,
             results,
         } => comparison.verdict.fails() || results.iter().any(|result| result.status.fails()),
-        Event::Wire { .. } | Event::Interrupted => true,
+        Event::Repeating { .. } | Event::Wire { .. } | Event::Interrupted => true,
         _ => false,
     }
 }
@@ -32,6 +32,10 @@ pub(super) fn line(event: Event<'_>) -> Option<Line> {
             let revision = revision.map(|revision| format!(" under MCP {revision}"));
             doing("RUN").text(cases).text(revision.unwrap_or_default())
         }
+        Event::Repeating { pass, cases } => doing("RECHECK").text(format!(
+            "{}, pass {pass}, to find volatile values",
+            count(cases, "case")
+        )),
         Event::CaseJudged {
             comparison,
             results,

@@ -49,8 +49,14 @@ impl Case<'_> {
 
     /// What an implementation did in a step. A report is still told if its spool is lost.
     pub(super) fn observation(&self, id: &str, step: Option<usize>) -> Option<Observation> {
+        // The values of an unstable case go by `ID, pass N`.
+        let (id, pass) = id.split_once(", pass ").unwrap_or((id, "1"));
         let result = self.results.iter().find(|of| of.implementation == id)?;
-        result.observations.load().ok()?.get(step?).cloned()
+        let observations = match pass.parse::<usize>().ok()?.checked_sub(2) {
+            Some(repeat) => &result.repeats.get(repeat)?.observations,
+            None => &result.observations,
+        };
+        observations.load().ok()?.get(step?).cloned()
     }
 }
 

@@ -1,6 +1,7 @@
 //! The report for a terminal: each thing that went wrong, then a summary.
 
 mod accept;
+mod answers;
 mod cases;
 mod difference;
 mod divergences;
@@ -13,6 +14,7 @@ mod page;
 mod servers;
 mod summary;
 mod values;
+mod volatile;
 
 use std::io::{self, BufWriter, Write};
 
@@ -28,6 +30,9 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     let page = &mut Page::new(detail);
     let cases = cases::of(report);
     servers::write_unready(page, report);
+    if report.runs.first().is_some_and(|run| run.command == "call") {
+        cases.iter().for_each(|case| answers::write(page, case));
+    }
     failures::write(page, report, &cases);
     divergences::write_cases(page, &cases);
     divergences::write_surface(page, report);
@@ -37,6 +42,7 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     } else {
         findings::write_all(page, report);
     }
+    volatile::write(page, &cases);
     accept::write_stale(page, report);
     if !report.notices.is_empty() {
         page.blank();

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
-use mcp_parity_model::{Event, Failure, Json, ServerStatus, Status};
+use mcp_parity_model::{Event, Failure, Json, Revision, ServerStatus, Status};
 use mcp_parity_process::is_installed;
 use mcp_parity_spec::{Case, Scope, Spec, StepAction};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 
 use super::attempt::{Attempt, case_scope};
@@ -22,6 +22,8 @@ pub(crate) struct Lane<'a> {
     pub(crate) server: &'a Arc<Server>,
     /// Once cancelled, no further case starts on this lane.
     pub(crate) halt: CancellationToken,
+    /// In a further pass, the number of its last case.
+    pub(crate) repeats_until: Option<usize>,
     pub(crate) finished: UnboundedSender<Finished>,
 }
 
@@ -29,6 +31,28 @@ pub(crate) struct Lane<'a> {
 type Prologue = Result<Scope, Vec<Failure>>;
 
 impl Lane<'_> {
+    /// A further pass, with a fresh process, workspace and state. Reports nothing if it cannot start.
+    pub(crate) async fn repeat(self, revision: Revision, batches: &[Arc<Batch>]) {
+        let server = self.server;
+        let starting = async {
+            let place = server.new_place().await?;
+            let profile = server.profile(&place)?;
+            server.reconnect(&place, &profile, revision).await
+        };
+        server.ledger().is_repeating = true;
+        match self.halt.run_until_cancelled(starting).await {
+            Some(Ok(connection)) => {
+                let (feed, fed) = unbounded_channel();
+                batches.iter().for_each(|one| drop(feed.send(one.clone())));
+                drop(feed);
+                self.run(Ok(connection), false, fed).await;
+            }
+            Some(Err(error)) => server.ledger().lose(&error),
+            None => {}
+        }
+        server.ledger().is_repeating = false;
+    }
+
     /// Reports every case that it is fed, run or not. `stopped` tells that the entry's process is.
     pub(crate) async fn run(
         self,
@@ -50,7 +74,8 @@ impl Lane<'_> {
         }
         while let Some(batch) = fed.recv().await {
             let mut runnable = Vec::new();
-            for (index, case) in batch.spec.cases.iter().enumerate() {
+            let numbers = batch.first..=self.repeats_until.unwrap_or(usize::MAX);
+            for ((index, case), _) in batch.spec.cases.iter().enumerate().zip(numbers) {
                 let reason = self.skip_reason(&batch.spec, case);
                 match (reason.or_else(|| unmet_need(case)), &stage) {
                     (Some(reason), _) => {
@@ -71,7 +96,8 @@ impl Lane<'_> {
 
     fn report(&self, batch: &Arc<Batch>, index: usize, run: CaseRun) {
         // The other lanes go on as far as this case, so that it is still compared.
-        if run.status.fails() && self.server.context.settings.fail_fast {
+        let is_first_pass = self.repeats_until.is_none();
+        if run.status.fails() && self.server.context.settings.fail_fast && is_first_pass {
             self.halt.cancel();
         }
         // The collector outlives every lane.

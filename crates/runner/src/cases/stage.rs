@@ -69,11 +69,7 @@ impl Stage {
             .reconnect(&self.place, &self.profile, self.revision)
             .await;
         if let Err(error) = &started {
-            let told = format!("{error}\n{}", error.stderr);
-            self.server
-                .ledger()
-                .lost
-                .get_or_insert_with(|| told.trim_end().to_owned());
+            self.server.ledger().lose(error);
         }
         current.insert(started.map(Arc::new)).clone()
     }

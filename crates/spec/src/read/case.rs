@@ -15,7 +15,7 @@ use crate::{Case, Hook, Step, Template};
 /// The keys that a spec can set for all its cases.
 pub(super) const SHARED_KEYS: &[&str] = &[
     "quick", "serial", "isolate", "skip", "onlyFor", "skipFor", "requires", "timeout", "compare",
-    "needs", "client", "setup", "teardown", "cleanup",
+    "needs", "recheck", "client", "setup", "teardown", "cleanup",
 ];
 const CASE_KEYS: &[&str] = &["name", "description", "each", "steps"];
 
@@ -51,6 +51,9 @@ impl Reader<'_> {
         ] {
             *flag = self.optional(fields, key, Self::flag).unwrap_or(*flag);
         }
+        case.recheck = self
+            .optional(fields, "recheck", Self::flag)
+            .or(case.recheck);
         case.skip = self
             .optional(fields, "skip", Self::skip)
             .unwrap_or(case.skip);

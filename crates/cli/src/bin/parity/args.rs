@@ -7,10 +7,12 @@ use clap::{Args, Parser, Subcommand};
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{Config, parse_duration};
 
+use crate::commands::call::CallArgs;
 use crate::commands::generate_config::GenerateConfigArgs;
 use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
 use crate::commands::login::{LoginArgs, LogoutArgs};
+use crate::commands::record::RecordArgs;
 use crate::commands::test::TestArgs;
 use crate::commands::validate::ValidateArgs;
 use crate::http_args::HttpArgs;
@@ -19,7 +21,7 @@ use crate::problem::Problem;
 const EXIT_CODES: &str = "\
 Exit codes:
   0    All that was asked for ran, passed and agreed
-  1    A failed case, a broken rule, a divergence or a stale `accept`
+  1    A failed case, a broken rule, a divergence, an unstable case or a stale `accept`
   2    Bad arguments, config or spec, or nothing was checked
   3    A server could not be prepared, started or reached, or a report could not be written
   4    Authorization is required
@@ -46,6 +48,10 @@ pub(crate) enum Command {
     Login(Box<LoginArgs>),
     /// Forget a server's tokens, and have them revoked
     Logout(LogoutArgs),
+    /// Call one tool on each implementation, and show the answers side by side
+    Call(Box<CallArgs>),
+    /// Stand between a host and a stdio server, and save their traffic as a spec
+    Record(RecordArgs),
     /// List the implementations in the config
     #[command(alias = "list-impls")]
     ListImplementations(ListImplementationsArgs),

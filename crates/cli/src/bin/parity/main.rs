@@ -9,6 +9,7 @@ mod http_args;
 mod oauth_args;
 mod permission_args;
 mod problem;
+mod recheck_args;
 mod servers;
 
 use std::io::Write;
@@ -35,6 +36,8 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::Validate(args) => commands::validate::run(global, args),
         Command::Login(args) => commands::login::login(global, args),
         Command::Logout(args) => commands::login::logout(global, args),
+        Command::Call(args) => commands::call::run(global, args),
+        Command::Record(args) => commands::record::run(args),
         Command::ListImplementations(args) => commands::list_implementations::run(global, args),
         Command::ListTools(args) => commands::list_tools::run(global, args),
         Command::Dev(DevCommand::GenerateConfig(args)) => commands::generate_config::run(args),

@@ -121,12 +121,17 @@ impl Project {
     }
 
     pub(crate) fn start(&self, folder: &str, arguments: &str) -> Child {
+        self.command(folder, arguments).spawn().unwrap()
+    }
+
+    pub(crate) fn command(&self, folder: &str, arguments: &str) -> Command {
         File::create(self.own("journal")).unwrap();
         fs::remove_file(self.path("out/report.json")).ok();
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = iter::once(self.own("bin")).chain(env::split_paths(&inherited));
         // Files, since a leaked process would keep a pipe open.
-        Command::new(env!("CARGO_BIN_EXE_parity"))
+        let mut command = Command::new(env!("CARGO_BIN_EXE_parity"));
+        command
             .args(shell_words::split(arguments).unwrap())
             .current_dir(self.path(folder))
             .env_clear()
@@ -137,9 +142,8 @@ impl Project {
             .envs(self.env.iter().cloned())
             .stdin(Stdio::null())
             .stdout(File::create(self.own("stdout")).unwrap())
-            .stderr(File::create(self.own("stderr")).unwrap())
-            .spawn()
-            .unwrap()
+            .stderr(File::create(self.own("stderr")).unwrap());
+        command
     }
 
     /// Awaits parity. No run, however it ends, may leave a process or a temporary file.

@@ -1,8 +1,10 @@
+pub(crate) mod call;
 mod explain;
 pub(crate) mod generate_config;
 pub(crate) mod list_implementations;
 pub(crate) mod list_tools;
 pub(crate) mod login;
+pub(crate) mod record;
 pub(crate) mod test;
 pub(crate) mod validate;
 

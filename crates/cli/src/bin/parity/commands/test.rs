@@ -10,6 +10,7 @@ use mcp_parity_spec::{Config, Spec};
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
 use crate::problem::Problem;
+use crate::recheck_args::RecheckArgs;
 use crate::servers;
 
 const EXAMPLES: &str = "\
@@ -56,6 +57,8 @@ pub(crate) struct TestArgs {
     #[arg(long, value_name = "N")]
     parallel_tests: Option<NonZeroUsize>,
     #[command(flatten)]
+    recheck: RecheckArgs,
+    #[command(flatten)]
     run: RunArgs,
 }
 
@@ -89,6 +92,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem>
 
     let settings = &mut execution.settings;
     settings.selection = selection;
+    args.recheck.apply(settings);
     settings.fail_fast = args.fail_fast;
     settings.parallel_tests = args
         .parallel_tests
@@ -196,6 +200,7 @@ fn rerun(global: &GlobalArgs, args: &TestArgs, named: &[String]) -> Vec<String> 
         .timeout
         .iter()
         .for_each(|time| add("--timeout", time.as_millis().to_string()));
+    words.extend(args.recheck.rerun());
     words.extend(args.run.http.rerun());
     words
 }

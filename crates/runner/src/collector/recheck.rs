@@ -1,0 +1,258 @@
+//! Repeats a round from a fresh start, to tell volatile values from real differences.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use futures_util::{StreamExt, stream};
+use mcp_parity_diff::MAX_PASSES;
+use mcp_parity_model::{
+    CaseResult, Comparison, DifferenceKind, Event, Repeat, ServerStatus, Status, Verdict,
+};
+use tokio::sync::mpsc;
+
+use super::Collector;
+use crate::Recheck;
+use crate::cases::{Batch, CaseRun, Finished, Lane};
+use crate::repeatable::obstacle;
+use crate::server::milliseconds;
+
+/// One pass of a case, by lane.
+type Runs = BTreeMap<usize, CaseRun>;
+
+/// A case with its secrets still in, since it may have to be compared again.
+pub(super) struct Open {
+    pub(super) batch: Arc<Batch>,
+    pub(super) index: usize,
+    pub(super) comparison: Comparison,
+    pub(super) results: Vec<CaseResult>,
+    pub(super) wants_pass: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Passes {
+    /// The cases that await another pass, by number.
+    open: BTreeMap<usize, Open>,
+    /// The first case that may not be repeated, and why. No later one can be, either.
+    barrier: Option<(usize, String)>,
+    /// How many cases it left with a divergence that may be volatile.
+    barred: usize,
+}
+
+impl Collector<'_> {
+    /// Keeps a case for the further passes, or else settles it.
+    pub(super) fn hold_or_settle(&mut self, mut case: Open, cut_short: bool) {
+        let context = Arc::clone(&self.session.context);
+        let (settings, number) = (&context.settings, case.batch.first + case.index);
+        let ran = case.results.iter().any(|one| one.status != Status::Skipped);
+        let is_before_barrier = |passes: &Passes| {
+            let barrier = passes.barrier.as_ref();
+            barrier.is_none_or(|(first, _)| number < *first)
+        };
+        if settings.recheck == Recheck::Never {
+            return self.settle(case);
+        }
+        if (ran || cut_short) && is_before_barrier(&self.passes) {
+            let spec = &case.batch.spec;
+            let found = obstacle(self.session, spec, &spec.cases[case.index], &case.results);
+            if let Some(why) = found {
+                self.passes.barrier = Some((number, why));
+            }
+        }
+        // Its report is compared later, when it is too late for another pass.
+        let is_alone = self.session.servers.len() == 1;
+        case.wants_pass |= is_alone && ran && settings.recheck == Recheck::Allowed;
+        let is_lost = case.results.iter().any(|result| result.status.fails())
+            || (case.comparison.verdict.fails() && !may_be_volatile(&case.comparison));
+        if !case.wants_pass || (settings.fail_fast && is_lost) {
+            self.settle(case);
+        } else if is_before_barrier(&self.passes) {
+            for result in &mut case.results {
+                if let Ok(seen) = result.observations.load() {
+                    result.observations = self.spool.store(seen.to_vec());
+                }
+            }
+            self.passes.open.insert(number, case);
+        } else {
+            self.settle_barred(case);
+        }
+    }
+
+    fn settle_barred(&mut self, case: Open) {
+        let is_alone = self.session.servers.len() == 1;
+        self.passes.barred += usize::from(is_alone || may_be_volatile(&case.comparison));
+        self.settle(case);
+    }
+
+    /// Runs the cases again, up to the last that is open, until none is.
+    pub(crate) async fn recheck(&mut self, batches: &[Arc<Batch>], limit: usize) {
+        // Overlapping cases finish out of order, so the barrier may have moved up.
+        if let Some((first, _)) = self.passes.barrier {
+            let behind = self.passes.open.split_off(&first);
+            (behind.into_values()).for_each(|case| self.settle_barred(case));
+        }
+        for pass in 2..=MAX_PASSES {
+            let last = self.passes.open.keys().next_back().copied();
+            let is_interrupted = self.session.context.interrupt.is_cancelled();
+            let Some(last) = last.filter(|_| !is_interrupted) else {
+                break;
+            };
+            if !self.repeat(pass, batches, last, limit).await {
+                break;
+            }
+        }
+        let passes = std::mem::take(&mut self.passes);
+        passes.open.into_values().for_each(|case| self.settle(case));
+        if let (Some((_, why)), 1..) = (passes.barrier, passes.barred) {
+            let cases = match passes.barred {
+                1 => "1 case was".to_owned(),
+                count => format!("{count} cases were"),
+            };
+            let notice = format!("{cases} not repeated to look for volatile values, as {why}.");
+            if !self.session.report.notices.contains(&notice) {
+                self.session.report.notices.push(notice);
+            }
+        }
+    }
+
+    /// One more pass. False if a server could not be started for it.
+    async fn repeat(
+        &mut self,
+        pass: usize,
+        batches: &[Arc<Batch>],
+        last: usize,
+        limit: usize,
+    ) -> bool {
+        let (context, servers) = (self.session.context.clone(), self.session.servers.clone());
+        let cases = last + 1;
+        context.emit(Event::Repeating { pass, cases });
+        let (finished, mut runs) = mpsc::unbounded_channel();
+        let lanes = servers.iter().enumerate().filter_map(|(index, server)| {
+            let ledger = server.ledger();
+            let record = ledger.records.last()?;
+            let revision = record
+                .revision
+                .filter(|_| record.status == ServerStatus::Ready)?;
+            let lane = Lane {
+                index,
+                server,
+                halt: context.interrupt.child_token(),
+                repeats_until: Some(last),
+                finished: finished.clone(),
+            };
+            Some(lane.repeat(revision, batches))
+        });
+        let lanes: Vec<_> = lanes.collect();
+        let ready = lanes.len();
+        drop(finished);
+        let mut waiting = BTreeMap::<usize, Runs>::new();
+        let collecting = async {
+            while let Some(Finished {
+                batch,
+                index,
+                lane,
+                run,
+            }) = runs.recv().await
+            {
+                context.emit(Event::CaseFinished {
+                    implementation: servers[lane].id(),
+                    failed: run.status.fails(),
+                });
+                let number = batch.first + index;
+                let all = waiting.entry(number).or_default();
+                all.insert(lane, run);
+                if all.len() == ready {
+                    let all = waiting.remove(&number).unwrap_or_default();
+                    self.add_pass(pass, batch, index, all);
+                }
+            }
+        };
+        let running = stream::iter(lanes).buffer_unordered(limit).collect::<()>();
+        tokio::join!(biased; collecting, running);
+        servers.iter().all(|server| server.ledger().lost.is_none())
+    }
+
+    fn add_pass(&mut self, pass: usize, batch: Arc<Batch>, index: usize, runs: Runs) {
+        let number = batch.first + index;
+        if runs.values().any(|run| run.cut_short) {
+            return;
+        }
+        let Some(mut case) = self.passes.open.remove(&number) else {
+            return self.confirm(pass, batch, index, runs);
+        };
+        for (lane, run) in runs {
+            add_repeat(&mut case.results[lane], pass, run);
+        }
+        if self.compare(&mut case.comparison, &case.results) {
+            self.passes.open.insert(number, case);
+        } else {
+            self.settle(case);
+        }
+    }
+
+    /// A settled case was repeated for the sake of a later one. That counts only against it.
+    fn confirm(&mut self, pass: usize, batch: Arc<Batch>, index: usize, runs: Runs) {
+        let number = batch.first + index;
+        let Some((mut comparison, mut results)) = self.judged.get(&number).cloned() else {
+            return;
+        };
+        let context = Arc::clone(&self.session.context);
+        let (mut has_changed, mut has_failed) = (false, false);
+        for (lane, mut run) in runs {
+            let result = &mut results[lane];
+            context.secrets.remove_from(&mut run.observations);
+            let first = result.observations.load();
+            has_changed |= first.is_ok_and(|first| *first != *run.observations);
+            has_failed |= add_repeat(result, pass, run);
+        }
+        let mut again = comparison.clone();
+        if has_changed && comparison.verdict != Verdict::Unstable {
+            self.compare(&mut again, &results);
+        }
+        if again.verdict == Verdict::Unstable && comparison.verdict != Verdict::Unstable {
+            comparison = again;
+        } else if !has_failed {
+            return;
+        }
+        self.settle(Open {
+            batch,
+            index,
+            comparison,
+            results,
+            wants_pass: false,
+        });
+    }
+}
+
+/// A failure in any pass is the case's. Returns whether this is its first.
+fn add_repeat(result: &mut CaseResult, pass: usize, mut run: CaseRun) -> bool {
+    if result.status == Status::Skipped {
+        return false;
+    }
+    let is_first_failure = run.status.fails() && !result.status.fails();
+    if is_first_failure {
+        let in_pass = |message: &str| format!("in pass {pass}: {message}");
+        for failure in &mut run.failures {
+            failure.message = in_pass(&failure.message);
+        }
+        let first = run.failures.first().map(|failure| failure.message.clone());
+        result.error = first.or_else(|| run.reason.as_deref().map(in_pass));
+        (result.status, result.success) = (run.status, false);
+        (result.failures, result.wire) = (run.failures, run.wire);
+        result.stderr = Some(run.stderr).filter(|text| !text.is_empty());
+    }
+    let repeat = Repeat::new(
+        run.started,
+        milliseconds(run.duration),
+        run.observations.into(),
+    );
+    result.repeats.push(repeat);
+    is_first_failure
+}
+
+/// Whether it diverges only in ways that changing values or names can explain.
+fn may_be_volatile(case: &Comparison) -> bool {
+    use DifferenceKind::{Files, Missing, Order, Value};
+    let mut failing = case.differences.iter().filter(|one| one.fails());
+    case.verdict == Verdict::Diverge
+        && failing.all(|one| matches!(one.kind, Value | Missing | Order | Files))
+}
