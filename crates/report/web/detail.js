@@ -105,7 +105,7 @@ function answerColumn(answer, row) {
 /** @param {Row} row */
 export function caseDetail(row) {
   const details = detailsOf(row);
-  const { position, steps, differences, failures, reasons, logs, rerun } = details;
+  const { position, steps, differences, failures, reasons, logs, rerun, volatile } = details;
   const inputs = steps.map((step, index) =>
     inputCard(step, stepName(details, index) ?? step.title, row),
   );
@@ -135,6 +135,12 @@ export function caseDetail(row) {
         "Differences",
         differenceList(differences.items, ({ step }) => stepName(details, step), row),
         leftOut(differences, "difference"),
+      ),
+    volatile &&
+      caseSection(
+        "Volatile values",
+        el("p", "muted", "These change between passes. To need only one, paste into the spec:"),
+        copyable("the settings", volatile),
       ),
     failures &&
       caseSection(

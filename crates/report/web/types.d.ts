@@ -101,6 +101,7 @@ export type PackedRow = [
 export interface Case {
   position?: Position;
   rerun?: string;
+  volatile?: string;
   steps: Step[];
   differences?: Capped<Contrast>;
   failures?: Shared<Unmet>[];

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::difference::{Contrast, contrasts};
 use super::value::Value;
+use crate::accept::compare_lines;
 
 /// Of a longer list of differences, files or wire messages, the page shows this many and a count.
 const MAX_ITEMS: usize = 100;
@@ -20,6 +21,9 @@ pub(super) struct Case<'a> {
     position: Option<&'a Position>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rerun: Option<&'a str>,
+    /// The settings that would spare the case its further passes, as YAML.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    volatile: Option<String>,
     steps: Vec<Step<'a>>,
     #[serde(skip_serializing_if = "Capped::is_empty")]
     differences: Capped<Contrast<'a>>,
@@ -120,6 +124,8 @@ impl<'a> Case<'a> {
         Ok(Self {
             position: case.position.as_ref(),
             rerun: case.rerun.as_deref(),
+            volatile: (!case.suggested_compare.is_empty())
+                .then(|| compare_lines(&case.suggested_compare).join("\n")),
             steps: steps(case, results)?,
             differences: Capped::new(contrasts(&case.differences), case.differences.len()),
             failures: share(failures, PartialEq::eq, Unmet::new),
