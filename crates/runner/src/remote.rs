@@ -86,6 +86,7 @@ pub(crate) fn address(
         headers.push((name.to_ascii_lowercase(), value.trim().to_owned()));
     }
     let has_credentials = url.password().is_some()
+        || !url.username().is_empty()
         || remote.oauth != OAuthSettings::default()
         || url.query_pairs().any(|(name, _)| is_secret_name(&name))
         || headers.iter().any(|(name, _)| is_secret_name(name));
@@ -198,6 +199,7 @@ mod tests {
         assert!(usable("http://mcp.example", "Accept-Language"));
         assert!(!usable("http://mcp.example", "Authorization"));
         assert!(!usable("http://mcp.example/?api_key=1", "Accept-Language"));
+        assert!(!usable("http://token@mcp.example", "Accept-Language"));
         assert!(!usable("http://me:pw@mcp.example", "Accept-Language"));
     }
 }
