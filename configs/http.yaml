@@ -51,6 +51,10 @@ accept:
   - rule: headers/name-decoded
     implementations: [go]
     reason: The Go SDK compares Mcp-Name with the body without decoding Base64
+  - rule: version/unsupported-error
+    implementations: [go]
+    revisions: [2026-07-28]
+    reason: The Go SDK refuses an unknown version that is dated before 2026-07-28 in plain text
   - rule: jsonrpc/unknown-method
     implementations: [go]
     revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25]

@@ -87,6 +87,7 @@ pub(crate) fn address(
     }
     let has_credentials = url.password().is_some()
         || !url.username().is_empty()
+        || remote.has_api_key
         || remote.oauth != OAuthSettings::default()
         || url.query_pairs().any(|(name, _)| is_secret_name(&name))
         || headers.iter().any(|(name, _)| is_secret_name(name));
@@ -201,5 +202,8 @@ mod tests {
         assert!(!usable("http://mcp.example/?api_key=1", "Accept-Language"));
         assert!(!usable("http://token@mcp.example", "Accept-Language"));
         assert!(!usable("http://me:pw@mcp.example", "Accept-Language"));
+        let mut keyed = Remote::new(Template::literal("http://mcp.example"));
+        keyed.has_api_key = true;
+        assert!(address(&keyed, &Scope::default()).is_err());
     }
 }

@@ -112,6 +112,8 @@ impl Implementation {
 pub struct Remote {
     pub url: Template,
     pub headers: IndexMap<String, Template>,
+    /// One of the headers holds a key, whatever its name suggests.
+    pub has_api_key: bool,
     pub oauth: OAuthSettings,
     /// Absent if it is to be detected.
     pub transport: Option<Transport>,
@@ -122,6 +124,7 @@ impl Remote {
         Self {
             url,
             headers: IndexMap::new(),
+            has_api_key: false,
             oauth: OAuthSettings::default(),
             transport: None,
         }

@@ -207,6 +207,7 @@ impl Reader<'_> {
         Some(Remote {
             url,
             headers: headers.unwrap_or_default(),
+            has_api_key: false,
             oauth: oauth.unwrap_or_default(),
             transport,
         })

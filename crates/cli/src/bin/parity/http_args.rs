@@ -55,8 +55,9 @@ impl HttpArgs {
                 let (id, rest) = addressed(value);
                 let (name, value) = self.header_for(flag, rest)?;
                 for server in recipients(flag, id, servers, named)? {
-                    let headers = server.remote.iter_mut().map(|remote| &mut remote.headers);
-                    for headers in headers {
+                    if let Some(remote) = &mut server.remote {
+                        remote.has_api_key |= flag == "--api-key-env";
+                        let headers = &mut remote.headers;
                         headers.retain(|known, _| !known.eq_ignore_ascii_case(&name));
                         headers.insert(name.clone(), value.clone());
                     }

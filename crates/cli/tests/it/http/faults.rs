@@ -56,7 +56,8 @@ fn a_healthy_server_with_sessions_passes_every_probe() {
 fn a_healthy_stateless_server_passes_every_probe() {
     assert_healthy(
         validate(&format!("{STATELESS} --replies events --mirror text")),
-        "http/origin-403 http/unknown-method-404 http/no-buffering-header http/get-delete-405
+        "http/meta-invalid-400 http/unsupported-version-400 http/notification-202
+         http/origin-403 http/unknown-method-404 http/no-buffering-header http/get-delete-405
          http/legacy-headers-ignored headers/version-required headers/version-matches
          headers/method-required headers/method-matches headers/name-required headers/name-matches
          headers/name-decoded headers/names-ignore-case headers/outer-whitespace

@@ -4,7 +4,7 @@ use mcp_parity_model::{Exchange, FramingFault, Level, Refusal, Transport};
 
 use super::response::{Response, is_busy};
 use super::{sse, streams};
-use crate::areas::{jsonrpc, process};
+use crate::areas::{discover, jsonrpc, process};
 use crate::call::{describe, tool_of};
 use crate::input::Input;
 use crate::judge::Judge;
@@ -119,6 +119,7 @@ pub(crate) fn refused(
         _ if input.is_unreadable() => return,
         (400.., _) if !is_valid => return judge.pass(process::INVALID_INPUT),
         _ if !is_valid => process::INVALID_INPUT,
+        (400..500, _) if *input == Input::UnsupportedVersion => discover::UNSUPPORTED_ERROR,
         (400..500, _) if exchange.method().is_some_and(looks_made_up) => jsonrpc::UNKNOWN_METHOD,
         (200..300, Some(EVENTS)) if judge.applies(streams::HAS_RESPONSE) => streams::HAS_RESPONSE,
         // The rule on the content type speaks.
