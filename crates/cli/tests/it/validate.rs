@@ -1,7 +1,13 @@
 //! What `validate` sends, what it leaves alone, and how it tells.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
 
+use mcp_parity_model::Exit;
+use mcp_parity_probes::{Options, validation_report};
+use mcp_parity_runner::{Session, Settings};
+use mcp_parity_spec::Config;
 use serde_json::json;
 
 use crate::support::{HELLO, Project, Run, items};
@@ -231,4 +237,24 @@ fn a_rule_is_explained_without_a_server() {
     let run = project.parity("validate --explain jsonrpc/batch-acepted");
     run.exits(2)
         .says(&["did you mean `jsonrpc/batch-accepted`"]);
+}
+
+#[test]
+fn a_stateless_server_is_asked_for_a_handshake() {
+    let (_, run) = validate("-- test-server --revisions 2026-07-28");
+    assert_eq!(status(&run, "version/initialize-names-versions"), "passed");
+}
+
+#[tokio::test]
+async fn the_library_gives_the_report() {
+    let server = Path::new(env!("CARGO_BIN_EXE_parity")).with_file_name("parity-test-server");
+    let implementation = json!({ "command": server, "args": ["--fault", "banner"] });
+    let config = json!({ "version": 1, "implementations": { "a": implementation } });
+    let project = Project::empty().file("parity.yaml", &config.to_string());
+    let config = Config::load(&project.path("parity.yaml")).unwrap();
+    let (servers, settings) = (config.implementations.clone(), Settings::new(&config));
+    let session = Session::new("validate", servers, settings, Arc::new(|_| {}), Default::default());
+    let report = validation_report(session.unwrap(), Options::default()).await;
+    assert_eq!(report.exit_code, Exit::Failure);
+    assert_eq!(report.findings[0].rule, "stdio/stdout-clean");
 }
