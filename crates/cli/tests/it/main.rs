@@ -23,3 +23,4 @@ mod secrets;
 mod servers;
 mod steps;
 mod support;
+mod validate;

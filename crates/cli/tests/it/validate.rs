@@ -1,7 +1,6 @@
 //! What `validate` sends, what it leaves alone, and how it tells.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use mcp_parity_model::Exit;
@@ -10,7 +9,7 @@ use mcp_parity_runner::{Session, Settings};
 use mcp_parity_spec::Config;
 use serde_json::json;
 
-use crate::support::{HELLO, Project, Run, items};
+use crate::support::{HELLO, Project, Run, TEST_SERVER, items};
 
 fn validate(arguments: &str) -> (Project, Run) {
     let project = Project::empty();
@@ -247,13 +246,19 @@ fn a_stateless_server_is_asked_for_a_handshake() {
 
 #[tokio::test]
 async fn the_library_gives_the_report() {
-    let server = Path::new(env!("CARGO_BIN_EXE_parity")).with_file_name("parity-test-server");
+    let server = &*TEST_SERVER;
     let implementation = json!({ "command": server, "args": ["--fault", "banner"] });
     let config = json!({ "version": 1, "implementations": { "a": implementation } });
     let project = Project::empty().file("parity.yaml", &config.to_string());
     let config = Config::load(&project.path("parity.yaml")).unwrap();
     let (servers, settings) = (config.implementations.clone(), Settings::new(&config));
-    let session = Session::new("validate", servers, settings, Arc::new(|_| {}), Default::default());
+    let session = Session::new(
+        "validate",
+        servers,
+        settings,
+        Arc::new(|_| {}),
+        Default::default(),
+    );
     let report = validation_report(session.unwrap(), Options::default()).await;
     assert_eq!(report.exit_code, Exit::Failure);
     assert_eq!(report.findings[0].rule, "stdio/stdout-clean");
