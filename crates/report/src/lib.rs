@@ -14,7 +14,7 @@ mod text;
 
 pub use html::write_html;
 pub use progress::Progress;
-pub use save::{SaveError, save, write_json};
+pub use save::{SaveError, replace_file, save, write_json};
 pub use table::table;
 pub use terminal::write_terminal;
 pub use text::printable;

@@ -37,7 +37,7 @@ pub fn save(report: &Report, dir: &Path) -> Result<Vec<PathBuf>, SaveError> {
     let files: [(&str, Render); 2] = [("report.json", write_json), ("report.html", write_html)];
     let saved = files.into_iter().map(|(name, render)| {
         let path = dir.join(name);
-        match replace(dir, &path, |out| render(report, out)) {
+        match replace_file(&path, |out| render(report, out)) {
             Ok(()) => Ok(path),
             Err(cause) => Err(SaveError { path, cause }),
         }
@@ -45,11 +45,12 @@ pub fn save(report: &Report, dir: &Path) -> Result<Vec<PathBuf>, SaveError> {
     saved.collect()
 }
 
-fn replace(
-    dir: &Path,
+/// Writes a file so that a reader sees the old one or the new one, never a part.
+pub fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
+    let dir = path.parent().unwrap_or(Path::new("."));
     // tempfile's own files are private to their owner; this one gets what the umask allows.
     let draft = tempfile::Builder::new()
         .prefix(".report-")

@@ -81,7 +81,7 @@ impl Field<'_> {
     }
 
     async fn at_own_newest(&self) -> Vec<Entry> {
-        self.enter(|server| async move { server.connect(Revision::NEWEST).await })
+        self.enter(|server| async move { server.connect(server.context.settings.newest).await })
             .await
     }
 

@@ -38,6 +38,8 @@ pub struct Settings {
     /// For each request, unless its step has its own.
     pub timeout: Duration,
     pub protocol: Protocol,
+    /// The revision that [`Protocol::Newest`] asks for first.
+    pub newest: Revision,
     pub selection: Selection,
     pub permission: Permission,
     pub recheck: Recheck,
@@ -65,6 +67,7 @@ impl Settings {
         Self {
             timeout: config.timeout.unwrap_or(DEFAULT_TIMEOUT),
             protocol: Protocol::default(),
+            newest: Revision::NEWEST,
             selection: Selection::default(),
             permission: Permission::default(),
             recheck: match config.recheck {

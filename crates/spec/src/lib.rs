@@ -34,3 +34,4 @@ pub use scenario::{Answers, AsTask, Awaited, Cancel, Manner, Move, Needs, Respon
 pub use template::{JsonTemplate, Scope, Template, TemplateError};
 pub use values::{check_id, parse_duration};
 pub use write::{CaseDraft, SpecDraft, StepDraft, escape_templates};
+pub use yaml::decode_text;

@@ -27,6 +27,12 @@ pub(crate) enum Fit {
     Unexplained,
 }
 
+/// Whether `value` is known not to fit. A schema that is invalid or too costly decides nothing.
+pub fn breaks_schema(value: &Json, schema: &Json) -> bool {
+    let fit = Schema::compile(schema).and_then(|schema| schema.fit(value));
+    fit.is_some_and(|fit| !matches!(fit, Fit::Fits))
+}
+
 pub(crate) struct Schema {
     validator: Validator,
     cost: Cost,

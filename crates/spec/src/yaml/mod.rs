@@ -10,6 +10,7 @@ use mcp_parity_model::Json;
 
 pub(crate) use parse::parse;
 pub(crate) use source::Source;
+pub use source::decode_text;
 
 #[derive(Debug)]
 pub(crate) struct Node<'s> {

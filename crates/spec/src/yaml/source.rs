@@ -32,7 +32,7 @@ impl Source {
         let unreadable = |cause: String| Mistake::new(format!("cannot read {name}: {cause}"));
         let bytes = std::fs::read(path).map_err(|error| unreadable(error.to_string()))?;
         let text =
-            decode(bytes).map_err(|cause| unreadable(cause).with_help("save it as UTF-8"))?;
+            decode_text(bytes).map_err(|cause| unreadable(cause).with_help("save it as UTF-8"))?;
         Ok(Self::new(&name, text))
     }
 
@@ -111,8 +111,8 @@ impl Source {
     }
 }
 
-/// UTF-8, or the UTF-16 that Windows PowerShell writes.
-fn decode(bytes: Vec<u8>) -> Result<String, String> {
+/// UTF-8, or the UTF-16 that Windows PowerShell writes. A byte-order mark stays in the text.
+pub fn decode_text(bytes: Vec<u8>) -> Result<String, String> {
     let unit = match bytes[..] {
         [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
         [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,

@@ -52,6 +52,12 @@ pub(crate) enum Command {
     Call(Box<CallArgs>),
     /// Stand between a host and a stdio server, and save their traffic as a spec
     Record(RecordArgs),
+    /// Run mcp-jest's command line, configs and snapshots
+    #[command(after_help = "`parity jest --help` lists its flags.")]
+    Jest {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// List the implementations in the config
     #[command(alias = "list-impls")]
     ListImplementations(ListImplementationsArgs),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Event, Exit, Report};
 use mcp_parity_report::{Detail, Progress};
-use mcp_parity_runner::{Session, Settings};
+use mcp_parity_runner::{Listener, Session, Settings};
 use mcp_parity_spec::{Config, Implementation};
 use tokio_util::sync::CancellationToken;
 
@@ -73,42 +73,58 @@ impl<'a> Execution<'a> {
 
     /// Does `work` in a session, and tells the outcome.
     pub(crate) fn run(self, work: impl AsyncFnOnce(&mut Session)) -> Result<Exit, Problem> {
+        Ok(self.report(work)?.exit_code)
+    }
+
+    /// As [`Self::run`], for a caller that needs more than the exit code.
+    pub(crate) fn report(self, work: impl AsyncFnOnce(&mut Session)) -> Result<Report, Problem> {
         let mut detail = Detail::default();
         detail.verbose = self.global.verbose || is_switched_on("VERBOSE");
         let progress = Arc::new(Progress::new(detail));
         let listener = Arc::clone(&progress);
         let listener = Arc::new(move |event: Event<'_>| listener.on_event(event));
-        let interrupt = CancellationToken::new();
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let mut report = runtime.block_on(async {
-            let mut signals = Signals::new()?;
-            let mut session = Session::new(
-                self.command,
-                self.servers,
-                self.settings,
-                listener,
-                interrupt.clone(),
-            )?;
-            let impatience = async {
-                signals.next().await;
-                progress.on_event(Event::Interrupted);
-                interrupt.cancel();
-                signals.next().await;
-            };
-            // A second signal drops the work, which kills the servers and skips the teardowns.
-            tokio::select! {
-                biased;
-                () = impatience => {}
-                () = work(&mut session) => {}
-            }
-            Ok::<_, Problem>(session.finish())
-        })?;
-        drop(runtime);
+        let mut report = in_session(self.command, self.servers, self.settings, listener, work)?;
         progress.finish();
-        tell(&mut report, self.output_dir, self.global.json, detail)
+        tell(&mut report, self.output_dir, self.global.json, detail)?;
+        Ok(report)
     }
+}
+
+/// Does `work` in a session that signals interrupt.
+pub(crate) fn in_session(
+    command: &str,
+    servers: Vec<Implementation>,
+    settings: Settings,
+    listener: Listener,
+    work: impl AsyncFnOnce(&mut Session),
+) -> Result<Report, Problem> {
+    let interrupt = CancellationToken::new();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    runtime.block_on(async {
+        let mut signals = Signals::new()?;
+        let mut session = Session::new(
+            command,
+            servers,
+            settings,
+            Arc::clone(&listener),
+            interrupt.clone(),
+        )?;
+        let impatience = async {
+            signals.next().await;
+            listener(Event::Interrupted);
+            interrupt.cancel();
+            signals.next().await;
+        };
+        // A second signal drops the work, which kills the servers and skips the teardowns.
+        tokio::select! {
+            biased;
+            () = impatience => {}
+            () = work(&mut session) => {}
+        }
+        Ok::<_, Problem>(session.finish())
+    })
 }
 
 fn tell(
@@ -152,11 +168,11 @@ pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io:
 
 /// Servers are in process groups of their own, so only parity hears these.
 #[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 3]);
+pub(crate) struct Signals([tokio::signal::unix::Signal; 3]);
 
 #[cfg(unix)]
 impl Signals {
-    fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
         Ok(Self([
             signal(SignalKind::interrupt())?,
@@ -165,7 +181,7 @@ impl Signals {
         ]))
     }
 
-    async fn next(&mut self) {
+    pub(crate) async fn next(&mut self) {
         let [interrupt, terminate, hangup] = &mut self.0;
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -176,15 +192,15 @@ impl Signals {
 }
 
 #[cfg(windows)]
-struct Signals(tokio::signal::windows::CtrlC);
+pub(crate) struct Signals(tokio::signal::windows::CtrlC);
 
 #[cfg(windows)]
 impl Signals {
-    fn new() -> io::Result<Self> {
+    pub(crate) fn new() -> io::Result<Self> {
         tokio::signal::windows::ctrl_c().map(Self)
     }
 
-    async fn next(&mut self) {
+    pub(crate) async fn next(&mut self) {
         self.0.recv().await;
     }
 }

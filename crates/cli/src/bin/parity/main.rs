@@ -11,6 +11,7 @@ mod permission_args;
 mod problem;
 mod recheck_args;
 mod servers;
+mod watch;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -22,6 +23,9 @@ use crate::args::{Cli, Command, DevCommand};
 use crate::problem::Problem;
 
 fn main() -> ExitCode {
+    if let Some(arguments) = commands::jest::arguments() {
+        return ExitCode::from(u8::from(commands::jest::run(&arguments)));
+    }
     let exit = run(&Cli::parse()).unwrap_or_else(|problem| {
         let _ = writeln!(anstream::stderr(), "{problem}");
         problem.exit()
@@ -38,6 +42,10 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::Logout(args) => commands::login::logout(global, args),
         Command::Call(args) => commands::call::run(global, args),
         Command::Record(args) => commands::record::run(args),
+        Command::Jest { .. } => Err(Problem::usage(
+            "`jest` has flags of its own",
+            "put it first, as in `parity jest --config mcp-jest.json`",
+        )),
         Command::ListImplementations(args) => commands::list_implementations::run(global, args),
         Command::ListTools(args) => commands::list_tools::run(global, args),
         Command::Dev(DevCommand::GenerateConfig(args)) => commands::generate_config::run(args),

@@ -1,11 +1,13 @@
 pub(crate) mod call;
 mod explain;
 pub(crate) mod generate_config;
+pub(crate) mod jest;
 pub(crate) mod list_implementations;
 pub(crate) mod list_tools;
 pub(crate) mod login;
 pub(crate) mod record;
 pub(crate) mod test;
+mod test_watch;
 pub(crate) mod validate;
 
 use std::path::PathBuf;

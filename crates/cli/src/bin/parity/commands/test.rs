@@ -3,10 +3,11 @@ use std::path::PathBuf;
 
 use clap::Args;
 use futures_util::stream;
-use mcp_parity_model::Exit;
+use mcp_parity_model::{Exit, Report};
 use mcp_parity_runner::Selection;
 use mcp_parity_spec::{Config, Spec};
 
+use super::test_watch::{self, Failures};
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
 use crate::problem::Problem;
@@ -53,6 +54,9 @@ pub(crate) struct TestArgs {
     /// Start no further case after one fails or diverges
     #[arg(long)]
     fail_fast: bool,
+    /// Run again when a spec, the config or a server's source changes, failures first
+    #[arg(short, long)]
+    watch: bool,
     /// How many cases one server is given at once [default: 1]
     #[arg(long, value_name = "N")]
     parallel_tests: Option<NonZeroUsize>,
@@ -63,6 +67,18 @@ pub(crate) struct TestArgs {
 }
 
 pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem> {
+    if !args.watch {
+        return Ok(run_once(global, args, &Failures::default())?.exit_code);
+    }
+    let mut paths = args.specs.clone();
+    let ids = names(&args.implementations, &mut paths);
+    names(&[&args.categories[..], &args.tools].concat(), &mut paths);
+    let named = [&ids[..], &args.server].concat();
+    let once = |failures: &Failures| run_once(global, args, failures);
+    test_watch::run(global, &args.run, &paths, &named, once)
+}
+
+fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<Report, Problem> {
     let config = global.load_config()?;
     let mut paths = args.specs.clone();
     let ids = names(&args.implementations, &mut paths);
@@ -86,7 +102,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem>
         .map(|one| one.id.clone())
         .collect();
     let all_configured = args.server.is_empty() && args.run.command.is_empty();
-    let specs = super::specs(&config, &paths, all_configured.then_some(&configured))?;
+    let mut specs = super::specs(&config, &paths, all_configured.then_some(&configured))?;
+    earlier.put_first(&mut specs);
     crate::accept::check_rules(specs.iter().flat_map(|spec| &spec.accept))?;
     let cases = count_selected(&specs, &selection)?;
 
@@ -99,7 +116,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem>
         .map_or(settings.parallel_tests, NonZeroUsize::get);
     settings.all_specs = covers_config(&paths, &config);
     settings.rerun = Some(rerun(global, args, &named));
-    execution.run(async |session| session.test(stream::iter(specs), Some(cases)).await)
+    execution.report(async |session| session.test(stream::iter(specs), Some(cases)).await)
 }
 
 /// The names in a list that takes commas or spaces. A path in it is a spec that came after it.

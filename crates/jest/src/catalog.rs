@@ -1,0 +1,119 @@
+//! What a server lists.
+
+use std::collections::HashSet;
+
+use mcp_parity_model::{Json, Outcome, ServerRecord};
+use mcp_parity_rules::MAX_PAGES;
+
+use crate::pipeline::{Pipeline, request};
+use crate::suite::Kind;
+
+const METHOD_NOT_FOUND: i64 = -32601;
+/// The pages of one list may add up to this much.
+const MAX_LIST_BYTES: usize = 64 * 1024 * 1024;
+
+#[derive(Debug, Default)]
+pub(crate) struct Catalog([Vec<Json>; 3]);
+
+impl Catalog {
+    /// Asks for all three lists, declared or not. The error may hold secrets.
+    pub(crate) async fn fetch(
+        pipeline: &mut Pipeline,
+        server: &ServerRecord,
+    ) -> Option<Result<Self, String>> {
+        let mut catalog = Self::default();
+        for kind in Kind::ALL {
+            let capabilities = server.capabilities.as_ref();
+            let declared = capabilities.is_some_and(|all| all.get(kind.plural()).is_some());
+            match list(pipeline, kind, declared).await? {
+                Ok(items) => catalog.0[kind as usize] = items,
+                Err(why) => return Some(Err(format!("{}/list: {why}", kind.plural()))),
+            }
+        }
+        Some(Ok(catalog))
+    }
+
+    pub(crate) fn items(&self, kind: Kind) -> &[Json] {
+        &self.0[kind as usize]
+    }
+
+    pub(crate) fn names(&self, kind: Kind) -> Vec<&str> {
+        let items = self.items(kind).iter();
+        items
+            .filter_map(|item| item.str_at(kind.identifier()))
+            .collect()
+    }
+
+    pub(crate) fn output_schema(&self, tool: &str) -> Option<&Json> {
+        let mut tools = self.items(Kind::Tool).iter();
+        tools
+            .find(|listed| listed.str_at("name") == Some(tool))?
+            .get("outputSchema")
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let count = |kind: Kind| format!("{} {}", self.items(kind).len(), kind.plural());
+        format!("Found {}", Kind::ALL.map(count).join(", "))
+    }
+}
+
+async fn list(
+    pipeline: &mut Pipeline,
+    kind: Kind,
+    declared: bool,
+) -> Option<Result<Vec<Json>, String>> {
+    let method = format!("{}/list", kind.plural());
+    let (mut items, mut cursors, mut params, mut bytes) = (Vec::new(), HashSet::new(), None, 0);
+    loop {
+        let played = pipeline.ask(&method, request(&method, params)).await?;
+        let refusal = played
+            .noted
+            .as_ref()
+            .filter(|answer| answer.outcome == Outcome::RpcError);
+        let code = refusal.and_then(|answer| answer.error.as_ref()?.get("code")?.as_i64());
+        let page = match played.answer() {
+            Ok(page) => page,
+            // mcp-jest never asks for a later page, so nothing there can fail a suite.
+            Err(_) if !cursors.is_empty() => break,
+            Err(_) if refusal.is_some() && (!declared || code == Some(METHOD_NOT_FOUND)) => break,
+            Err(why) if why.contains("Method not found") => break,
+            Err(why) => return Some(Err(why)),
+        };
+        match items_of(kind, page) {
+            Ok(found) => items.extend_from_slice(found),
+            Err(_) if !cursors.is_empty() => break,
+            Err(why) => return Some(Err(why)),
+        }
+        bytes += page.to_string().len();
+        let has_room = cursors.len() < MAX_PAGES && bytes < MAX_LIST_BYTES;
+        match page.str_at("nextCursor") {
+            Some(cursor) if has_room && cursors.insert(cursor.to_owned()) => {
+                params = Some(Json::object([("cursor", cursor.into())]));
+            }
+            _ => break,
+        }
+    }
+    Some(Ok(items))
+}
+
+/// Refuses what mcp-jest's SDK refuses.
+fn items_of(kind: Kind, page: &Json) -> Result<&[Json], String> {
+    let member = kind.plural();
+    let items = page.get(member).and_then(Json::as_array);
+    let items = items.ok_or_else(|| format!("`{member}` is no array"))?;
+    for (index, item) in items.iter().enumerate() {
+        let mut keys = ["name", kind.identifier()].into_iter();
+        if let Some(key) = keys.find(|key| item.str_at(key).is_none()) {
+            return Err(format!("{member}[{index}] has no `{key}`"));
+        }
+        let input = item
+            .get("inputSchema")
+            .and_then(|schema| schema.str_at("type"));
+        if kind == Kind::Tool && input != Some("object") {
+            return Err(format!(
+                "{member}[{index}] has no `inputSchema` of type object"
+            ));
+        }
+    }
+    Ok(items)
+}

@@ -1,0 +1,348 @@
+//! Reads mcp-jest's JSON config.
+
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use mcp_parity_model::{Json, Position, excerpt};
+use mcp_parity_spec::{Mistake, Mistakes, decode_text};
+
+use crate::javascript::{as_parsed, is_truthy};
+use crate::snapshot::Wanted;
+use crate::suite::{Kind, Server, Suite, Test, transport_named};
+
+/// The path `-` stands for stdin.
+pub(crate) fn load(path: &Path) -> Result<Suite, Mistakes> {
+    let (name, bytes) = if path == Path::new("-") {
+        let mut bytes = Vec::new();
+        let read = std::io::stdin().read_to_end(&mut bytes);
+        ("stdin".to_owned(), read.map(|_| bytes))
+    } else {
+        (path.display().to_string(), std::fs::read(path))
+    };
+    let bytes = bytes.map_err(|cause| Mistake::new(format!("cannot read {name}: {cause}")))?;
+    read(&name, &parse_json(&name, bytes)?)
+}
+
+/// A JSON file, as JavaScript would hold it.
+pub(crate) fn parse_json(name: &str, bytes: Vec<u8>) -> Result<Json, Mistake> {
+    let text = decode_text(bytes).map_err(|cause| {
+        Mistake::new(format!("cannot read {name}: {cause}")).with_help("save it as UTF-8")
+    })?;
+    let text = text.trim_start_matches('\u{feff}');
+    let error = match Json::parse(text) {
+        Ok(json) => return Ok(as_parsed(&json)),
+        Err(error) => error,
+    };
+    let before = &text[..text.floor_char_boundary(error.offset)];
+    let start = before.rfind('\n').map_or(0, |end| end + 1);
+    let number = |count: usize| u32::try_from(count + 1).unwrap_or(u32::MAX);
+    let position = Position::new(
+        name.into(),
+        number(before.matches('\n').count()),
+        number(before[start..].chars().count()),
+        excerpt(text[start..].lines().next().unwrap_or_default(), 400).into(),
+    );
+    let error = error.to_string();
+    let cause = error.split(" at byte").next().unwrap_or_default();
+    Err(Mistake::new(format!("{name} is not JSON: {cause}"))
+        .at(Some(&position))
+        .with_help("JSON has double quotes, no comments, and no comma before a closing bracket"))
+}
+
+fn read(file: &str, root: &Json) -> Result<Suite, Mistakes> {
+    let mut reader = Reader {
+        file,
+        mistakes: Vec::new(),
+        warnings: Vec::new(),
+    };
+    let root = Node {
+        path: String::new(),
+        value: root,
+    };
+    let mut suite = Suite::default();
+    reader.members(&root, &["server", "tests"]);
+    suite.server = reader.server(&root.at("server"));
+    let tests = root.at("tests");
+    let known = [
+        "tools",
+        "resources",
+        "prompts",
+        "timeout",
+        "filter",
+        "skip",
+        "maxRetries",
+    ];
+    reader.members(&tests, &known);
+    for kind in Kind::ALL {
+        let found = reader.tests(kind, &tests.at(kind.plural()));
+        suite.tests.extend(found);
+    }
+    suite.timeout = reader.duration(&tests.at("timeout"));
+    suite.filter = reader.option(&tests.at("filter"));
+    suite.skip = reader.option(&tests.at("skip"));
+    if !reader.mistakes.is_empty() {
+        return Err(Mistakes(reader.mistakes));
+    }
+    suite.warnings = reader.warnings;
+    Ok(suite)
+}
+
+/// A value and its place. What is absent is null.
+struct Node<'a> {
+    path: String,
+    value: &'a Json,
+}
+
+impl<'a> Node<'a> {
+    fn at(&self, key: &str) -> Self {
+        let dot = if self.path.is_empty() { "" } else { "." };
+        Self {
+            path: format!("{}{dot}{key}", self.path),
+            value: self.value.get(key).unwrap_or(&Json::Null),
+        }
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &'a String> + use<'a> {
+        let members = self.value.as_object().into_iter();
+        members.flat_map(|members| members.keys())
+    }
+}
+
+struct Reader<'a> {
+    file: &'a str,
+    mistakes: Vec<Mistake>,
+    warnings: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn report(&mut self, mut mistake: Mistake) {
+        mistake.message = format!("{}: {}", self.file, mistake.message);
+        self.mistakes.push(mistake);
+    }
+
+    fn wrong<T: Default>(&mut self, node: &Node<'_>, wanted: &str) -> T {
+        let place = match node.path.as_str() {
+            "" => "the config".to_owned(),
+            path => format!("`{path}`"),
+        };
+        let found = node.value.type_name();
+        let message = format!("{place} must be {wanted}, but is of type {found}");
+        self.report(Mistake::new(message));
+        T::default()
+    }
+
+    fn members(&mut self, node: &Node<'_>, known: &[&str]) {
+        if !matches!(node.value, Json::Object(_) | Json::Null) {
+            return self.wrong(node, "an object");
+        }
+        let is_remark = |key: &str| key.starts_with(['$', '_', '/', '#']) || key == "description";
+        for key in node.keys() {
+            if known.contains(&key.as_str()) || is_remark(key) {
+                continue;
+            }
+            let folded = key.trim().to_lowercase();
+            let near = |name: &&&str| strsim::osa_distance(&folded, &name.to_lowercase()) <= 2;
+            let hint = known.iter().find(near);
+            let hint = hint.map_or(String::new(), |name| format!("; did you mean `{name}`?"));
+            let (file, path) = (self.file, node.at(key).path);
+            self.warnings
+                .push(format!("{file}: `{path}` has no effect{hint}"));
+        }
+    }
+
+    /// Node.js makes text of a number or a boolean where it needs text.
+    fn text(&mut self, node: &Node<'_>) -> String {
+        match node.value {
+            Json::String(text) => text.clone(),
+            Json::Number(_) | Json::Bool(_) => node.value.to_string(),
+            _ => self.wrong(node, "a string"),
+        }
+    }
+
+    fn option(&mut self, node: &Node<'_>) -> Option<String> {
+        match node.value {
+            value if !is_truthy(value) => None,
+            Json::String(text) => Some(text.clone()),
+            _ => self.wrong(node, "a string"),
+        }
+    }
+
+    fn texts(&mut self, node: &Node<'_>) -> Vec<String> {
+        match node.value {
+            Json::Null => Vec::new(),
+            Json::Array(items) => {
+                let text = |(index, value)| {
+                    let path = format!("{}[{index}]", node.path);
+                    self.text(&Node { path, value })
+                };
+                items.iter().enumerate().map(text).collect()
+            }
+            _ => self.wrong(node, "an array of strings"),
+        }
+    }
+
+    fn duration(&mut self, node: &Node<'_>) -> Option<Duration> {
+        let milliseconds = match node.value {
+            value if !is_truthy(value) => return None,
+            Json::Number(number) => Some(number.as_f64()),
+            value => value.as_str().and_then(|text| text.trim().parse().ok()),
+        };
+        // No timer in Node.js runs longer.
+        let seconds = milliseconds.map(|ms: f64| ms.clamp(-1.0, f64::from(i32::MAX)) / 1000.0);
+        let duration = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        duration.or_else(|| self.wrong(node, "a positive number of milliseconds"))
+    }
+
+    fn server(&mut self, node: &Node<'_>) -> Server {
+        let before = self.mistakes.len();
+        self.members(node, &["command", "args", "env", "transport", "url"]);
+        let mut server = Server::default();
+        let command = self.option(&node.at("command"));
+        server.command.push(command.unwrap_or_default());
+        server.command.extend(self.texts(&node.at("args")));
+        let env = node.at("env");
+        if !matches!(env.value, Json::Object(_) | Json::Null) {
+            self.wrong::<()>(&env, "an object");
+        }
+        for name in env.keys().filter(|name| !env.at(name).value.is_null()) {
+            server.env.push((name.clone(), self.text(&env.at(name))));
+        }
+        server.url = self.option(&node.at("url"));
+        let transport = self.option(&node.at("transport"));
+        match transport_named(transport.as_deref().unwrap_or("stdio")) {
+            Ok(transport) => server.transport = transport,
+            Err(mistake) => self.report(mistake),
+        }
+        if let (Err(mistake), true) = (server.check(), self.mistakes.len() == before) {
+            self.report(mistake);
+        }
+        server
+    }
+
+    fn tests(&mut self, kind: Kind, node: &Node<'_>) -> Vec<Test> {
+        match node.value {
+            value if !is_truthy(value) => Vec::new(),
+            Json::Array(_) => {
+                let keys = self.texts(node);
+                keys.iter().map(|key| Test::new(kind, key)).collect()
+            }
+            Json::Object(_) => {
+                let keys = node.keys();
+                keys.map(|key| self.test(kind, key, &node.at(key)))
+                    .collect()
+            }
+            _ => self.wrong(node, "an array of names or an object"),
+        }
+    }
+
+    fn test(&mut self, kind: Kind, key: &str, node: &Node<'_>) -> Test {
+        let mut test = Test::new(kind, key);
+        if node.value == &Json::Bool(true) {
+            return test;
+        }
+        let known: &[&str] = match kind {
+            Kind::Tool => &["args", "expect", "snapshot", "shouldThrow"],
+            Kind::Resource if node.at("shouldExist").value == &Json::Bool(true) => {
+                &["expect", "snapshot", "shouldExist"]
+            }
+            Kind::Resource => &["expect", "snapshot"],
+            Kind::Prompt => &["args", "expect", "snapshot"],
+        };
+        self.members(node, known);
+        // Arguments of the wrong type may be the point of the test.
+        if is_truthy(node.at("args").value) {
+            test.args = node.at("args").value.clone();
+        }
+        test.expect = self.option(&node.at("expect"));
+        test.should_throw = kind == Kind::Tool && self.switch(&node.at("shouldThrow"));
+        test.snapshot = self.snapshot(&node.at("snapshot"));
+        test
+    }
+
+    fn switch(&mut self, node: &Node<'_>) -> bool {
+        if matches!(node.value, Json::String(text) if !text.is_empty() && text != "true") {
+            let (file, path) = (self.file, &node.path);
+            let warning = format!("{file}: `{path}` is a string, and so counts as true");
+            self.warnings.push(warning);
+        }
+        is_truthy(node.value)
+    }
+
+    fn snapshot(&mut self, node: &Node<'_>) -> Option<Wanted> {
+        let mut wanted = Wanted::default();
+        match node.value {
+            value if !is_truthy(value) => return None,
+            Json::Bool(_) | Json::Number(_) => {}
+            Json::String(name) => wanted.name = Some(name.clone()),
+            _ => {
+                self.members(node, &["name", "properties", "exclude"]);
+                wanted.name = self.option(&node.at("name"));
+                wanted.properties = self.texts(&node.at("properties"));
+                wanted.exclude = self.texts(&node.at("exclude"));
+            }
+        }
+        Some(wanted)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn suite(text: &str) -> Result<Suite, String> {
+        let json = parse_json("c.json", text.into()).map_err(|mistake| mistake.to_string())?;
+        read("c.json", &json).map_err(|mistakes| mistakes.to_string())
+    }
+
+    #[test]
+    fn a_config_reads_as_node_would_read_it() {
+        let suite = suite(
+            "\u{feff}{\"server\": {\"command\": \"s\", \"args\": [80], \"env\": {\"A\": true}},\r\n
+              \"tests\": {\"timeout\": \"1500\", \"prompts\": [\"p\"], \"filter\": \"\",
+                \"tools\": {\"b\": {\"args\": {\"n\": 1.0}, \"expects\": \"x\"}, \"10\": {}, \"2\": {}}}}",
+        )
+        .unwrap();
+        assert_eq!(suite.server.command, ["s", "80"]);
+        assert_eq!(suite.server.env, [("A".to_owned(), "true".to_owned())]);
+        assert_eq!(suite.timeout, Some(Duration::from_millis(1500)));
+        assert_eq!(suite.filter, None);
+        let keys: Vec<_> = suite.tests.iter().map(|test| &test.key).collect();
+        assert_eq!(keys, ["2", "10", "b", "p"]);
+        assert_eq!(suite.tests[2].args.to_string(), r#"{"n":1}"#);
+        let warning = "c.json: `tests.tools.b.expects` has no effect; did you mean `expect`?";
+        assert_eq!(suite.warnings, [warning]);
+    }
+
+    #[test]
+    fn a_mistake_names_its_place() {
+        for (text, told) in [
+            ("{\n \"server\": {},\n}", "c.json:3:1"),
+            ("", "ends too early"),
+            ("[]", "the config must be an object"),
+            ("{}", "no server command"),
+            (
+                r#"{"server":{"url":"http://127.0.0.1"}}"#,
+                "needs a transport",
+            ),
+            (r#"{"server":{"transport":"sse"}}"#, "needs a URL"),
+            (
+                r#"{"server":{"args":"a b"}}"#,
+                "`server.args` must be an array",
+            ),
+            (r#"{"tests":{"timeout":"5s"}}"#, "`tests.timeout` must be"),
+            (r#"{"tests":{"timeout":-1}}"#, "`tests.timeout` must be"),
+            (
+                r#"{"tests":{"tools":[{}]}}"#,
+                "`tests.tools[0]` must be a string",
+            ),
+            (
+                r#"{"tests":{"tools":{"a":{"expect":{}}}}}"#,
+                "`tests.tools.a.expect`",
+            ),
+        ] {
+            let error = suite(text).unwrap_err();
+            assert!(error.contains(told), "{error}");
+        }
+    }
+}
