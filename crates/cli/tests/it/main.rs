@@ -25,5 +25,5 @@ mod secrets;
 mod servers;
 mod steps;
 mod support;
-mod watch;
 mod validate;
+mod watch;
