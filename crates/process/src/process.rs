@@ -113,6 +113,11 @@ impl Process {
 
     /// Lets the tree end by itself, then ends it. The caller closes [`Pipes::stdin`].
     pub async fn stop(&self) -> Stopped {
+        self.stop_within(BUSY_GRACE).await
+    }
+
+    /// As [`Self::stop`], with `busy_grace` for a tree that is still working.
+    pub async fn stop_within(&self, busy_grace: Duration) -> Stopped {
         self.input
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -127,7 +132,7 @@ impl Process {
             if members.is_empty() {
                 return Stopped::default();
             }
-            if last_busy.elapsed() > IDLE_GRACE || began.elapsed() > BUSY_GRACE {
+            if last_busy.elapsed() > IDLE_GRACE || began.elapsed() > busy_grace {
                 break members;
             }
         };

@@ -1,8 +1,9 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use mcp_parity_model::{Circumstance, Direction, Event, Shutdown, Traffic, WireMessage};
-use mcp_parity_process::{Launch, LaunchError, Mark, Process};
+use mcp_parity_process::{Launch, LaunchError, Mark, Process, Stopped};
 use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
 use mcp_parity_rules::{Watched, Watcher};
 
@@ -147,7 +148,25 @@ impl Link {
             return self.terminate().await;
         };
         self.client.hang_up();
-        let stopped = process.stop().await;
+        self.record_stop(process.stop().await);
+    }
+
+    /// Closes a stdio server's input, and tells whether it then exits by itself. It has until
+    /// `limit` while it works, whatever its earlier processes did.
+    pub(crate) async fn exits_within(&self, limit: Duration) -> bool {
+        let is_open = self.client.closed().is_none();
+        let Some(process) = self.owned_process().filter(|_| is_open) else {
+            self.terminate().await;
+            return true;
+        };
+        self.client.hang_up();
+        let stopped = process.stop_within(limit).await;
+        let exited = stopped.signal.is_none();
+        self.record_stop(stopped);
+        exited
+    }
+
+    fn record_stop(&self, stopped: Stopped) {
         if stopped.signal.is_some() {
             self.server.lingers.get_or_init(|| ());
         }

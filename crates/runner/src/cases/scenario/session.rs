@@ -45,9 +45,8 @@ impl Attempt<'_> {
         let connection = self.connection().await?;
         self.scene.part().watches.clear();
         let problem = if connection.client().transport() == Transport::Stdio {
-            connection.link().stop().await;
-            let lingers = self.stage.server.lingers.get();
-            lingers.map(|()| "the server does not exit when its input is closed".to_owned())
+            let exits = connection.link().exits_within(limit).await;
+            (!exits).then(|| "the server does not exit when its input is closed".to_owned())
         } else {
             let problem = self.delete_session(&connection, limit).await;
             connection.client().close().await;
