@@ -128,3 +128,39 @@ accept:
     probe: true
     implementations: [go]
     reason: The SDK serves a request without a version as one of the older era, with no handshake
+  # Only `parity diff` meets these.
+  - case: "*/generated invalid, unknown argument*"
+    implementations: [go]
+    kind: outcome
+    reason: The Go SDK closes an inferred schema; the others ignore an unknown argument
+  - case: "*/generated invalid, wrong type*"
+    implementations: [python]
+    kind: outcome
+    reason: The Python SDK coerces texts and numbers, and parses JSON in a text
+  - case: multi_edit/generated invalid, wrong type*
+    implementations: [rust]
+    kind: outcome
+    reason: serde reads a list as a struct
+  - case: "*reference://*/generated*"
+    implementations: [go]
+    path: $.cacheScope
+    value: public
+    reason: The Go SDK's default scope is public, and the others' private
+  - case: template */generated*
+    implementations: [typescript]
+    kind: outcome
+    path: $.error.cause
+    value: other
+    reason: The TypeScript SDK matches no template to an address whose variable is empty or a dot
+  - tool: server capabilities
+    implementations: [go]
+    path: $.logging
+    reason: The Go SDK declares logging by default
+  - tool: server capabilities
+    implementations: [rust]
+    path: $['tools.listChanged','prompts.listChanged','resources.listChanged']
+    reason: Only rmcp leaves out listChanged by default
+  - tool: server capabilities
+    implementations: [python]
+    path: $['resources.subscribe']
+    reason: The Python SDK declares subscriptions in its answer to server/discover

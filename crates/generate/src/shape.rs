@@ -6,6 +6,8 @@
 use mcp_parity_diff::normalize_schema;
 use mcp_parity_model::{Json, Number};
 
+use crate::confine::names_files;
+
 const MAX_DEPTH: usize = 12;
 const MAX_NODES: usize = 2_000;
 
@@ -64,6 +66,8 @@ pub(crate) struct List {
 pub(crate) struct Member {
     pub(crate) name: String,
     pub(crate) required: bool,
+    /// Its name or its description says that it names files.
+    pub(crate) is_path: bool,
     pub(crate) shape: Shape,
 }
 
@@ -78,6 +82,39 @@ impl Shape {
         forms
             .find(|form| !matches!(form, Form::Null))
             .unwrap_or(&Form::Null)
+    }
+
+    /// The members of every alternative that is an object.
+    pub(crate) fn members(&self) -> impl Iterator<Item = &Member> {
+        self.forms.iter().flat_map(|form| match form {
+            Form::Record(members) => members.as_slice(),
+            _ => &[],
+        })
+    }
+
+    pub(crate) fn member(&self, name: &str) -> Option<&Member> {
+        self.members().find(|member| member.name == name)
+    }
+
+    pub(crate) fn item(&self, index: usize) -> Option<&Self> {
+        self.forms.iter().find_map(|form| match form {
+            Form::List(list) => list.item(index),
+            _ => None,
+        })
+    }
+
+    /// Whether some alternative has the type of `value`.
+    pub(crate) fn takes_type_of(&self, value: &Json) -> bool {
+        self.forms.iter().any(|form| match (form, value) {
+            (Form::Choice(all), _) => all.iter().any(|one| one.type_name() == value.type_name()),
+            (Form::Number(range), Json::Number(number)) => !range.whole || number.is_integer(),
+            (Form::Null, Json::Null)
+            | (Form::Bool, Json::Bool(_))
+            | (Form::Text(_), Json::String(_))
+            | (Form::List(_), Json::Array(_))
+            | (Form::Record(_), Json::Object(_)) => true,
+            _ => false,
+        })
     }
 }
 
@@ -207,6 +244,7 @@ impl Reader {
         let member = |(name, schema): (&str, &Json)| Member {
             name: name.to_owned(),
             required: required.contains(&name),
+            is_path: names_files(name, schema.str_at("description").unwrap_or_default()),
             shape: self.shape(schema, depth + 1),
         };
         all.into_iter().map(member).collect()

@@ -177,6 +177,9 @@ pub struct Comparison {
     pub steps: Vec<StepSummary>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub position: Option<Position>,
+    /// What a generated case stands for, or why it is inconclusive.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     /// A command that runs the case again; set where something went wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rerun: Option<String>,
@@ -198,6 +201,7 @@ impl Comparison {
             differences: Vec::new(),
             steps: Vec::new(),
             position: None,
+            note: None,
             rerun: None,
             suggested_compare: CompareSettings::default(),
         }

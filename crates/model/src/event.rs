@@ -42,6 +42,8 @@ pub enum Event<'a> {
         comparison: &'a Comparison,
         results: &'a [CaseResult],
     },
+    /// One of the report's notices, that should not wait for the end.
+    Notice(&'a str),
     /// Sent only when a wire log was asked for.
     Wire {
         implementation: &'a str,

@@ -5,6 +5,7 @@
 mod circumstance;
 mod comparison;
 mod event;
+mod exploration;
 mod finding;
 mod gathered;
 mod http;
@@ -23,6 +24,7 @@ mod transcript;
 pub use circumstance::{Circumstance, Protection, challenge_parameter};
 pub use comparison::{Comparison, Difference, DifferenceKind, StepSummary, Verdict};
 pub use event::Event;
+pub use exploration::{Exploration, ExploredTool, GENERATED};
 pub use finding::{Coverage, Finding, Level, RuleCoverage};
 pub use gathered::Gathered;
 pub use http::{HttpExchange, Refusal, StreamEvent, Transport};

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, RuleCoverage,
-    ServerRecord, Status,
+    Accept, CaseResult, CompareSettings, Comparison, Difference, Exploration, Finding,
+    RuleCoverage, ServerRecord, Status,
 };
 
 /// The version of the report format that this release writes.
@@ -155,6 +155,9 @@ pub struct Report {
     pub rules: Vec<RuleCoverage>,
     /// The `accept` entries that excused nothing.
     pub stale_accepts: Vec<Accept>,
+    /// Set by `parity diff` only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exploration: Option<Exploration>,
 }
 
 impl Report {
@@ -182,6 +185,7 @@ impl Report {
             findings: Vec::new(),
             rules: Vec::new(),
             stale_accepts: Vec::new(),
+            exploration: None,
         }
     }
 

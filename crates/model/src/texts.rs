@@ -120,7 +120,7 @@ texts!(Difference: path, values, message, accepted, suggested_accept;
     keep kind, cosmetic, groups, step, tool_name, revision);
 texts!(CompareSettings: ignore, mask;
     keep ignore_files, unordered, tolerance, strip, allow, exact, errors);
-texts!(Comparison: differences, steps, position, rerun, suggested_compare;
+texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
     keep revision, category, tool_name, test_case, case_id, verdict, groups);
 texts!(Finding: message, tool_name, wire, stderr, accepted;
     keep implementation, rule, level, count, fix, revision, case_id);

@@ -128,6 +128,7 @@ export function caseDetail(row) {
   return el(
     "div",
     "case",
+    details.note && el("p", "muted", details.note),
     (position || inputs.length > 0) &&
       caseSection("Input", position && sourceLine(position), inputs),
     differences &&

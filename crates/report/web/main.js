@@ -4,6 +4,7 @@ import { chartsPanel } from "./charts.js";
 import { allRows, overview } from "./data.js";
 import { schemasPanel } from "./differences.js";
 import { el } from "./dom.js";
+import { explorationPanel } from "./exploration.js";
 import { searchBox } from "./filters.js";
 import { pageHeader, pageTitle, schemaDivergences } from "./header.js";
 import { figure } from "./labels.js";
@@ -26,6 +27,12 @@ const TABS = [
     label: "Schemas",
     problems: schemaDivergences,
     panel: schemasPanel,
+  },
+  overview.exploration !== null && {
+    name: "calls",
+    label: "Generated calls",
+    problems: overview.exploration.tools.filter(({ verdict }) => verdict === "inconclusive").length,
+    panel: explorationPanel,
   },
   { name: "rules", label: "Rules", problems: ruleProblems, panel: rulesPanel },
   hasCases && { name: "charts", label: "Charts", problems: 0, panel: chartsPanel },

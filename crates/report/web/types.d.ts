@@ -41,7 +41,17 @@ export interface Overview {
   findings: Finding[];
   rules: { implementation: string; rule: string; status: Coverage }[];
   staleAccepts: { entry: string; position: Position | null }[];
+  exploration: { seed: number; tools: ExploredTool[] } | null;
   casesPerBlock: number;
+}
+
+export interface ExploredTool {
+  toolName: string;
+  verdict: Verdict;
+  calls: number;
+  invalid: number;
+  succeeded: Record<string, number>;
+  diverged: number;
 }
 
 export interface Invocation {
@@ -101,6 +111,7 @@ export type PackedRow = [
 export interface Case {
   position?: Position;
   rerun?: string;
+  note?: string;
   volatile?: string;
   steps: Step[];
   differences?: Capped<Contrast>;

@@ -8,6 +8,7 @@ mod call;
 mod catalog;
 mod formats;
 mod input;
+mod input_schema;
 mod json_schema;
 mod judge;
 mod ledger;
@@ -21,6 +22,7 @@ mod watcher;
 
 pub use areas::config::{check_category, check_tool_count};
 pub use areas::connections::{check_client_info, check_other_connection};
+pub use input_schema::InputSchema;
 pub use json_schema::breaks_schema;
 pub use ledger::Watched;
 pub use rule::Rule;

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap};
 use chrono::Utc;
 use indexmap::IndexMap;
 use mcp_parity_model::{
-    Accept, Coverage, Difference, Exit, Finding, Level, Report, Revision, RuleCoverage,
-    ServerStatus, wildcard,
+    Accept, Coverage, Difference, Exit, Finding, GENERATED, Level, Report, Revision, RuleCoverage,
+    ServerStatus, Verdict, wildcard,
 };
 
 use crate::{Judge, Protocol, Session};
@@ -185,6 +185,12 @@ fn could_have_excused(entry: &Accept, report: &Report) -> bool {
     {
         return false;
     }
+    // Only `parity diff` makes such cases, and compares what is no tool.
+    let is_generated = |case: &String| case.contains(&format!("/{GENERATED}"));
+    let is_no_tool = |name: &String| name.contains(' ');
+    if entry.case.iter().any(is_generated) || entry.tool.iter().any(is_no_tool) {
+        return false;
+    }
     let Some(pattern) = &entry.rule else {
         return report.implementations.len() > 1;
     };
@@ -235,9 +241,11 @@ fn has_server(report: &Report, status: ServerStatus) -> bool {
 fn has_failure(report: &Report, strict: bool) -> bool {
     let failing = if strict { Level::Warning } else { Level::Error };
     let fails = |finding: &Finding| finding.level >= failing && finding.accepted.is_none();
+    let mut explored = report.exploration.iter().flat_map(|all| &all.tools);
     report.failed_tests > 0
         || report.comparisons.iter().any(|case| case.verdict.fails())
         || report.surface.iter().any(Difference::fails)
+        || (strict && explored.any(|tool| tool.verdict == Verdict::Inconclusive))
         || report.findings.iter().any(fails)
         || !report.stale_accepts.is_empty()
         || has_server(report, ServerStatus::Broken)

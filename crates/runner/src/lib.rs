@@ -24,9 +24,11 @@ mod selection;
 mod server;
 mod session;
 mod settings;
+mod steering;
 mod suite;
 
 pub use authorization::{begin_login, endpoints};
+pub use cases::Bench;
 pub use connection::Connection;
 pub use judge::Judge;
 pub use link::Link;

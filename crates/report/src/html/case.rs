@@ -21,6 +21,8 @@ pub(super) struct Case<'a> {
     position: Option<&'a Position>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rerun: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'a str>,
     /// The settings that would spare the case its further passes, as YAML.
     #[serde(skip_serializing_if = "Option::is_none")]
     volatile: Option<String>,
@@ -124,6 +126,7 @@ impl<'a> Case<'a> {
         Ok(Self {
             position: case.position.as_ref(),
             rerun: case.rerun.as_deref(),
+            note: case.note.as_deref(),
             volatile: (!case.suggested_compare.is_empty())
                 .then(|| compare_lines(&case.suggested_compare).join("\n")),
             steps: steps(case, results)?,

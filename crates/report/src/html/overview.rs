@@ -1,8 +1,8 @@
 //! All that the page shows apart from the cases.
 
 use mcp_parity_model::{
-    Accept, Finding, Json, Position, Report, Revision, RuleCoverage, Run, ServerRecord,
-    ServerStatus, Tally, excerpt,
+    Accept, Exploration, Finding, Json, Position, Report, Revision, RuleCoverage, Run,
+    ServerRecord, ServerStatus, Tally, excerpt,
 };
 use serde::Serialize;
 
@@ -23,6 +23,7 @@ pub(super) struct Overview<'a> {
     findings: &'a [Finding],
     rules: &'a [RuleCoverage],
     stale_accepts: Vec<Stale<'a>>,
+    exploration: Option<&'a Exploration>,
     cases_per_block: usize,
 }
 
@@ -79,6 +80,7 @@ impl<'a> Overview<'a> {
             findings: &report.findings,
             rules: &report.rules,
             stale_accepts: report.stale_accepts.iter().map(Stale::new).collect(),
+            exploration: report.exploration.as_ref(),
             cases_per_block,
         }
     }

@@ -29,6 +29,7 @@ const MODULES: &[&str] = &[
     include_str!("../../web/matrix.js"),
     include_str!("../../web/charts.js"),
     include_str!("../../web/rules.js"),
+    include_str!("../../web/exploration.js"),
     include_str!("../../web/servers.js"),
     include_str!("../../web/header.js"),
     include_str!("../../web/theme.js"),

@@ -63,7 +63,7 @@ fn note(case: &Comparison, results: &[CaseResult]) -> String {
         None => {
             let mut reasons = failed.into_iter().chain(results);
             let reason = reasons.find_map(|result| result.error.clone());
-            reason.unwrap_or_default()
+            reason.or(case.note.clone()).unwrap_or_default()
         }
     }
 }

@@ -17,6 +17,7 @@ pub(super) fn is_notable(event: Event<'_>) -> bool {
             results,
         } => comparison.verdict.fails() || results.iter().any(|result| result.status.fails()),
         Event::Repeating { .. } | Event::Wire { .. } | Event::Interrupted => true,
+        Event::Notice(_) => true,
         _ => false,
     }
 }
@@ -26,6 +27,7 @@ pub(super) fn line(event: Event<'_>) -> Option<Line> {
     Some(match event {
         Event::Preparing { implementation } => doing("PREPARE").text(implementation),
         Event::Starting { implementation } => doing("START").text(implementation),
+        Event::Notice(notice) => Line::labelled(Label::NOTE).text(clip(notice, 400)),
         Event::Server(server) => server_line(server),
         Event::Running { revision, cases } if cases != Some(0) => {
             let cases = cases.map_or("cases".to_owned(), |cases| count(cases, "case"));

@@ -122,6 +122,9 @@ fn write_case(
         .differences
         .iter()
         .filter(|of| Class::of(of) == class);
+    if let Some(note) = &comparison.note {
+        page.note("found", note);
+    }
     write_rest(page, shown, causes, all.count());
     page.rerun(comparison.rerun.as_deref());
 }
@@ -133,7 +136,11 @@ pub(super) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
         let name = difference
             .tool_name
             .as_ref()
-            .map(|name| format!("tool {name}"));
+            .map(|name| match name.contains(' ') {
+                // It already says what it is, as in "prompt review".
+                true => name.clone(),
+                false => format!("tool {name}"),
+            });
         let name = name.as_deref().unwrap_or("the servers' lists");
         cases::titled(name, difference.revision.filter(|_| several))
     };

@@ -5,6 +5,7 @@ mod answers;
 mod cases;
 mod difference;
 mod divergences;
+mod exploration;
 mod failures;
 mod findings;
 mod line_diff;
@@ -36,6 +37,7 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     failures::write(page, report, &cases);
     divergences::write_cases(page, &cases);
     divergences::write_surface(page, report);
+    exploration::write_inconclusive(page, &cases);
     if is_validation(report) {
         servers::write_validated(page, report);
         matrix::write(page, report);

@@ -160,6 +160,9 @@ fn passed(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
     if is_validation(report) {
         return vec!["no errors".to_owned()];
     }
+    if report.exploration.is_some() {
+        return vec!["no divergence found".to_owned()];
+    }
     let passes = |case: &&Case<'_>| case.results.iter().any(|result| result.success);
     let ran = cases.iter().filter(passes).count();
     let skipped = (ran < cases.len()).then(|| format!("{} skipped", cases.len() - ran));
@@ -190,6 +193,8 @@ fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
             .filter(|of| findings::is_open(of) && of.level > Level::Note);
         findings::by_rule(open.filter(|of| findings::fails(report, of) == fails)).len()
     };
+    let explored = report.exploration.iter().flat_map(|all| &all.tools);
+    let inconclusive = explored.filter(|tool| tool.verdict == Verdict::Inconclusive);
     let counts = [
         (servers(ServerStatus::Unavailable), "unavailable server"),
         (servers(ServerStatus::Unauthorized), "protected server"),
@@ -203,6 +208,7 @@ fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
         ),
         (rules(true), "broken rule"),
         (report.stale_accepts.len(), "stale accept"),
+        (inconclusive.count(), "inconclusive tool"),
         (rules(false), "warning"),
         (servers(ServerStatus::Skipped), "skipped server"),
     ];

@@ -9,7 +9,7 @@ use super::cases::Case;
 use super::divergences::Class;
 use super::findings::is_open;
 use super::page::Page;
-use super::{is_validation, servers};
+use super::{exploration, is_validation, servers};
 use crate::causes::group_by;
 use crate::line::{BAD, BOLD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN, WIDTH};
 use crate::table::widths;
@@ -40,6 +40,8 @@ pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     page.prose(lead, PLAIN, &headline(report, cases));
     if is_validation(report) {
         write_table(page, report, &rule_columns(report));
+    } else if let Some(explored) = &report.exploration {
+        exploration::write_table(page, explored);
     } else if !cases.is_empty() {
         write_table(page, report, &case_columns(report));
     }
@@ -48,6 +50,9 @@ pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
 }
 
 fn headline(report: &Report, cases: &[Case<'_>]) -> String {
+    if let Some(explored) = &report.exploration {
+        return exploration::headline(explored, report.implementations.len());
+    }
     let number = count(cases.len(), "case");
     match report.implementations.as_slice() {
         ids if is_validation(report) => {

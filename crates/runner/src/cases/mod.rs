@@ -2,6 +2,7 @@
 
 mod action;
 mod attempt;
+mod bench;
 mod lane;
 mod scenario;
 mod stage;
@@ -14,6 +15,7 @@ use chrono::{DateTime, Utc};
 use mcp_parity_model::{Failure, Observation, Status, WireMessage};
 use mcp_parity_spec::Spec;
 
+pub use bench::Bench;
 pub(crate) use lane::Lane;
 
 /// A spec with only its selected cases.

@@ -8,6 +8,7 @@ use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{Config, parse_duration};
 
 use crate::commands::call::CallArgs;
+use crate::commands::diff::DiffArgs;
 use crate::commands::generate_config::GenerateConfigArgs;
 use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
@@ -44,6 +45,8 @@ pub(crate) enum Command {
     Test(Box<TestArgs>),
     /// Check servers against the protocol, with no specs
     Validate(Box<ValidateArgs>),
+    /// Find where servers differ, with no specs
+    Diff(Box<DiffArgs>),
     /// Log in to a protected server with a browser, and keep its tokens
     Login(Box<LoginArgs>),
     /// Forget a server's tokens, and have them revoked

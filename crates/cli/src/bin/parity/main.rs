@@ -46,6 +46,7 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
             "`jest` has flags of its own",
             "put it first, as in `parity jest --config mcp-jest.json`",
         )),
+        Command::Diff(args) => commands::diff::run(global, args),
         Command::ListImplementations(args) => commands::list_implementations::run(global, args),
         Command::ListTools(args) => commands::list_tools::run(global, args),
         Command::Dev(DevCommand::GenerateConfig(args)) => commands::generate_config::run(args),

@@ -1,4 +1,5 @@
 pub(crate) mod call;
+pub(crate) mod diff;
 mod explain;
 pub(crate) mod generate_config;
 pub(crate) mod jest;

@@ -1,0 +1,161 @@
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use mcp_parity_explore::{Options, divergence_specs, explore};
+use mcp_parity_model::Exit;
+use mcp_parity_runner::Protocol;
+use mcp_parity_spec::{SpecDraft, load_specs, parse_duration};
+
+use crate::args::{GlobalArgs, RunArgs};
+use crate::execution::Execution;
+use crate::permission_args::PermissionArgs;
+use crate::problem::Problem;
+
+const EXAMPLES: &str = "\
+Examples:
+  parity diff 'node old.js' ./new-server
+  parity diff --fixture samples 'old=npx -y my-server@1 {{ workspace }}' 'new=./server {{ workspace }}'
+  parity diff rust python --allow-tools 'write_*' --save specs/found";
+
+const ENDING: &str = ".diff.yaml";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct DiffArgs {
+    /// An id, a URL or a command line, with `id=` in front to name it [default: the config's]
+    #[arg(value_name = "SERVER")]
+    servers: Vec<String>,
+    /// The same seed makes the same calls [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// How many calls to generate for each tool [default: 200]
+    #[arg(long, value_name = "N")]
+    max_calls: Option<NonZeroUsize>,
+    /// When to stop generating calls: 90s, 10m [default: 5m]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    max_time: Option<Duration>,
+    /// Write each divergence as a spec into this folder
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Let --save replace the specs of an earlier run
+    #[arg(long, requires = "save")]
+    force: bool,
+    #[command(flatten)]
+    tools: PermissionArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem> {
+    let config = global.load_config()?;
+    let mut execution = Execution::new("diff", global, &args.run, &config, &args.servers)?;
+    if execution.servers.len() < 2 {
+        let help = "name two or more, as in `parity diff 'node old.js' ./new-server`";
+        return Err(Problem::usage("there is only one server to compare", help));
+    }
+    if execution.settings.protocol == Protocol::All {
+        let help = "name one, as in --protocol 2025-11-25";
+        return Err(Problem::usage(
+            "`diff` compares under one revision at a time",
+            help,
+        ));
+    }
+    if args
+        .run
+        .parallel_impls
+        .is_some_and(|limit| limit.get() < execution.servers.len())
+    {
+        let help = "leave out --parallel-impls, or name fewer servers";
+        return Err(Problem::usage(
+            "`diff` needs all servers running at once",
+            help,
+        ));
+    }
+    if let Some(dir) = args.save.as_deref().filter(|_| !args.force) {
+        check_unused(dir)?;
+    }
+    execution.settings.permission = args.tools.permission();
+    let mut options = Options::default();
+    options.seed = args.seed.unwrap_or(options.seed);
+    options.max_calls = args.max_calls.map_or(options.max_calls, NonZeroUsize::get);
+    options.max_time = args.max_time.unwrap_or(options.max_time);
+    // The config's `specs` may name the folder that --save is about to make.
+    let existing: Vec<_> = config
+        .specs
+        .iter()
+        .filter(|path| path.exists())
+        .cloned()
+        .collect();
+    if !existing.is_empty() {
+        options.specs = load_specs(&existing, None)?;
+    }
+    let mut specs = Vec::new();
+    let exit = execution.run(async |session| {
+        explore(session, &options).await;
+        specs = divergence_specs(session.report_mut());
+    })?;
+    if let Some(dir) = &args.save {
+        let told = save(dir, specs, args.run.fixture.as_deref()).map_err(|cause| {
+            io::Error::other(format!(
+                "the specs could not be written to {}: {cause}",
+                dir.display()
+            ))
+        })?;
+        let _ = writeln!(io::stderr(), "   {told}");
+    }
+    Ok(exit)
+}
+
+/// Before the run, so that it is not made in vain.
+fn check_unused(dir: &Path) -> Result<(), Problem> {
+    if dir.exists() && !dir.is_dir() {
+        return Err(Problem::Usage(format!(
+            "--save {}: it is not a folder",
+            dir.display()
+        )));
+    }
+    let mut entries = std::fs::read_dir(dir).into_iter().flatten().flatten();
+    match entries.find(|entry| entry.file_name().to_string_lossy().ends_with(ENDING)) {
+        Some(earlier) => Err(Problem::usage(
+            format!("--save could overwrite {}", earlier.path().display()),
+            "name another folder, or add --force",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn save(dir: &Path, specs: Vec<SpecDraft>, fixture: Option<&Path>) -> io::Result<String> {
+    if specs.is_empty() {
+        return Ok("Saved nothing: no call diverged".to_owned());
+    }
+    std::fs::create_dir_all(dir)?;
+    let fixture = fixture.map(|path| format!(", and --fixture {}", path.display()));
+    let hint = format!(
+        "Run it with `parity test`, the same servers{}.",
+        fixture.unwrap_or_default()
+    );
+    let (mut taken, mut cases) = (HashSet::new(), 0);
+    for mut spec in specs {
+        // The name is a server's, and some file systems ignore case.
+        let safe = |c: char| {
+            if c.is_ascii_alphanumeric() || c == '_' {
+                c
+            } else {
+                '-'
+            }
+        };
+        let mut name: String = spec.tool.chars().take(80).map(safe).collect();
+        while !taken.insert(name.to_lowercase()) {
+            name.push('_');
+        }
+        cases += spec.cases.len();
+        spec.comment = Some(format!("Found by `parity diff`. {hint}"));
+        std::fs::write(dir.join(name + ENDING), spec.to_string())?;
+    }
+    let noun = if cases == 1 { "case" } else { "cases" };
+    Ok(format!("Saved {cases} {noun} in {}", dir.display()))
+}

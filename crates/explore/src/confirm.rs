@@ -1,0 +1,106 @@
+//! Tries each cause again with fresh processes and workspaces.
+
+use crate::cause::{Standing, Symptom};
+use crate::rig::{Lost, Rig, Trial};
+use crate::search::Search;
+use crate::target::Call;
+
+/// How many fresh starts may go into finding the earlier calls that a cause needs.
+const MAX_REPLAYS: usize = 24;
+
+impl Search<'_> {
+    pub(crate) async fn confirm(&mut self) -> Result<(), Lost> {
+        // Read-only calls leave nothing behind, and so can share one start.
+        let mut for_readers: Option<Rig> = None;
+        for index in 0..self.causes.len() {
+            let call = self.causes[index].trial.last().clone();
+            let writes = self.targets[call.target].writes;
+            let mut rig = match for_readers.take_if(|_| !writes) {
+                Some(rig) => rig,
+                None => self.fresh_rig().await?,
+            };
+            let mut trial = self.replay(&mut rig, index, &[]).await?;
+            if !writes {
+                for_readers = Some(rig);
+            }
+            if trial.is_none() {
+                trial = self.with_history(index).await?;
+            }
+            let cause = &mut self.causes[index];
+            match trial {
+                Some(trial) => (cause.trial, cause.standing) = (trial, Standing::Confirmed),
+                None => cause.standing = Standing::Vanished,
+            }
+        }
+        Ok(())
+    }
+
+    async fn fresh_rig(&self) -> Result<Rig, Lost> {
+        self.rig.as_ref().ok_or(Lost)?.fresh().await
+    }
+
+    /// The cause's call after `earlier`, if it still has its symptom.
+    async fn replay(
+        &mut self,
+        rig: &mut Rig,
+        index: usize,
+        earlier: &[Call],
+    ) -> Result<Option<Trial>, Lost> {
+        let cause = &self.causes[index];
+        let calls = earlier
+            .iter()
+            .chain([cause.trial.last()])
+            .cloned()
+            .collect();
+        let trial = rig
+            .try_calls(calls, &self.targets, self.session.judge_mut())
+            .await?;
+        Ok(Symptom::all_of(&trial, &self.targets)
+            .contains(&cause.symptom)
+            .then_some(trial))
+    }
+
+    /// For a cause that needs state: replays what came before it, then drops what it can of that.
+    async fn with_history(&mut self, index: usize) -> Result<Option<Trial>, Lost> {
+        let cause = &self.causes[index];
+        let own = cause.trial.last().target;
+        let among = &self.targets[own].among;
+        let history = self.history[..cause.history].iter().filter(|call| {
+            let target = &self.targets[call.target];
+            (target.writes || call.target == own)
+                && among.iter().all(|id| target.among.contains(id))
+        });
+        let mut earlier: Vec<_> = history.cloned().collect();
+        if earlier.is_empty() {
+            return Ok(None);
+        }
+        let Some(mut best) = self
+            .replay(&mut self.fresh_rig().await?, index, &earlier)
+            .await?
+        else {
+            return Ok(None);
+        };
+        let (mut size, mut start) = (earlier.len().div_ceil(2), 0);
+        for _ in 0..MAX_REPLAYS {
+            if self.is_late() || earlier.len() == 1 || (start >= earlier.len() && size == 1) {
+                break;
+            }
+            if start >= earlier.len() || size >= earlier.len() {
+                (size, start) = (size.min(earlier.len()).div_ceil(2), 0);
+            }
+            let fewer = [
+                &earlier[..start],
+                &earlier[earlier.len().min(start + size)..],
+            ]
+            .concat();
+            match self
+                .replay(&mut self.fresh_rig().await?, index, &fewer)
+                .await?
+            {
+                Some(trial) => (best, earlier) = (trial, fewer),
+                None => start += size,
+            }
+        }
+        Ok(Some(best))
+    }
+}

@@ -1,0 +1,161 @@
+//! What the calls of one target have shown, and whether that is enough to say that they agree.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use mcp_parity_generate::{Sighting, sightings};
+use mcp_parity_model::{ExploredTool, Json, Observation, Outcome, Verdict, excerpt};
+
+use crate::rig::Trial;
+
+pub(crate) struct Evidence {
+    pub(crate) tally: ExploredTool,
+    /// The valid calls that succeeded on every server.
+    successes: usize,
+    /// The valid calls that every server refused.
+    refusals: usize,
+    pub(crate) hangs: usize,
+    /// Hashes of the successes' answers.
+    answers: HashSet<u64>,
+    has_substance: bool,
+    /// The most telling call that did not diverge, with how telling it is.
+    sample: Option<(Trial, (Verdict, bool))>,
+}
+
+/// What all servers' answers have in common. An id that only one of them knows is no use.
+pub(crate) fn shared_sightings(trial: &Trial) -> Vec<Sighting> {
+    let seen = |answer: &Observation| {
+        let text = answer
+            .text()
+            .map(|text| Json::parse(&text).unwrap_or(text.into()));
+        sightings(&text.or_else(|| answer.json()).unwrap_or_default())
+    };
+    let mut answers = trial.answers();
+    let Some(first) = answers.next() else {
+        return Vec::new();
+    };
+    let mut shared = seen(first);
+    for other in answers.filter(|other| other.result != first.result) {
+        let own: HashSet<_> = seen(other).into_iter().collect();
+        shared.retain(|sighting| own.contains(sighting));
+    }
+    shared
+}
+
+impl Evidence {
+    pub(crate) fn new(tally: ExploredTool) -> Self {
+        Self {
+            tally,
+            successes: 0,
+            refusals: 0,
+            hangs: 0,
+            answers: HashSet::new(),
+            has_substance: false,
+            sample: None,
+        }
+    }
+
+    /// `shared` are the sightings of a call that succeeded everywhere.
+    pub(crate) fn add(&mut self, trial: &Trial, is_valid: bool, shared: Option<&[Sighting]>) {
+        let verdict = trial.case.verdict;
+        self.tally.calls += 1;
+        self.tally.invalid += usize::from(!is_valid);
+        self.tally.diverged += usize::from(verdict.fails());
+        self.hangs += usize::from(trial.had(Outcome::NoReply));
+        for (result, answer) in trial.results.iter().zip(trial.answers()) {
+            let count = self.tally.succeeded.entry(result.implementation.clone());
+            *count.or_default() += usize::from(answer.outcome == Outcome::Success);
+        }
+        self.refusals += usize::from(is_valid && !trial.had(Outcome::Success));
+        let success = shared.zip(trial.answers().next()).filter(|_| is_valid);
+        if let Some((shared, first)) = success {
+            self.successes += 1;
+            self.has_substance |= !is_empty(first);
+            if self.answers.len() < 2 {
+                // What differs between servers that agree is volatile, and depends on no argument.
+                let is_steady = trial.answers().all(|other| other.result == first.result);
+                let whole = first
+                    .result
+                    .as_ref()
+                    .filter(|_| is_steady)
+                    .map(Json::to_string);
+                let hasher = BuildHasherDefault::<DefaultHasher>::default();
+                let files = Vec::from_iter(first.files.keys());
+                self.answers.insert(hasher.hash_one((shared, whole, files)));
+            }
+        }
+        let accepted = if verdict == Verdict::Accepted {
+            verdict
+        } else {
+            Verdict::Agree
+        };
+        let rank = (accepted, success.is_some());
+        if !verdict.fails() && self.sample.as_ref().is_none_or(|(_, best)| rank > *best) {
+            self.sample = Some((trial.clone(), rank));
+        }
+    }
+
+    pub(crate) fn take_sample(&mut self) -> Option<Trial> {
+        self.sample.take().map(|(trial, _)| trial)
+    }
+
+    /// Why agreement shows little, and what would help. None if it shows enough.
+    pub(crate) fn doubt(&self, takes_arguments: bool) -> Option<String> {
+        let calls = self.tally.calls;
+        if calls == 0 {
+            Some(
+                "It was never called: the run ended first, or no input was safe to send."
+                    .to_owned(),
+            )
+        } else if self.successes == 0 {
+            let answer = self
+                .sample
+                .as_ref()
+                .and_then(|(trial, _)| trial.answers().next());
+            let said = answer.and_then(|answer| answer.error_text().or(answer.detail.clone()));
+            let said = said
+                .and_then(|text| Some(format!(" (\"{}\")", excerpt(text.lines().next()?, 4_000))));
+            Some(format!(
+                "None of {calls} calls succeeded on every server. Give it files with --fixture, a \
+                 working input in a spec or in the schema's `examples`, or allow the tool that \
+                 makes what it needs{}.",
+                said.unwrap_or_default()
+            ))
+        } else if !self.has_substance && (self.answers.len() < 2) {
+            Some("Its answers were all empty. Give the servers data with --fixture or --env, or allow a tool that adds some.".to_owned())
+        } else if takes_arguments
+            && self.answers.len() < 2
+            && self.successes > 1
+            && self.refusals == 0
+        {
+            Some(format!(
+                "All {} successful calls got the same answer, whatever the arguments. Give the \
+                 servers data with --fixture or --env, or a telling input in a spec.",
+                self.successes
+            ))
+        } else {
+            None
+        }
+    }
+}
+
+fn is_empty(answer: &Observation) -> bool {
+    fn is_blank(value: &Json) -> bool {
+        match value {
+            Json::Null => true,
+            Json::Bool(set) => !set,
+            Json::Number(number) => number.as_f64() == 0.0,
+            Json::String(text) => text.trim().is_empty(),
+            Json::Array(items) => items.iter().all(is_blank),
+            Json::Object(members) => members.values().all(is_blank),
+        }
+    }
+    let blocks = ["content", "contents", "messages"].map(|key| {
+        answer
+            .result
+            .as_ref()
+            .map_or(0, |result| result.items_at(key).len())
+    });
+    let value = answer.json().or_else(|| answer.text().map(Json::from));
+    answer.files.is_empty() && value.map_or(blocks == [0; 3], |value| is_blank(&value))
+}

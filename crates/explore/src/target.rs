@@ -1,0 +1,275 @@
+//! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
+
+use mcp_parity_generate::{Breach, Plan, UNKNOWN_ARGUMENT, WORKSPACE};
+use mcp_parity_model::{Comparison, ExploredTool, GENERATED, Json, excerpt};
+use mcp_parity_protocol::List;
+use mcp_parity_rules::InputSchema;
+use mcp_parity_runner::Session;
+use mcp_parity_spec::{Input, Scope, Spec, StepAction};
+
+use crate::Options;
+use crate::evidence::Evidence;
+use crate::surface::{Offer, Surface, text_arguments};
+
+const NAME_CHARS: usize = 100;
+
+pub(crate) struct Target {
+    pub(crate) title: String,
+    list: List,
+    key: String,
+    /// The servers that list it.
+    pub(crate) among: Vec<String>,
+    /// Not every server marks it read-only.
+    pub(crate) writes: bool,
+    /// The workspace is looked at around each call.
+    pub(crate) watched: bool,
+    pub(crate) max_calls: usize,
+    pub(crate) plan: Plan,
+    schemas: Vec<InputSchema>,
+    pub(crate) evidence: Evidence,
+}
+
+/// An input for the target at this position.
+#[derive(Debug, Clone)]
+pub(crate) struct Call {
+    pub(crate) target: usize,
+    pub(crate) input: Json,
+}
+
+/// All that two servers list and that may be called. Those that only read come first.
+pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -> Vec<Target> {
+    let shared = surface
+        .offers
+        .iter()
+        .filter(|offer| offer.definitions.len() > 1);
+    let (tools, others): (Vec<_>, Vec<_>) = shared.partition(|offer| offer.list == List::Tools);
+    let may_call =
+        |tool: &&&Offer| session.may_call(&tool.key, tool.definitions.iter().map(|(_, one)| one));
+    let callable = tools.iter().filter(may_call);
+    let mut targets: Vec<_> = callable.map(|tool| Target::new(tool, options)).collect();
+    if targets.is_empty() && !tools.is_empty() {
+        session.notify(none_callable(session, &tools));
+    }
+    targets.sort_by_key(|target| target.writes);
+    if session.settings().permission.only.is_empty() {
+        let (resources, rest): (Vec<_>, Vec<_>) = others
+            .into_iter()
+            .partition(|offer| offer.list == List::Resources);
+        for (index, offer) in resources.into_iter().enumerate() {
+            if index == options.max_calls {
+                session.notify(format!(
+                    "Only the first {index} resources were read; --max-calls sets how many."
+                ));
+                break;
+            }
+            targets.push(Target::new(offer, options));
+        }
+        targets.extend(rest.into_iter().map(|offer| Target::new(offer, options)));
+    }
+    targets
+}
+
+fn none_callable(session: &Session, tools: &[&Offer]) -> String {
+    let permission = &session.settings().permission;
+    if !permission.only.is_empty() || !permission.skip.is_empty() {
+        return "No tool may be called: --tools and --skip-tools leave none that is marked read-only \
+                or named in --allow-tools."
+            .to_owned();
+    }
+    let names: Vec<_> = tools
+        .iter()
+        .take(3)
+        .map(|tool| excerpt(&tool.key, 60))
+        .collect();
+    format!(
+        "No tool may be called, as none is marked read-only and closed-world by every server. Name \
+         those that can safely take made-up arguments, as in --allow-tools {}",
+        names.join(",")
+    )
+}
+
+impl Target {
+    fn new(offer: &Offer, options: &Options) -> Self {
+        let (list, key) = (offer.list, offer.key.as_str());
+        let definitions = || offer.definitions.iter().map(|(_, definition)| definition);
+        let of_address = text_arguments(
+            variables(key)
+                .map(|(_, name)| (name, true, None))
+                .filter(|_| list == List::Templates),
+        );
+        let schemas: Vec<_> = match list {
+            List::Tools | List::Prompts => definitions()
+                .map(|one| one.get("inputSchema").unwrap_or(&of_address))
+                .collect(),
+            _ => vec![&of_address],
+        };
+        let is_read_only = |tool: &Json| {
+            tool.get("annotations")
+                .and_then(|all| all.get("readOnlyHint"))
+                == Some(&Json::Bool(true))
+        };
+        let writes = list == List::Tools && !definitions().all(is_read_only);
+        let max_calls = match list {
+            List::Tools => options.max_calls,
+            List::Resources => 1,
+            _ => options.max_calls.div_ceil(4),
+        };
+        let mut given = spec_inputs(&options.specs, key);
+        given.truncate(if list == List::Tools {
+            max_calls.div_ceil(4)
+        } else {
+            0
+        });
+        let (title, among): (_, Vec<_>) = (
+            offer.title(),
+            offer.definitions.iter().map(|(id, _)| id.clone()).collect(),
+        );
+        let mut tally = ExploredTool::new(&title);
+        tally.succeeded = among.iter().map(|id| (id.clone(), 0)).collect();
+        // A schema that declares nothing would make every input valid.
+        let declares = |schema: &&Json| schema.get("properties").is_some();
+        let any_declares = schemas.iter().any(declares);
+        let strict = schemas
+            .iter()
+            .copied()
+            .filter(|schema| !any_declares || declares(schema));
+        Self {
+            plan: Plan::new(key, &schemas, given, writes, options.seed),
+            schemas: strict.filter_map(InputSchema::compile).collect(),
+            evidence: Evidence::new(tally),
+            key: key.to_owned(),
+            watched: writes,
+            title,
+            list,
+            among,
+            writes,
+            max_calls,
+        }
+    }
+
+    /// None if the input is valid for some server.
+    pub(crate) fn breach(&self, input: &Json) -> Option<Breach> {
+        // Most schemas allow it only because they say nothing.
+        if input.get(UNKNOWN_ARGUMENT).is_some() {
+            return Some(Breach::Unknown);
+        }
+        let is_invalid =
+            !self.schemas.is_empty() && self.schemas.iter().all(|schema| schema.refuses(input));
+        is_invalid.then(|| self.plan.breach(input))
+    }
+
+    /// Prompts and addresses take text only. What else a server does with a request is `validate`'s.
+    pub(crate) fn can_send(&self, input: &Json) -> bool {
+        let mut values = input
+            .as_object()
+            .into_iter()
+            .flat_map(|members| members.values());
+        self.list == List::Tools || values.all(|value| value.as_str().is_some())
+    }
+
+    pub(crate) fn request(&self, input: &Json) -> (&'static str, Json) {
+        let named = || {
+            Json::object([
+                ("name", self.key.as_str().into()),
+                ("arguments", input.clone()),
+            ])
+        };
+        let read = |uri: String| ("resources/read", Json::object([("uri", uri.into())]));
+        match self.list {
+            List::Tools => ("tools/call", named()),
+            List::Prompts => ("prompts/get", named()),
+            List::Templates => read(expand(&self.key, input)),
+            _ => read(self.key.clone()),
+        }
+    }
+
+    /// The start of the name of every case with such an input.
+    pub(crate) fn class(&self, input: &Json) -> String {
+        match self.breach(input) {
+            None => format!("{GENERATED} valid"),
+            Some(breach) => format!("{GENERATED} invalid, {breach}"),
+        }
+    }
+
+    /// `shown` is the input as the name is to have it.
+    pub(crate) fn case(&self, input: &Json, shown: &Json) -> Comparison {
+        let name = format!(
+            "{}: {}",
+            self.class(input),
+            excerpt(&shown.to_string(), NAME_CHARS)
+        );
+        let category = match self.list {
+            List::Tools => "tools",
+            List::Prompts => "prompts",
+            _ => "resources",
+        };
+        Comparison::new(category, &self.title, &name)
+    }
+}
+
+fn spec_inputs(specs: &[Spec], wanted: &str) -> Vec<Json> {
+    let mut scope = Scope::default();
+    scope.set("workspace", WORKSPACE.into());
+    scope.set("dir", WORKSPACE.into());
+    let steps = specs
+        .iter()
+        .flat_map(|spec| &spec.cases)
+        .filter(|case| case.skip.is_none());
+    let inputs = steps
+        .flat_map(|case| &case.steps)
+        .filter_map(|step| match &step.action {
+            StepAction::Call {
+                tool,
+                input: Input::Value(input),
+                ..
+            } if tool.as_literal() == Some(wanted) => input.render(&scope).ok(),
+            _ => None,
+        });
+    inputs.collect()
+}
+
+/// Each `{expression}` of a URI template that has one variable, with that variable's name.
+fn variables(template: &str) -> impl Iterator<Item = (&str, &str)> {
+    let expressions = template
+        .split('{')
+        .skip(1)
+        .filter_map(|part| Some(part.split_once('}')?.0));
+    let named = expressions.map(|expression| (expression, expression.trim_matches(['+', '*'])));
+    named.filter(|(_, name)| {
+        !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+    })
+}
+
+/// Simple and reserved expansion (RFC 6570). Other expressions are left undefined, so empty.
+fn expand(template: &str, input: &Json) -> String {
+    let parts: Vec<_> = template
+        .split(WORKSPACE)
+        .map(|template| {
+            let mut parts = template.split('{');
+            let mut uri = parts.next().unwrap_or_default().to_owned();
+            for (expression, literal) in parts.filter_map(|part| part.split_once('}')) {
+                let value = input
+                    .str_at(expression.trim_matches(['+', '*']))
+                    .unwrap_or_default();
+                let kept = if expression.starts_with('+') {
+                    "-._~/"
+                } else {
+                    "-._~"
+                };
+                let encode = |byte: u8| match byte.is_ascii_alphanumeric()
+                    || kept.contains(char::from(byte))
+                {
+                    true => char::from(byte).to_string(),
+                    false => format!("%{byte:02X}"),
+                };
+                let pieces = value
+                    .split(WORKSPACE)
+                    .map(|piece| piece.bytes().map(encode).collect());
+                uri += &pieces.collect::<Vec<String>>().join(WORKSPACE);
+                uri += literal;
+            }
+            uri
+        })
+        .collect();
+    parts.join(WORKSPACE)
+}

@@ -1,0 +1,18 @@
+use mcp_parity_model::Json;
+
+use crate::json_schema::{Fit, Schema};
+
+/// A tool's `inputSchema`, which takes and refuses just what the rules would have it.
+pub struct InputSchema(Schema);
+
+impl InputSchema {
+    /// `None` if it is invalid, refers to something outside itself, or is too costly to run.
+    pub fn compile(schema: &Json) -> Option<Self> {
+        Schema::compile(schema).map(Self)
+    }
+
+    /// False if it cannot be decided within the limits.
+    pub fn refuses(&self, arguments: &Json) -> bool {
+        !matches!(self.0.fit(arguments), None | Some(Fit::Fits))
+    }
+}

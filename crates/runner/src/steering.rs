@@ -1,0 +1,118 @@
+//! The side of a session that a command uses when it makes up its cases as it goes.
+
+use futures_util::future::join_all;
+use mcp_parity_model::{CaseResult, Comparison, Event, Observations, Report, ServerStatus, Texts};
+use tokio_util::sync::CancellationToken;
+
+use crate::cases::Bench;
+use crate::negotiation::{Field, revisions};
+use crate::{Judge, Protocol, Session};
+
+impl Session {
+    /// Starts all servers at once under one revision. Those that are not ready are only reported.
+    pub async fn open_bench(&mut self) -> Bench {
+        let servers = self.servers.clone();
+        let prepared = join_all(servers.iter().map(|server| server.prepare())).await;
+        let field = Field {
+            servers: &servers,
+            prepared: &prepared,
+            limit: servers.len().max(1),
+        };
+        let entries = match self.settings().protocol {
+            Protocol::Only(revision) => field.at(revision, false).await,
+            _ => field.at_newest_shared().await,
+        };
+        for (server, entry) in servers.iter().zip(&entries) {
+            server.record(
+                entry.as_ref().ok().map(|open| open.revision()),
+                entry.as_ref(),
+            );
+        }
+        if revisions(&entries).min() != revisions(&entries).max() {
+            self.notify(
+                "The servers share no protocol revision, so each ran under its own newest.",
+            );
+        }
+        Bench::around(
+            &self.report.runs[0].id,
+            entries.into_iter().flatten().collect(),
+        )
+        .await
+    }
+
+    /// How each start of a server went.
+    pub fn server_statuses(&self) -> Vec<ServerStatus> {
+        let records = self
+            .servers
+            .iter()
+            .flat_map(|server| server.ledger().records.clone());
+        records.map(|record| record.status).collect()
+    }
+
+    pub fn judge_mut(&mut self) -> &mut Judge {
+        &mut self.judge
+    }
+
+    /// The report so far.
+    pub fn report_mut(&mut self) -> &mut Report {
+        &mut self.report
+    }
+
+    /// Cancelled when the user interrupts.
+    pub fn interruption(&self) -> CancellationToken {
+        self.context.interrupt.clone()
+    }
+
+    /// `event` must hold no secret: see [`Self::redact`].
+    pub fn emit(&self, event: Event<'_>) {
+        self.context.emit(event);
+    }
+
+    /// Removes secrets.
+    pub fn redact(&self, item: &mut impl Texts) {
+        self.context.secrets.remove_from(item);
+    }
+
+    /// Adds a notice to the report, and announces it.
+    pub fn notify(&mut self, notice: impl Into<String>) {
+        let mut notice = notice.into();
+        self.redact(&mut notice);
+        self.emit(Event::Notice(&notice));
+        self.add_notice(notice);
+    }
+
+    /// Makes the run end as one that checked nothing, for this reason.
+    pub fn check_nothing(&mut self, reason: impl Into<String>) {
+        self.doubts.unjudged = true;
+        self.notify(reason);
+    }
+
+    /// Adds a judged case to the report, less its secrets, and announces it.
+    pub fn keep_case(&mut self, mut case: Comparison, mut results: Vec<CaseResult>) {
+        self.redact(&mut case);
+        for result in &mut results {
+            (result.test_case, result.case_id) = (case.test_case.clone(), case.case_id.clone());
+            if !case.verdict.fails() {
+                (result.wire, result.stderr) = (Vec::new(), None);
+            }
+            self.redact(&mut result.error);
+            self.redact(&mut result.failures);
+            self.redact(&mut result.wire);
+            self.redact(&mut result.stderr);
+            let repeats = result.repeats.iter_mut().map(|pass| &mut pass.observations);
+            for observations in repeats.chain([&mut result.observations]) {
+                let mut seen = observations
+                    .load()
+                    .map(|seen| seen.to_vec())
+                    .unwrap_or_default();
+                self.redact(&mut seen);
+                *observations = Observations::from(seen);
+            }
+        }
+        self.emit(Event::CaseJudged {
+            comparison: &case,
+            results: &results,
+        });
+        self.report.add_case(case, results);
+    }
+}
