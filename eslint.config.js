@@ -6,6 +6,7 @@ export default [
   js.configs.recommended,
   { files: ["crates/report/web/**"], languageOptions: { globals: globals.browser } },
   { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["packages/**"], languageOptions: { globals: globals.node, sourceType: "commonjs" } },
   // These also hand functions to the page.
   { files: ["tests/browser/**"], languageOptions: { globals: globals.browser } },
 ];
