@@ -1,6 +1,8 @@
 //! Judges each case as soon as all its lanes are through with it.
 
 mod recheck;
+mod shelf;
+mod snapshots;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -18,6 +20,8 @@ use crate::cases::{Batch, CaseRun, Finished};
 use crate::server::milliseconds;
 use crate::{Protocol, Session};
 use recheck::{Open, Passes};
+use shelf::Shelf;
+pub use snapshots::SnapshotSettings;
 
 /// Observations beyond this many bytes of JSON go to disk.
 const MEMORY_BUDGET: usize = 16 * 1024 * 1024;
@@ -31,6 +35,7 @@ pub(crate) struct Collector<'a> {
     waiting: BTreeMap<usize, BTreeMap<usize, CaseRun>>,
     judged: BTreeMap<usize, (Comparison, Vec<CaseResult>)>,
     passes: Passes,
+    shelf: Shelf,
     /// The tools that cases called, by name.
     under_test: BTreeMap<String, ToolUse>,
 }
@@ -56,6 +61,7 @@ impl<'a> Collector<'a> {
             waiting: BTreeMap::new(),
             judged: BTreeMap::new(),
             passes: Passes::default(),
+            shelf: Shelf::default(),
             under_test: BTreeMap::new(),
         }
     }
@@ -72,6 +78,10 @@ impl<'a> Collector<'a> {
         for case in &left_out {
             let covering = self.covering(&spec, case);
             self.session.doubts.unexercised.extend(covering);
+        }
+        if let Some(path) = &spec.path {
+            // Even if no case has a snapshot now, there may be unused ones to report.
+            self.shelf.open(path);
         }
         spec.cases = selected;
         Batch {
@@ -110,7 +120,8 @@ impl<'a> Collector<'a> {
             .map(|(lane, run)| self.result(&comparison, lane, run));
         let results: Vec<_> = results.collect();
         let case = Open {
-            wants_pass: self.compare(&mut comparison, &results),
+            wants_pass: self.compare(&mut comparison, &results)
+                || self.may_take_snapshot(&batch.spec, &batch.spec.cases[index], &results),
             batch,
             index,
             comparison,
@@ -139,6 +150,7 @@ impl<'a> Collector<'a> {
         } = open;
         let context = Arc::clone(&self.session.context);
         let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
+        self.check_snapshots(spec, case, &comparison, &mut results);
         self.note_coverage(spec, case, &comparison, &results);
         if comparison.verdict.fails() || results.iter().any(|result| result.status.fails()) {
             comparison.rerun = self.rerun(spec, case);
@@ -307,6 +319,7 @@ impl<'a> Collector<'a> {
 
     /// Adds the round to the report, in the order of the specs, and compares the tools it called.
     pub(crate) fn finish(mut self) {
+        self.close_snapshots();
         for (comparison, results) in std::mem::take(&mut self.judged).into_values() {
             self.session.report.add_case(comparison, results);
         }

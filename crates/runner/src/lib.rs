@@ -29,6 +29,7 @@ mod suite;
 
 pub use authorization::{begin_login, endpoints};
 pub use cases::Bench;
+pub use collector::SnapshotSettings;
 pub use connection::Connection;
 pub use judge::Judge;
 pub use link::Link;

@@ -2,7 +2,7 @@ use mcp_parity_model::wildcard;
 use mcp_parity_spec::{Case, Spec};
 
 /// Which cases to run. A case must pass every filter; an empty one passes all.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Selection {
     pub categories: Vec<String>,

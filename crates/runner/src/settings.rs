@@ -4,7 +4,7 @@ use std::time::Duration;
 use mcp_parity_model::{Accept, CompareSettings, Revision};
 use mcp_parity_spec::Config;
 
-use crate::{Permission, Selection};
+use crate::{Permission, Selection, SnapshotSettings};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -43,6 +43,7 @@ pub struct Settings {
     pub selection: Selection,
     pub permission: Permission,
     pub recheck: Recheck,
+    pub snapshots: SnapshotSettings,
     pub strict: bool,
     pub fail_fast: bool,
     pub parallel_implementations: usize,
@@ -75,6 +76,7 @@ impl Settings {
                 Some(true) => Recheck::Allowed,
                 Some(false) => Recheck::Never,
             },
+            snapshots: SnapshotSettings::default(),
             strict: false,
             fail_fast: false,
             parallel_implementations: config.max_concurrent_implementations.unwrap_or(usize::MAX),

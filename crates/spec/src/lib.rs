@@ -15,6 +15,7 @@ mod paths;
 mod read;
 mod scenario;
 mod shell;
+mod snapshot;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -31,7 +32,8 @@ pub use load::load_specs;
 pub use mistake::{Mistake, Mistakes};
 pub use oauth::{Grant, OAuthSettings};
 pub use scenario::{Answers, AsTask, Awaited, Cancel, Manner, Move, Needs, Response, Script};
+pub use snapshot::{Snapshot, SnapshotFile};
 pub use template::{JsonTemplate, Scope, Template, TemplateError};
 pub use values::{check_id, parse_duration};
-pub use write::{CaseDraft, SpecDraft, StepDraft, escape_templates};
+pub use write::{CaseDraft, SpecDraft, StepDraft, escape_templates, yaml_entry};
 pub use yaml::decode_text;

@@ -90,6 +90,11 @@ impl Window {
 
     /// The text with each time in the window replaced by the name of its form, if there is any.
     pub(crate) fn steady(self, text: &str) -> Option<String> {
+        self.rename(text, |_, form| format!("\0now {form}\0"))
+    }
+
+    /// As [`Self::steady`], with the name that `name` gives for a time and its form.
+    pub(crate) fn rename(self, text: &str, name: impl Fn(&str, &str) -> String) -> Option<String> {
         // Far quicker than the regex, for the many strings with few digits.
         text.bytes().filter(u8::is_ascii_digit).nth(SHORTEST - 1)?;
         let mut replaced = false;
@@ -101,7 +106,7 @@ impl Window {
                 self.epoch(stamp).map(|epoch| format!("{epoch:?}"))
             };
             replaced |= form.is_some();
-            form.map_or_else(|| stamp.to_owned(), |form| format!("\0now {form}\0"))
+            form.map_or_else(|| stamp.to_owned(), |form| name(stamp, &form))
         });
         Some(steady).filter(|_| replaced).map(Cow::into_owned)
     }

@@ -11,7 +11,7 @@ use super::notifications;
 use super::select::Document;
 use super::{Answer, FileCheck, Matcher, Notification, Subset, brief, unchecked};
 use crate::template::expression;
-use crate::{Scope, Template};
+use crate::{Scope, Snapshot, Template};
 
 /// What `assert` sees besides the template variables.
 pub(crate) const ANSWER_NAMES: &[&str] =
@@ -33,6 +33,7 @@ pub(crate) enum Check {
     Assert(Arc<str>, Position),
     Notifications(Vec<Notification>),
     MaxDuration(Duration, Position),
+    Snapshot(Snapshot),
     Custom(CustomCheck),
 }
 
@@ -86,6 +87,7 @@ pub(super) fn all(checks: &[Check], answer: &Answer<'_>, scope: &Scope) -> Vec<F
         Check::MaxDuration(limit, position) => {
             Vec::from_iter(too_slow(answer.duration, *limit).map(|f| f.at(Some(position))))
         }
+        Check::Snapshot(_) => Vec::new(),
         Check::Custom(CustomCheck(check)) => {
             let message = check(observation).err();
             Vec::from_iter(message.map(|message| Failure::new("check", message)))

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use mcp_parity_model::{Failure, FileState, Json, Observation, Outcome, Position, excerpt};
 
-use crate::Scope;
+use crate::{Scope, Snapshot};
 
 pub use capture::Capture;
 pub(crate) use check::{ANSWER_NAMES, Check, CustomCheck};
@@ -117,6 +117,14 @@ impl Expect {
     pub fn expects_notifications(&self) -> bool {
         let mut checks = self.checks.iter();
         checks.any(|check| matches!(check, Check::Notifications(_)))
+    }
+
+    /// The runner checks it, once every implementation has answered.
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.checks.iter().find_map(|check| match check {
+            Check::Snapshot(snapshot) => Some(snapshot),
+            _ => None,
+        })
     }
 
     /// Every expectation that is not met; if the outcome is wrong, only that.

@@ -15,6 +15,7 @@ mod oauth;
 mod scalars;
 mod scenario;
 mod script;
+mod snapshot;
 mod spec;
 mod step;
 mod table;
@@ -29,6 +30,8 @@ use crate::expect::Schema;
 use crate::mistake::suggest;
 use crate::yaml::{Kind, Node, Source, Value};
 use crate::{Mistake, Scope, paths};
+
+pub(crate) use snapshot::snapshot_file;
 
 pub(crate) use config::config_file;
 pub(crate) use spec::spec_file;

@@ -21,7 +21,11 @@ impl Reader<'_> {
     /// Any scalar, as it was spelled: `1.10` and `no` stay as they are.
     pub(super) fn text<'n>(&mut self, node: &'n Node<'n>) -> Option<&'n str> {
         let text = node.spelling().filter(|_| !node.is_blank());
-        text.or_else(|| self.wrong_type(node, "text", "put the value in quotes"))
+        let help = match node.is_blank() {
+            true => "give a value, or remove the key",
+            false => "put the value in quotes",
+        };
+        text.or_else(|| self.wrong_type(node, "text", help))
     }
 
     pub(super) fn string(&mut self, node: &Node) -> Option<String> {

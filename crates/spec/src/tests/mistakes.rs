@@ -186,7 +186,7 @@ fn in_a_hook() {
 fn in_an_expectation() {
     check(
         r#"
-        expect: { snapshot: true } => unknown key `snapshot`
+        expect: { snapshot: { exclud: [$.a] } } => did you mean `exclude`?
         expect: { success: maybe } => true, false or any
         expect: { success: true, errorPattern: a } => does not go with `success: true`
         expect: { errorPattern: "(?!a)" } => look-around

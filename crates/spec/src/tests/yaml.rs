@@ -202,3 +202,18 @@ fn a_cut_anywhere_gives_specs_or_mistakes_with_places() {
         }
     }
 }
+
+#[test]
+fn damage_from_copying_is_named() {
+    for (text, cause) in [
+        ("```yaml\ntool: t\n```\n", "remove the lines with ```"),
+        ("tool:\u{a0}t\ncategory: c\n", "no-break space"),
+        (
+            "tool: t\ndescription:\ncases: [{ name: c }]\n",
+            "remove the key",
+        ),
+    ] {
+        let said = try_specs(text).unwrap_err().to_string();
+        assert!(said.contains(cause), "{said}");
+    }
+}

@@ -17,10 +17,25 @@ pub(super) fn entry(key: &str, value: &Json, indent: usize) -> String {
         true => format!("{margin}? {key}\n{margin}:"),
         false => format!("{margin}{key}:"),
     };
+    if let Some(lines) = value.as_str().and_then(|text| literal(text, indent + 2)) {
+        return format!("{head} {lines}");
+    }
     match inline(value, WIDTH.saturating_sub(head.len() + 1)) {
         Some(line) => format!("{head} {line}\n"),
         None => format!("{head}\n{}", block(value, indent + 2)),
     }
+}
+
+/// Several lines as a literal block, unless it would hide or lose some of their white space.
+fn literal(text: &str, indent: usize) -> Option<String> {
+    let body = text.strip_suffix('\n').unwrap_or(text);
+    let is_plain = |line: &str| line.chars().all(is_printable) && line == line.trim_end();
+    if !body.contains('\n') || body != body.trim() || !body.split('\n').all(is_plain) {
+        return None;
+    }
+    let line = |line| format!("{:indent$}{line}", "").trim_end().to_owned() + "\n";
+    let head = if body == text { "|-\n" } else { "|\n" };
+    Some(head.to_owned() + &body.split('\n').map(line).collect::<String>())
 }
 
 /// Makes a list item of lines that are indented two more than its dash.
@@ -65,6 +80,11 @@ fn inline(value: &Json, room: usize) -> Option<String> {
         Json::Array(items) if !items.is_empty() => {
             items.iter().try_for_each(|item| add(String::new(), item))?;
             Some(format!("[{}]", &line[..line.len() - 2]))
+        }
+        Json::Object(members)
+            if (members.values()).any(|v| v.as_str().is_some_and(|t| literal(t, 0).is_some())) =>
+        {
+            None
         }
         Json::Object(members) if !members.is_empty() => {
             members

@@ -18,6 +18,11 @@ pub fn escape_templates<T: Texts>(mut value: T) -> T {
     value
 }
 
+/// The lines of `key: value` as YAML, indented.
+pub fn yaml_entry(key: &str, value: &Json, indent: usize) -> String {
+    entry(key, value, indent)
+}
+
 /// A spec to be written. It displays as one YAML document.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]

@@ -91,10 +91,20 @@ impl<'s> Builder<'s> {
         let position = source.position(offset);
         let line = &position.text;
         let starts_value = |(at, _)| line[..at].trim_end().ends_with([':', '-', ',', '[']);
+        let line_before = source
+            .text()
+            .lines()
+            .take(position.line as usize - 1)
+            .last();
+        let has_no_break_space = |line: &str| line.contains('\u{a0}');
         let help = if line.match_indices("{{").any(starts_value) {
             QUOTE_IT
         } else if line.trim_start_matches(' ').starts_with('\t') {
             "indent with spaces, not tabs"
+        } else if line.starts_with("```") {
+            "remove the lines with ``` that were copied with the text"
+        } else if has_no_break_space(line) || line_before.is_some_and(has_no_break_space) {
+            "a no-break space (U+00A0) is no space in YAML: type those on this line and the one before again"
         } else if text.contains("escape") {
             "a backslash is plain text between single quotes"
         } else {

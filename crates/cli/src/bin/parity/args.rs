@@ -10,6 +10,7 @@ use mcp_parity_spec::{Config, parse_duration};
 use crate::commands::call::CallArgs;
 use crate::commands::diff::DiffArgs;
 use crate::commands::generate_config::GenerateConfigArgs;
+use crate::commands::init::InitArgs;
 use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
 use crate::commands::login::{LoginArgs, LogoutArgs};
@@ -41,6 +42,8 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Write a config and a starter spec for each tool, from live servers
+    Init(Box<InitArgs>),
     /// Run specs on the implementations and compare them
     Test(Box<TestArgs>),
     /// Check servers against the protocol, with no specs

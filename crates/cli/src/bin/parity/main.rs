@@ -11,6 +11,7 @@ mod permission_args;
 mod problem;
 mod recheck_args;
 mod servers;
+mod snapshot_args;
 mod watch;
 
 use std::io::Write;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
 fn run(cli: &Cli) -> Result<Exit, Problem> {
     let global = &cli.global;
     match &cli.command {
+        Command::Init(args) => commands::init::run(global, args),
         Command::Test(args) => commands::test::run(global, args),
         Command::Validate(args) => commands::validate::run(global, args),
         Command::Login(args) => commands::login::login(global, args),

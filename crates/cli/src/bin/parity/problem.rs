@@ -18,6 +18,8 @@ pub(crate) enum Problem {
     System(#[from] io::Error),
     #[error("error: {0}")]
     OAuth(#[from] OAuthError),
+    #[error("interrupted")]
+    Interrupted,
 }
 
 impl Problem {
@@ -46,6 +48,7 @@ impl Problem {
         match self {
             Self::System(_) | Self::OAuth(OAuthError::Unreachable(_)) => Exit::Unavailable,
             Self::OAuth(OAuthError::Refused(_)) => Exit::AuthorizationRequired,
+            Self::Interrupted => Exit::Interrupted,
             _ => Exit::Usage,
         }
     }

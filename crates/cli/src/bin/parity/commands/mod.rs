@@ -2,6 +2,7 @@ pub(crate) mod call;
 pub(crate) mod diff;
 mod explain;
 pub(crate) mod generate_config;
+pub(crate) mod init;
 pub(crate) mod jest;
 pub(crate) mod list_implementations;
 pub(crate) mod list_tools;

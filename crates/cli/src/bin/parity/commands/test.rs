@@ -13,6 +13,7 @@ use crate::execution::Execution;
 use crate::problem::Problem;
 use crate::recheck_args::RecheckArgs;
 use crate::servers;
+use crate::snapshot_args::SnapshotArgs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,6 +63,8 @@ pub(crate) struct TestArgs {
     parallel_tests: Option<NonZeroUsize>,
     #[command(flatten)]
     recheck: RecheckArgs,
+    #[command(flatten)]
+    snapshots: SnapshotArgs,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -116,6 +119,7 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
         .map_or(settings.parallel_tests, NonZeroUsize::get);
     settings.all_specs = covers_config(&paths, &config);
     settings.rerun = Some(rerun(global, args, &named));
+    args.snapshots.apply(&mut execution)?;
     execution.report(async |session| session.test(stream::iter(specs), Some(cases)).await)
 }
 

@@ -1,0 +1,172 @@
+//! Reads the servers that an MCP host's config lists. It runs nothing that the file names.
+
+mod entry;
+mod jsonc;
+#[cfg(test)]
+mod tests;
+mod variables;
+
+use std::path::{Path, PathBuf};
+
+use mcp_parity_model::{Json, Object};
+use mcp_parity_spec::{Implementation, decode_text};
+
+use variables::{Dialect, Variables};
+
+const SERVER_KEYS: [&str; 3] = ["mcpServers", "servers", "mcp_servers"];
+
+/// A host's config, or an `mcp-jest.json`.
+pub struct HostFile {
+    path: PathBuf,
+    document: Json,
+}
+
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct HostServers {
+    /// With their secrets still in.
+    pub servers: Vec<Implementation>,
+    /// What was left out, or is now the user's to supply: a sentence each.
+    pub notes: Vec<String>,
+}
+
+impl HostFile {
+    /// No error quotes the file, which may hold secrets.
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+        let path = std::path::absolute(path).map_err(|error| error.to_string())?;
+        Self::parse(path, &decode_text(bytes)?)
+    }
+
+    fn parse(path: PathBuf, text: &str) -> Result<Self, String> {
+        let text = text.trim_start_matches('\u{feff}');
+        let document: serde_json::Value = match path.extension() {
+            Some(ending) if ending.eq_ignore_ascii_case("toml") => {
+                toml::from_str(text).map_err(|error| {
+                    let before = text
+                        .get(..error.span().unwrap_or_default().start)
+                        .unwrap_or_default();
+                    format!("{} at line {}", error.message(), before.split('\n').count())
+                })?
+            }
+            _ => serde_json::from_str(&jsonc::plain(text)).map_err(|error| error.to_string())?,
+        };
+        Ok(Self {
+            path,
+            document: document.into(),
+        })
+    }
+
+    pub fn is_mcp_jest(&self) -> bool {
+        let has = |key: &&str| self.document.get(key).is_some();
+        ["server", "tests"].iter().any(has) && !SERVER_KEYS.iter().any(has)
+    }
+
+    /// `here` is the current folder. With `names`, only the servers of those names or ids.
+    pub fn servers(&self, here: &Path, names: &[String]) -> Result<HostServers, String> {
+        let listed = self.listed(here);
+        let is_named = |name: &String, wanted: &String| wanted == name || *wanted == id_for(name);
+        let known = || Vec::from_iter(listed.keys().map(String::as_str)).join(", ");
+        if listed.is_empty() {
+            return Err(format!(
+                "it lists no server under {}",
+                SERVER_KEYS.join(" or ")
+            ));
+        }
+        if let Some(unknown) = names
+            .iter()
+            .find(|one| !listed.keys().any(|name| is_named(name, one)))
+        {
+            return Err(format!(
+                "it has no server `{unknown}`; choose from {}",
+                known()
+            ));
+        }
+        let mut variables = Variables {
+            dialect: self.dialect(),
+            workspace: self.workspace().unwrap_or(here),
+            notes: Vec::new(),
+        };
+        let mut servers: Vec<Implementation> = Vec::new();
+        for (name, entry) in &listed {
+            if !names.is_empty() && !names.iter().any(|wanted| is_named(name, wanted)) {
+                continue;
+            }
+            let mut id = id_for(name);
+            while servers.iter().any(|earlier| earlier.id == id) {
+                id += "-2";
+            }
+            match entry::read(&id, entry, &mut variables) {
+                Ok(mut server) => {
+                    server.enabled |= !names.is_empty();
+                    servers.push(server);
+                }
+                Err(cause) => variables.note(format!("`{name}` was left out: {cause}.")),
+            }
+        }
+        let notes = variables.notes;
+        match servers.is_empty() {
+            true => Err(notes.join(" ")),
+            false => Ok(HostServers { servers, notes }),
+        }
+    }
+
+    /// VS Code's settings have them under `mcp`, and `~/.claude.json` also under each project.
+    fn listed(&self, here: &Path) -> Object {
+        let top = &self.document;
+        let project = top
+            .get("projects")
+            .and_then(|all| all.get(&here.to_string_lossy()));
+        let parents = [Some(top), top.get("mcp"), project].into_iter().flatten();
+        let lists = parents.flat_map(|parent| SERVER_KEYS.map(|key| parent.get(key)));
+        let lists = lists.flatten().filter_map(Json::as_object);
+        lists.flat_map(Object::clone).collect()
+    }
+
+    fn dialect(&self) -> Dialect {
+        let has = |key| self.document.get(key).is_some();
+        match name_of(&self.path).as_str() {
+            _ if has("mcp_servers") => Dialect::Literal,
+            "claude_desktop_config.json" => Dialect::Literal,
+            ".mcp.json" | ".claude.json" => Dialect::Shell,
+            "settings.json" if has("mcpServers") => Dialect::Gemini,
+            "mcp_config.json" => Dialect::Editor,
+            _ if has("servers")
+                || has("mcp")
+                || self
+                    .path
+                    .parent()
+                    .is_some_and(|up| name_of(up) == ".cursor") =>
+            {
+                Dialect::Editor
+            }
+            _ => Dialect::Unknown,
+        }
+    }
+
+    /// The project that the file belongs to; none for a user's own config.
+    fn workspace(&self) -> Option<&Path> {
+        let folder = self.path.parent()?;
+        let project = match name_of(folder).as_str() {
+            ".cursor" | ".vscode" | ".gemini" | ".codex" => folder.parent()?,
+            _ if name_of(&self.path) == ".mcp.json" => folder,
+            _ => return None,
+        };
+        Some(project).filter(|project| std::env::home_dir().as_deref() != Some(project))
+    }
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
+fn id_for(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric());
+    match Vec::from_iter(words.filter(|word| !word.is_empty())).join("-") {
+        id if id.is_empty() => "server".to_owned(),
+        id => id.to_ascii_lowercase(),
+    }
+}

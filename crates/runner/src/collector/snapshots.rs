@@ -1,0 +1,299 @@
+//! Holds answers against their snapshots, and takes new ones.
+//!
+//! A snapshot is compared as one more implementation would be, so `compare` and `accept` apply.
+
+use std::path::Path;
+
+use chrono::{DateTime, TimeDelta, Utc};
+use mcp_parity_diff::{Framing, Side, pictured, variations};
+use mcp_parity_model::{
+    CaseResult, CompareSettings, Comparison, Difference, Failure, Json, Observation, Status,
+    Verdict,
+};
+use mcp_parity_spec::{Case, Snapshot, Spec};
+
+use super::Collector;
+
+/// The snapshot's name among the implementations. No id has brackets.
+const STORED: &str = "(snapshot)";
+const MAX_FAILURES: usize = 20;
+
+/// What is done about snapshots. By default they are only checked, and a missing one fails.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct SnapshotSettings {
+    pub write_missing: bool,
+    /// Also replace those that differ.
+    pub update: bool,
+    /// Remove those that no step asks for.
+    pub prune: bool,
+    /// The implementation whose answers are written, whatever the others say.
+    pub reference: Option<String>,
+}
+
+/// One step that has a snapshot.
+struct Subject<'a> {
+    case: &'a Comparison,
+    step: usize,
+    wanted: &'a Snapshot,
+}
+
+/// What one implementation, which met every other expectation, answered in each pass.
+struct Witness {
+    result: CaseResult,
+    passes: Vec<(Observation, DateTime<Utc>, DateTime<Utc>)>,
+}
+
+impl Collector<'_> {
+    /// Whether a snapshot may be written, for which a second pass shows what is volatile.
+    pub(super) fn may_take_snapshot(
+        &mut self,
+        spec: &Spec,
+        case: &Case,
+        results: &[CaseResult],
+    ) -> bool {
+        let (updates, writes) = (
+            self.updates(),
+            self.session.settings().snapshots.write_missing,
+        );
+        let Some(Ok(file)) = spec.path.as_deref().map(|path| self.shelf.open(path)) else {
+            return false;
+        };
+        let is_due = |name: &String| updates || (writes && !file.snapshots.contains_key(name));
+        results.iter().any(|result| result.status == Status::Passed)
+            && case.snapshots().any(|(_, name, _)| is_due(&name))
+    }
+
+    /// Later revisions are held against what the first has written.
+    fn updates(&self) -> bool {
+        self.session.settings().snapshots.update && self.session.report.comparisons.is_empty()
+    }
+
+    pub(super) fn check_snapshots(
+        &mut self,
+        spec: &Spec,
+        case: &Case,
+        comparison: &Comparison,
+        results: &mut [CaseResult],
+    ) {
+        let mut unmet = Vec::new();
+        for (step, name, wanted) in case.snapshots() {
+            let subject = Subject {
+                case: comparison,
+                step,
+                wanted,
+            };
+            let witnesses = results
+                .iter()
+                .filter_map(|result| self.witness(result, step));
+            let witnesses: Vec<_> = witnesses.collect();
+            let failed = results.iter().find(|result| result.status.fails());
+            let stored = match spec.path.as_deref() {
+                _ if witnesses.is_empty() => continue,
+                Some(path) => self.stored(path, &name, &subject, &witnesses, failed),
+                None => Err("only a spec that is in a file can have snapshots".to_owned()),
+            };
+            for witness in &witnesses {
+                let failures = stored
+                    .clone()
+                    .and_then(|stored| self.mismatches(&subject, &stored, witness));
+                let failures = failures.unwrap_or_else(|why| vec![Failure::new("snapshot", why)]);
+                for mut failure in failures.into_iter().take(MAX_FAILURES) {
+                    failure.step = Some(step);
+                    let id = witness.result.implementation.clone();
+                    unmet.push((id, failure.at(wanted.position.as_ref())));
+                }
+            }
+        }
+        for (id, failure) in unmet {
+            for result in results.iter_mut().filter(|one| one.implementation == id) {
+                (result.status, result.success) = (Status::Failed, false);
+                result.error.get_or_insert_with(|| failure.message.clone());
+                result.failures.push(failure.clone());
+            }
+        }
+    }
+
+    pub(super) fn close_snapshots(&mut self) {
+        let prune = self.session.settings().snapshots.prune && !self.halt.is_cancelled();
+        for told in std::mem::take(&mut self.shelf).close(prune) {
+            self.session.doubts.unjudged |= told.is_err();
+            let (Ok(notice) | Err(notice)) = told;
+            if !self.session.report.notices.contains(&notice) {
+                self.session.report.notices.push(notice);
+            }
+        }
+    }
+
+    fn witness(&self, result: &CaseResult, step: usize) -> Option<Witness> {
+        if result.status != Status::Passed {
+            return None;
+        }
+        let first = (&result.observations, result.started, result.duration);
+        let repeats = result.repeats.iter();
+        let repeats = repeats.map(|pass| (&pass.observations, pass.started, pass.duration));
+        let passes = [first].into_iter().chain(repeats);
+        let passes = passes.filter_map(|(observations, started, milliseconds)| {
+            let mut seen = observations.load().ok()?.get(step)?.clone();
+            seen.files.clear();
+            self.session.context.secrets.remove_from(&mut seen);
+            let took = TimeDelta::microseconds((milliseconds * 1000.0) as i64);
+            Some((seen, started, started + took))
+        });
+        Some(Witness {
+            passes: passes.collect(),
+            result: result.clone(),
+        })
+    }
+
+    /// The snapshot to hold the answers against: the one on file, or a new one.
+    fn stored(
+        &mut self,
+        spec: &Path,
+        name: &str,
+        subject: &Subject<'_>,
+        witnesses: &[Witness],
+        failed: Option<&CaseResult>,
+    ) -> Result<Json, String> {
+        let (updates, settings) = (self.updates(), self.session.settings().snapshots.clone());
+        let file = self.shelf.open(spec).as_ref();
+        let file = file.map_err(|_| "the snapshot file cannot be read")?;
+        let old = file.snapshots.get(name).cloned();
+        let is_source = |witness: &&Witness| {
+            let reference = settings.reference.as_ref();
+            reference.is_none_or(|id| *id == witness.result.implementation)
+        };
+        let sources: Vec<_> = witnesses.iter().filter(is_source).collect();
+        match old {
+            Some(old) if !updates || self.suits(subject, &old, &sources) => return Ok(old),
+            None if !settings.write_missing && !settings.update => {
+                return Err("there is no snapshot, and this run may write none: \
+                            run `parity test -u` and commit the file"
+                    .to_owned());
+            }
+            _ => {}
+        }
+        let refusal = |why: &str| Err(format!("no snapshot was written, as {why}"));
+        match (&settings.reference, failed) {
+            (Some(id), _) if sources.is_empty() => {
+                return refusal(&format!("{id} did not pass the case"));
+            }
+            (None, Some(failed)) => {
+                let id = &failed.implementation;
+                return refusal(&format!(
+                    "{id} failed the case; --reference ID says who is right"
+                ));
+            }
+            _ => {}
+        }
+        // Which of them an `accept` entry sets aside is found by trying.
+        let mut is_steady = false;
+        for source in &sources {
+            let new = take(subject, source)?;
+            if !self.suits(subject, &new, &[source]) {
+                continue;
+            }
+            is_steady = true;
+            if self.suits(subject, &new, &sources) {
+                self.shelf.put(spec, name, new.clone());
+                return Ok(new);
+            }
+        }
+        refusal(
+            match is_steady && subject.case.verdict != Verdict::Unstable {
+                true => "the implementations disagree; --reference ID says who is right",
+                false => "the answer changes from run to run; `exclude` leaves a part out",
+            },
+        )
+    }
+
+    fn suits(&mut self, subject: &Subject<'_>, stored: &Json, witnesses: &[&Witness]) -> bool {
+        witnesses.iter().all(|witness| {
+            let mismatches = self.mismatches(subject, stored, witness);
+            mismatches.is_ok_and(|found| found.is_empty())
+        })
+    }
+
+    /// Those of the first pass that has any.
+    fn mismatches(
+        &mut self,
+        subject: &Subject<'_>,
+        stored: &Json,
+        witness: &Witness,
+    ) -> Result<Vec<Failure>, String> {
+        const DAMAGED: &str = "the snapshot is damaged; `parity test -u` writes it again";
+        let volatile = stored
+            .get("volatile")
+            .map(|all| serde_json::from_value(all.to_value()));
+        let volatile = volatile
+            .transpose()
+            .map_err(|_| DAMAGED)?
+            .unwrap_or_default();
+        let id = &witness.result.implementation;
+        if witness.passes.is_empty() {
+            return Err("the step has no answer to hold against the snapshot".to_owned());
+        }
+        for (seen, started, ended) in &witness.passes {
+            let picture = framing(subject, &volatile).picture(seen, *started, *ended)?;
+            let side = |picture: &Json| {
+                let mut observation = pictured(picture, &seen.method).ok_or(DAMAGED)?;
+                observation.params.clone_from(&seen.params);
+                let mut side = witness.result.clone();
+                (side.observations, side.repeats) = (vec![observation].into(), Vec::new());
+                Ok::<_, &str>(side)
+            };
+            let mut sides = [side(stored)?, side(&picture)?];
+            sides[0].implementation = STORED.to_owned();
+            sides[0].revision = stored.str_at("revision").and_then(|name| name.parse().ok());
+            let mut pair = subject.case.clone();
+            pair.steps = vec![pair.steps.swap_remove(subject.step)];
+            let compared = self.session.judge.compare_case(&mut pair, &sides);
+            compared.map_err(|cause| cause.to_string())?;
+            if pair.verdict.fails() {
+                let failing = pair.differences.into_iter().filter(Difference::fails);
+                return Ok(failing.map(|one| mismatch(one, id)).collect());
+            }
+        }
+        Ok(Vec::new())
+    }
+}
+
+fn framing<'a>(subject: &Subject<'a>, volatile: &'a CompareSettings) -> Framing<'a> {
+    Framing {
+        exclude: &subject.wanted.exclude,
+        properties: &subject.wanted.properties,
+        volatile,
+    }
+}
+
+/// The picture of an answer, with its revision and the settings that find its volatile values.
+fn take(subject: &Subject<'_>, source: &Witness) -> Result<Json, String> {
+    let [(seen, started, ended), repeats @ ..] = &source.passes[..] else {
+        return Err("the step has no answer to take a snapshot of".to_owned());
+    };
+    let first = Side::new(STORED, std::slice::from_ref(seen), *started, *ended);
+    let side = repeats.iter().fold(first, |side, (seen, started, ended)| {
+        side.again(std::slice::from_ref(seen), *started, *ended)
+    });
+    let volatile = variations(&side, &[]).pop().unwrap_or_default().settings;
+    let mut picture = framing(subject, &volatile).picture(seen, *started, *ended)?;
+    let plain = framing(subject, &CompareSettings::default()).picture(seen, *started, *ended)?;
+    let is_masked = picture != plain;
+    if let Some(members) = picture.as_object_mut() {
+        let revision = source.result.revision.map(|one| one.to_string().into());
+        members.extend(revision.map(|name| ("revision".to_owned(), name)));
+        let settings = serde_json::to_value(&volatile).ok().filter(|_| is_masked);
+        members.extend(settings.map(|all| ("volatile".to_owned(), all.into())));
+    }
+    Ok(picture)
+}
+
+fn mismatch(mut difference: Difference, id: &str) -> Failure {
+    let (path, kind) = (difference.path, difference.kind);
+    let message = format!("{path} differs from the snapshot ({kind}); -u accepts the change");
+    let mut failure = Failure::new("snapshot", message);
+    failure.expected = difference.values.remove(STORED);
+    failure.actual = difference.values.remove(id);
+    failure.path = Some(path);
+    failure
+}

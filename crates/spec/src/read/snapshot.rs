@@ -1,0 +1,52 @@
+//! `expect.snapshot`, and snapshot files.
+
+use std::path::Path;
+
+use super::Reader;
+use crate::yaml::{self, Node, Source};
+use crate::{Mistakes, Snapshot, SnapshotFile};
+
+pub(crate) fn snapshot_file(source: &Source, path: &Path) -> Result<SnapshotFile, Mistakes> {
+    let (documents, mistakes) = yaml::parse(source);
+    let mut reader = Reader::new(source, path, mistakes);
+    if let Some(second) = documents.get(1) {
+        reader.report(
+            second,
+            "a snapshot file is one document",
+            "remove the `---`",
+        );
+    }
+    let file = documents
+        .first()
+        .and_then(|node| reader.snapshot_file(node));
+    Mistakes(reader.mistakes).or(file.unwrap_or_default())
+}
+
+impl Reader<'_> {
+    fn snapshot_file(&mut self, node: &Node) -> Option<SnapshotFile> {
+        let fields = self.top_fields(node, "a snapshot file", &[&["version", "snapshots"]])?;
+        let snapshots = self.required(&fields, "snapshots", |reader, node| {
+            reader.each_entry(node, |reader, entry| {
+                Some((entry.key.to_string(), reader.json(&entry.node)?))
+            })
+        })?;
+        Some(SnapshotFile { snapshots })
+    }
+
+    pub(super) fn snapshot(&mut self, node: &Node) -> Option<Snapshot> {
+        let mut snapshot = Snapshot {
+            position: Some(self.position(node)),
+            ..Snapshot::default()
+        };
+        if !node.is_map() {
+            return self.flag(node)?.then_some(snapshot);
+        }
+        let fields = self.fields(node, "`snapshot`", &[&["exclude", "properties"]])?;
+        if let Some(properties) = fields.get("properties") {
+            self.not_empty(properties)?;
+        }
+        snapshot.exclude = self.list(&fields, "exclude", Self::json_path);
+        snapshot.properties = self.list(&fields, "properties", Self::json_path);
+        Some(snapshot)
+    }
+}
