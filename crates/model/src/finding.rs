@@ -37,6 +37,9 @@ pub struct Finding {
     pub revision: Option<Revision>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_name: Option<String>,
+    /// A JSON pointer into the tool's definition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub case_id: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -60,6 +63,7 @@ impl Finding {
             fix: None,
             revision: None,
             tool_name: None,
+            pointer: None,
             case_id: None,
             wire: Vec::new(),
             stderr: None,

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Accept, CaseResult, CompareSettings, Comparison, Difference, Exploration, Finding,
-    RuleCoverage, ServerRecord, Status,
+    Accept, Assessment, CaseResult, CompareSettings, Comparison, Decision, Difference, Exploration,
+    Finding, RuleCoverage, ServerRecord, Status,
 };
 
 /// The version of the report format that this release writes.
@@ -155,6 +155,12 @@ pub struct Report {
     pub rules: Vec<RuleCoverage>,
     /// The `accept` entries that excused nothing.
     pub stale_accepts: Vec<Accept>,
+    /// The worst of the gate's decisions.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decision: Option<Decision>,
+    /// What the gate makes of each server, in the order of `implementations`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gate: Vec<Assessment>,
     /// Set by `parity diff` only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exploration: Option<Exploration>,
@@ -185,6 +191,8 @@ impl Report {
             findings: Vec::new(),
             rules: Vec::new(),
             stale_accepts: Vec::new(),
+            decision: None,
+            gate: Vec::new(),
             exploration: None,
         }
     }

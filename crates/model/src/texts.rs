@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::{
-    Accept, CompareSettings, Comparison, Difference, Failure, FileState, Finding, Json,
-    Observation, Position, ServerRecord, StepSummary, WireMessage,
+    Accept, Assessment, Authorization, CompareSettings, Comparison, Difference, Failure, FileState,
+    Finding, Inventory, Json, Observation, Position, Reason, ServerRecord, StepSummary,
+    WireMessage,
 };
 
 /// The first `max_chars` characters of `text`, with an ellipsis if there were more.
@@ -122,7 +123,12 @@ texts!(CompareSettings: ignore, mask;
     keep ignore_files, unordered, tolerance, strip, allow, exact, errors);
 texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
     keep revision, category, tool_name, test_case, case_id, verdict, groups);
-texts!(Finding: message, tool_name, wire, stderr, accepted;
+texts!(Finding: message, tool_name, pointer, wire, stderr, accepted;
     keep implementation, rule, level, count, fix, revision, case_id);
 texts!(ServerRecord: target, reason, stderr, server_info, capabilities, tools;
     keep id, name, language, status, revision, transport, startup);
+texts!(Authorization: challenge, resource_metadata, issuer_metadata; keep access, authenticated);
+texts!(Inventory: server_info, capabilities, instructions, tools, prompts, resources,
+    resource_templates, authorization; keep revision, transport, incomplete, first_page, latency);
+texts!(Reason: title, details, fix; keep id, concern, severity, decision, reference);
+texts!(Assessment: reasons, inventory; keep implementation, decision, context_tokens, hosts);

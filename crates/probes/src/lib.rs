@@ -18,6 +18,7 @@ use mcp_parity_model::Report;
 use mcp_parity_runner::Session;
 use mcp_parity_spec::Spec;
 
+pub use crate::http::authorization;
 use crate::tour::{Shared, Tour};
 
 /// What a validation needs beyond the session's settings.

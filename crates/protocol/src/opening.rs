@@ -51,6 +51,7 @@ pub struct Greeting {
     pub revision: Revision,
     pub server_info: Option<Json>,
     pub capabilities: Json,
+    pub instructions: Option<String>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -278,5 +279,8 @@ fn greeting(revision: Revision, answer: &Answer) -> Greeting {
         revision,
         server_info: in_meta.or_else(|| member("serverInfo")).cloned(),
         capabilities: member("capabilities").cloned().unwrap_or_default(),
+        instructions: member("instructions")
+            .and_then(Json::as_str)
+            .map(str::to_owned),
     }
 }

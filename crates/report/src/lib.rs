@@ -2,6 +2,7 @@
 
 mod accept;
 mod causes;
+mod gate;
 mod holders;
 mod html;
 mod line;

@@ -94,6 +94,16 @@ impl Server {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    /// The newest revision under which it has been recorded as ready.
+    pub fn newest_ready_revision(&self) -> Option<Revision> {
+        let ledger = self.ledger();
+        let ready = ledger
+            .records
+            .iter()
+            .filter(|record| record.status == ServerStatus::Ready);
+        ready.filter_map(|record| record.revision).max()
+    }
+
     pub fn add_watched(&self, watched: Watched) {
         self.ledger().add(watched);
     }

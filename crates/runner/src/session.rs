@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex};
 
 use mcp_parity_diff::SettingsError;
-use mcp_parity_model::{Event, Report, Run};
+use mcp_parity_model::{Assessment, Event, Report, Run};
 use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
 
@@ -88,6 +88,12 @@ impl Session {
     /// Has the report tell of something that is no finding.
     pub fn add_notice(&mut self, notice: String) {
         self.report.notices.push(notice);
+    }
+
+    /// Has the report hold what the gate found of a server, with its secrets removed.
+    pub fn add_assessment(&mut self, mut assessment: Assessment) {
+        self.context.secrets.remove_from(&mut assessment);
+        self.report.gate.push(assessment);
     }
 
     /// Runs `work` to its end, or drops it at an interrupt.

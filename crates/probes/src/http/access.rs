@@ -19,13 +19,17 @@ const RESOURCE: &str = "/.well-known/oauth-protected-resource";
 const OAUTH: &str = "/.well-known/oauth-authorization-server";
 const OPENID: &str = "/.well-known/openid-configuration";
 
-pub(super) async fn probe(prober: &Prober<'_>, endpoint: &Endpoint) -> Option<()> {
+pub(super) async fn has_credentials(endpoint: &Endpoint) -> bool {
     let token = match &endpoint.authorizer {
         Some(authorizer) => authorizer.token(&endpoint.url).await,
         None => None,
     };
+    !endpoint.headers.is_empty() || token.is_some()
+}
+
+pub(super) async fn probe(prober: &Prober<'_>, endpoint: &Endpoint) -> Option<()> {
     // Then every request so far was a stranger's.
-    if endpoint.headers.is_empty() && token.is_none() {
+    if !has_credentials(endpoint).await {
         return None;
     }
     let refusal = match denial(prober.tampered(as_stranger(endpoint)).await?) {
@@ -113,7 +117,7 @@ async fn notice_protection(client: &Client, url: &Url, refusal: &Refusal) {
 }
 
 /// `None` if it cannot be told whether there is resource metadata.
-async fn protection(url: &Url, challenge: Option<&str>) -> Option<Protection> {
+pub(super) async fn protection(url: &Url, challenge: Option<&str>) -> Option<Protection> {
     let named = challenge.and_then(|header| challenge_parameter(header, "resource_metadata"));
     let places = match named {
         Some(named) => vec![named],

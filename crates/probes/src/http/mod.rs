@@ -5,6 +5,7 @@ mod access;
 mod routing;
 mod sessions;
 mod sockets;
+mod stranger;
 
 use std::cell::Cell;
 use std::pin::pin;
@@ -18,6 +19,7 @@ use mcp_parity_runner::{Connection, Server};
 use tokio::time::timeout;
 
 pub(crate) use self::access::probe_from_outside;
+pub use self::stranger::authorization;
 
 /// For what no other request can follow. What takes longer is dropped without blame.
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -8,6 +8,7 @@ mod divergences;
 mod exploration;
 mod failures;
 mod findings;
+mod gate;
 mod line_diff;
 mod matrix;
 mod outcome;
@@ -38,7 +39,9 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     divergences::write_cases(page, &cases);
     divergences::write_surface(page, report);
     exploration::write_inconclusive(page, &cases);
-    if is_validation(report) {
+    if report.decision.is_some() {
+        gate::write(page, report);
+    } else if is_validation(report) {
         servers::write_validated(page, report);
         matrix::write(page, report);
     } else {
@@ -52,8 +55,12 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     for notice in &report.notices {
         page.prose(Line::labelled(Label::NOTE), PLAIN, notice);
     }
-    summary::write(page, report, &cases);
-    outcome::write(page, report, &cases);
+    if let Some(decision) = report.decision {
+        gate::write_outcome(page, report, decision);
+    } else {
+        summary::write(page, report, &cases);
+        outcome::write(page, report, &cases);
+    }
 
     let mut out = BufWriter::new(out);
     for line in &page.lines {

@@ -100,10 +100,14 @@ impl Page {
         self.hang(note_lead(key), PLAIN, rows);
     }
 
-    /// Never wrapped, so that it can be pasted.
+    /// A note that is never wrapped, so that it can be pasted.
+    pub(super) fn unbroken(&mut self, key: &str, text: &str) {
+        self.push(note_lead(key).text(text));
+    }
+
     pub(super) fn rerun(&mut self, command: Option<&str>) {
         if let Some(command) = command {
-            self.push(note_lead("rerun").text(command));
+            self.unbroken("rerun", command);
         }
     }
 

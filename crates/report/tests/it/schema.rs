@@ -111,6 +111,12 @@ fn the_schema_has_every_field_and_variant_of_the_model() {
         ("ruleCoverage", names::<RuleCoverage>()),
         ("compare", names::<CompareSettings>()),
         ("accept", names::<Accept>()),
+        ("assessment", names::<Assessment>()),
+        ("reason", names::<Reason>()),
+        ("hostFit", names::<HostFit>()),
+        ("objection", names::<Objection>()),
+        ("inventory", names::<Inventory>()),
+        ("authorization", names::<Authorization>()),
     ] {
         assert_eq!(
             json!(fields(&schema["$defs"][name])),
@@ -126,6 +132,11 @@ fn the_schema_has_every_field_and_variant_of_the_model() {
                 .map(|revision| revision.as_str())
                 .collect(),
         ),
+        ("decision", names::<Decision>()),
+        ("reason/properties/concern", names::<Concern>()),
+        ("reason/properties/severity", names::<Severity>()),
+        ("objection/properties/reception", names::<Reception>()),
+        ("authorization/properties/access", names::<Access>()),
         ("differenceKind", names::<DifferenceKind>()),
         ("server/properties/status", names::<ServerStatus>()),
         ("result/properties/status", names::<Status>()),

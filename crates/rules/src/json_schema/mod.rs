@@ -9,8 +9,9 @@ use mcp_parity_model::Json;
 use serde_json::Value;
 
 use crate::text::show;
+pub(crate) use walk::dangling_reference;
+pub use walk::visit;
 use walk::{Cost, depth};
-pub(crate) use walk::{dangling_reference, visit};
 
 /// Deeper schemas, and deeper values under a recursive schema, could overflow the stack.
 const MAX_DEPTH: usize = 48;
@@ -137,7 +138,26 @@ pub(crate) fn meta_problem(schema: &Json, any_dialect: bool) -> Option<String> {
     (!is_older).then_some(problem)
 }
 
+/// A pointer to where a schema breaks the meta-schema at `uri`, and what is wrong there.
+pub fn meta_schema_fault(schema: &Json, uri: &str) -> Option<(String, String)> {
+    if depth(schema) > MAX_DEPTH {
+        return None;
+    }
+    let (pointer, found) = fault_in(Draft::from_schema_uri(uri), &schema.to_value())?;
+    Some((pointer, format!("may not be {found}")))
+}
+
 fn problem_in(draft: Draft, schema: &Value) -> Option<String> {
+    let (pointer, found) = fault_in(draft, schema)?;
+    let place = if pointer.is_empty() {
+        "the top"
+    } else {
+        &pointer
+    };
+    Some(format!("at {place}: {found} is not allowed there"))
+}
+
+fn fault_in(draft: Draft, schema: &Value) -> Option<(String, String)> {
     let meta = match draft {
         Draft::Draft4 => jsonschema::draft4::meta::validator(),
         Draft::Draft6 => jsonschema::draft6::meta::validator(),
@@ -154,10 +174,7 @@ fn problem_in(draft: Draft, schema: &Value) -> Option<String> {
     let error = meta.iter_errors(schema).find(|e| !is_only(e, &is_format))?;
     let error = deepest(&error);
     let found = show(&Json::from(error.instance().as_ref().clone()));
-    Some(format!(
-        "at {}: {found} is not allowed there",
-        pointer(error)
-    ))
+    Some((error.instance_path().as_str().to_owned(), found))
 }
 
 /// Under a keyword with several forms, such as `items`, the fault is in the form that got furthest.

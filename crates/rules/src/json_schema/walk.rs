@@ -58,7 +58,7 @@ fn children(schema: &Json) -> Vec<Child<'_>> {
 }
 
 /// Calls `each` with every subschema and the keys that lead to it, without following references.
-pub(crate) fn visit<'a>(schema: &'a Json, each: &mut impl FnMut(&[String], &'a Json)) {
+pub fn visit<'a>(schema: &'a Json, each: &mut impl FnMut(&[String], &'a Json)) {
     fn descend<'a>(
         schema: &'a Json,
         path: &mut Vec<String>,

@@ -19,6 +19,8 @@ pub(crate) struct Execution<'a> {
     output_dir: Option<&'a Path>,
     pub(crate) servers: Vec<Implementation>,
     pub(crate) settings: Settings,
+    /// Show no progress.
+    pub(crate) quiet: bool,
 }
 
 impl<'a> Execution<'a> {
@@ -68,6 +70,7 @@ impl<'a> Execution<'a> {
             output_dir,
             servers,
             settings,
+            quiet: false,
         })
     }
 
@@ -78,13 +81,27 @@ impl<'a> Execution<'a> {
 
     /// As [`Self::run`], for a caller that needs more than the exit code.
     pub(crate) fn report(self, work: impl AsyncFnOnce(&mut Session)) -> Result<Report, Problem> {
+        self.judged_report(work, |_| {})
+    }
+
+    /// As [`Self::report`], with `judge` completing the report before it is told.
+    pub(crate) fn judged_report(
+        self,
+        work: impl AsyncFnOnce(&mut Session),
+        judge: impl FnOnce(&mut Report),
+    ) -> Result<Report, Problem> {
         let mut detail = Detail::default();
         detail.verbose = self.global.verbose || is_switched_on("VERBOSE");
         let progress = Arc::new(Progress::new(detail));
         let listener = Arc::clone(&progress);
-        let listener = Arc::new(move |event: Event<'_>| listener.on_event(event));
+        let listener = Arc::new(move |event: Event<'_>| {
+            if !self.quiet {
+                listener.on_event(event);
+            }
+        });
         let mut report = in_session(self.command, self.servers, self.settings, listener, work)?;
         progress.finish();
+        judge(&mut report);
         tell(&mut report, self.output_dir, self.global.json, detail)?;
         Ok(report)
     }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use clap::Args;
 use mcp_parity_model::Exit;
 use mcp_parity_probes::{Options, validate};
-use mcp_parity_spec::{load_specs, parse_duration};
+use mcp_parity_spec::{Config, Implementation, Spec, load_specs, parse_duration};
 
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
@@ -42,16 +42,23 @@ pub(crate) fn run(global: &GlobalArgs, args: &ValidateArgs) -> Result<Exit, Prob
     let config = global.load_config()?;
     let mut execution = Execution::new("validate", global, &args.run, &config, &args.servers)?;
     execution.settings.permission = args.tools.permission();
-    let needs_specs = execution
-        .servers
-        .iter()
-        .any(|server| server.expected_categories.is_some());
-    let specs = match needs_specs && !config.specs.is_empty() {
-        true => load_specs(&config.specs, None)?,
-        false => Vec::new(),
-    };
+    let specs = category_specs(&config, &execution.servers)?;
     let mut options = Options::default();
     options.specs = &specs;
     options.patience = args.patience.unwrap_or(options.patience);
     execution.run(async |session| validate(session, options).await)
+}
+
+/// The config's specs, if a server's `expectedCategories` needs them.
+pub(super) fn category_specs(
+    config: &Config,
+    servers: &[Implementation],
+) -> Result<Vec<Spec>, Problem> {
+    let needs_specs = servers
+        .iter()
+        .any(|server| server.expected_categories.is_some());
+    Ok(match needs_specs && !config.specs.is_empty() {
+        true => load_specs(&config.specs, None)?,
+        false => Vec::new(),
+    })
 }

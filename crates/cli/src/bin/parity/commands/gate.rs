@@ -1,0 +1,158 @@
+use std::fmt::Display;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use mcp_parity_gate::{Options, Policy, decide, examine, host_names};
+use mcp_parity_model::{Decision, Exit, Severity};
+use mcp_parity_spec::{check_id, load_specs, parse_duration};
+
+use crate::args::{GlobalArgs, RunArgs};
+use crate::execution::Execution;
+use crate::permission_args::PermissionArgs;
+use crate::problem::Problem;
+
+const EXAMPLES: &str = "\
+Examples:
+  parity gate 'node server.js' --clients claude,vscode
+  parity gate https://mcp.example.com/mcp --bearer-token-env TOKEN --output-dir reports
+  parity gate rust --specs specs/ --fail-on-result blocked,unknown,review";
+
+#[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct GateArgs {
+    /// An id, a URL or a command line, with `id=` in front to name it [default: the config's]
+    #[arg(value_name = "SERVER")]
+    servers: Vec<String>,
+    /// Also check the URLs in this variable, one on each line
+    #[arg(long, value_name = "VARIABLE")]
+    endpoints_env: Option<String>,
+    /// Also run the cases of this spec file or folder; may be repeated
+    #[arg(long, value_name = "SPEC")]
+    specs: Vec<PathBuf>,
+    /// Block if one of these hosts refuses the server, as in claude,vscode; may be repeated
+    #[arg(long, value_name = "HOSTS")]
+    clients: Vec<String>,
+    /// Block if the tools and instructions take more tokens of a model's context
+    #[arg(long, value_name = "N")]
+    max_context_tokens: Option<usize>,
+    /// Ask for a review if a request that takes no work is slower [default: 2500ms]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    max_latency: Option<Duration>,
+    /// Exit 1 on these decisions, or `none` [default: blocked,unknown]
+    #[arg(long, value_name = "DECISIONS")]
+    fail_on_result: Option<String>,
+    /// Exit 1 on a reason this grave: critical, high, medium, unknown, or `none` [default: high]
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on_severity: Option<String>,
+    /// Cancel a call without blame after this long [default: 1s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    patience: Option<Duration>,
+    /// Show no progress
+    #[arg(short, long)]
+    quiet: bool,
+    /// mcptest's switch for what is always checked here
+    #[arg(long, hide = true)]
+    client_compatibility: bool,
+    /// mcptest's switch for what is always checked here
+    #[arg(long, hide = true)]
+    session_resilience: bool,
+    #[command(flatten)]
+    tools: PermissionArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem> {
+    let config = global.load_config()?;
+    let policy = args.policy()?;
+    let mut named = args.servers.clone();
+    if let Some(variable) = &args.endpoints_env {
+        named.extend(endpoints(variable)?);
+    }
+    let mut execution = Execution::new("gate", global, &args.run, &config, &named)?;
+    execution.quiet = args.quiet;
+    execution.settings.permission = args.tools.permission();
+    execution.settings.all_specs = false;
+    let categories = super::validate::category_specs(&config, &execution.servers)?;
+    let mut options = Options::default();
+    options.probes.specs = &categories;
+    options.probes.patience = args.patience.unwrap_or(options.probes.patience);
+    if !args.specs.is_empty() {
+        options.specs = load_specs(&args.specs, None)?;
+        crate::accept::check_rules(options.specs.iter().flat_map(|spec| &spec.accept))?;
+        if options.specs.iter().all(|spec| spec.cases.is_empty()) {
+            return Err(Problem::Usage("--specs holds no case".to_owned()));
+        }
+    }
+    let report = execution.judged_report(
+        async |session| examine(session, options).await,
+        |report| decide(report, &policy),
+    )?;
+    Ok(report.exit_code)
+}
+
+impl GateArgs {
+    fn policy(&self) -> Result<Policy, Problem> {
+        let mut policy = Policy::default();
+        for name in self.clients.iter().flat_map(|list| names(list)) {
+            if host_names().all(|known| known != name) {
+                return Err(Problem::unknown("host", name, host_names()));
+            }
+            policy.clients.push(name.to_owned());
+        }
+        policy.max_context_tokens = self.max_context_tokens;
+        policy.max_latency = self.max_latency.unwrap_or(policy.max_latency);
+        match self.fail_on_result.as_deref() {
+            None => {}
+            Some("none") => policy.fail_on_result.clear(),
+            Some(list) => {
+let decisions = names(list).map(|name| named("decision", name, Decision::ALL));
+                policy.fail_on_result = decisions.collect::<Result<_, _>>()?;
+                if policy.fail_on_result.is_empty() {
+                    let help = "to fail on no decision, write `none`";
+                    return Err(Problem::usage("--fail-on-result is empty", help));
+                }
+            }
+        }
+        match self.fail_on_severity.as_deref() {
+            None => {}
+            Some("none") => policy.fail_on_severity = None,
+            Some(name) => policy.fail_on_severity = Some(named("severity", name, Severity::ALL)?),
+        }
+        Ok(policy)
+    }
+}
+
+fn names(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ' ']).filter(|name| !name.is_empty())
+}
+
+fn named<T: Copy + Display>(kind: &str, name: &str, all: &[T]) -> Result<T, Problem> {
+    let names: Vec<_> = all.iter().map(ToString::to_string).collect();
+    match names.iter().position(|known| known == name) {
+        Some(index) => Ok(all[index]),
+        None => Err(Problem::unknown(kind, name, names.iter().map(String::as_str))),
+    }
+}
+
+/// Each line becomes a URL, so that a variable can never name a command to run.
+fn endpoints(variable: &str) -> Result<Vec<String>, Problem> {
+    let value = std::env::var(variable).unwrap_or_default();
+    let lines = value.lines().map(str::trim).filter(|line| !line.is_empty());
+    let urls = lines.map(|line| {
+        let id = line.split_once('=').filter(|(id, _)| check_id(id).is_ok());
+        let (id, url) = line.split_at(id.map_or(0, |(id, _)| id.len() + 1));
+        match url.starts_with("http://") || url.starts_with("https://") {
+            true => line.to_owned(),
+            false => format!("{id}https://{url}"),
+        }
+    });
+    match Vec::from_iter(urls) {
+        none if none.is_empty() => Err(Problem::usage(
+            "--endpoints-env: that variable is not set, or is empty",
+            "give the name of a variable that holds one URL on each line",
+        )),
+        urls => Ok(urls),
+    }
+}
