@@ -131,11 +131,17 @@ accept:
   # Only `parity diff` meets these.
   - case: "*/generated invalid, unknown argument*"
     implementations: [go]
-    kind: outcome
     reason: The Go SDK closes an inferred schema; the others ignore an unknown argument
+  - case: 'read_file/generated valid: *"colour"*'
+    implementations: [go]
+    kind: outcome
+    reason: The same unknown argument, taken from a spec
+  - case: "*/generated valid: *.0*"
+    implementations: [rust]
+    kind: outcome
+    reason: serde refuses 1.0 for an integer
   - case: "*/generated invalid, wrong type*"
     implementations: [python]
-    kind: outcome
     reason: The Python SDK coerces texts and numbers, and parses JSON in a text
   - case: multi_edit/generated invalid, wrong type*
     implementations: [rust]

@@ -16,8 +16,6 @@ use crate::target::{Call, Target};
 /// The targets take turns, so that each learns from the others' answers and all share the time.
 const FIRST_TURN: usize = 4;
 const LONGEST_TURN: usize = 32;
-/// A target is given up after this many calls that a server never answered.
-pub(crate) const MAX_HANGS: usize = 3;
 const MAX_SHRINKING_CALLS: usize = 200;
 /// A crash costs a new process, and so counts as this many calls.
 const CRASH_COST: usize = 20;
@@ -85,10 +83,30 @@ impl<'a> Search<'a> {
                 self.take_turn(target, length).await?;
             }
             if self.history.len() == before {
-                return Ok(());
+                return self.read_again().await;
             }
             length = LONGEST_TURN.min(2 * length);
         }
+    }
+
+    /// A tool with few inputs has had them all before the others stored anything.
+    async fn read_again(&mut self) -> Result<(), Lost> {
+        let wrote = |call: &Call| self.targets[call.target].writes;
+        let Some(last_write) = self.history.iter().rposition(wrote) else {
+            return Ok(());
+        };
+        let mut reads = self.history[..last_write].to_vec();
+        reads
+            .retain(|call| !wrote(call) && self.targets[call.target].breach(&call.input).is_none());
+        for call in reads {
+            let target = &self.targets[call.target];
+            if target.has_calls_left() && !self.is_late() {
+                let trial = self.try_call(call).await?;
+                self.learn(&trial);
+                self.account_for(trial).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn take_turn(&mut self, target: usize, length: usize) -> Result<(), Lost> {
@@ -117,7 +135,7 @@ impl<'a> Search<'a> {
     fn next_input(&mut self, index: usize) -> Option<Json> {
         let is_late = self.is_late();
         let target = &mut self.targets[index];
-        if target.evidence.tally.calls >= target.max_calls || target.evidence.hangs >= MAX_HANGS {
+        if !target.has_calls_left() {
             return None;
         }
         loop {

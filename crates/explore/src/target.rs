@@ -1,7 +1,7 @@
 //! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
 
 use mcp_parity_generate::{Breach, Plan, UNKNOWN_ARGUMENT, WORKSPACE};
-use mcp_parity_model::{Comparison, ExploredTool, GENERATED, Json, excerpt};
+use mcp_parity_model::{Comparison, ExploredTool, GENERATED, Json, Object, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_rules::InputSchema;
 use mcp_parity_runner::Session;
@@ -12,6 +12,8 @@ use crate::evidence::Evidence;
 use crate::surface::{Offer, Surface, text_arguments};
 
 const NAME_CHARS: usize = 100;
+/// A target is given up after this many calls that a server never answered.
+pub(crate) const MAX_HANGS: usize = 3;
 
 pub(crate) struct Target {
     pub(crate) title: String,
@@ -23,7 +25,7 @@ pub(crate) struct Target {
     pub(crate) writes: bool,
     /// The workspace is looked at around each call.
     pub(crate) watched: bool,
-    pub(crate) max_calls: usize,
+    max_calls: usize,
     pub(crate) plan: Plan,
     schemas: Vec<InputSchema>,
     pub(crate) evidence: Evidence,
@@ -111,7 +113,8 @@ impl Target {
         let writes = list == List::Tools && !definitions().all(is_read_only);
         let max_calls = match list {
             List::Tools => options.max_calls,
-            List::Resources => 1,
+            // Once more after the tools that write.
+            List::Resources => 2,
             _ => options.max_calls.div_ceil(4),
         };
         let mut given = spec_inputs(&options.specs, key);
@@ -147,6 +150,10 @@ impl Target {
         }
     }
 
+    pub(crate) fn has_calls_left(&self) -> bool {
+        self.evidence.tally.calls < self.max_calls && self.evidence.hangs < MAX_HANGS
+    }
+
     /// None if the input is valid for some server.
     pub(crate) fn breach(&self, input: &Json) -> Option<Breach> {
         // Most schemas allow it only because they say nothing.
@@ -160,6 +167,9 @@ impl Target {
 
     /// Prompts and addresses take text only. What else a server does with a request is `validate`'s.
     pub(crate) fn can_send(&self, input: &Json) -> bool {
+        if self.list == List::Resources {
+            return *input == Json::Object(Object::new());
+        }
         let mut values = input
             .as_object()
             .into_iter()

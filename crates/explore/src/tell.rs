@@ -7,8 +7,8 @@ use mcp_parity_runner::Session;
 
 use crate::cause::{Cause, Standing, any_position};
 use crate::rig::Trial;
-use crate::search::{MAX_HANGS, Search};
-use crate::target::Target;
+use crate::search::Search;
+use crate::target::{MAX_HANGS, Target};
 
 const MAX_NAMED: usize = 8;
 

@@ -7,14 +7,14 @@ export function explorationPanel() {
   const { seed, tools } = overview.exploration ?? { seed: 0, tools: [] };
   const lines = tools.map(({ toolName, verdict, calls, invalid, succeeded, diverged }) => {
     const successes = serverIds.map((id) => succeeded[id]);
-    const counts = [calls, invalid, ...successes, diverged].map((count) =>
+    const counts = [calls, invalid, diverged, ...successes].map((count) =>
       el("td", "", typeof count === "number" ? figure(count) : "not listed"),
     );
     const name = el("th", { scope: "row" }, el("code", "", toolName));
     return el("tr", "", name, el("td", "", stateLabel(verdict)), counts);
   });
   const succeeded = serverIds.map((id) => `Succeeded on ${id}`);
-  const titles = ["Tool", "Verdict", "Calls", "Invalid", ...succeeded, "Diverged"];
+  const titles = ["Tool", "Verdict", "Calls", "Invalid", "Diverged", ...succeeded];
   const headings = titles.map((text) => el("th", { scope: "col" }, text));
   const head = el("thead", "", el("tr", "", headings));
   return el(
