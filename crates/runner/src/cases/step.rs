@@ -284,3 +284,12 @@ fn observe_reply(method: &str, frame: &Frame) -> Observation {
         reply => Observation::of_reply(method, reply.as_ref().unwrap_or(&Json::Null)),
     }
 }
+
+impl crate::Connection {
+    /// What a step would make of an answer, for a caller that sends its own requests.
+    pub fn observation(answer: &Answer, timeout: Duration) -> Observation {
+        let mut observation = observe(&answer.exchange, timeout);
+        observation.notifications = answer.notifications().cloned().collect();
+        observation
+    }
+}

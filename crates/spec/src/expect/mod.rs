@@ -96,6 +96,12 @@ impl Expect {
         Self::new(Wanted::Refusal, None, Vec::new())
     }
 
+    /// The same checks, of a refusal.
+    pub fn refused(self) -> Self {
+        let wanted = Wanted::Refusal;
+        Self { wanted, ..self }
+    }
+
     /// Adds a check written in Rust. Its error is the failure's message.
     pub fn with_check(
         self,

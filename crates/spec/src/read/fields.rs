@@ -69,6 +69,8 @@ impl Reader<'_> {
         keys: &[&[&'static str]],
         is_free: fn(&str) -> bool,
     ) -> Option<Fields<'n>> {
+        #[cfg(test)]
+        crate::tests::schema::note_table(&keys.concat());
         let Value::Map(entries) = &node.value else {
             let help = format!(
                 "write a map with keys from `{}`",

@@ -4,6 +4,7 @@ mod config;
 mod expect;
 mod files;
 mod mistakes;
+pub(crate) mod schema;
 mod shipped;
 mod specs;
 mod write;
@@ -32,6 +33,7 @@ fn try_specs(text: &str) -> Result<Vec<Spec>, Mistakes> {
 
 fn spec(text: &str) -> Spec {
     let specs = try_specs(text).unwrap_or_else(|mistakes| panic!("{mistakes}"));
+    schema::assert_fits_spec(text);
     specs.into_iter().next().unwrap()
 }
 

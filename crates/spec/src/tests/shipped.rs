@@ -3,7 +3,7 @@
 use super::*;
 use crate::{Config, load_specs};
 
-fn repository() -> &'static Path {
+pub(super) fn repository() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."))
 }
 

@@ -8,6 +8,7 @@ use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{Config, parse_duration};
 
 use crate::commands::call::CallArgs;
+use crate::commands::completions::CompletionsArgs;
 use crate::commands::diff::DiffArgs;
 use crate::commands::generate_config::GenerateConfigArgs;
 use crate::commands::init::InitArgs;
@@ -15,12 +16,19 @@ use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
 use crate::commands::login::{LoginArgs, LogoutArgs};
 use crate::commands::record::RecordArgs;
+use crate::commands::schema::SchemaArgs;
 use crate::commands::test::TestArgs;
 use crate::commands::validate::ValidateArgs;
 use crate::http_args::HttpArgs;
 use crate::problem::Problem;
 
-const EXIT_CODES: &str = "\
+const AFTER_HELP: &str = "\
+Examples:
+  parity init 'node server.js'
+  parity test
+  parity validate http://localhost:3000/mcp
+  parity diff 'old=node old.js' 'new=./server'
+
 Exit codes:
   0    All that was asked for ran, passed and agreed
   1    A failed case, a broken rule, a divergence, an unstable case or a stale `accept`
@@ -32,7 +40,7 @@ Exit codes:
 /// Runs the same cases on several MCP servers, checks them against the protocol, and shows where
 /// they differ.
 #[derive(Debug, Parser)]
-#[command(name = "parity", version, after_help = EXIT_CODES)]
+#[command(name = "parity", version, after_help = AFTER_HELP)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -69,8 +77,12 @@ pub(crate) enum Command {
     ListImplementations(ListImplementationsArgs),
     /// List the tools that the specs cover
     ListTools(ListToolsArgs),
+    /// Print the JSON Schema of the config or of specs, for an editor
+    Schema(SchemaArgs),
+    /// Print a script that completes parity's commands and flags in a shell
+    Completions(CompletionsArgs),
     /// Helpers for writing a config
-    #[command(subcommand)]
+    #[command(subcommand, after_help = crate::commands::generate_config::EXAMPLES)]
     Dev(DevCommand),
 }
 

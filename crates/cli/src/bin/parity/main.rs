@@ -5,6 +5,8 @@ mod args;
 mod browser;
 mod commands;
 mod execution;
+#[cfg(test)]
+mod help_tests;
 mod http_args;
 mod oauth_args;
 mod permission_args;
@@ -51,6 +53,8 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::Diff(args) => commands::diff::run(global, args),
         Command::ListImplementations(args) => commands::list_implementations::run(global, args),
         Command::ListTools(args) => commands::list_tools::run(global, args),
+        Command::Schema(args) => commands::schema::run(args),
+        Command::Completions(args) => commands::completions::run(args),
         Command::Dev(DevCommand::GenerateConfig(args)) => commands::generate_config::run(args),
     }
 }

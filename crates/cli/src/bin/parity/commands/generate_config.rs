@@ -5,7 +5,12 @@ use mcp_parity_spec::check_id;
 use crate::execution::print;
 use crate::problem::Problem;
 
+pub(crate) const EXAMPLES: &str = "\
+Examples:
+  parity dev generate-config my-port python";
+
 #[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct GenerateConfigArgs {
     /// The implementation's id, in lower case
     id: String,

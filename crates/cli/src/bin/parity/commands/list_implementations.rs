@@ -7,7 +7,13 @@ use crate::args::GlobalArgs;
 use crate::execution::print;
 use crate::problem::Problem;
 
+const EXAMPLES: &str = "\
+Examples:
+  parity list-implementations
+  parity list-implementations --enabled-only --json";
+
 #[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct ListImplementationsArgs {
     /// Leave out those with `enabled: false`
     #[arg(long)]

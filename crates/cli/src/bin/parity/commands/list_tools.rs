@@ -10,7 +10,13 @@ use crate::args::GlobalArgs;
 use crate::execution::print;
 use crate::problem::Problem;
 
+const EXAMPLES: &str = "\
+Examples:
+  parity list-tools --stats
+  parity list-tools specs/ --category files --json";
+
 #[derive(Debug, Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct ListToolsArgs {
     /// Spec files or folders [default: the config's `specs`]
     #[arg(value_name = "SPEC")]

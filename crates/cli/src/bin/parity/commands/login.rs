@@ -15,7 +15,13 @@ use crate::execution::print;
 use crate::oauth_args::OAuthArgs;
 use crate::problem::Problem;
 
+const LOGIN_EXAMPLES: &str = "\
+Examples:
+  parity login https://mcp.example.com/mcp
+  parity login staging --no-open";
+
 #[derive(Debug, Args)]
+#[command(after_help = LOGIN_EXAMPLES)]
 pub(crate) struct LoginArgs {
     /// A URL, or an id from the config
     server: String,
@@ -29,7 +35,13 @@ pub(crate) struct LoginArgs {
     oauth: OAuthArgs,
 }
 
+const LOGOUT_EXAMPLES: &str = "\
+Examples:
+  parity logout staging
+  parity logout --all";
+
 #[derive(Debug, Args)]
+#[command(after_help = LOGOUT_EXAMPLES)]
 pub(crate) struct LogoutArgs {
     /// A URL, or an id from the config
     #[arg(required_unless_present = "all")]

@@ -1,4 +1,5 @@
 pub(crate) mod call;
+pub(crate) mod completions;
 pub(crate) mod diff;
 mod explain;
 pub(crate) mod generate_config;
@@ -8,6 +9,7 @@ pub(crate) mod list_implementations;
 pub(crate) mod list_tools;
 pub(crate) mod login;
 pub(crate) mod record;
+pub(crate) mod schema;
 pub(crate) mod test;
 mod test_watch;
 pub(crate) mod validate;

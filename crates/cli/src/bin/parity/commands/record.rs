@@ -9,9 +9,10 @@ use mcp_parity_record::{Error, Options, exit_like, record};
 use crate::problem::Problem;
 
 const EXAMPLES: &str = "\
-Put it in a host's config in place of the server's command:
+Examples:
+  # In a host's config, in place of the server's command:
   parity record --save /home/me/specs/ -- node server.js
-Then replay the traffic:
+  # Then, to replay the traffic:
   parity test --server 'old=node server.js' --server 'new=./server' /home/me/specs/
 
 It ends as the server does, with the same exit status.";

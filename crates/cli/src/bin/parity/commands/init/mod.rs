@@ -1,3 +1,4 @@
+mod editor;
 mod explore;
 mod written;
 
@@ -143,6 +144,7 @@ fn extend(global: &GlobalArgs, args: &InitArgs, written: &mut Written) -> Result
             help,
         ));
     }
+    written.config_path = config.path.clone().unwrap_or_default();
     let mut folders = config.specs.iter();
     let Some(folder) = folders.find(|path| path.is_dir() || path.extension().is_none()) else {
         return Err(Problem::usage(

@@ -2,18 +2,20 @@
 
 use std::fs;
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mcp_parity_init::{ConfigDraft, Starter};
 use mcp_parity_model::{Exit, Json};
 use mcp_parity_report::printable;
 
+use super::editor;
 use crate::execution::print;
 use crate::problem::Problem;
 
 pub(super) struct Written {
     /// Each path, and why its case is skipped.
     files: Vec<(String, Option<String>)>,
+    pub(super) config_path: PathBuf,
     pub(super) notes: Vec<String>,
     pub(super) exit: Exit,
 }
@@ -22,6 +24,7 @@ impl Default for Written {
     fn default() -> Self {
         Self {
             files: Vec::new(),
+            config_path: super::CONFIG.into(),
             notes: Vec::new(),
             exit: Exit::Success,
         }
@@ -58,6 +61,8 @@ impl Written {
         let unwritten =
             |cause: io::Error| io::Error::other(format!("cannot write {shown}: {cause}"));
         fs::create_dir_all(here.join(path).parent().unwrap_or(&here)).map_err(unwritten)?;
+        let comment = editor::comment(&here.join(&self.config_path), &here.join(path));
+        let text = comment.map_err(unwritten)? + text;
         match fs::File::create_new(path).and_then(|mut file| file.write_all(text.as_bytes())) {
             Ok(()) => self.files.push((shown, skip.map(str::to_owned))),
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {

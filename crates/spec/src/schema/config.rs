@@ -1,0 +1,124 @@
+//! `parity.yaml`, and the blocks that specs share with it.
+
+use serde_json::{Value, json};
+
+use super::Key;
+use super::shapes::*;
+
+pub(super) fn config() -> Vec<Key> {
+    keys! {
+        "specs": texts() => "The spec files and folders that `parity test` runs when given none.",
+        "reports": text() => "The folder for report.json and report.html.",
+        "fixture": text() => "A folder that is copied into each workspace.",
+        "timeout": duration() => "How long a request may take: 45s, or milliseconds.",
+        "recheck": flag() => "Whether cases may be repeated, whatever they call.",
+        "parallel": parallel() => "How much runs at once.",
+        "implementations": each_entry(implementation()) => "The servers, by id.",
+        "compare": named("compare") => "What counts as a difference.",
+        "accept": each_of(named("accept")) => "Known differences and findings.",
+    }
+}
+
+pub(super) fn definitions() -> Vec<(&'static str, Value)> {
+    vec![
+        ("compare", compare()),
+        ("accept", accept()),
+        ("client", client()),
+    ]
+}
+
+fn parallel() -> Value {
+    map(keys! {
+        "maxConcurrentImplementations": count() => "How many servers run at once.",
+        "maxConcurrentTestsPerImpl": count() => "How many cases one server is given at once.",
+    })
+}
+
+fn implementation() -> Value {
+    let transport = json!({ "enum": ["stdio", "http", "streamable-http", "sse"] });
+    let mut implementation = map(keys! {
+        "command": texts() => "The program, with or without its arguments. No shell runs it.",
+        "args": texts() => "The program's arguments.",
+        "url": text() => "Where it answers over HTTP.",
+        "transport": transport => "In place of detection.",
+        "headers": each_entry(text()) => "Sent with every request to `url`.",
+        "oauth": oauth() => "How to get tokens.",
+        "cwd": text() => "Where it runs. Default: this file's folder.",
+        "env": each_entry(text()) => "Variables to set.",
+        "inheritEnv": flag() => "`false` keeps the environment of parity from the server.",
+        "name": text() => "A label for reports.",
+        "language": text() => "A label for reports.",
+        "requires": texts() => "Programs that must be on PATH.",
+        "prepare": texts() => "Installs or builds the server: a script, or a list of words.",
+        "startupTimeout": duration() => "How long the server may take to answer first.",
+        "enabled": flag() => "`false` leaves it out.",
+        "isolate": flag() => "Gives every case a fresh process, workspace and state.",
+        "fixture": text() => "Replaces the top-level `fixture`.",
+        "expectedCategories": texts() => "The spec categories it implements. Others are skipped.",
+        "expectedToolCount": count() => "How many tools `parity validate` should find.",
+        "rename": each_entry(rename()) => "How it spells a tool, by the name in the specs.",
+        "client": named("client") => "What the client offers the server.",
+    });
+    implementation["anyOf"] = json!([{ "required": ["command"] }, { "required": ["url"] }]);
+    implementation
+}
+
+fn rename() -> Value {
+    let in_full = map(keys! {
+        "tool": text() => "This server's name for the tool.",
+        "args": each_entry(text()) => "Its name for each argument, by the name in the specs.",
+    });
+    either([text(), in_full])
+}
+
+fn oauth() -> Value {
+    let grant = json!({ "enum": ["authorization_code", "client_credentials"] });
+    map(keys! {
+        "grant": grant => "How a token is obtained.",
+        "clientId": text() => "A client that is registered already.",
+        "clientSecretEnv": text() => "The name of the variable that holds the client's secret.",
+        "privateKeyEnv": text() => "The name of the variable that holds the client's key, in PEM.",
+        "clientMetadataUrl": text() => "The URL of a client metadata document.",
+        "issuer": text() => "The only authorization server to deal with.",
+        "redirectUri": text() => "Where the browser comes back to.",
+        "scopes": texts() => "In place of those that the server suggests.",
+    })
+}
+
+fn client() -> Value {
+    map(keys! {
+        "roots": texts() => "Paths or URIs to offer as roots.",
+        "capabilities": each_entry(each_entry(any())) => "What else the client declares.",
+    })
+}
+
+fn compare() -> Value {
+    let tolerance = json!({ "type": ["number", "string"], "minimum": 0 });
+    map(keys! {
+        "ignore": each_of(json_path()) => "Paths that are not compared.",
+        "ignoreFiles": texts() => "Globs of files that are not compared.",
+        "unordered": each_of(json_path()) => "Paths of arrays and texts whose order does not count.",
+        "tolerance": tolerance => "How far two numbers may be apart.",
+        "mask": texts() => "Regexes whose matches are replaced on every side.",
+        "strip": texts() => "Regexes whose matches are removed on every side.",
+        "allow": each_of(difference_kind()) => "Kinds of difference that do not fail.",
+        "exact": each_of(json_path()) => "Paths that are compared as bytes.",
+        "errors": each_entry(text()) => "Named regexes. Errors that match different ones diverge.",
+    })
+}
+
+fn accept() -> Value {
+    map(keys! {
+        "reason" required: text() => "Why it is accepted.",
+        "implementations": texts() => "The ids of the servers that are excused.",
+        "case": text() => "A case id, where * is any text.",
+        "tool": text() => "A tool's name.",
+        "rule": text() => "The id of a rule whose findings are excused.",
+        "probe": flag() => "Excuses the rule only for the probes of `parity validate`.",
+        "kind": difference_kind() => "The kind of difference.",
+        "path": json_path() => "Where the answers differ.",
+        "value": any() => "The accepted value.",
+        "matches": text() => "A regex for what is accepted.",
+        "revisions": each_of(revision()) => "The protocol revisions that it applies under.",
+    })
+}

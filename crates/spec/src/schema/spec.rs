@@ -1,0 +1,77 @@
+//! Specs and cases.
+
+use serde_json::{Value, json};
+
+use super::shapes::*;
+use super::{Key, config, expect, step};
+
+pub(super) fn spec() -> Vec<Key> {
+    let own = keys! {
+        "tool": text() => "What a step calls if it has no verb, and the start of each case id.",
+        "name": text() => "The same as `tool`.",
+        "category": text() => "For --categories and reports.",
+        "description": text() => "Prose.",
+        "cases": each_of(named("case")) => "The cases.",
+        "testCases": each_of(named("case")) => "The same as `cases`.",
+        "beforeAll": hooks() => "Hooks that run once on each server, before the cases.",
+        "afterAll": hooks() => "Hooks that run once on each server, after the cases.",
+        "accept": each_of(named("accept")) => "Known differences in this spec's cases.",
+    };
+    [own, shared()].concat()
+}
+
+pub(super) fn definitions() -> Vec<(&'static str, Value)> {
+    let own = vec![("case", case()), ("needs", needs())];
+    [
+        own,
+        step::definitions(),
+        expect::definitions(),
+        config::definitions(),
+    ]
+    .concat()
+}
+
+fn hooks() -> Value {
+    each_of(named("hook"))
+}
+
+fn case() -> Value {
+    let own = keys! {
+        "name" required: text() => "The id `tool/name` must be unique over all files.",
+        "description": text() => "Prose.",
+        "each": each_of(each_entry(any())) => "Rows of variables. The case runs once for each.",
+        "steps": each_of(named("step")) => "Without it, the keys of one step stand in the case.",
+    };
+    map([own, shared(), step::keys()].concat())
+}
+
+/// The keys that a spec can set for all its cases.
+fn shared() -> Vec<Key> {
+    let skip = either([json!({ "type": "boolean" }), text()]);
+    keys! {
+        "setup": hooks() => "Hooks to run first in a case.",
+        "teardown": hooks() => "Hooks to run last in a case, even after a failure.",
+        "cleanup": hooks() => "The same as `teardown`.",
+        "quick": flag() => "Part of --quick.",
+        "serial": flag() => "Never overlaps another case on its server.",
+        "isolate": flag() => "A fresh process, workspace and state for each case.",
+        "recheck": flag() => "Whether a case may be repeated, whatever it calls.",
+        "skip": skip => "`true`, or the reason.",
+        "onlyFor": texts() => "The ids of the only servers to run on.",
+        "skipFor": texts() => "The ids of servers to leave out.",
+        "requires": texts() => "Programs that must be on PATH, or the case is skipped.",
+        "timeout": duration() => "How long each step may take: 45s, or milliseconds.",
+        "compare": named("compare") => "What counts as a difference.",
+        "client": named("client") => "What the client offers the server.",
+        "needs": named("needs") => "The revisions, transports and capabilities to run with.",
+    }
+}
+
+fn needs() -> Value {
+    map(keys! {
+        "since": revision() => "The oldest protocol revision.",
+        "until": revision() => "The newest protocol revision.",
+        "transports": each_of(choice(&["stdio", "http", "sse"])) => "One of these must be in use.",
+        "capabilities": texts() => "What the server must declare, such as resources.subscribe.",
+    })
+}
