@@ -1,5 +1,5 @@
 # What hosts and model APIs refuse or alter. docs/gate.md is generated from this file, and
-# src/hosts/examples.yaml has a server that breaks each rule and one that keeps it.
+# src/tests/host_examples.yaml has a server that breaks each rule and one that keeps it.
 #
 # A rule's `check` names a test in src/hosts/check.rs. Each entry of its `evidence` has:
 #   effect    refused, altered, or unreachable (which counts only if --clients names the host)

@@ -9,6 +9,8 @@ mod policy;
 mod reasons;
 mod surface;
 mod survey;
+#[cfg(test)]
+mod tests;
 
 use futures_util::{StreamExt, stream};
 use mcp_parity_model::{Assessment, Report};

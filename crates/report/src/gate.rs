@@ -1,6 +1,9 @@
 //! What every rendering of the gate says alike.
 
-use mcp_parity_model::{Access, Assessment};
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use mcp_parity_model::{Access, Assessment, Objection, Reception};
 
 use crate::text::{clip, count, duration};
 
@@ -30,4 +33,49 @@ pub(crate) fn facts(assessment: &Assessment) -> Option<String> {
             .map(|time| format!("answers in {}", duration(time))),
     ];
     Some(Vec::from_iter(facts.into_iter().flatten()).join(", "))
+}
+
+pub(crate) const LEGEND: &str =
+    "✓ breaks no known rule, ~ is altered, – is out of reach, ✗ is refused";
+
+pub(crate) fn mark(reception: Reception) -> &'static str {
+    match reception {
+        Reception::Fits => "✓",
+        Reception::Altered => "~",
+        Reception::Unreachable => "–",
+        _ => "✗",
+    }
+}
+
+/// Each tool's name once, in the server's order.
+pub(crate) fn tool_names(assessment: &Assessment) -> Vec<&str> {
+    let tools = assessment
+        .inventory
+        .iter()
+        .flat_map(|inventory| &inventory.tools);
+    let mut seen = HashSet::new();
+    let names = tools.filter_map(|tool| tool.str_at("name"));
+    names.filter(|name| seen.insert(*name)).collect()
+}
+
+/// The tool-by-host table: the server as a whole, then the tools, the most refused first.
+pub(crate) fn host_rows(assessment: &Assessment) -> Vec<(String, Vec<Reception>)> {
+    let hosts = || assessment.hosts.iter();
+    let tools = tool_names(assessment).into_iter().map(|name| {
+        let cells =
+            hosts().map(|host| Objection::worst(host.tools.get(name).into_iter().flatten()));
+        (clip(name, 48), Vec::from_iter(cells))
+    });
+    let mut rows: Vec<_> = tools.collect();
+    rows.sort_by_key(|(_, cells)| {
+        Reverse(
+            cells
+                .iter()
+                .filter(|cell| **cell == Reception::Refused)
+                .count(),
+        )
+    });
+    let server = hosts().map(|host| Objection::worst(&host.server));
+    rows.insert(0, ("(the server)".to_owned(), server.collect()));
+    rows
 }

@@ -194,7 +194,7 @@ impl ToolCheck {
                 let mut breaches = Vec::new();
                 let schema = tool.get("outputSchema").unwrap_or(&Json::Null);
                 mcp_parity_rules::visit_schemas(schema, &mut |path, schema| {
-                    let is_property = matches!(path, [.., keyword, _] if keyword == "properties");
+                    let is_property = ends_at_property(path);
                     if is_property && schema.as_bool() == Some(true) {
                         let place = format!("/outputSchema{}", pointer(path));
                         breaches.push(at(&place, "is `true`".to_owned()));
@@ -205,6 +205,12 @@ impl ToolCheck {
         };
         found.into_iter().collect()
     }
+}
+
+/// A property may itself be called `properties`, so the keyword is known by its place in the run.
+fn ends_at_property(path: &[String]) -> bool {
+    let before = path.iter().rev().skip(1);
+    before.take_while(|key| *key == "properties").count() % 2 == 1
 }
 
 /// The nearest name that a host takes, if it does not take this one.

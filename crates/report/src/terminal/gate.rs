@@ -1,15 +1,15 @@
 //! The decisions of the gate, each with its reasons.
 
-use anstyle::Style;
-use mcp_parity_model::{Assessment, Decision, Reason, Report};
+use mcp_parity_model::{Assessment, Decision, Reason, Reception, Report};
 
 use super::page::{INDENT, Page};
-use crate::gate::facts;
+use crate::gate::{LEGEND, facts, host_rows, mark};
 use crate::line::{BAD, DIM, GOOD, INFO, Label, Line, PLAIN, WARN, WIDTH};
+use crate::table::table;
 use crate::text::count;
 
 fn label(decision: Decision) -> Label {
-    let (word, style): (_, Style) = match decision {
+    let (word, style) = match decision {
         Decision::Ready => ("READY", GOOD),
         Decision::Review => ("REVIEW", WARN),
         Decision::AuthorizationRequired => ("AUTH", WARN),
@@ -30,6 +30,7 @@ pub(super) fn write(page: &mut Page, report: &Report) {
             page.prose(Line::indented(INDENT), PLAIN, &facts);
         }
         page.blocks(&assessment.reasons, write_reason);
+        write_hosts(page, assessment);
     }
 }
 
@@ -48,6 +49,57 @@ fn write_reason(page: &mut Page, reason: &Reason) {
     page.note("fix", &reason.fix);
     if let Some(reference) = &reason.reference {
         page.unbroken("see", reference);
+    }
+}
+
+/// The columns are numbered, since a dozen names do not fit side by side.
+fn write_hosts(page: &mut Page, assessment: &Assessment) {
+    if assessment.hosts.is_empty() {
+        return;
+    }
+    page.heading(
+        Label("HOSTS", INFO),
+        &assessment.implementation,
+        Line::default(),
+    );
+    let numbers: Vec<_> = (1..=assessment.hosts.len())
+        .map(|n| n.to_string())
+        .collect();
+    let mut rows = host_rows(assessment);
+    let all = rows.len();
+    rows.retain(|(_, cells)| page.verbose || cells.iter().any(|cell| *cell > Reception::Altered));
+    rows.truncate(page.limit(20));
+    let cells = rows.iter().map(|(name, cells)| {
+        let marks = cells.iter().map(|cell| mark(*cell).to_owned());
+        Vec::from_iter([name.clone()].into_iter().chain(marks))
+    });
+    let header: Vec<_> = [""]
+        .into_iter()
+        .chain(numbers.iter().map(String::as_str))
+        .collect();
+    if !rows.is_empty() {
+        for line in table(&header, &Vec::from_iter(cells)).lines() {
+            page.push(Line::indented(INDENT).text(line));
+        }
+        let names = numbers.iter().zip(&assessment.hosts);
+        let names = names.map(|(number, host)| format!("{number} {}", host.host));
+        page.note("hosts", &Vec::from_iter(names).join(", "));
+        page.note("marks", LEGEND);
+    }
+    let fine = assessment
+        .hosts
+        .iter()
+        .filter(|host| host.reception() <= Reception::Altered);
+    let fine = Vec::from_iter(fine.map(|host| host.name.as_str()));
+    if !fine.is_empty() {
+        page.note("taken by", &fine.join(", "));
+    }
+    if rows.len() < all {
+        let rest = count(all - rows.len(), "row");
+        page.note(
+            "left out",
+            &format!("{rest}; --verbose shows more, and the HTML report all"),
+        );
     }
 }
 

@@ -8,7 +8,11 @@ use crate::problem::nearest;
 pub(crate) fn check_rules<'a>(
     entries: impl IntoIterator<Item = &'a Accept>,
 ) -> Result<(), Mistakes> {
-    let ids = || mcp_parity_rules::all().map(|rule| rule.id);
+    let ids = || {
+        mcp_parity_rules::all()
+            .map(|rule| rule.id)
+            .chain(mcp_parity_gate::rule_ids())
+    };
     let mistakes = entries.into_iter().filter_map(|entry| {
         let pattern = entry.rule.as_deref()?;
         if ids().any(|id| wildcard(pattern, id)) {

@@ -10,6 +10,7 @@ use mcp_parity_spec::{Config, parse_duration};
 use crate::commands::call::CallArgs;
 use crate::commands::completions::CompletionsArgs;
 use crate::commands::diff::DiffArgs;
+use crate::commands::gate::GateArgs;
 use crate::commands::generate_config::GenerateConfigArgs;
 use crate::commands::init::InitArgs;
 use crate::commands::list_implementations::ListImplementationsArgs;
@@ -58,6 +59,8 @@ pub(crate) enum Command {
     Validate(Box<ValidateArgs>),
     /// Find where servers differ, with no specs
     Diff(Box<DiffArgs>),
+    /// Decide whether servers are fit to release
+    Gate(Box<GateArgs>),
     /// Log in to a protected server with a browser, and keep its tokens
     Login(Box<LoginArgs>),
     /// Forget a server's tokens, and have them revoked

@@ -42,6 +42,7 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::Init(args) => commands::init::run(global, args),
         Command::Test(args) => commands::test::run(global, args),
         Command::Validate(args) => commands::validate::run(global, args),
+        Command::Gate(args) => commands::gate::run(global, args),
         Command::Login(args) => commands::login::login(global, args),
         Command::Logout(args) => commands::login::logout(global, args),
         Command::Call(args) => commands::call::run(global, args),

@@ -107,7 +107,7 @@ impl GateArgs {
             None => {}
             Some("none") => policy.fail_on_result.clear(),
             Some(list) => {
-let decisions = names(list).map(|name| named("decision", name, Decision::ALL));
+                let decisions = names(list).map(|name| named("decision", name, Decision::ALL));
                 policy.fail_on_result = decisions.collect::<Result<_, _>>()?;
                 if policy.fail_on_result.is_empty() {
                     let help = "to fail on no decision, write `none`";
@@ -132,7 +132,11 @@ fn named<T: Copy + Display>(kind: &str, name: &str, all: &[T]) -> Result<T, Prob
     let names: Vec<_> = all.iter().map(ToString::to_string).collect();
     match names.iter().position(|known| known == name) {
         Some(index) => Ok(all[index]),
-        None => Err(Problem::unknown(kind, name, names.iter().map(String::as_str))),
+        None => Err(Problem::unknown(
+            kind,
+            name,
+            names.iter().map(String::as_str),
+        )),
     }
 }
 

@@ -2,6 +2,7 @@ pub(crate) mod call;
 pub(crate) mod completions;
 pub(crate) mod diff;
 mod explain;
+pub(crate) mod gate;
 pub(crate) mod generate_config;
 pub(crate) mod init;
 pub(crate) mod jest;
