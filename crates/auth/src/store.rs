@@ -87,17 +87,7 @@ impl Store {
 
     /// `PARITY_LOGINS`, or else `parity/logins.json` in the user's folder for state.
     pub fn of_user() -> Result<Self> {
-        let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-        let folder = |name| {
-            variable(name)
-                .map(PathBuf::from)
-                .filter(|p| p.is_absolute())
-        };
-        let state = folder("XDG_STATE_HOME")
-            .or_else(|| folder("LOCALAPPDATA").filter(|_| cfg!(windows)))
-            .or_else(|| Some(std::env::home_dir()?.join(".local/state")));
-        let path = variable("PARITY_LOGINS").map(PathBuf::from);
-        let path = path.or(state.map(|state| state.join("parity").join("logins.json")));
+        let path = mcp_parity_spec::state_path("PARITY_LOGINS", "logins.json");
         path.map(Self::at).ok_or_else(|| {
             Error::Settings("there is no home folder for logins; set PARITY_LOGINS".to_owned())
         })

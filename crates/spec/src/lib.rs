@@ -4,6 +4,7 @@
 //! so that every mistake is found in one go. What comes out can also be built in code.
 
 mod case;
+mod catalog;
 mod command;
 mod config;
 mod expect;
@@ -25,6 +26,7 @@ mod write;
 mod yaml;
 
 pub use case::{Case, Input, Spec, Step, StepAction};
+pub use catalog::{Catalog, Listing, parse_base_url};
 pub use command::{CommandLine, server_template, split_command};
 pub use config::{ClientSettings, Config, Implementation, Remote, Rename};
 pub use expect::{Answer, Capture, Expect, is_subset};
@@ -32,6 +34,7 @@ pub use hook::{Action, Content, CustomHook, Hook};
 pub use load::load_specs;
 pub use mistake::{Mistake, Mistakes};
 pub use oauth::{Grant, OAuthSettings};
+pub use paths::state_path;
 pub use scenario::{Answers, AsTask, Awaited, Cancel, Manner, Move, Needs, Response, Script};
 pub use schema::{config_schema, spec_schema};
 pub use snapshot::{Snapshot, SnapshotFile};

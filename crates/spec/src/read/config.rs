@@ -26,7 +26,7 @@ const CONFIG_KEYS: &[&str] = &[
     "compare",
     "accept",
 ];
-const IMPLEMENTATION_KEYS: &[&str] = &[
+pub(super) const IMPLEMENTATION_KEYS: &[&str] = &[
     "name",
     "language",
     "requires",
@@ -57,12 +57,8 @@ pub(crate) fn config_file(path: &Path) -> Result<Config, Mistakes> {
     let source = Source::read(path)?;
     let (documents, mistakes) = yaml::parse(&source);
     let mut reader = Reader::new(&source, path, mistakes);
-    match &documents[..] {
-        [] => reader.report_empty("config", "add `implementations`"),
-        [_] => {}
-        [_, second, ..] => reader.report(second, "a config is one document", "remove the `---`"),
-    }
-    let config = documents.first().and_then(|node| reader.config(node));
+    let document = reader.sole_document(&documents, "config", "add `implementations`");
+    let config = document.and_then(|node| reader.config(node));
     Mistakes(reader.mistakes).or(Config {
         path: Some(paths::absolute(path)),
         ..config.unwrap_or_default()
@@ -108,44 +104,48 @@ impl Reader<'_> {
     fn implementation(&mut self, entry: &Entry) -> Option<Implementation> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
         let fields = self.fields(&entry.node, "an implementation", &[IMPLEMENTATION_KEYS])?;
-        let enabled = self.optional(&fields, "enabled", Self::flag) != Some(false);
+        Some(self.implementation_with(entry, &fields))
+    }
+
+    pub(super) fn implementation_with(&mut self, entry: &Entry, fields: &Fields) -> Implementation {
+        let enabled = self.optional(fields, "enabled", Self::flag) != Some(false);
         // What is switched off need not be checked out.
         let folder = if enabled {
             Self::existing_folder
         } else {
             Self::path
         };
-        let cwd = self.optional(&fields, "cwd", folder);
+        let cwd = self.optional(fields, "cwd", folder);
         let cwd = cwd.unwrap_or_else(|| self.folder.clone());
-        Some(Implementation {
+        Implementation {
             id: entry.key.to_string(),
-            name: self.optional(&fields, "name", Self::word),
-            language: self.optional(&fields, "language", Self::word),
-            requires: self.list(&fields, "requires", Self::word),
+            name: self.optional(fields, "name", Self::word),
+            language: self.optional(fields, "language", Self::word),
+            requires: self.list(fields, "requires", Self::word),
             prepare: self.with_names(PREPARE_NAMES, |reader| {
-                reader.optional(&fields, "prepare", Self::command_line)
+                reader.optional(fields, "prepare", Self::command_line)
             }),
-            command: self.command(&fields, &cwd).unwrap_or_default(),
-            remote: self.remote(&fields),
+            command: self.command(fields, &cwd).unwrap_or_default(),
+            remote: self.remote(fields),
             cwd,
-            env: self.optional(&fields, "env", Self::env).unwrap_or_default(),
-            inherit_env: self.optional(&fields, "inheritEnv", Self::flag) != Some(false),
-            startup_timeout: self.optional(&fields, "startupTimeout", Self::duration),
+            env: self.optional(fields, "env", Self::env).unwrap_or_default(),
+            inherit_env: self.optional(fields, "inheritEnv", Self::flag) != Some(false),
+            startup_timeout: self.optional(fields, "startupTimeout", Self::duration),
             enabled,
-            isolate: self.optional(&fields, "isolate", Self::flag) == Some(true),
-            fixture: self.optional(&fields, "fixture", folder),
-            expected_categories: self.optional(&fields, "expectedCategories", |reader, node| {
+            isolate: self.optional(fields, "isolate", Self::flag) == Some(true),
+            fixture: self.optional(fields, "fixture", folder),
+            expected_categories: self.optional(fields, "expectedCategories", |reader, node| {
                 reader.each_of(node, Self::word)
             }),
-            expected_tool_count: self.optional(&fields, "expectedToolCount", Self::count),
+            expected_tool_count: self.optional(fields, "expectedToolCount", Self::count),
             rename: self
-                .optional(&fields, "rename", Self::renames)
+                .optional(fields, "rename", Self::renames)
                 .unwrap_or_default(),
             client: self
-                .optional(&fields, "client", Self::client)
+                .optional(fields, "client", Self::client)
                 .unwrap_or_default(),
             position: Some(self.position(&entry.key_node())),
-        })
+        }
     }
 
     fn command(&mut self, fields: &Fields, cwd: &Path) -> Option<Vec<Template>> {

@@ -4,6 +4,7 @@
 //! does not hide the next. `None` means that a mistake has been reported.
 
 mod case;
+mod catalog;
 mod compare;
 mod config;
 mod expect;
@@ -33,6 +34,7 @@ use crate::{Mistake, Scope, paths};
 
 pub(crate) use snapshot::snapshot_file;
 
+pub(crate) use catalog::catalog_file;
 pub(crate) use config::config_file;
 pub(crate) use spec::spec_file;
 
@@ -118,6 +120,25 @@ impl<'r> Reader<'r> {
             self.mistakes
                 .push(mistake.at(Some(&self.source.position(0))));
         }
+    }
+
+    /// `help` is for a file that has none.
+    fn sole_document<'n>(
+        &mut self,
+        documents: &'n [Node<'n>],
+        what: &str,
+        help: &str,
+    ) -> Option<&'n Node<'n>> {
+        match documents {
+            [] => self.report_empty(what, help),
+            [_] => {}
+            [_, second, ..] => self.report(
+                second,
+                format!("a {what} is one document"),
+                "remove the `---`",
+            ),
+        }
+        documents.first()
     }
 
     /// Checks `version`. In a newer format, nothing else is worth reporting.

@@ -1,0 +1,56 @@
+//! Keeps the reports of the gate on disk, one for each server of a run.
+//!
+//! The folder holds one folder for each version of the layout. In `v1`:
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `N.jsonl` | A line with the [`Entry`] of id N, then a line with its report |
+//! | `state.json` | The [`Limits`], and the last id given |
+//! | `lock` | Nothing; whoever changes the folder locks it |
+//! | `draft` | The file being written, until it is renamed |
+//!
+//! Every file appears whole or not at all, so reading takes no lock.
+
+mod entry;
+mod excerpt;
+mod retention;
+mod store;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub use entry::Entry;
+pub use retention::Limits;
+pub use store::{History, Listing};
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("there is no home folder for the history; set PARITY_HISTORY")]
+    NoHome,
+    #[error("there is no report {0} in the history")]
+    Missing(u64),
+    #[error("{} is damaged: {cause}", path.display())]
+    Damaged { path: PathBuf, cause: String },
+    #[error("cannot use {}: {cause}", path.display())]
+    System { path: PathBuf, cause: io::Error },
+}
+
+impl Error {
+    fn system<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
+        move |cause| Self::System {
+            path: path.to_owned(),
+            cause: cause.into(),
+        }
+    }
+
+    fn damaged<E: ToString>(path: &Path) -> impl Fn(E) -> Self {
+        move |cause| Self::Damaged {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
+    }
+}
