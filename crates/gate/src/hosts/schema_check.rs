@@ -252,7 +252,8 @@ fn is_fancy(pattern: &str) -> bool {
         let rest = characters.as_str();
         match character {
             '\\' => {
-                if matches!(characters.next(), Some('b' | 'B' | 'k' | '1'..='9')) && !in_class {
+                let escaped = characters.next();
+                if matches!(escaped, Some('b' | 'B' | 'k' | '1'..='9')) && !in_class {
                     return true;
                 }
             }
