@@ -40,7 +40,7 @@ pub use suite::Suite;
 /// The typed report. Its fields are those of `report.json`.
 pub mod report {
     pub use mcp_parity_model::{
-        CaseResult, Comparison, Difference, DifferenceKind, Exit, Failure, Finding, Level, Outcome,
-        Report, Status, Verdict,
+        Assessment, CaseResult, Comparison, Decision, Difference, DifferenceKind, Exit, Failure,
+        Finding, Level, Outcome, Reason, Report, Severity, Status, Verdict,
     };
 }

@@ -95,6 +95,12 @@ pub(crate) fn open_places(findings: &[Finding], fix: &str) -> Vec<String> {
     lines.collect()
 }
 
+/// The title of a reason, from the first sentence of what a rule asks.
+pub(crate) fn broken_rule(asks: &str) -> String {
+    let first = asks.split(". ").next().unwrap_or(asks);
+    format!("Breaks the rule “{}”.", first.trim_end_matches('.'))
+}
+
 /// A tool without a name breaks a rule of the protocol.
 pub(crate) fn named_tools(inventory: &Inventory) -> impl Iterator<Item = (&str, &Json)> {
     let tools = inventory.tools.iter();

@@ -7,6 +7,7 @@ use mcp_parity_model::{
 };
 
 use crate::Policy;
+use crate::breach::broken_rule;
 
 pub(crate) fn of(report: &Report, assessment: &Assessment, policy: &Policy) -> Vec<Reason> {
     let id = assessment.implementation.as_str();
@@ -143,8 +144,8 @@ fn protocol(report: &Report, id: &str) -> Vec<Reason> {
         };
         let fix = findings[0].fix.as_deref().unwrap_or(rule.fix);
         let messages = IndexSet::<_>::from_iter(findings.iter().map(|one| placed(one)));
-        let mut messages = messages.into_iter();
-        let mut reason = Reason::new(Concern::Protocol, rule.id, severity, messages.next()?, fix);
+        let title = broken_rule(rule.summary);
+        let mut reason = Reason::new(Concern::Protocol, rule.id, severity, title, fix);
         reason.reference = Some(rule.link.to_owned());
         Some(reason.with_details(messages))
     });

@@ -9,7 +9,7 @@ use mcp_parity_model::{Concern, Finding, HostFit, Level, Objection, Reason, Rece
 pub(crate) use self::check::Subject;
 pub(crate) use self::data::DATA;
 use self::data::{Evidence, Host, Rule};
-use crate::breach::{findings, open_places};
+use crate::breach::{broken_rule, findings, open_places};
 use crate::decision::Verdicts;
 
 /// The names that `Policy::clients` may hold: each host's id, and those of groups of hosts.
@@ -113,8 +113,8 @@ fn reason(
         },
     );
     let title = format!(
-        "{} Otherwise: {}",
-        rule.asks,
+        "{} {}",
+        broken_rule(&rule.asks),
         Vec::from_iter(refusals).join(" ")
     );
     let mut reason = Reason::new(

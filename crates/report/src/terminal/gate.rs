@@ -92,7 +92,7 @@ fn write_hosts(page: &mut Page, assessment: &Assessment) {
         .filter(|host| host.reception() <= Reception::Altered);
     let fine = Vec::from_iter(fine.map(|host| host.name.as_str()));
     if !fine.is_empty() {
-        page.note("taken by", &fine.join(", "));
+        page.note("fits", &fine.join(", "));
     }
     if rows.len() < all {
         let rest = count(all - rows.len(), "row");
