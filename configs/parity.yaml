@@ -1,6 +1,6 @@
 # The four reference servers. fixtures/servers/CONTRACT.md says what they do.
 version: 1
-specs: [../specs/core]
+specs: [../specs/core, ../specs/ui]
 reports: ../reports
 fixture: ../fixtures/project
 
@@ -22,9 +22,9 @@ implementations:
     prepare: ./prepare
     cwd: ../fixtures/servers/typescript
     command: node
-    args: [dist/main.js, --root, "{{ workspace }}"]
-    expectedCategories: [files, search, shell, edit, resources, prompts]
-    expectedToolCount: 18
+    args: [dist/main.js, --root, "{{ workspace }}", --registry, ../../registry]
+    expectedCategories: [files, search, shell, edit, resources, prompts, ui]
+    expectedToolCount: 29
   python:
     name: Reference server on the Python SDK
     language: python
@@ -42,9 +42,9 @@ implementations:
     prepare: ./prepare
     cwd: ../fixtures/servers/go
     command: bin/reference-server
-    args: [--root, "{{ workspace }}"]
-    expectedCategories: [files, search, shell, edit, resources, prompts]
-    expectedToolCount: 18
+    args: [--root, "{{ workspace }}", --registry, ../../registry]
+    expectedCategories: [files, search, shell, edit, resources, prompts, ui]
+    expectedToolCount: 29
 
 compare:
   # Two refusals agree only if they have the same cause.
@@ -67,6 +67,13 @@ compare:
     too_large: '\btoo_large: '
     no_match: '\bno_match: '
     ambiguous_match: '\bambiguous_match: '
+    no_demo: '\bno_demo: '
+    no_project: '\bno_project: '
+    invalid_project: '\binvalid_project: '
+    no_display: '\bno_display: '
+    off_screen: '\boff_screen: '
+    unknown_key: '\bunknown_key: '
+    not_image: '\bnot_image: '
     # Anchored, since `timeout` is also the name of an argument.
     timeout: '^(Error executing tool \w+: )?timeout: '
     io_error: '\bio_error: '
@@ -102,6 +109,12 @@ accept:
     path: $.outputSchema.properties.matches.type
     value: [array, "null"]
     reason: A Go slice may be nil, so the inferred schema allows null
+  - tool: ui_*
+    implementations: [go]
+    kind: schema
+    path: $.outputSchema.properties.*.type
+    value: [array, "null"]
+    reason: A Go slice may be nil, so the inferred schema allows null
   - case: resources/refuses an unknown address
     implementations: [rust]
     revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25]
@@ -129,6 +142,11 @@ accept:
     implementations: [go]
     reason: The SDK serves a request without a version as one of the older era, with no handshake
   # Only `parity diff` meets these.
+  - tool: ui_*
+    implementations: [rust, python]
+    kind: schema
+    value: not listed
+    reason: Only two servers have the UI tools
   - case: "*/generated invalid, unknown argument*"
     implementations: [go]
     reason: The Go SDK closes an inferred schema; the others ignore an unknown argument
