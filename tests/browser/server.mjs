@@ -14,10 +14,11 @@ const tool = {
 };
 
 function say({ all, [name]: own, dir }) {
-  const { text = "", json, fail, file, log, stray } = own ?? all;
+  const { text = "", json, fail, file, log, stray, image } = own ?? all;
   if (file) writeFileSync(`${dir}/out.txt`, file);
   if (log) console.error(log);
   if (stray) console.log(stray);
+  if (image) return { content: [{ type: "image", mimeType: "image/png", data: image }] };
   // `json` stays text, since JSON.parse would round its numbers.
   return { content: [{ type: "text", text: json ?? text }], ...(fail && { isError: true }) };
 }

@@ -129,6 +129,17 @@ impl<'a> Ledger<'a> {
         groups: &[Vec<Cell>],
         message: impl FnOnce(&Difference) -> Option<String>,
     ) {
+        self.split_adding(kind, path, groups, |found| found.message = message(found));
+    }
+
+    /// `add` fills in what is worked out only for a difference that is listed.
+    pub(crate) fn split_adding(
+        &mut self,
+        kind: DifferenceKind,
+        path: &Path,
+        groups: &[Vec<Cell>],
+        add: impl FnOnce(&mut Difference),
+    ) {
         if groups.len() < 2 {
             return;
         }
@@ -169,10 +180,10 @@ impl<'a> Ledger<'a> {
         if let Subject::Tool(_, lists) = self.subject {
             tool::drop_defaults(path, &mut difference, lists);
         }
-        difference.message = match kind {
-            DifferenceKind::Schema => Some(tool::describe(path, &difference)),
-            _ => message(&difference),
-        };
+        match kind {
+            DifferenceKind::Schema => difference.message = Some(tool::describe(path, &difference)),
+            _ => add(&mut difference),
+        }
         let tally = &mut self.tallies[standing as usize];
         tally.listed += 1;
         tally.last = self.findings.differences.len();

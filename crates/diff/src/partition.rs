@@ -37,6 +37,22 @@ pub(crate) fn partition<T: Copy>(items: &[T], same: impl Fn(&T, &T) -> bool) -> 
     groups
 }
 
+/// As [`partition`], for a likeness that does not carry over: it must hold with every member.
+pub(crate) fn partition_strictly<T: Copy>(
+    items: &[T],
+    near: impl Fn(&T, &T) -> bool,
+) -> Vec<Vec<T>> {
+    let mut groups: Vec<Vec<T>> = Vec::new();
+    for item in items {
+        let admits = |group: &&mut Vec<T>| group.iter().all(|member| near(member, item));
+        match groups.iter_mut().find(admits) {
+            Some(group) => group.push(*item),
+            None => groups.push(vec![*item]),
+        }
+    }
+    groups
+}
+
 pub(crate) fn partition_by<T: Copy, K: PartialEq>(
     items: &[T],
     key: impl Fn(&T) -> K,

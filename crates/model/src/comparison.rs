@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Accept, CompareSettings, Json, Position, Revision};
+use crate::{Accept, CompareSettings, Json, Picture, Position, Revision};
 
 /// Whether the implementations agree on a case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -114,6 +114,9 @@ pub struct Difference {
     /// The difference in a sentence, where the values alone do not tell it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// The images there, each under the first of the implementations that have it.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub images: BTreeMap<String, Picture>,
     /// The reasons of the `accept` entries that excuse it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
@@ -134,6 +137,7 @@ impl Difference {
             tool_name: None,
             revision: None,
             message: None,
+            images: BTreeMap::new(),
             accepted: None,
             suggested_accept: Vec::new(),
         }

@@ -213,6 +213,9 @@ pub struct FileState {
     pub text: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sha256: Option<String>,
+    /// The contents of an image that is not large, in Base64.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
     /// Where a link points.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
@@ -229,6 +232,7 @@ impl FileState {
             size: None,
             text: None,
             sha256: None,
+            image: None,
             target: None,
             unread: None,
         }

@@ -18,6 +18,8 @@ pub struct CompareSettings {
     pub unordered: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<f64>,
+    #[serde(skip_serializing_if = "ImageSettings::is_empty")]
+    pub images: ImageSettings,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub mask: Vec<String>,
     /// Regexes whose matches are deleted, in order and before `mask`: text that only one side adds.
@@ -30,6 +32,25 @@ pub struct CompareSettings {
     /// The regex that recognises each cause of an error, by name. The first that matches wins.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub errors: IndexMap<String, String>,
+}
+
+/// How far two images may be apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct ImageSettings {
+    /// In each channel of a pixel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<u8>,
+    /// How many pixels may be further apart.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pixels: Option<usize>,
+}
+
+impl ImageSettings {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl CompareSettings {
@@ -64,6 +85,10 @@ impl CompareSettings {
             ignore_files: [&*self.ignore_files, &inner.ignore_files].concat(),
             unordered: [&*self.unordered, &inner.unordered].concat(),
             tolerance: inner.tolerance.or(self.tolerance),
+            images: ImageSettings {
+                tolerance: inner.images.tolerance.or(self.images.tolerance),
+                pixels: inner.images.pixels.or(self.images.pixels),
+            },
             mask: [&*self.mask, &inner.mask].concat(),
             strip: [&*self.strip, &inner.strip].concat(),
             allow: [&*self.allow, &inner.allow].concat(),

@@ -110,7 +110,7 @@ macro_rules! texts {
 
 texts!(Observation: params, result, error, detail, files, notifications, gathered;
     keep method, outcome);
-texts!(FileState: text, target, unread; keep kind, mode, size, sha256);
+texts!(FileState: text, target, unread; keep kind, mode, size, sha256, image);
 texts!(Failure: message, path, expected, actual, position; keep check, step);
 texts!(Position: text; keep file, line, column);
 texts!(WireMessage: text; keep direction);
@@ -118,9 +118,9 @@ texts!(StepSummary: title, position; keep compare);
 texts!(Accept: path, value, matches, reason, position;
     keep case, tool, rule, probe, kind, revisions, implementations);
 texts!(Difference: path, values, message, accepted, suggested_accept;
-    keep kind, cosmetic, groups, step, tool_name, revision);
+    keep kind, cosmetic, groups, step, tool_name, revision, images);
 texts!(CompareSettings: ignore, mask;
-    keep ignore_files, unordered, tolerance, strip, allow, exact, errors);
+    keep ignore_files, unordered, tolerance, images, strip, allow, exact, errors);
 texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
     keep revision, category, tool_name, test_case, case_id, verdict, groups);
 texts!(Finding: message, tool_name, pointer, wire, stderr, accepted;

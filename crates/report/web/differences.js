@@ -25,9 +25,10 @@ function acceptEntries(entries) {
 /** @param {Contrast} contrast @param {string | undefined} place @param {Row} [row] */
 function differenceCard(contrast, place, row) {
   const { weight, kind, path, message, accepted, accept, absence, also } = contrast;
-  const columns = contrast.columns.map(({ servers, value }) => ({
+  const columns = contrast.columns.map(({ servers, value, picture }) => ({
     heading: serverNames(servers, row),
     value,
+    picture,
   }));
   const samples = contrast.columns.filter(({ sample }) => sample);
   return el(

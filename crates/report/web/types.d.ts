@@ -16,11 +16,19 @@ export type WireMessage = { direction: "sent" | "received"; text: string };
 export type Part = string | { changed: string } | { cut: number };
 export type Value = { type: string; parts: Part[] };
 
+export interface Picture {
+  mimeType: string;
+  width: number;
+  height: number;
+  data: string;
+  changed?: [x: number, y: number, width: number, height: number];
+}
+
 export interface Contrast {
   kind: string;
   path: string;
   weight: "diverge" | "accepted" | "cosmetic";
-  columns: Shared<{ value: Value | null; sample?: true }>[];
+  columns: Shared<{ value: Value | null; picture?: Picture; sample?: true }>[];
   absence: string;
   also?: string[];
   step?: number;

@@ -1,8 +1,9 @@
 // Shows a value so that nothing in it can pass for something else.
 import { add, block, button, characterTag, el } from "./dom.js";
 import { counted } from "./labels.js";
+import { pictureFigure } from "./picture.js";
 /** @import { Leaf } from "./dom.js" */
-/** @import { Part, Value } from "./types.js" */
+/** @import { Part, Picture, Value } from "./types.js" */
 
 /** What stays in view of unchanged text, on each side of a difference. */
 const CONTEXT = { characters: 160, lines: 4 };
@@ -80,14 +81,21 @@ function isLong(value) {
 
 /**
  * Values side by side, each under its heading and its type.
- * @param {{ heading: Leaf | Leaf[], value: Value | null }[]} columns
+ * @param {{ heading: Leaf | Leaf[], value: Value | null, picture?: Picture }[]} columns
  * @param {string} [absence] The word for a column with no value.
  */
 export function valueColumns(columns, absence = "absent") {
   const values = columns.flatMap(({ value }) => value ?? []);
   const typesDiffer = values.some(({ type }) => type !== values[0].type);
   const anyMarked = values.some(({ parts }) => parts.some(isChanged));
-  const shown = columns.map(({ heading, value }) => {
+  const shown = columns.map(({ heading, value, picture }) => {
+    if (picture && value) {
+      const summary = value.parts.flatMap((part) =>
+        typeof part === "string" ? part : "changed" in part ? part.changed : [],
+      );
+      const head = el("div", "column-head", heading, el("span", "type", summary.join("")));
+      return el("div", "column", head, pictureFigure(picture));
+    }
     const type = value && el(typesDiffer ? "mark" : "span", "type", value.type);
     return el(
       "div",

@@ -1,3 +1,5 @@
+mod images;
+
 use serde_json::json;
 
 use crate::support::{B_DIFFERS, HELLO, Project, items};

@@ -71,7 +71,9 @@ fn compare_file(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
         });
         walk(ledger, &path.key("kind"), &kind_cells.collect::<Vec<_>>());
         for cells in &kinds {
-            let forms = partition_by(cells, |cell| cell.raw.get("text").is_some());
+            let forms = partition_by(cells, |cell| {
+                ["text", "image"].map(|form| cell.raw.get(form).is_some())
+            });
             ledger.split(DifferenceKind::Files, path, &forms);
             forms.iter().for_each(|cells| walk(ledger, path, cells));
         }
@@ -97,12 +99,14 @@ fn file_view(file: &FileState) -> Json {
     let kind = serde_json::to_value(file.kind).ok().map(Json::from);
     let text = |text: &Option<String>| text.as_deref().map(Json::from);
     // The size and the hash would tell again what the text tells, and undo its masks.
-    let sha256 = text(&file.sha256).filter(|_| file.text.is_none());
-    let only_size = file.kind == FileKind::File && file.text.is_none() && sha256.is_none();
+    let is_kept = file.text.is_some() || file.image.is_some();
+    let sha256 = text(&file.sha256).filter(|_| !is_kept);
+    let only_size = file.kind == FileKind::File && !is_kept && sha256.is_none();
     let parts = [
         ("kind", kind),
         ("mode", text(&file.mode)),
         ("text", text(&file.text)),
+        ("image", text(&file.image)),
         ("sha256", sha256),
         ("size", file.size.filter(|_| only_size).map(Json::from)),
         ("target", text(&file.target)),

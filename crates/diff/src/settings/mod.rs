@@ -68,6 +68,8 @@ pub struct Comparer {
     allow: Vec<DifferenceKind>,
     pub(crate) ignore_files: IgnoreFiles,
     pub(crate) tolerance: Option<f64>,
+    pub(crate) image_tolerance: u8,
+    pub(crate) spared_pixels: u64,
 }
 
 impl Comparer {
@@ -98,6 +100,8 @@ impl Comparer {
             allow: settings.allow.clone(),
             ignore_files: IgnoreFiles::new(&settings.ignore_files)?,
             tolerance: settings.tolerance,
+            image_tolerance: settings.images.tolerance.unwrap_or(0),
+            spared_pixels: settings.images.pixels.unwrap_or(0) as u64,
         })
     }
 

@@ -1,6 +1,7 @@
 //! Applies the settings to one side's answer.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ptr;
@@ -8,7 +9,7 @@ use std::rc::Rc;
 
 use mcp_parity_model::{Json, Number, Object};
 
-use super::{Member, Node, Order, Role, Scope, Shape, Text};
+use super::{Binary, Member, Node, Order, Role, Scope, Shape, Text};
 use crate::number::{Quantity, StandIn};
 use crate::settings::{MASKED, Mark, Marks, Rules};
 use crate::volatile::{Changes, Changing, Window};
@@ -21,6 +22,7 @@ pub(crate) struct Builder<'a> {
     pub(crate) parsed: HashMap<*const Json, &'a Json>,
     /// The text that goes by `$.text`.
     pub(crate) sole: Option<&'a Json>,
+    decoded_pixels: Cell<u64>,
 }
 
 impl<'a> Builder<'a> {
@@ -31,6 +33,7 @@ impl<'a> Builder<'a> {
             changes: Changes::default(),
             parsed: HashMap::new(),
             sole: None,
+            decoded_pixels: Cell::new(0),
         }
     }
 
@@ -66,11 +69,15 @@ impl<'a> Builder<'a> {
         if let Some(tone) = role.tone() {
             scope = scope.toned(tone);
         }
-        let changing = self.changes.of_value(raw).filter(|_| !scope.exact);
+        let changing = self.changes.of_value(raw);
+        let changing = changing.filter(|_| !scope.exact && role != Role::Binary);
         let shape = match raw {
             _ if role == Role::Whole => Shape::Whole,
             Json::Null | Json::Bool(_) => Shape::Whole,
             Json::Number(number) => Shape::Number(self.quantity(number, &scope, changing)),
+            Json::String(text) if role == Role::Binary => {
+                Shape::Binary(Box::new(Binary::new(text, &self.decoded_pixels)))
+            }
             Json::String(text) => {
                 // The times in a text that holds JSON are found in its values.
                 let opened =

@@ -1,6 +1,7 @@
 //! One side's answer as it is compared: masked, sorted where order does not count, and without
 //! what is ignored.
 
+mod binary;
 mod build;
 mod role;
 
@@ -14,6 +15,7 @@ use mcp_parity_model::Json;
 use crate::number::{Quantity, StandIn};
 use crate::settings::MASKED;
 use crate::volatile::Changing;
+pub(crate) use binary::Binary;
 pub(crate) use build::Builder;
 pub(crate) use role::Role;
 
@@ -78,6 +80,7 @@ pub(crate) enum Shape<'a> {
     Whole,
     Number(Quantity<'a>),
     Text(Text<'a>),
+    Binary(Box<Binary<'a>>),
     Array(Vec<Node<'a>>, Order),
     /// Sorted by key.
     Object(Vec<Member<'a>>),
@@ -173,6 +176,13 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub(crate) fn binary(&self) -> Option<&Binary<'a>> {
+        match &self.shape {
+            Shape::Binary(binary) => Some(binary),
+            _ => None,
+        }
+    }
+
     pub(crate) fn steady_text(&self) -> Option<&str> {
         self.text().map(Text::steady)
     }
@@ -213,6 +223,7 @@ impl<'a> Node<'a> {
             Shape::Number(number) if number.stand_in == Some(StandIn::Masked) => MASKED.into(),
             Shape::Whole | Shape::Number(_) => self.raw.clone(),
             Shape::Text(text) => text.text.as_ref().into(),
+            Shape::Binary(binary) => binary.summary.as_str().into(),
             Shape::Array(items, _) => Json::Array(items.iter().filter_map(Self::to_json).collect()),
             Shape::Object(members) => {
                 let mut members: Vec<_> = members.iter().collect();
@@ -226,7 +237,7 @@ impl<'a> Node<'a> {
     /// Whether it holds a time, or another value, that the next run will not repeat.
     pub(crate) fn tells_the_time(&self) -> bool {
         match &self.shape {
-            Shape::Absent | Shape::Whole => false,
+            Shape::Absent | Shape::Whole | Shape::Binary(_) => false,
             Shape::Number(number) => number.stand_in.is_some_and(|s| s != StandIn::Masked),
             Shape::Text(text) => {
                 text.steady.is_some() || text.json.as_deref().is_some_and(Self::tells_the_time)
@@ -247,6 +258,7 @@ impl<'a> Node<'a> {
                 Json::Null => {}
                 other => other.to_string().hash(&mut hasher),
             },
+            Shape::Binary(binary) => binary.digest.hash(&mut hasher),
             Shape::Number(number) => number.fingerprint().hash(&mut hasher),
             Shape::Text(text) => match &text.json {
                 Some(json) => json.fingerprint.hash(&mut hasher),

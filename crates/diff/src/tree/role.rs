@@ -22,6 +22,8 @@ pub(crate) enum Role {
     /// A content block, or the contents of a resource.
     Block,
     BlockText,
+    /// Base64.
+    Binary,
     /// The `annotations` of a block or a listed resource.
     Annotations,
     Messages,
@@ -59,6 +61,7 @@ impl Role {
             (Self::Result, "description") if parent.get("messages").is_some() => Self::Prose,
             (Self::Message, "content") | (Self::Block, "resource") => Self::Block,
             (Self::Block, "text") => Self::BlockText,
+            (Self::Block, "data" | "blob") | (Self::File, "image") => Self::Binary,
             (Self::Listing, "tools") => Self::Tools,
             (Self::Listing, "resources" | "resourceTemplates" | "prompts") => Self::Entries,
             (Self::Entry, "arguments") => Self::Entries,

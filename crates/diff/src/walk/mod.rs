@@ -1,6 +1,7 @@
 //! One walk over all sides at once. Where they split, it goes on inside each group.
 
 mod array;
+mod binary;
 mod object;
 mod text;
 
@@ -33,6 +34,7 @@ pub(crate) fn walk(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
             Shape::Whole => wholes(ledger, path, cells),
             Shape::Number(_) => numbers(ledger, path, cells),
             Shape::Text(_) => text::compare(ledger, path, cells),
+            Shape::Binary(_) => binary::compare(ledger, path, cells),
             Shape::Array(..) => array::compare(ledger, path, cells),
             Shape::Object(_) => object::compare(ledger, path, cells),
         }

@@ -221,6 +221,7 @@ impl Answer {
         };
         let files = observation.files.iter().map(|(path, state)| {
             let mut state = state.clone();
+            state.image = None;
             File {
                 path: path.clone(),
                 contents: state.text.take().as_deref().map(Value::text),

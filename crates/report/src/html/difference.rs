@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use mcp_parity_model::{Accept, Difference, DifferenceKind, Revision};
+use mcp_parity_model::{Accept, Difference, DifferenceKind, Picture, Revision};
 use serde::Serialize;
 
 use super::value::Value;
@@ -45,6 +45,8 @@ pub(super) struct Contrast<'a> {
 struct Column<'a> {
     servers: Vec<&'a str>,
     value: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    picture: Option<&'a Picture>,
     /// The value is only the first server's.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     sample: bool,
@@ -109,6 +111,7 @@ impl<'a> Contrast<'a> {
         let holders = holders(difference);
         let values = Value::contrasted(&Vec::from_iter(holders.iter().map(|of| of.value)));
         let columns = holders.into_iter().zip(values).map(|(of, value)| Column {
+            picture: of.ids.iter().find_map(|id| difference.images.get(*id)),
             servers: of.ids,
             value,
             sample: of.is_sample,

@@ -21,6 +21,7 @@ const MODULES: &[&str] = &[
     include_str!("../../web/data.js"),
     include_str!("../../web/address.js"),
     include_str!("../../web/selection.js"),
+    include_str!("../../web/picture.js"),
     include_str!("../../web/value.js"),
     include_str!("../../web/evidence.js"),
     include_str!("../../web/differences.js"),

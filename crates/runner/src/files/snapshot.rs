@@ -5,15 +5,18 @@ use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use mcp_parity_image::Header;
 use mcp_parity_model::{FileKind, FileState};
 
 use super::state::{contents, describe, sha256};
 use crate::Place;
 
 const MAX_ENTRIES: usize = 200_000;
-/// Contents are kept as text up to these sizes, for one file and for one step; else as a hash.
+/// Texts and images are kept up to these sizes, for one file and for one step; else as a hash.
 const MAX_TEXT_BYTES: usize = 1024 * 1024;
-const MAX_STEP_TEXT_BYTES: usize = 16 * MAX_TEXT_BYTES;
+const MAX_IMAGE_BYTES: usize = 8 * MAX_TEXT_BYTES;
+const MAX_STEP_BYTES: usize = 16 * MAX_TEXT_BYTES;
 
 #[derive(Debug, Default)]
 pub(crate) struct Snapshot(BTreeMap<PathBuf, Entry>);
@@ -64,7 +67,7 @@ impl Snapshot {
         place: &Place,
     ) -> BTreeMap<String, FileState> {
         let mut changes = BTreeMap::new();
-        let mut text_room = MAX_STEP_TEXT_BYTES;
+        let mut room = MAX_STEP_BYTES;
         for (path, entry) in &self.0 {
             if before
                 .0
@@ -73,7 +76,7 @@ impl Snapshot {
             {
                 let mut state = entry.state.clone();
                 if state.sha256.take().is_some() {
-                    fill_contents(&mut state, path, dir, place, &mut text_room);
+                    fill_contents(&mut state, path, dir, place, &mut room);
                 }
                 changes.insert(name_from(dir, path), state);
             }
@@ -147,6 +150,10 @@ fn fill_contents(state: &mut FileState, path: &Path, dir: &Path, place: &Place, 
             );
         }
         _ => {
+            if bytes.len() <= MAX_IMAGE_BYTES.min(*room) && Header::read(&bytes).is_some() {
+                *room -= bytes.len();
+                state.image = Some(BASE64_STANDARD.encode(&bytes));
+            }
             place.mask_bytes(&mut bytes);
             state.sha256 = Some(sha256(&bytes));
         }

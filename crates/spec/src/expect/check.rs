@@ -9,7 +9,7 @@ use mcp_parity_model::{Failure, Json, Location, Observation, Outcome, Position};
 
 use super::notifications;
 use super::select::Document;
-use super::{Answer, FileCheck, Matcher, Notification, Subset, brief, unchecked};
+use super::{Answer, BinaryCheck, FileCheck, Matcher, Notification, Subset, brief, unchecked};
 use crate::template::expression;
 use crate::{Scope, Snapshot, Template};
 
@@ -26,6 +26,7 @@ pub(crate) enum Check {
     ErrorText(Matcher),
     /// The size of a content block: of its text, or else of its encoded data.
     Payload(usize, Matcher),
+    Binary(Box<BinaryCheck>),
     /// Every value that a JSONPath selects.
     Path(Template, Matcher),
     Subset(Box<Subset>),
@@ -74,6 +75,7 @@ pub(super) fn all(checks: &[Check], answer: &Answer<'_>, scope: &Scope) -> Vec<F
             matcher.check(path, text.as_ref(), scope)
         }
         Check::Payload(index, matcher) => at(&payload(&document.view, *index), matcher),
+        Check::Binary(binary) => binary.check(&document.view, scope),
         Check::Path(path, matcher) => selected(path, matcher, &document, scope),
         Check::Subset(subset) => subset.check(&document.view, scope),
         Check::File(file) => file.check(answer, scope),

@@ -3,7 +3,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcp_parity_model::{Failure, FileKind, FileState, Json, Location, Position};
 
-use super::{Answer, Matcher, unchecked, unmet};
+use super::{Answer, ImageCheck, Matcher, unchecked, unmet};
 use crate::{Scope, Template};
 
 const CHECK: &str = "files";
@@ -14,6 +14,7 @@ pub(crate) struct FileCheck {
     pub(crate) path: Template,
     pub(crate) exists: bool,
     pub(crate) facets: Vec<(FileFacet, Matcher)>,
+    pub(crate) image: Option<Box<ImageCheck>>,
     pub(crate) position: Position,
 }
 
@@ -66,7 +67,16 @@ impl FileCheck {
                 }
             }
         });
-        Ok(failures.collect())
+        let image = self
+            .image
+            .iter()
+            .flat_map(|image| match contents(&state, &bytes) {
+                Ok(bytes) => image.check(&location, bytes, None, scope),
+                Err(problem) => {
+                    vec![image.failure(&location, &format!("something that {problem}"))]
+                }
+            });
+        Ok(failures.chain(image).collect())
     }
 
     /// The path from `dir`, so that a failure reads the same on every implementation.

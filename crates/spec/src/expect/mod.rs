@@ -1,5 +1,6 @@
 //! Expectations: whether one answer is right.
 
+mod binary;
 mod capture;
 mod check;
 mod files;
@@ -18,6 +19,7 @@ use mcp_parity_model::{Failure, FileState, Json, Observation, Outcome, Position,
 
 use crate::{Scope, Snapshot};
 
+pub(crate) use binary::{BinaryCheck, ImageCheck};
 pub use capture::Capture;
 pub(crate) use check::{ANSWER_NAMES, Check, CustomCheck};
 pub(crate) use files::{FileCheck, FileFacet};

@@ -12,6 +12,7 @@ const COMPARE_KEYS: &[&str] = &[
     "ignoreFiles",
     "unordered",
     "tolerance",
+    "images",
     "mask",
     "strip",
     "allow",
@@ -48,6 +49,8 @@ impl Reader<'_> {
         settings.ignore_files = self.list(&fields, "ignoreFiles", Self::glob);
         settings.unordered = self.list(&fields, "unordered", Self::json_path);
         settings.tolerance = self.optional(&fields, "tolerance", Self::tolerance);
+        let images = self.optional(&fields, "images", Self::image_settings);
+        settings.images = images.unwrap_or_default();
         settings.mask = self.list(&fields, "mask", Self::regex);
         settings.strip = self.list(&fields, "strip", Self::regex);
         settings.allow = self.list(&fields, "allow", Self::difference_kind);

@@ -7,7 +7,7 @@ use super::Reader;
 use super::fields::Fields;
 use super::matcher::{MATCHER_KEYS, Subject};
 use super::script::QUESTION_KINDS;
-use crate::expect::{ANSWER_NAMES, Check, FileCheck, FileFacet, Notification, Wanted};
+use crate::expect::{ANSWER_NAMES, BinaryCheck, Check, FileCheck, FileFacet, Notification, Wanted};
 use crate::expect::{Matcher, Operand, Subset, Test};
 use crate::template::{Part, expression};
 use crate::yaml::{Entry, Kind, Node};
@@ -30,9 +30,9 @@ const EXPECT_KEYS: &[&str] = &[
     "logs",
     "asked",
 ];
-const CONTENT_KEYS: &[&str] = &["type", "textPattern", "mimeType"];
+const CONTENT_KEYS: &[&str] = &["type", "textPattern", "mimeType", "image", "size"];
 const LENGTH_KEYS: &[&str] = &["minLength", "maxLength"];
-const FILE_KEYS: &[&str] = &["base64", "mode", "kind", "target", "size"];
+const FILE_KEYS: &[&str] = &["base64", "mode", "kind", "target", "size", "image"];
 
 impl Reader<'_> {
     pub(super) fn expect(&mut self, node: &Node) -> Option<Expect> {
@@ -184,6 +184,13 @@ impl Reader<'_> {
         }));
         let lengths = self.conditions(&fields, LENGTH_KEYS, "content", Subject::Text);
         checks.extend(lengths.map(|matcher| Check::Payload(index, matcher)));
+        let image = self.optional(&fields, "image", Self::image);
+        let size = self.optional(&fields, "size", |reader, node| {
+            reader.matcher(node, "content.size", Subject::Number)
+        });
+        if image.is_some() || size.is_some() {
+            checks.push(Check::Binary(Box::new(BinaryCheck { index, image, size })));
+        }
         Some(checks)
     }
 
@@ -196,6 +203,7 @@ impl Reader<'_> {
     fn file(&mut self, entry: &Entry) -> Option<Check> {
         let node = &entry.node;
         let path = self.inner_path(&entry.key_node());
+        let mut image = None;
         let (exists, facets) = if node.is_map() {
             self.not_empty(node)?;
             let fields = self.fields(node, "a file's matcher", &[MATCHER_KEYS, FILE_KEYS])?;
@@ -206,6 +214,7 @@ impl Reader<'_> {
                 let others = [&text_keys, FILE_KEYS].concat();
                 self.forbid(&fields, &others, "exists: false", "remove it");
             }
+            image = self.optional(&fields, "image", Self::image).map(Box::new);
             (exists, self.facets(&fields, &text_keys))
         } else {
             let matcher = self.matcher(node, "files", Subject::Text)?;
@@ -215,6 +224,7 @@ impl Reader<'_> {
             path: path?,
             exists,
             facets,
+            image,
             position: self.position(&entry.key_node()),
         }))
     }

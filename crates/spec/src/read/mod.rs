@@ -10,6 +10,7 @@ mod config;
 mod expect;
 mod fields;
 mod hook;
+mod image;
 mod matcher;
 mod needs;
 mod oauth;

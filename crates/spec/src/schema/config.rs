@@ -94,11 +94,16 @@ fn client() -> Value {
 
 fn compare() -> Value {
     let tolerance = json!({ "type": ["number", "string"], "minimum": 0 });
+    let images = map(keys! {
+        "tolerance": count() => "How far a channel of a pixel may be apart, from 0 to 255.",
+        "pixels": count() => "How many pixels may be further apart.",
+    });
     map(keys! {
         "ignore": each_of(json_path()) => "Paths that are not compared.",
         "ignoreFiles": texts() => "Globs of files that are not compared.",
         "unordered": each_of(json_path()) => "Paths of arrays and texts whose order does not count.",
         "tolerance": tolerance => "How far two numbers may be apart.",
+        "images": images => "How far two images may be apart.",
         "mask": texts() => "Regexes whose matches are replaced on every side.",
         "strip": texts() => "Regexes whose matches are removed on every side.",
         "allow": each_of(difference_kind()) => "Kinds of difference that do not fail.",

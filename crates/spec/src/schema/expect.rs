@@ -1,5 +1,6 @@
 //! `expect` blocks and matchers.
 
+use mcp_parity_image::Format;
 use serde_json::{Value, json};
 
 use super::Key;
@@ -77,11 +78,21 @@ fn lengths() -> Vec<Key> {
     }
 }
 
+fn image() -> Value {
+    map(keys! {
+        "format": choice(Format::NAMES) => "What the bytes are, whatever they are called.",
+        "width": matcher() => "In pixels.",
+        "height": matcher() => "In pixels.",
+    })
+}
+
 fn block() -> Value {
     let own = keys! {
         "type": matcher() => "Such as text or image.",
         "mimeType": matcher() => "Such as image/png.",
         "textPattern": text() => "A regex to find in its text.",
+        "image": image() => "Its bytes are a whole image.",
+        "size": matcher() => "The number of its bytes, once Base64 is decoded.",
     };
     map([own, lengths()].concat())
 }
@@ -93,6 +104,7 @@ fn file() -> Value {
         "kind": choice(&["file", "dir", "symlink"]) => "What is at the path.",
         "target": matcher() => "Where the link points.",
         "size": matcher() => "Its size in bytes.",
+        "image": image() => "It is a whole image.",
     };
     either([text(), map([tests(), own].concat())])
 }

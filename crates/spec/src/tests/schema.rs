@@ -86,7 +86,7 @@ const WHOLE_SPEC: &str = "
 tool: t
 x-free: &shared { quick: true }
 accept: { rule: a/b, reason: r }
-compare: { tolerance: 1 }
+compare: { tolerance: 1, images: { pixels: 1 } }
 client: { roots: a }
 needs: { since: 2025-06-18, transports: stdio }
 setup: [{ write: { path: a } }, { copy: { from: . } }, { symlink: { path: b, target: a } }]
@@ -98,7 +98,7 @@ cases:
       - logLevel: info
         answer: { sampling: { error: { code: 1, message: m } }, elicitation: [cancel, { accept: {} }] }
         expect:
-          content: { type: text }
+          content: { type: text, image: { format: png } }
           files: { a: { kind: file, type: string } }
           notifications: { method: m }
           asked: { sampling: [] }

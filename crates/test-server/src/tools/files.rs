@@ -4,6 +4,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+
 use super::{Call, failure, outcome};
 use crate::rpc::Answer;
 
@@ -17,8 +19,12 @@ pub(super) fn read(call: &Call) -> Answer {
 
 pub(super) fn write(call: &Call) -> Answer {
     let path = path(call);
+    let Ok(bytes) = BASE64_STANDARD.decode(call.text("base64")) else {
+        return failure("`base64` must be Base64");
+    };
+    let contents = [call.text("text").as_bytes(), &bytes].concat();
     let parent = path.parent().map_or(Ok(()), fs::create_dir_all);
-    let written = parent.and_then(|()| fs::write(&path, call.text("text")));
+    let written = parent.and_then(|()| fs::write(&path, contents));
     outcome(written.map(|()| "written"))
 }
 

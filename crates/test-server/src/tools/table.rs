@@ -215,7 +215,11 @@ pub(super) const TOOLS: &[Tool] = &[
         name: "write_file",
         description: "Writes a file, and its parent folders.",
         read_only: false,
-        params: &[PATH, required("text", "string", "Its contents.")],
+        params: &[
+            PATH,
+            required("text", "string", "Its contents."),
+            optional("base64", "string", "Bytes to follow the text."),
+        ],
         run: files::write,
     },
     Tool {

@@ -1,0 +1,39 @@
+//! `image` in an expectation, and `images` in `compare`.
+
+use mcp_parity_image::Format;
+use mcp_parity_model::ImageSettings;
+
+use super::Reader;
+use super::matcher::Subject;
+use crate::Template;
+use crate::expect::{ImageCheck, Operand, Test};
+use crate::yaml::Node;
+
+impl Reader<'_> {
+    pub(super) fn image(&mut self, node: &Node) -> Option<ImageCheck> {
+        let fields = self.fields(node, "`image`", &[&["format", "width", "height"]])?;
+        let format = self.optional(&fields, "format", |reader, node| {
+            let name = reader.choice(node, "image format", Format::NAMES)?;
+            let test = Test::Equals(Operand::Text(Template::literal(name)));
+            Some(reader.single(node, "image.format", test))
+        });
+        let mut side = |key, check| self.matcher(fields.get(key)?, check, Subject::Number);
+        Some(ImageCheck {
+            format,
+            width: side("width", "image.width"),
+            height: side("height", "image.height"),
+            position: self.position(node),
+        })
+    }
+
+    pub(super) fn image_settings(&mut self, node: &Node) -> Option<ImageSettings> {
+        let fields = self.fields(node, "`images`", &[&["tolerance", "pixels"]])?;
+        let mut settings = ImageSettings::default();
+        settings.tolerance = self.optional(&fields, "tolerance", |reader, node| {
+            let steps = node.spelling().and_then(|text| text.parse().ok());
+            steps.or_else(|| reader.wrong_type(node, "a whole number from 0 to 255", "write 8"))
+        });
+        settings.pixels = self.optional(&fields, "pixels", Self::count);
+        Some(settings)
+    }
+}
