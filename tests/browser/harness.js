@@ -37,17 +37,17 @@ after(async () => {
   rmSync(scratch, { recursive: true });
 });
 
+export function parity(exitCode, args) {
+  const env = { ...process.env, PARITY_HISTORY: join(scratch, "history") };
+  const run = spawnSync(binary, args, { cwd: scratch, env, encoding: "utf8" });
+  assert.equal(run.status, exitCode, run.stdout + run.stderr);
+}
+
 /** Gives a function that runs parity the first time it is called, and returns the page's URL. */
 export function report(name, exitCode, args) {
   const page = join(scratch, name, "report.html");
   return () => {
-    if (!existsSync(page)) {
-      const run = spawnSync(binary, [...args, "--output-dir", name], {
-        cwd: scratch,
-        encoding: "utf8",
-      });
-      assert.equal(run.status, exitCode, run.stdout + run.stderr);
-    }
+    if (!existsSync(page)) parity(exitCode, [...args, "--output-dir", name]);
     return pathToFileURL(page).href;
   };
 }

@@ -1,6 +1,7 @@
 //! Renders the events and reports of parity. It never judges: every verdict comes from the model.
 
 mod accept;
+mod badge;
 mod causes;
 mod gate;
 mod holders;
@@ -13,12 +14,16 @@ mod table;
 mod terminal;
 mod text;
 
+pub use badge::{Badge, Snippets, Tone, embeddable_url};
 pub use html::write_html;
 pub use progress::Progress;
 pub use save::{SaveError, replace_file, save, write_json};
 pub use table::table;
 pub use terminal::write_terminal;
 pub use text::printable;
+
+/// The colours and the type of the HTML report, for pages that go with it.
+pub const BASE_STYLE: &str = include_str!("../web/base.css");
 
 /// How much to tell.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

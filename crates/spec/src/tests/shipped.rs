@@ -51,3 +51,12 @@ fn the_examples_in_the_docs_load() {
         );
     }
 }
+
+#[test]
+fn the_catalog_and_its_example_load() {
+    let example = folder(&[("catalog.yaml", &examples("catalog.md")[0])]);
+    for folder in [example.path(), &repository().join("fixtures/published")] {
+        let catalog = crate::Catalog::load(&folder.join("catalog.yaml"));
+        assert!(catalog.unwrap_or_else(|all| panic!("{all}")).servers.len() > 1);
+    }
+}

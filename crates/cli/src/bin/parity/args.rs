@@ -7,11 +7,14 @@ use clap::{Args, Parser, Subcommand};
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{Config, parse_duration};
 
+use crate::commands::badge::BadgeArgs;
 use crate::commands::call::CallArgs;
+use crate::commands::catalog::CatalogArgs;
 use crate::commands::completions::CompletionsArgs;
 use crate::commands::diff::DiffArgs;
 use crate::commands::gate::GateArgs;
 use crate::commands::generate_config::GenerateConfigArgs;
+use crate::commands::history::HistoryArgs;
 use crate::commands::init::InitArgs;
 use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
@@ -61,6 +64,12 @@ pub(crate) enum Command {
     Diff(Box<DiffArgs>),
     /// Decide whether servers are fit to release
     Gate(Box<GateArgs>),
+    /// List, compare, export and delete the gate's past reports
+    History(HistoryArgs),
+    /// Make an SVG badge from a saved report
+    Badge(BadgeArgs),
+    /// Validate a list of servers, and build a static site of the results
+    Catalog(CatalogArgs),
     /// Log in to a protected server with a browser, and keep its tokens
     Login(Box<LoginArgs>),
     /// Forget a server's tokens, and have them revoked

@@ -1,6 +1,7 @@
 use std::io;
 
 use mcp_parity_auth::Error as OAuthError;
+use mcp_parity_history::Error as HistoryError;
 use mcp_parity_model::Exit;
 use mcp_parity_runner::SettingsError;
 use mcp_parity_spec::Mistakes;
@@ -18,6 +19,8 @@ pub(crate) enum Problem {
     System(#[from] io::Error),
     #[error("error: {0}")]
     OAuth(#[from] OAuthError),
+    #[error("error: {0}")]
+    History(#[from] HistoryError),
     #[error("interrupted")]
     Interrupted,
 }
@@ -49,6 +52,8 @@ impl Problem {
             Self::System(_) | Self::OAuth(OAuthError::Unreachable(_)) => Exit::Unavailable,
             Self::OAuth(OAuthError::Refused(_)) => Exit::AuthorizationRequired,
             Self::Interrupted => Exit::Interrupted,
+            Self::History(HistoryError::Missing(_)) => Exit::Usage,
+            Self::History(_) => Exit::Unavailable,
             _ => Exit::Usage,
         }
     }

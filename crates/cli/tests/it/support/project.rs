@@ -138,6 +138,7 @@ impl Project {
             .env("PATH", env::join_paths(path).unwrap())
             .env("TMPDIR", self.own("tmp"))
             .env("PROJECT", self.own("project"))
+            .env("PARITY_HISTORY", self.own("history"))
             .env("PARITY_TEST_JOURNAL", self.own("journal"))
             .envs(self.env.iter().cloned())
             .stdin(Stdio::null())

@@ -48,6 +48,9 @@ pub(crate) struct GateArgs {
     /// Cancel a call without blame after this long [default: 1s]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     patience: Option<Duration>,
+    /// Keep no report for `parity history`
+    #[arg(long)]
+    no_history: bool,
     /// Show no progress
     #[arg(short, long)]
     quiet: bool,
@@ -89,6 +92,9 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
         async |session| examine(session, options).await,
         |report| decide(report, &policy),
     )?;
+    if !args.no_history {
+        super::history::remember(&report, &config);
+    }
     Ok(report.exit_code)
 }
 

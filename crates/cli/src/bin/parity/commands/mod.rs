@@ -1,9 +1,12 @@
+pub(crate) mod badge;
 pub(crate) mod call;
+pub(crate) mod catalog;
 pub(crate) mod completions;
 pub(crate) mod diff;
 mod explain;
 pub(crate) mod gate;
 pub(crate) mod generate_config;
+pub(crate) mod history;
 pub(crate) mod init;
 pub(crate) mod jest;
 pub(crate) mod list_implementations;

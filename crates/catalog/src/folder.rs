@@ -1,0 +1,111 @@
+//! Puts a site's files on disk.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use mcp_parity_report::{replace_file, write_html, write_json};
+use mcp_parity_spec::check_id;
+use serde::Deserialize;
+
+use crate::Site;
+use crate::pages::{self, Pages};
+use crate::site::KIND;
+
+const INDEX: &str = "catalog.json";
+const SERVER_FILES: [&str; 4] = ["index.html", "report.html", "report.json", "badge.svg"];
+
+/// What is needed of the site that a folder already holds.
+#[derive(Deserialize)]
+struct Earlier {
+    kind: String,
+    servers: Vec<EarlierServer>,
+}
+
+#[derive(Deserialize)]
+struct EarlierServer {
+    id: String,
+}
+
+impl Earlier {
+    fn read(folder: &Path) -> Option<Self> {
+        let earlier: Self = serde_json::from_slice(&fs::read(folder.join(INDEX)).ok()?).ok()?;
+        (earlier.kind == KIND).then_some(earlier)
+    }
+}
+
+/// Whether a site written there replaces none of the user's files: the folder is missing, has only
+/// hidden files, or holds an earlier site.
+pub fn is_free_for_site(folder: &Path) -> io::Result<bool> {
+    let mut files = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
+        files => files.map_err(at(folder))?.flatten(),
+    };
+    let is_hidden = |file: fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(b".");
+    Ok(files.all(is_hidden) || Earlier::read(folder).is_some())
+}
+
+impl Site {
+    pub fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        serde_json::to_writer_pretty(&mut *out, self)?;
+        writeln!(out)
+    }
+
+    /// Writes the site, and removes the pages of servers that an earlier one had and this has not.
+    pub fn save(&self, folder: &Path) -> io::Result<()> {
+        let pages = Pages::new(self)?;
+        self.remove_unlisted(folder)?;
+        // First, so that the folder is known as a site even if the rest is cut short.
+        write(&folder.join(INDEX), |out| self.write_json(out))?;
+        write_text(&folder.join("catalog.css"), &pages::style())?;
+        write_text(&folder.join("catalog.js"), pages::SCRIPT)?;
+        for server in &self.servers {
+            let own = folder.join("servers").join(&server.id);
+            let [page, html, json, badge] = SERVER_FILES.map(|name| own.join(name));
+            write(&json, |out| write_json(&server.report, out))?;
+            write(&html, |out| write_html(&server.report, out))?;
+            write_text(&badge, &server.standing.badge().svg())?;
+            write_text(&page, &pages.render("server.html", Some(server))?)?;
+        }
+        let mut rest = ["index.html", "sitemap.xml", "llms.txt"].into_iter();
+        rest.try_for_each(|name| write_text(&folder.join(name), &pages.render(name, None)?))
+    }
+
+    /// A badge that nobody renews must not go on saying "passed".
+    fn remove_unlisted(&self, folder: &Path) -> io::Result<()> {
+        let earlier = Earlier::read(folder).map(|site| site.servers);
+        for EarlierServer { id } in earlier.into_iter().flatten() {
+            if check_id(&id).is_err() || self.servers.iter().any(|server| server.id == id) {
+                continue;
+            }
+            let own = folder.join("servers").join(id);
+            for path in SERVER_FILES.map(|name| own.join(name)) {
+                if path.exists() {
+                    fs::remove_file(&path).map_err(at(&path))?;
+                }
+            }
+            // It stays if the user has put something in it.
+            fs::remove_dir(own).ok();
+        }
+        Ok(())
+    }
+}
+
+fn write_text(path: &Path, text: &str) -> io::Result<()> {
+    write(path, |out| out.write_all(text.as_bytes()))
+}
+
+fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
+    made.and_then(|()| replace_file(path, contents))
+        .map_err(at(path))
+}
+
+fn at(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |cause| {
+        io::Error::new(
+            cause.kind(),
+            format!("cannot write {}: {cause}", path.display()),
+        )
+    }
+}

@@ -1,0 +1,13 @@
+//! Builds a static site from a catalog and a validation report for each of its servers.
+//!
+//! Nothing here talks to a server. The pages are the templates in `web/`, and what they show is
+//! the site's `catalog.json`.
+
+mod folder;
+mod pages;
+mod site;
+mod standing;
+
+pub use folder::is_free_for_site;
+pub use site::{Server, Site};
+pub use standing::Standing;
