@@ -2,7 +2,7 @@
 import { allRows, compares, overview, serverIds } from "./data.js";
 import { block, el, sentence } from "./dom.js";
 import { sourceLine } from "./evidence.js";
-import { counted, elapsed, figure } from "./labels.js";
+import { LABELS, counted, elapsed, figure } from "./labels.js";
 import { brokenRules } from "./rules.js";
 import { inPreset } from "./selection.js";
 import { serverCards } from "./servers.js";
@@ -16,7 +16,11 @@ const ENDINGS = {
   4: ["!", "Authorization is required", "warn"],
   130: ["!", "Interrupted", "warn"],
 };
-const [endingSymbol, endingWords, endingTone] = ENDINGS[overview.exitCode];
+// A gate leads with its decision, which its thresholds may let pass.
+const [endingSymbol, endingWord, endingTone] = overview.decision
+  ? LABELS[overview.decision]
+  : ENDINGS[overview.exitCode];
+const endingWords = endingWord[0].toUpperCase() + endingWord.slice(1);
 
 export const schemaDivergences = overview.surface
   .filter(({ weight }) => weight === "diverge")

@@ -31,6 +31,16 @@ export const LABELS = /** @type {const} */ ({
   unavailable: ["✗", "unavailable", "bad"],
   broken: ["✗", "broken", "bad"],
 
+  review: ["△", "review", "warn"],
+  unknown: ["?", "unknown", "warn"],
+  "authorization-required": ["!", "authorization required", "warn"],
+  blocked: ["✗", "blocked", "bad"],
+
+  fits: ["✓", "breaks no known rule", "good"],
+  altered: ["~", "altered", "calm"],
+  unreachable: ["–", "out of reach", "quiet"],
+  refused: ["✗", "refused", "bad"],
+
   warning: ["△", "warning", "warn"],
   note: ["i", "note", "calm"],
   "not-exercised": ["?", "not exercised", "quiet"],

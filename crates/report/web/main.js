@@ -6,6 +6,7 @@ import { schemasPanel } from "./differences.js";
 import { el } from "./dom.js";
 import { explorationPanel } from "./exploration.js";
 import { searchBox } from "./filters.js";
+import { decisionPanel, hostsPanel } from "./gate.js";
 import { pageHeader, pageTitle, schemaDivergences } from "./header.js";
 import { figure } from "./labels.js";
 import { casesPanel } from "./matrix.js";
@@ -16,6 +17,18 @@ import { themeChoice } from "./theme.js";
 const hasCases = allRows.length > 0;
 const ruleProblems = brokenRules("error") + brokenRules("warning");
 const TABS = [
+  overview.decision !== null && {
+    name: "decision",
+    label: "Decision",
+    problems: overview.gate.flatMap(({ reasons }) => reasons).length,
+    panel: decisionPanel,
+  },
+  overview.gate.some(({ hosts }) => hosts.length > 0) && {
+    name: "hosts",
+    label: "Hosts",
+    problems: 0,
+    panel: hostsPanel,
+  },
   hasCases && {
     name: "cases",
     label: "Cases",

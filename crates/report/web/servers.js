@@ -39,7 +39,9 @@ function serverRecord(server) {
 
 /** @param {Implementation} implementation */
 function serverCard({ id, tally, records }) {
-  const states = [...new Set(records.map(({ status }) => status))];
+  // Beside a gate's decision, "ready" would be taken for one.
+  const decided = overview.gate.filter((gate) => gate.id === id).map(({ decision }) => decision);
+  const states = decided.length ? decided : [...new Set(records.map(({ status }) => status))];
   /** @param {number} count @param {string} word @param {string} tone */
   const share = (count, word, tone) =>
     count > 0 && el("span", `key ${tone}`, `${figure(count)} ${word}`);

@@ -50,7 +50,44 @@ export interface Overview {
   rules: { implementation: string; rule: string; status: Coverage }[];
   staleAccepts: { entry: string; position: Position | null }[];
   exploration: { seed: number; tools: ExploredTool[] } | null;
+  decision: Decision | null;
+  gate: Gate[];
   casesPerBlock: number;
+}
+
+export type Decision = "ready" | "review" | "unknown" | "authorization-required" | "blocked";
+export type Reception = "fits" | "altered" | "unreachable" | "refused";
+
+export interface Gate {
+  id: string;
+  decision: Decision;
+  meaning: string;
+  facts: string | null;
+  reasons: Reason[];
+  hosts: HostFit[];
+  tools: string[];
+}
+
+export interface Reason {
+  id: string;
+  severity: string;
+  decision: Decision;
+  title: string;
+  details: string[];
+  fix: string;
+  reference?: string;
+}
+
+export interface HostFit {
+  name: string;
+  required: boolean;
+  server: Objection[];
+  tools: Record<string, Objection[]>;
+}
+
+export interface Objection {
+  rule: string;
+  reception: Reception;
 }
 
 export interface ExploredTool {

@@ -5,6 +5,7 @@
 
 mod case;
 mod difference;
+mod gate;
 mod overview;
 mod page;
 mod row;

@@ -1,12 +1,13 @@
 //! All that the page shows apart from the cases.
 
 use mcp_parity_model::{
-    Accept, Exploration, Finding, Json, Position, Report, Revision, RuleCoverage, Run,
+    Accept, Decision, Exploration, Finding, Json, Position, Report, Revision, RuleCoverage, Run,
     ServerRecord, ServerStatus, Tally, excerpt,
 };
 use serde::Serialize;
 
 use super::difference::{Contrast, accept_yaml, folded_contrasts};
+use super::gate::Gate;
 use super::value::Value;
 
 const NAME_CHARS: usize = 120;
@@ -24,6 +25,8 @@ pub(super) struct Overview<'a> {
     rules: &'a [RuleCoverage],
     stale_accepts: Vec<Stale<'a>>,
     exploration: Option<&'a Exploration>,
+    decision: Option<Decision>,
+    gate: Vec<Gate<'a>>,
     cases_per_block: usize,
 }
 
@@ -81,6 +84,8 @@ impl<'a> Overview<'a> {
             rules: &report.rules,
             stale_accepts: report.stale_accepts.iter().map(Stale::new).collect(),
             exploration: report.exploration.as_ref(),
+            decision: report.decision,
+            gate: report.gate.iter().map(Gate::new).collect(),
             cases_per_block,
         }
     }

@@ -11,6 +11,7 @@ const STYLES: &[&str] = &[
     include_str!("../../web/overview.css"),
     include_str!("../../web/matrix.css"),
     include_str!("../../web/detail.css"),
+    include_str!("../../web/gate.css"),
 ];
 
 /// Each after those that it imports. They become one module, so no two may define the same
@@ -31,6 +32,7 @@ const MODULES: &[&str] = &[
     include_str!("../../web/charts.js"),
     include_str!("../../web/rules.js"),
     include_str!("../../web/exploration.js"),
+    include_str!("../../web/gate.js"),
     include_str!("../../web/servers.js"),
     include_str!("../../web/header.js"),
     include_str!("../../web/theme.js"),

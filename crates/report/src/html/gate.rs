@@ -1,0 +1,31 @@
+//! The gate's decision on one server.
+
+use mcp_parity_model::{Assessment, Decision, HostFit, Reason};
+use serde::Serialize;
+
+use crate::gate::{facts, tool_names};
+
+#[derive(Serialize)]
+pub(super) struct Gate<'a> {
+    id: &'a str,
+    decision: Decision,
+    meaning: &'static str,
+    facts: Option<String>,
+    reasons: &'a [Reason],
+    hosts: &'a [HostFit],
+    tools: Vec<&'a str>,
+}
+
+impl<'a> Gate<'a> {
+    pub(super) fn new(assessment: &'a Assessment) -> Self {
+        Self {
+            id: &assessment.implementation,
+            decision: assessment.decision,
+            meaning: assessment.decision.meaning(),
+            facts: facts(assessment),
+            reasons: &assessment.reasons,
+            hosts: &assessment.hosts,
+            tools: tool_names(assessment),
+        }
+    }
+}
