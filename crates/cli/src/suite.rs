@@ -167,6 +167,7 @@ pub(crate) fn settings(config: &Config, timeout: Option<Duration>) -> Settings {
     let mut settings = Settings::new(config);
     settings.timeout = timeout.unwrap_or(settings.timeout).min(LONGEST);
     settings.require_all = true;
+    settings.require_services = true;
     settings
 }
 

@@ -23,6 +23,9 @@ pub struct Launch {
     /// A value unique to this tree, put in its environment as `PARITY_STATE`. On Linux it finds
     /// the descendants that left the process group.
     pub marker: Option<String>,
+    /// For a program that has its work done outside its tree, as in a container: the command
+    /// that ends that work. It runs when the [`Process`](crate::Process) is dropped.
+    pub removal: Option<Vec<String>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +49,7 @@ impl Launch {
             env: Vec::new(),
             inherit_env: true,
             marker: None,
+            removal: None,
         }
     }
 
@@ -80,7 +84,7 @@ impl Launch {
     }
 
     /// Looks the program up here, since the child may have no `PATH`, and Windows needs `npx.cmd`.
-    fn locate(&self, program: &str) -> Result<PathBuf, LaunchError> {
+    pub(crate) fn locate(&self, program: &str) -> Result<PathBuf, LaunchError> {
         let own_path = self.env.iter().rfind(|(name, _)| name == "PATH");
         let search = own_path
             .map(|(_, path)| path.into())

@@ -2,6 +2,7 @@
 
 mod launch;
 mod process;
+mod removal;
 mod tail;
 mod task;
 mod tree;

@@ -7,6 +7,7 @@ use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
+use crate::removal::Removal;
 use crate::tail::{Mark, Tail};
 use crate::tree::{Force, Member, Tree};
 use crate::{Launch, LaunchError};
@@ -18,12 +19,16 @@ const IDLE_GRACE: Duration = Duration::from_secs(1);
 /// How long one that is still working may, so that a loaded machine is not blamed on the server.
 const BUSY_GRACE: Duration = Duration::from_secs(5);
 const SIGNAL_GRACE: Duration = Duration::from_millis(500);
+/// For a service to save its data and remove its locks.
+const SERVICE_GRACE: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(20);
 
 /// A running server. Dropping it kills its whole tree.
 #[derive(Debug)]
 pub struct Process {
     tree: Tree,
+    /// After `tree`, so that nothing is left to start its work again.
+    removal: Option<Removal>,
     stderr: Tail,
     /// Set once the leader has exited and its stderr is drained.
     ending: watch::Receiver<Option<String>>,
@@ -54,7 +59,7 @@ impl Process {
         let (Some(stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else {
             unreachable!("both streams were piped");
         };
-        let process = Self::watch(child, tree, InputGauge::new(&stdin));
+        let process = Self::watch(launch, child, tree, InputGauge::new(&stdin));
         Ok((process, Pipes { stdin, stdout }))
     }
 
@@ -62,10 +67,10 @@ impl Process {
     pub fn spawn_service(launch: &Launch) -> Result<Self, LaunchError> {
         // Some servers end with their input, so it stays open.
         let (child, tree) = launch.spawn(Stdio::piped())?;
-        Ok(Self::watch(child, tree, None))
+        Ok(Self::watch(launch, child, tree, None))
     }
 
-    fn watch(mut child: Child, tree: Tree, input: Option<InputGauge>) -> Self {
+    fn watch(launch: &Launch, mut child: Child, tree: Tree, input: Option<InputGauge>) -> Self {
         let stderr = Tail::default();
         tokio::spawn(stderr.clone().drain(child.stdout.take()));
         let draining = tokio::spawn(stderr.clone().drain(child.stderr.take()));
@@ -78,6 +83,7 @@ impl Process {
         });
         Self {
             tree,
+            removal: Removal::of(launch),
             stderr,
             ending,
             input: Mutex::new(input),
@@ -92,6 +98,16 @@ impl Process {
             .ok()
             .and_then(|status| status.clone())
             .unwrap_or_default()
+    }
+
+    /// As [`Self::exited`], if it has ended.
+    pub fn ending(&self) -> Option<String> {
+        self.ending.borrow().clone()
+    }
+
+    /// The end of its output, without a line that it is still writing.
+    pub fn whole_lines(&self) -> String {
+        self.stderr.whole_lines()
     }
 
     pub fn stderr_mark(&self) -> Mark {
@@ -126,7 +142,8 @@ impl Process {
         let mut last_busy = began;
         let survivors = loop {
             let members = self.next_members().await;
-            if members.iter().any(|member| member.busy) {
+            // Work outside the tree cannot be seen.
+            if self.removal.is_some() || members.iter().any(|member| member.busy) {
                 last_busy = Instant::now();
             }
             if members.is_empty() {
@@ -153,6 +170,16 @@ impl Process {
             }
         }
         Force::Kill.signal_name()
+    }
+
+    /// As [`Self::terminate`], for where nothing can be awaited.
+    pub fn terminate_blocking(&self) {
+        self.tree.signal(Force::Terminate);
+        let began = Instant::now();
+        while !self.tree.members().is_empty() && began.elapsed() < SERVICE_GRACE {
+            std::thread::sleep(POLL / 4);
+        }
+        self.kill();
     }
 
     /// Kills the tree without waiting for it to go.

@@ -40,6 +40,13 @@ impl Tail {
         Mark(self.kept().total)
     }
 
+    pub(crate) fn whole_lines(&self) -> String {
+        let mut kept = self.kept();
+        let bytes = kept.bytes.make_contiguous();
+        let end = bytes.iter().rposition(|byte| *byte == b'\n');
+        String::from_utf8_lossy(&bytes[..end.map_or(0, |end| end + 1)]).into_owned()
+    }
+
     pub(crate) fn since(&self, mark: Mark) -> String {
         let mut kept = self.kept();
         let wanted = usize::try_from(kept.total.saturating_sub(mark.0)).unwrap_or(usize::MAX);

@@ -18,7 +18,7 @@ pub(crate) fn authorizer(
     context: &Arc<Context>,
 ) -> Result<Arc<dyn Authorizer>, Error> {
     let mut circumstances = Circumstances::default();
-    circumstances.launched = !implementation.command.is_empty();
+    circumstances.launched = implementation.is_launched();
     let names = remote.headers.keys().filter(|name| is_secret_name(name));
     circumstances.credential_headers = names.cloned().collect();
     let context = Arc::clone(context);
@@ -36,7 +36,7 @@ pub async fn begin_login(
     store: Store,
 ) -> Result<PendingLogin, Error> {
     let remote = fixed_remote(implementation)?;
-    let scope = place::unplaced_scope(&implementation.id);
+    let scope = place::unplaced_scope(implementation);
     let (_, headers) = remote::address(remote, &scope).map_err(Error::Settings)?;
     let options = Options::new(&remote.oauth)?;
     PendingLogin::begin(&endpoints(implementation)?, &headers, &options, store).await
@@ -45,7 +45,7 @@ pub async fn begin_login(
 /// The URLs at which a run would look for the server, in order.
 pub fn endpoints(implementation: &Implementation) -> Result<Vec<Url>, Error> {
     let remote = fixed_remote(implementation)?;
-    let scope = place::unplaced_scope(&implementation.id);
+    let scope = place::unplaced_scope(implementation);
     let (url, _) = remote::address(remote, &scope).map_err(Error::Settings)?;
     let routes = remote::routes(&url, remote.transport);
     let mut urls: Vec<_> = routes.iter().map(|route| route.under(&url)).collect();
@@ -60,7 +60,7 @@ fn fixed_remote(implementation: &Implementation) -> Result<&Remote, Error> {
             "`{id}` has no URL; a stdio server takes its credentials from `env`"
         ))
     })?;
-    let url = remote.url.render(&place::unplaced_scope(id));
+    let url = remote.url.render(&place::unplaced_scope(implementation));
     let url = url.ok().and_then(|url| Url::parse(&url).ok());
     if url.is_some_and(|url| url.port() == Some(place::UNPLACED_PORT)) {
         return Err(Error::Settings(format!(

@@ -9,13 +9,14 @@ use mcp_parity_protocol::{OpenError, Opening, Profile};
 use mcp_parity_rules::Watched;
 
 use crate::remote::{self, Route};
-use crate::server::render_launch;
 use crate::{Connection, Link, Place, Server, StartError};
 
 /// A server may ask for a fresh start once for each revision.
 const MAX_STARTS: usize = Revision::ALL.len();
 /// Over HTTP nothing shows whether a server is at work, so it counts as idle after this long.
 const HTTP_PATIENCE: Duration = Duration::from_secs(2);
+/// Nor does anything show it in a container, which takes a while to start.
+const CONTAINER_PATIENCE: Duration = Duration::from_secs(10);
 
 /// One way to get at a server.
 struct Way<'a> {
@@ -94,13 +95,13 @@ impl Server {
         let Some(remote) = implementation
             .remote
             .as_ref()
-            .filter(|_| !implementation.command.is_empty())
+            .filter(|_| implementation.is_launched())
         else {
             return Ok(None);
         };
         let scope = place.scope(self.id());
         let (url, _) = remote::address(remote, &scope).map_err(StartError::unavailable)?;
-        let mut launch = render_launch(implementation, &scope)?;
+        let mut launch = self.launch_in(place)?;
         launch.marker = Some(place.state().to_owned());
         let started = remote::start(&launch, &url, self.startup_timeout()).await;
         started
@@ -114,7 +115,7 @@ impl Server {
             let endpoint = self.endpoint(remote, &scope, route)?;
             return Link::over_http(self, way.place, endpoint, way.host.clone(), way.profile);
         }
-        let mut launch = render_launch(self.implementation(), &scope)?;
+        let mut launch = self.launch_in(way.place)?;
         // With the same marker, stopping either process would stop both.
         launch.marker = (!way.second).then(|| way.place.state().to_owned());
         Link::spawn(self, way.place, &launch, way.profile).map_err(StartError::unavailable)
@@ -166,12 +167,14 @@ impl Server {
         mut revision: Revision,
         mut may_nudge: bool,
     ) -> Result<Result<Connection, Miss>, StartError> {
+        let in_container = self.implementation().container.is_some();
         let mut watched = Vec::new();
         loop {
             let began = Instant::now();
             let link = self.link(way)?;
             let is_idle = || match way.route {
                 Some(_) => began.elapsed() > HTTP_PATIENCE,
+                None if in_container => began.elapsed() > CONTAINER_PATIENCE,
                 None => link.is_idle(),
             };
             let mut opening = Opening::new(revision, self.startup_timeout());

@@ -4,16 +4,17 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use mcp_parity_model::Texts;
-use mcp_parity_spec::Scope;
+use mcp_parity_model::{Json, Object, Texts};
+use mcp_parity_spec::{Implementation, Scope};
 
 use crate::files::{copy_tree, remove_tree};
+use crate::services::Services;
 
 const LOCAL_HOSTS: [&str; 4] = ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"];
 const RECENT_PORTS: usize = 256;
 const MASKED_NAME: &str = "parity-********";
 
-/// The private folders of one server. Dropping it removes them.
+/// The private folders and services of one server. Dropping it removes them.
 ///
 /// Every place has paths of the same length, so that sizes and line wraps come out alike.
 #[derive(Debug)]
@@ -25,6 +26,7 @@ pub struct Place {
     state: String,
     /// Free when the place was made. Absent on a machine with no loopback address.
     port: Option<u16>,
+    pub(crate) services: Services,
 }
 
 impl Place {
@@ -50,6 +52,7 @@ impl Place {
             workspace: root.join("workspace").to_string_lossy().into_owned(),
             state: root.join("state").to_string_lossy().into_owned(),
             port: free_port(),
+            services: Services::default(),
             root,
         };
         std::fs::create_dir(&place.workspace)?;
@@ -64,13 +67,19 @@ impl Place {
         Path::new(&self.workspace)
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     pub(crate) fn state(&self) -> &str {
         &self.state
     }
 
     /// The template variables of a server that runs here.
     pub(crate) fn scope(&self, implementation: &str) -> Scope {
-        scope(implementation, &self.workspace, &self.state, self.port)
+        let mut scope = scope(implementation, &self.workspace, &self.state, self.port);
+        scope.set("services", self.services.values());
+        scope
     }
 
     /// Puts the templates' names in place of private paths.
@@ -98,16 +107,19 @@ impl Place {
 
     /// Only after a host's name: the bare number may be anybody's.
     fn without_port(&self, text: &str) -> Option<String> {
-        let port = text.contains(':').then_some(self.port)??;
-        let ending = format!(":{port}");
-        let addresses = LOCAL_HOSTS.iter().filter(|_| text.contains(&ending));
-        addresses.fold(None, |masked: Option<String>, host| {
-            let text = masked.as_deref().unwrap_or(text);
-            Some(text.replace(
-                &format!("{host}{ending}"),
-                &format!("{host}:{{{{ port }}}}"),
-            ))
-        })
+        text.contains(':').then_some(())?;
+        let own = self.port.map(|port| ("port".to_owned(), port));
+        let mut masked: Option<String> = None;
+        for (name, port) in own.into_iter().chain(self.services.ports()) {
+            let ending = format!(":{port}");
+            for host in LOCAL_HOSTS.iter().filter(|_| text.contains(&ending)) {
+                masked = Some(masked.as_deref().unwrap_or(text).replace(
+                    &format!("{host}{ending}"),
+                    &format!("{host}:{{{{ {name} }}}}"),
+                ));
+            }
+        }
+        masked
     }
 
     /// Masks bytes that need not be text. The length stays the same.
@@ -120,7 +132,7 @@ impl Place {
 }
 
 /// The system may offer one port twice before a server has bound it, so recent ones are passed over.
-fn free_port() -> Option<u16> {
+pub(crate) fn free_port() -> Option<u16> {
     static RECENT: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
     let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
     let offer = || {
@@ -141,13 +153,22 @@ fn free_port() -> Option<u16> {
 }
 
 /// For a look at a server's settings before it has a place.
-pub(crate) fn unplaced_scope(implementation: &str) -> Scope {
-    scope(
-        implementation,
-        "{{ workspace }}",
-        "{{ state }}",
-        Some(UNPLACED_PORT),
-    )
+pub(crate) fn unplaced_scope(implementation: &Implementation) -> Scope {
+    let id = &implementation.id;
+    let mut scope = scope(id, "{{ workspace }}", "{{ state }}", Some(UNPLACED_PORT));
+    let mut all = Object::new();
+    for service in &implementation.services {
+        let mut own = service.stand_in(&UNPLACED_PORT.to_string());
+        all.insert(service.name.clone(), Json::Object(own.clone()));
+        scope.set("services", Json::Object(all.clone()));
+        // A value such as a URL must keep its form.
+        for (key, value) in &service.values {
+            own.insert(key.clone(), value.render(&scope).unwrap_or_default().into());
+        }
+        all.insert(service.name.clone(), Json::Object(own));
+    }
+    scope.set("services", Json::Object(all));
+    scope
 }
 
 /// Stands for `{{ port }}` until there is one.
@@ -166,6 +187,7 @@ fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) 
 
 impl Drop for Place {
     fn drop(&mut self) {
+        drop(std::mem::take(&mut self.services));
         // There is no one left to tell, and the system clears its temporary folder.
         let _ = remove_tree(&self.root);
     }

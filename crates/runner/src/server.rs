@@ -1,6 +1,8 @@
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use mcp_parity_model::{Event, Revision, ServerRecord, ServerStatus};
 use mcp_parity_process::{Launch, is_installed, run_task};
 use mcp_parity_protocol::{Authorizer, Profile};
@@ -12,10 +14,10 @@ use crate::files::in_background;
 use crate::ledger::Ledger;
 use crate::remote::Route;
 use crate::session::Context;
-use crate::{Connection, Place};
+use crate::{Connection, Place, container};
 
 /// Long enough for `npx -y` to download a server.
-const DEFAULT_STARTUP_TIMEOUT: Duration = Duration::from_secs(30);
+pub(crate) const DEFAULT_STARTUP_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// One implementation in a session: it starts processes, and keeps what they showed.
 pub struct Server {
@@ -114,10 +116,16 @@ impl Server {
             requires,
             cwd,
             prepare,
+            container,
+            services,
             ..
         } = &self.implementation;
+        let essential = services.iter().filter(|one| one.categories.is_empty());
         let missing = requires
             .iter()
+            .chain(essential.flat_map(|service| &service.requires))
+            .map(String::as_str)
+            .chain(container.iter().map(|one| container::engine(one, cwd)))
             .filter(|program| !is_installed(program, cwd));
         let missing: Vec<_> = missing.map(|program| format!("`{program}`")).collect();
         if !missing.is_empty() {
@@ -133,12 +141,14 @@ impl Server {
             );
             return Err(StartError::new(status, reason));
         }
-        if let Some(command) = prepare {
+        if prepare.is_some() || container.is_some() {
             self.context.emit(Event::Preparing {
                 implementation: self.id(),
             });
-            let mut scope = Scope::default();
-            scope.set("implementation", self.id().into());
+        }
+        let mut scope = Scope::default();
+        scope.set("implementation", self.id().into());
+        if let Some(command) = prepare {
             run_task(&Launch::new(command.render(&scope)?, cwd), None)
                 .await
                 .map_err(|error| {
@@ -149,13 +159,16 @@ impl Server {
                     }
                 })?;
         }
+        if let Some(container) = container {
+            container::pull(container, cwd, &scope).await?;
+        }
         self.context.emit(Event::Starting {
             implementation: self.id(),
         });
         Ok(())
     }
 
-    /// Fresh private folders, with the fixture in the workspace.
+    /// Fresh private folders, with the fixture in the workspace and the services running.
     pub async fn new_place(&self) -> Result<Arc<Place>, StartError> {
         let fixture = self
             .implementation
@@ -165,7 +178,21 @@ impl Server {
         let place = in_background(move || Place::new(fixture.as_deref())).await;
         let failed =
             |cause| StartError::unavailable(format!("its workspace could not be made: {cause}"));
-        place.map(Arc::new).map_err(failed)
+        let mut place = place.map_err(failed)?;
+        self.start_services(&mut place).await?;
+        Ok(Arc::new(place))
+    }
+
+    /// The command, in its container if it has one, behind its wrapper.
+    pub(crate) fn launch_in(&self, place: &Place) -> Result<Launch, TemplateError> {
+        let scope = place.scope(self.id());
+        let mut launch = render_launch(&self.implementation, &scope)?;
+        if let Some(container) = &self.implementation.container {
+            launch = container::enclose(container, launch, place, &scope)?;
+        }
+        let wrapper = rendered(&self.implementation.wrapper, &scope)?;
+        launch.argv.splice(..0, wrapper);
+        Ok(launch)
     }
 
     /// What the config has the client offer to this server.
@@ -218,13 +245,29 @@ pub(crate) fn render_launch(
     implementation: &Implementation,
     scope: &Scope,
 ) -> Result<Launch, TemplateError> {
-    let argv = implementation.command.iter().map(|word| word.render(scope));
-    let mut launch = Launch::new(argv.collect::<Result<_, _>>()?, &implementation.cwd);
+    let Implementation {
+        command, cwd, env, ..
+    } = implementation;
+    let mut launch = launch_of(command, cwd, env, scope)?;
     launch.inherit_env = implementation.inherit_env;
-    for (name, value) in &implementation.env {
+    Ok(launch)
+}
+
+pub(crate) fn launch_of(
+    command: &[Template],
+    cwd: &Path,
+    env: &IndexMap<String, Template>,
+    scope: &Scope,
+) -> Result<Launch, TemplateError> {
+    let mut launch = Launch::new(rendered(command, scope)?, cwd);
+    for (name, value) in env {
         launch.env.push((name.clone(), value.render(scope)?));
     }
     Ok(launch)
+}
+
+pub(crate) fn rendered(words: &[Template], scope: &Scope) -> Result<Vec<String>, TemplateError> {
+    words.iter().map(|word| word.render(scope)).collect()
 }
 
 pub(crate) fn profile(client: &ClientSettings, scope: &Scope) -> Result<Profile, TemplateError> {

@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use crate::conclusion::{Doubts, conclude};
 use crate::permission::LeftAlone;
 use crate::secrets::Secrets;
-use crate::server::render_launch;
+use crate::server::{launch_of, render_launch, rendered};
 use crate::{Judge, Server, Settings, place};
 
 /// Hears the events of a session.
@@ -113,7 +113,7 @@ pub fn check_address(implementation: &Implementation) -> Result<(), String> {
         return Ok(());
     };
     mcp_parity_auth::Options::new(&remote.oauth).map_err(|error| error.to_string())?;
-    let scope = place::unplaced_scope(&implementation.id);
+    let scope = place::unplaced_scope(implementation);
     crate::remote::address(remote, &scope)
         .map(drop)
         .map_err(|mut problem| {
@@ -133,14 +133,23 @@ pub fn shown_target(implementation: &Implementation) -> String {
 fn find_secrets(implementations: &[Implementation]) -> Secrets {
     let secrets = Secrets::default();
     for implementation in implementations {
-        let scope = place::unplaced_scope(&implementation.id);
+        let scope = place::unplaced_scope(implementation);
         // One that does not render never starts, and that error is told then.
-        if let Ok(launch) = render_launch(implementation, &scope) {
+        let services = implementation.services.iter();
+        let launches = services.map(|one| launch_of(&one.command, &one.cwd, &one.env, &scope));
+        for launch in launches
+            .chain([render_launch(implementation, &scope)])
+            .flatten()
+        {
             launch
                 .env
                 .iter()
                 .for_each(|(name, value)| secrets.add_variable(name, value));
             secrets.add_arguments(&launch.argv);
+        }
+        let options = implementation.container.iter().map(|one| &one.options);
+        for words in options.chain([&implementation.wrapper]) {
+            secrets.add_arguments(&rendered(words, &scope).unwrap_or_default());
         }
         if let Some(remote) = &implementation.remote {
             secrets.add_variable("URL", &remote.url.render(&scope).unwrap_or_default());

@@ -54,6 +54,10 @@ pub struct Settings {
     pub accept: Vec<Accept>,
     /// A missing toolchain is an error, and not a reason to skip.
     pub require_all: bool,
+    /// So is a missing program of a service that only some categories need.
+    pub require_services: bool,
+    /// The categories of the cases to run, if they are known. Other services are not started.
+    pub categories_in_run: Option<Vec<String>>,
     /// Whether no implementation of the config was left out. If one was, no `accept` is stale.
     pub all_implementations: bool,
     /// Whether no spec of the config was left out.
@@ -85,6 +89,8 @@ impl Settings {
             compare: config.compare.clone(),
             accept: config.accept.clone(),
             require_all: false,
+            require_services: false,
+            categories_in_run: None,
             all_implementations: true,
             all_specs: true,
             wire_log: false,

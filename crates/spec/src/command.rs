@@ -39,10 +39,16 @@ pub fn server_template(text: &str) -> Result<Template, String> {
 /// Splits a server's command line into words as a shell would, but expands nothing. Each
 /// [`server_template`] stays in one word.
 pub fn split_command(line: &str) -> Result<Vec<Template>, String> {
+    server_template(line)?;
+    split_words(line)
+}
+
+/// As [`split_command`], whatever its templates name.
+pub(crate) fn split_words(line: &str) -> Result<Vec<Template>, String> {
     if line.contains('\0') {
         return Err("a command cannot hold a NUL character".to_owned());
     }
-    let whole = server_template(line)?;
+    let whole = Template::parse(line).map_err(|error| error.to_string())?;
     // Each template hides behind its number while the line is split.
     let mut expressions = Vec::new();
     let mut masked = String::new();

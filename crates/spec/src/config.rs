@@ -4,7 +4,9 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use mcp_parity_model::{Accept, CompareSettings, Object, Position, Transport};
 
-use crate::{CommandLine, Mistakes, OAuthSettings, Template, command, paths, read};
+use crate::{
+    CommandLine, Container, Mistakes, OAuthSettings, Service, Template, command, paths, read,
+};
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];
 
@@ -55,6 +57,11 @@ pub struct Implementation {
     pub cwd: PathBuf,
     /// The program, then its arguments. Empty for a server that is only reached by URL.
     pub command: Vec<Template>,
+    /// Words in front of `command`, such as a sandbox.
+    pub wrapper: Vec<Template>,
+    pub container: Option<Container>,
+    /// In the order in which they start.
+    pub services: Vec<Service>,
     /// Absent for a server that speaks on stdio.
     pub remote: Option<Remote>,
     pub env: IndexMap<String, Template>,
@@ -82,6 +89,9 @@ impl Implementation {
             prepare: None,
             cwd: paths::absolute(Path::new(".")),
             command,
+            wrapper: Vec::new(),
+            container: None,
+            services: Vec::new(),
             remote: None,
             env: IndexMap::new(),
             inherit_env: true,
@@ -97,11 +107,17 @@ impl Implementation {
         }
     }
 
-    /// The command line, or else the URL, as written, with its templates left in.
+    /// Whether parity starts it, and does not just reach it by URL.
+    pub fn is_launched(&self) -> bool {
+        !self.command.is_empty() || self.container.is_some()
+    }
+
+    /// The image and command line, or else the URL, as written, with its templates left in.
     pub fn target(&self) -> String {
+        let image = self.container.iter().map(|container| &container.image);
         match &self.remote {
-            Some(remote) if self.command.is_empty() => remote.url.source().to_owned(),
-            _ => command::join(&self.command),
+            Some(remote) if !self.is_launched() => remote.url.source().to_owned(),
+            _ => command::join(&Vec::from_iter(image.chain(&self.command).cloned())),
         }
     }
 }

@@ -36,7 +36,7 @@ pub(crate) async fn probe(server: &Server, connection: &Connection, callable: &[
         return;
     };
     let prober = Prober::new(connection);
-    if !server.implementation().command.is_empty() {
+    if server.implementation().is_launched() {
         let port = endpoint.url.port_or_known_default();
         if let Some(addresses) = port.and_then(sockets::bound_to) {
             prober.notice(Circumstance::Listens(addresses));

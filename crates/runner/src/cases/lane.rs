@@ -74,12 +74,15 @@ impl Lane<'_> {
         }
         while let Some(batch) = fed.recv().await {
             let mut runnable = Vec::new();
+            let lack = self.server.lacking_service(&batch.spec.category);
             let numbers = batch.first..=self.repeats_until.unwrap_or(usize::MAX);
             for ((index, case), _) in batch.spec.cases.iter().enumerate().zip(numbers) {
                 let reason = self.skip_reason(&batch.spec, case);
-                match (reason.or_else(|| unmet_need(case)), &stage) {
-                    (Some(reason), _) => {
-                        self.report(&batch, index, CaseRun::not_run(Status::Skipped, reason))
+                let skip = reason.or_else(|| unmet_need(case));
+                let obstacle = skip.map(|reason| (Status::Skipped, reason));
+                match (obstacle.or_else(|| lack.clone()), &stage) {
+                    (Some((status, reason)), _) => {
+                        self.report(&batch, index, CaseRun::not_run(status, reason))
                     }
                     (None, Err(error)) => self.report(&batch, index, not_started(error)),
                     (None, Ok(_)) => runnable.push(index),

@@ -53,6 +53,11 @@ impl Stage {
     }
 
     pub(super) async fn connection(&self) -> Result<Arc<Connection>, StartError> {
+        if let Err(error) = self.place.services.check_alive() {
+            let error = error.masked(&self.place);
+            self.server.ledger().lose(&error);
+            return Err(error);
+        }
         let mut current = self.current.lock().await;
         if let Some(Ok(open)) = &*current
             && open.client().closed().is_some()

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::Reader;
 use super::config::IMPLEMENTATION_KEYS;
+use super::config::implementation_names;
 use crate::catalog::parse_link;
-use crate::template::SERVER_NAMES;
 use crate::yaml::{self, Entry, Node, Source};
 use crate::{Catalog, Listing, Mistakes, check_id, parse_base_url};
 
@@ -31,7 +31,7 @@ pub(crate) fn catalog_file(path: &Path) -> Result<Catalog, Mistakes> {
 impl Reader<'_> {
     fn catalog(&mut self, node: &Node) -> Option<Catalog> {
         let fields = self.top_fields(node, "the catalog", &[CATALOG_KEYS])?;
-        let servers = self.with_names(SERVER_NAMES, |reader| {
+        let servers = self.with_names(&implementation_names(), |reader| {
             reader.required(&fields, "servers", Self::listings)
         });
         Some(Catalog {
@@ -63,7 +63,7 @@ impl Reader<'_> {
         let help = "a catalog runs no specs; remove it";
         self.forbid(&fields, &["expectedCategories"], "servers", help);
         Some(Listing {
-            implementation: self.implementation_with(entry, &fields),
+            implementation: self.implementation_with(entry, &fields, &[]),
             description: self.optional(&fields, "description", Self::word),
             category: self.optional(&fields, "category", Self::word),
             tags: self.list(&fields, "tags", Self::word),

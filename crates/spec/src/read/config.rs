@@ -8,11 +8,10 @@ use mcp_parity_model::{CompareSettings, Transport};
 
 use super::Reader;
 use super::fields::Fields;
+use crate::command::split_words;
 use crate::template::SERVER_NAMES;
 use crate::yaml::{self, Entry, Node, Source};
-use crate::{
-    Config, Implementation, Mistakes, Remote, Rename, Template, check_id, paths, split_command,
-};
+use crate::{Config, Implementation, Mistakes, Remote, Rename, Service, Template, check_id, paths};
 
 const CONFIG_KEYS: &[&str] = &[
     "version",
@@ -22,6 +21,7 @@ const CONFIG_KEYS: &[&str] = &[
     "timeout",
     "recheck",
     "parallel",
+    "services",
     "implementations",
     "compare",
     "accept",
@@ -34,6 +34,9 @@ pub(super) const IMPLEMENTATION_KEYS: &[&str] = &[
     "cwd",
     "command",
     "args",
+    "wrapper",
+    "container",
+    "services",
     "url",
     "headers",
     "oauth",
@@ -51,7 +54,12 @@ pub(super) const IMPLEMENTATION_KEYS: &[&str] = &[
 ];
 const PARALLEL_KEYS: [&str; 2] = ["maxConcurrentImplementations", "maxConcurrentTestsPerImpl"];
 /// `prepare` runs before there is a workspace.
-const PREPARE_NAMES: &[&str] = &["implementation", "env"];
+pub(super) const PREPARE_NAMES: &[&str] = &["implementation", "env"];
+
+/// What the templates of an implementation in a file can name.
+pub(super) fn implementation_names() -> Vec<&'static str> {
+    [SERVER_NAMES, &["services"]].concat()
+}
 
 pub(crate) fn config_file(path: &Path) -> Result<Config, Mistakes> {
     let source = Source::read(path)?;
@@ -70,9 +78,12 @@ impl Reader<'_> {
         let fields = self.top_fields(node, "the config", &[CONFIG_KEYS])?;
         let entries = self.optional(&fields, "implementations", Self::entries);
         self.known = entries.map(|entries| entries.iter().map(|e| e.key.to_string()).collect());
-        let implementations = self.with_names(SERVER_NAMES, |reader| {
+        let implementations = self.with_names(&implementation_names(), |reader| {
+            let shared = reader.services(&fields, &[]);
             let entries = entries.unwrap_or_default().iter();
-            entries.filter_map(|e| reader.implementation(e)).collect()
+            entries
+                .filter_map(|e| reader.implementation(e, &shared))
+                .collect()
         });
         let parallel = self.optional(&fields, "parallel", |reader, node| {
             let fields = reader.fields(node, "`parallel`", &[&PARALLEL_KEYS])?;
@@ -101,13 +112,18 @@ impl Reader<'_> {
         }
     }
 
-    fn implementation(&mut self, entry: &Entry) -> Option<Implementation> {
+    fn implementation(&mut self, entry: &Entry, shared: &[Service]) -> Option<Implementation> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
         let fields = self.fields(&entry.node, "an implementation", &[IMPLEMENTATION_KEYS])?;
-        Some(self.implementation_with(entry, &fields))
+        Some(self.implementation_with(entry, &fields, shared))
     }
 
-    pub(super) fn implementation_with(&mut self, entry: &Entry, fields: &Fields) -> Implementation {
+    pub(super) fn implementation_with(
+        &mut self,
+        entry: &Entry,
+        fields: &Fields,
+        shared: &[Service],
+    ) -> Implementation {
         let enabled = self.optional(fields, "enabled", Self::flag) != Some(false);
         // What is switched off need not be checked out.
         let folder = if enabled {
@@ -117,6 +133,15 @@ impl Reader<'_> {
         };
         let cwd = self.optional(fields, "cwd", folder);
         let cwd = cwd.unwrap_or_else(|| self.folder.clone());
+        let services = self.services(fields, shared);
+        let command = match (fields.has("command"), fields.has("container")) {
+            (false, true) => Some(self.list(fields, "args", Self::template)),
+            (false, false) if fields.has("url") && !fields.has("args") => {
+                self.forbid(fields, &["wrapper"], "url", "add the `command` to wrap");
+                None
+            }
+            _ => self.command(fields, &cwd),
+        };
         Implementation {
             id: entry.key.to_string(),
             name: self.optional(fields, "name", Self::word),
@@ -125,7 +150,14 @@ impl Reader<'_> {
             prepare: self.with_names(PREPARE_NAMES, |reader| {
                 reader.optional(fields, "prepare", Self::command_line)
             }),
-            command: self.command(fields, &cwd).unwrap_or_default(),
+            command: command.unwrap_or_default(),
+            wrapper: self
+                .optional(fields, "wrapper", Self::wrapper)
+                .unwrap_or_default(),
+            container: self.optional(fields, "container", |reader, node| {
+                reader.container(node, fields.has("url"))
+            }),
+            services,
             remote: self.remote(fields),
             cwd,
             env: self.optional(fields, "env", Self::env).unwrap_or_default(),
@@ -148,10 +180,15 @@ impl Reader<'_> {
         }
     }
 
-    fn command(&mut self, fields: &Fields, cwd: &Path) -> Option<Vec<Template>> {
-        if fields.has("url") && !fields.has("command") && !fields.has("args") {
-            return None;
+    fn wrapper(&mut self, node: &Node) -> Option<Vec<Template>> {
+        let words = self.each_of(node, Self::template)?;
+        match node.spelling() {
+            Some(line) => self.accept_or_report(node, split_words(line)),
+            None => Some(words),
         }
+    }
+
+    pub(super) fn command(&mut self, fields: &Fields, cwd: &Path) -> Option<Vec<Template>> {
         let args = self.list(fields, "args", Self::template);
         let node = self.required(fields, "command", |_, node| Some(node))?;
         if node.is_empty() {
@@ -162,7 +199,7 @@ impl Reader<'_> {
             Some(line) if !fields.has("args") && !cwd.join(line).is_file() => {
                 let has_spaces = line.contains(char::is_whitespace);
                 let split = if has_spaces {
-                    split_command(line)
+                    split_words(line)
                 } else {
                     Ok(words)
                 };
@@ -227,7 +264,7 @@ impl Reader<'_> {
         })
     }
 
-    fn env(&mut self, node: &Node) -> Option<IndexMap<String, Template>> {
+    pub(super) fn env(&mut self, node: &Node) -> Option<IndexMap<String, Template>> {
         self.each_entry(node, |reader, entry| {
             if entry.key.is_empty() || entry.key.contains(['=', '\0']) {
                 let message = format!("`{}` cannot name an environment variable", entry.key);

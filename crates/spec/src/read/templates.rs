@@ -13,6 +13,7 @@ use crate::yaml::{Kind, Node, Value};
 use crate::{ClientSettings, CommandLine, JsonTemplate, Scope, Template, TemplateError};
 use crate::{paths, shell};
 
+const SERVICES_HELP: &str = "name a service that is defined above, and `port` or one of its values";
 const SAMPLE_WORKSPACE: &str = "/<workspace>";
 const SAMPLE_DIR: &str = "/<workspace>/<dir>";
 
@@ -82,7 +83,16 @@ impl Reader<'_> {
 
     pub(super) fn template(&mut self, node: &Node) -> Option<Template> {
         match Template::parse_with_names(self.text(node)?) {
-            Ok((template, used)) => self.check_names(node, &used, &[]).map(|()| template),
+            Ok((template, used)) => {
+                self.check_names(node, &used, &[])?;
+                // Only a config knows its services, and only these can be tried here.
+                let is_triable = self.sample.get("services").is_some()
+                    && used.iter().all(|name| name == "services");
+                match is_triable.then(|| template.render(&self.sample)) {
+                    Some(Err(error)) => self.fail(node, error.to_string(), SERVICES_HELP),
+                    _ => Some(template),
+                }
+            }
             Err(error) => {
                 let help = "for a literal `{{`, write `{{ '{{' }}`";
                 self.fail(node, format!("bad template: {error}"), help)

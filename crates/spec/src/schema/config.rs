@@ -13,6 +13,7 @@ pub(super) fn config() -> Vec<Key> {
         "timeout": duration() => "How long a request may take: 45s, or milliseconds.",
         "recheck": flag() => "Whether cases may be repeated, whatever they call.",
         "parallel": parallel() => "How much runs at once.",
+        "services": each_entry(service()) => "Processes that run beside every implementation.",
         "implementations": each_entry(implementation()) => "The servers, by id.",
         "compare": named("compare") => "What counts as a difference.",
         "accept": each_of(named("accept")) => "Known differences and findings.",
@@ -39,6 +40,9 @@ fn implementation() -> Value {
     let mut implementation = map(keys! {
         "command": texts() => "The program, with or without its arguments. No shell runs it.",
         "args": texts() => "The program's arguments.",
+        "wrapper": texts() => "Words in front of the command, such as a sandbox.",
+        "container": container() => "Runs it under Docker or Podman.",
+        "services": each_entry(service()) => "Processes that run beside it, by name.",
         "url": text() => "Where it answers over HTTP.",
         "transport": transport => "In place of detection.",
         "headers": each_entry(text()) => "Sent with every request to `url`.",
@@ -59,8 +63,49 @@ fn implementation() -> Value {
         "rename": each_entry(rename()) => "How it spells a tool, by the name in the specs.",
         "client": named("client") => "What the client offers the server.",
     });
-    implementation["anyOf"] = json!([{ "required": ["command"] }, { "required": ["url"] }]);
+    implementation["anyOf"] =
+        json!(["command", "url", "container"].map(|key| json!({ "required": [key] })));
     implementation
+}
+
+fn service() -> Value {
+    let check = map(keys! {
+        "output": text() => "A regex for a line that it prints. Named groups become values.",
+        "file": text() => "A file that it makes.",
+        "run": texts() => "A command that succeeds once it is ready.",
+    });
+    let mut service = map(keys! {
+        "command": texts() => "The program, with or without its arguments. No shell runs it.",
+        "args": texts() => "The program's arguments.",
+        "cwd": text() => "Where it runs. Default: this file's folder.",
+        "env": each_entry(text()) => "Variables to set.",
+        "requires": texts() => "Programs that must be on PATH.",
+        "categories": texts() => "The only spec categories that need it.",
+        "ready": either([json!({ "const": "port" }), check]) => "What shows that it has started.",
+        "startupTimeout": duration() => "How long it may take to be ready.",
+        "values": each_entry(text()) => "More values for templates, as services.NAME.KEY.",
+    });
+    service["required"] = json!(["command"]);
+    service
+}
+
+fn container() -> Value {
+    let mount = map(keys! {
+        "source": text() => "A file or folder of this machine.",
+        "target": text() => "Its absolute path in the container.",
+        "writable": flag() => "Lets the server change it.",
+    });
+    let mut container = map(keys! {
+        "image": text() => "The image to run.",
+        "engine": text() => "Default: docker, or else podman.",
+        "mounts": each_of(mount) => "What is mounted beside the workspace and the state.",
+        "network": text() => "Default: none.",
+        "user": text() => "Default: the user who runs parity.",
+        "workdir": text() => "Default: the image's own.",
+        "options": texts() => "More flags for `run`.",
+    });
+    container["required"] = json!(["image"]);
+    container
 }
 
 fn rename() -> Value {

@@ -19,7 +19,14 @@ pub use scope::Scope;
 /// What a template can name when a server starts.
 pub(crate) const SERVER_NAMES: &[&str] = &["workspace", "state", "port", "implementation", "env"];
 /// What a template in a spec can always name.
-pub(crate) const CASE_NAMES: &[&str] = &["dir", "workspace", "state", "implementation", "env"];
+pub(crate) const CASE_NAMES: &[&str] = &[
+    "dir",
+    "workspace",
+    "state",
+    "implementation",
+    "env",
+    "services",
+];
 
 /// Why a template cannot be parsed or rendered.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

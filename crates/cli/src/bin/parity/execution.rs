@@ -53,6 +53,7 @@ impl<'a> Execution<'a> {
                 .for_each(|server| server.fixture = Some(fixture.clone()));
         }
         settings.require_all = !named.is_empty() || is_switched_on("CI");
+        settings.require_services = is_switched_on("CI");
         let runs = |one: &Implementation| servers.iter().any(|server| server.id == one.id);
         settings.all_implementations = config
             .implementations

@@ -111,6 +111,9 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
     let cases = count_selected(&specs, &selection)?;
 
     let settings = &mut execution.settings;
+    let is_selected = |spec: &&Spec| spec.cases.iter().any(|case| selection.selects(spec, case));
+    let selected = specs.iter().filter(is_selected);
+    settings.categories_in_run = Some(selected.map(|spec| spec.category.clone()).collect());
     settings.selection = selection;
     args.recheck.apply(settings);
     settings.fail_fast = args.fail_fast;

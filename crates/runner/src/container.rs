@@ -1,0 +1,143 @@
+//! Turns a server's launch into `docker run` or `podman run`.
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use mcp_parity_process::{Launch, is_installed, run_task};
+use mcp_parity_spec::{Container, Scope, TemplateError};
+
+use crate::{Place, StartError};
+
+/// The engine's own client reads variables that begin like this.
+const ENGINE_VARIABLES: [&str; 6] = ["HOME", "PATH", "TMPDIR", "DOCKER_", "CONTAINER", "XDG_"];
+
+/// The engine that is named, or else the one that is installed.
+pub(crate) fn engine<'c>(container: &'c Container, cwd: &Path) -> &'c str {
+    let only_podman = || !is_installed("docker", cwd) && is_installed("podman", cwd);
+    match &container.engine {
+        Some(named) => named,
+        None if only_podman() => "podman",
+        None => "docker",
+    }
+}
+
+/// Pulls the image if it is not there, so that no start-up deadline counts the download.
+pub(crate) async fn pull(
+    container: &Container,
+    cwd: &Path,
+    scope: &Scope,
+) -> Result<(), StartError> {
+    let image = container.image.render(scope)?;
+    let run = async |verb: &str| {
+        let argv = [engine(container, cwd), "image", verb, &image];
+        run_task(&Launch::new(argv.map(String::from).into(), cwd), None).await
+    };
+    if run("inspect").await.is_ok() {
+        return Ok(());
+    }
+    run("pull").await.map_err(|error| {
+        let reason = format!("the image `{image}` could not be pulled: {error}");
+        StartError {
+            stderr: error.output,
+            ..StartError::unavailable(reason)
+        }
+    })
+}
+
+/// Runs `inner` in a new container, which is removed when its process is dropped.
+pub(crate) fn enclose(
+    container: &Container,
+    inner: Launch,
+    place: &Place,
+    scope: &Scope,
+) -> Result<Launch, TemplateError> {
+    static STARTED: AtomicUsize = AtomicUsize::new(0);
+    let name = format!(
+        "{}-{}",
+        place.name(),
+        STARTED.fetch_add(1, Ordering::Relaxed)
+    );
+    let engine = engine(container, &inner.cwd);
+    let words = |words: &[&str]| words.iter().map(|word| (*word).to_owned()).collect();
+
+    let mut outer = Launch::new(words(&[engine, "run", "--rm", "--interactive"]), &inner.cwd);
+    let argv = &mut outer.argv;
+    argv.extend([format!("--name={name}"), "--label=parity".to_owned()]);
+    argv.push(format!("--network={}", container.network));
+    argv.extend(user(container, engine, place));
+    for own in [&*place.workspace().to_string_lossy(), place.state()] {
+        argv.push(bind(own, own, true));
+    }
+    for mount in &container.mounts {
+        let source = mount.source.to_string_lossy();
+        argv.push(bind(&source, &mount.target, mount.writable));
+    }
+    if let Some(workdir) = &container.workdir {
+        argv.push(format!("--workdir={}", workdir.render(scope)?));
+    }
+    for (name, value) in inner.env {
+        if ENGINE_VARIABLES.iter().any(|start| name.starts_with(start)) {
+            argv.push(format!("--env={name}={value}"));
+        } else {
+            // By name alone, since every user of the machine can read a command line.
+            argv.push(format!("--env={name}"));
+            outer.env.push((name, value));
+        }
+    }
+    for word in container.options.iter().chain([&container.image]) {
+        argv.push(word.render(scope)?);
+    }
+    argv.extend(inner.argv);
+    outer.removal = Some(words(&[engine, "rm", "--force", "--volumes", &name]));
+    Ok(outer)
+}
+
+/// The flag's value is one line of CSV.
+fn bind(source: &str, target: &str, writable: bool) -> String {
+    let field = |key: &str, value: &str| match value.contains([',', '"', '\n']) {
+        true => format!("\"{key}={}\"", value.replace('"', "\"\"")),
+        false => format!("{key}={value}"),
+    };
+    let (source, target) = (field("source", source), field("target", target));
+    let access = if writable { "" } else { ",readonly" };
+    format!("--mount=type=bind,{source},{target}{access}")
+}
+
+/// What the server writes must belong to the user, or it could be neither read nor removed.
+fn user(container: &Container, engine: &str, place: &Place) -> Vec<String> {
+    if let Some(user) = &container.user {
+        return vec![format!("--user={user}")];
+    }
+    let Some((user, group)) = owner(place.workspace()) else {
+        return Vec::new();
+    };
+    let mut flags = vec![format!("--user={user}:{group}")];
+    if user != 0 && engine.ends_with("podman") {
+        flags.push("--userns=keep-id".to_owned());
+    }
+    flags
+}
+
+#[cfg(unix)]
+fn owner(path: &Path) -> Option<(u32, u32)> {
+    use std::os::unix::fs::MetadataExt;
+    path.metadata().ok().map(|file| (file.uid(), file.gid()))
+}
+
+#[cfg(not(unix))]
+fn owner(_path: &Path) -> Option<(u32, u32)> {
+    None
+}
+
+#[cfg(test)]
+mod tests {
+    use super::bind;
+
+    #[test]
+    fn a_path_with_a_comma_or_a_quote_stays_one_field() {
+        assert_eq!(
+            bind(r#"/a,b"c"#, "/data", false),
+            r#"--mount=type=bind,"source=/a,b""c",target=/data,readonly"#
+        );
+    }
+}
