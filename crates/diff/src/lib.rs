@@ -23,7 +23,7 @@ mod walk;
 
 pub use case::{CaseDiff, Side, compare_case};
 pub use passes::{MAX_PASSES, Variation, variations};
-pub use schema::normalize as normalize_schema;
+pub use schema::{ExactSchema, normalize as normalize_schema};
 pub use settings::{Acceptor, Comparer, SettingsError};
 pub use snapshot::{Framing, pictured};
-pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions};
+pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions, tool_view};

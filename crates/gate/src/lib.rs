@@ -2,10 +2,12 @@
 //!
 //! [`examine`] talks to the servers. [`decide`] is a pure function of the report that follows.
 
+mod baseline;
 mod breach;
 mod decision;
 mod hosts;
 mod policy;
+mod published;
 mod reasons;
 mod surface;
 mod survey;
@@ -17,9 +19,11 @@ use mcp_parity_model::{Assessment, Report};
 use mcp_parity_runner::Session;
 use mcp_parity_spec::Spec;
 
+pub use baseline::{hold_against, take_inventories};
 pub use decision::decide;
 pub use hosts::host_names;
 pub use policy::Policy;
+pub use published::download;
 pub use survey::survey;
 
 /// What the gate does with the servers, beyond the session's settings.

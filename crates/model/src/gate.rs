@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Inventory;
+use crate::{Changes, Inventory};
 
 /// Worse ones compare greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -202,6 +202,9 @@ pub struct Assessment {
     /// Absent if the server could not be opened.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub inventory: Option<Inventory>,
+    /// What changed since the baseline, if one was given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Changes>,
 }
 
 impl Assessment {
@@ -214,6 +217,7 @@ impl Assessment {
             context_tokens: None,
             hosts: Vec::new(),
             inventory,
+            baseline: None,
         }
     }
 }

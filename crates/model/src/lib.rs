@@ -2,6 +2,7 @@
 //!
 //! Nothing here talks to a server or judges one.
 
+mod changes;
 mod circumstance;
 mod comparison;
 mod event;
@@ -24,6 +25,7 @@ mod spool;
 mod texts;
 mod transcript;
 
+pub use changes::{Change, Changes, Impact};
 pub use circumstance::{Circumstance, Protection, challenge_parameter};
 pub use comparison::{Comparison, Difference, DifferenceKind, StepSummary, Verdict};
 pub use event::Event;

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::{
-    Accept, Assessment, Authorization, CompareSettings, Comparison, Difference, Failure, FileState,
-    Finding, Inventory, Json, Observation, Position, Reason, ServerRecord, StepSummary,
-    WireMessage,
+    Accept, Assessment, Authorization, Change, Changes, CompareSettings, Comparison, Difference,
+    Failure, FileState, Finding, Inventory, Json, Observation, Position, Reason, ServerRecord,
+    StepSummary, WireMessage,
 };
 
 /// The first `max_chars` characters of `text`, with an ellipsis if there were more.
@@ -131,4 +131,7 @@ texts!(Authorization: challenge, resource_metadata, issuer_metadata; keep access
 texts!(Inventory: server_info, capabilities, instructions, tools, prompts, resources,
     resource_templates, authorization; keep revision, transport, incomplete, first_page, latency);
 texts!(Reason: title, details, fix; keep id, concern, severity, decision, reference);
-texts!(Assessment: reasons, inventory; keep implementation, decision, context_tokens, hosts);
+texts!(Assessment: reasons, inventory, baseline;
+    keep implementation, decision, context_tokens, hosts);
+texts!(Changes: since, changes, not_compared; keep);
+texts!(Change: subject, path, message, call, result; keep impact, rule);

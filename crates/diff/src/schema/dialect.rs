@@ -39,7 +39,22 @@ pub(super) fn modernize(keywords: &mut Object, legacy: bool) {
     {
         keywords.insert("enum".to_owned(), Json::Array(vec![value]));
     }
-    // OpenAPI's spelling, which some generators use.
+}
+
+/// A validator for draft 7 ignores these.
+pub(super) fn drop_later_keywords(keywords: &mut Object) {
+    let later = [
+        "prefixItems",
+        "dependentRequired",
+        "dependentSchemas",
+        "minContains",
+        "maxContains",
+    ];
+    keywords.retain(|keyword, _| !later.contains(&keyword.as_str()));
+}
+
+/// OpenAPI's spelling, which some generators use and validators ignore.
+pub(super) fn read_nullable(keywords: &mut Object) {
     if keywords.shift_remove("nullable") == Some(Json::Bool(true)) {
         allow_null(keywords);
     }

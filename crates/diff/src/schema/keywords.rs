@@ -71,14 +71,27 @@ fn derive_type_from_enum(keywords: &mut Object) {
     }
 }
 
+/// The keywords are tidy, and stay so.
+pub(super) fn drop_safe_integer_bounds(keywords: &mut Object) {
+    if !type_names(keywords.get("type")).contains(&"integer") {
+        return;
+    }
+    for (bound, limit) in [
+        ("minimum", -MAX_SAFE_INTEGER),
+        ("maximum", MAX_SAFE_INTEGER),
+    ] {
+        if keywords.get(bound).and_then(Json::as_i64) == Some(limit) {
+            keywords.shift_remove(bound);
+            tidy(keywords);
+        }
+    }
+}
+
 fn tidy_integer_bounds(keywords: &mut Object) {
     for (inclusive, exclusive, inwards) in [
         ("minimum", "exclusiveMinimum", 1),
         ("maximum", "exclusiveMaximum", -1),
     ] {
-        if keywords.get(inclusive).and_then(Json::as_i64) == Some(-inwards * MAX_SAFE_INTEGER) {
-            keywords.shift_remove(inclusive);
-        }
         let bound = keywords.get(exclusive).and_then(Json::as_i64);
         if let Some(bound) = bound.filter(|_| !keywords.contains_key(inclusive)) {
             keywords.shift_remove(exclusive);
@@ -88,13 +101,13 @@ fn tidy_integer_bounds(keywords: &mut Object) {
     }
 }
 
-fn says_nothing(keyword: &str, value: &Json) -> bool {
+pub(super) fn says_nothing(keyword: &str, value: &Json) -> bool {
     let is_empty = value.as_object().is_some_and(Object::is_empty);
     match keyword {
         "$schema" | "$comment" | "$id" | "title" | "discriminator" => true,
         "default" => value.is_null(),
         "format" => value.as_str().is_some_and(is_machine_number),
-        "additionalProperties" => is_empty || *value == Json::Bool(false),
+        "additionalProperties" => is_empty,
         "properties" | "items" | "dependentRequired" | "dependentSchemas" => is_empty,
         "propertyNames" => is_empty || *value == Json::object([("type", "string".into())]),
         "required" => value.as_array().is_some_and(<[Json]>::is_empty),

@@ -2,7 +2,8 @@
 //!
 //! The result is in the 2020-12 dialect, with local references inlined, sets sorted and unions
 //! flattened. Two edges that say nothing of how a server behaves are dropped as well:
-//! `additionalProperties: false`, and the bounds of JavaScript's safe integers.
+//! `additionalProperties: false`, and the bounds of JavaScript's safe integers. An [`ExactSchema`]
+//! keeps them.
 
 mod dialect;
 mod keywords;
@@ -116,18 +117,70 @@ pub(crate) fn weight(value: &Json) -> usize {
 /// Nothing is fetched. A schema whose references cannot all be inlined within a size budget
 /// keeps them, and its definitions.
 pub fn normalize(schema: &Json) -> Json {
-    let run = |references| {
-        let legacy = dialect::is_legacy(schema);
-        Normalizer { legacy, references }.schema(schema.clone(), 0)
-    };
-    run(Some(References::new(schema)))
-        .or_else(|NotInlinable| run(None))
+    let run = |inlines| normalize_part(schema, schema, false, inlines);
+    run(true)
+        .or_else(|NotInlinable| run(false))
         .unwrap_or_else(|NotInlinable| schema.clone())
+}
+
+fn normalize_part(
+    part: &Json,
+    root: &Json,
+    exact: bool,
+    inlines: bool,
+) -> Result<Json, NotInlinable> {
+    let mut normalizer = Normalizer {
+        legacy: dialect::is_legacy(root),
+        exact,
+        references: inlines.then(|| References::new(root)),
+    };
+    normalizer.schema(part.clone(), 0)
+}
+
+/// A schema whose normal form takes just the values that a validator lets through.
+///
+/// A recursive `$ref` stays in place, until [`expand`](Self::expand) is asked for it.
+#[derive(Debug, Clone)]
+pub struct ExactSchema<'a> {
+    root: &'a Json,
+    /// None if its references cannot all be inlined.
+    inlined: Option<Json>,
+}
+
+impl<'a> ExactSchema<'a> {
+    pub fn new(root: &'a Json) -> Self {
+        let inlined = normalize_part(root, root, true, true).ok();
+        Self { root, inlined }
+    }
+
+    pub fn normal(&self) -> Json {
+        self.inlined.clone().unwrap_or_else(|| self.part(self.root))
+    }
+
+    /// A part of the normal form, with its own `$ref` inlined if it has one. `None` if that leads
+    /// to another document, or nowhere.
+    pub fn expand(&self, part: &Json) -> Option<Json> {
+        let mut keywords = part.as_object()?.clone();
+        if let Some(reference) = keywords.shift_remove("$ref") {
+            let target = reference::follow(self.root, reference.as_str()?.strip_prefix('#')?)?;
+            union::absorb(&mut keywords, self.part(target));
+        }
+        Some(Json::Object(keywords))
+    }
+
+    fn part(&self, part: &Json) -> Json {
+        let run = |inlines| normalize_part(part, self.root, true, inlines);
+        run(self.inlined.is_some())
+            .or_else(|NotInlinable| run(false))
+            .unwrap_or_else(|NotInlinable| part.clone())
+    }
 }
 
 struct Normalizer<'a> {
     /// Draft 7 or earlier, where the siblings of a `$ref` do not count.
     legacy: bool,
+    /// Whether this is for an [`ExactSchema`].
+    exact: bool,
     /// None when references stay as they are.
     references: Option<References<'a>>,
 }
@@ -140,7 +193,16 @@ impl Normalizer<'_> {
             Json::Bool(true) => Object::new(),
             other => return Ok(other),
         };
+        if self.exact && self.legacy {
+            dialect::drop_later_keywords(&mut keywords);
+        }
         dialect::modernize(&mut keywords, self.legacy);
+        if !self.exact {
+            dialect::read_nullable(&mut keywords);
+            if keywords.get("additionalProperties") == Some(&Json::Bool(false)) {
+                keywords.shift_remove("additionalProperties");
+            }
+        }
         if self.references.is_some() {
             keywords.retain(|keyword, _| !matches!(keyword.as_str(), "$defs" | "definitions"));
         }
@@ -155,6 +217,9 @@ impl Normalizer<'_> {
         }
         union::flatten(&mut keywords);
         keywords::tidy(&mut keywords);
+        if !self.exact {
+            keywords::drop_safe_integer_bounds(&mut keywords);
+        }
         Ok(Json::Object(keywords))
     }
 
@@ -173,6 +238,7 @@ impl Normalizer<'_> {
         };
         let target = match references.enter(reference, level)? {
             Resolution::Remote => return Ok(None),
+            Resolution::Recursive { .. } if self.exact => return Ok(None),
             Resolution::Recursive { levels } => Json::object([(RECURSION, levels.into())]),
             Resolution::Entered(target) => {
                 let target = self.schema(target.clone(), level)?;

@@ -98,7 +98,7 @@ fn depth(value: &Json) -> usize {
 }
 
 /// `pointer` is a JSON Pointer as it is written in a URI's fragment.
-fn follow<'a>(root: &'a Json, pointer: &str) -> Option<&'a Json> {
+pub(super) fn follow<'a>(root: &'a Json, pointer: &str) -> Option<&'a Json> {
     if pointer.is_empty() {
         return Some(root);
     }

@@ -2,11 +2,19 @@
 
 use mcp_parity_model::{Json, Object};
 
-use super::keywords::{tidy, type_keyword};
+use super::keywords::{says_nothing, tidy, type_keyword};
 use super::{constrained_types, types};
 
 /// `oneOf` is checked pair by pair, so a longer one stays as it is.
 const MAX_BRANCHES: usize = 256;
+
+/// Keywords whose meaning depends on which of the others stand beside them.
+const GROUPS: [&[&str]; 4] = [
+    &["properties", "patternProperties", "additionalProperties"],
+    &["prefixItems", "items"],
+    &["if", "then", "else"],
+    &["contains", "minContains", "maxContains"],
+];
 
 fn is_annotation(keyword: &str) -> bool {
     matches!(keyword, "description" | "title" | "default" | "examples")
@@ -25,7 +33,7 @@ pub(super) fn absorb(keywords: &mut Object, other: Json) {
         !is_annotation(keyword) && keywords.get(keyword).is_some_and(|own| own != value)
     };
     match other {
-        Json::Object(other) if !other.iter().any(clashes) => {
+        Json::Object(other) if !other.iter().any(clashes) && !mixes_a_group(keywords, &other) => {
             for (keyword, value) in other {
                 keywords.entry(keyword).or_insert(value);
             }
@@ -36,6 +44,17 @@ pub(super) fn absorb(keywords: &mut Object, other: Json) {
             keywords.insert("allOf".to_owned(), Json::Array(all));
         }
     }
+}
+
+fn mixes_a_group(a: &Object, b: &Object) -> bool {
+    fn part<'a>(keywords: &'a Object, group: &[&str]) -> Vec<Option<&'a Json>> {
+        let said = |key: &&str| keywords.get(*key).filter(|value| !says_nothing(key, value));
+        group.iter().map(said).collect()
+    }
+    GROUPS.iter().any(|group| {
+        let parts = [part(a, group), part(b, group)];
+        parts[0] != parts[1] && parts.iter().all(|part| part.iter().any(Option::is_some))
+    })
 }
 
 /// The branches are already normal.

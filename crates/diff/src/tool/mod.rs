@@ -19,6 +19,7 @@ use crate::walk::walk;
 pub(crate) use describe::{describe, drop_defaults};
 pub(crate) use undescribed::Undescribed;
 pub use undescribed::missing_descriptions;
+pub use view::tool_view;
 pub(crate) use view::{WRITING_HINTS, schema_view, view};
 
 /// The key under which an SDK puts a return value that is not an object.

@@ -48,6 +48,11 @@ pub(crate) fn view(definition: &Json, side: usize, revisions: &Revisions) -> Jso
     Json::Object(tool)
 }
 
+/// A tool's definition with its schemas normalised and the protocol's defaults filled in.
+pub fn tool_view(definition: &Json) -> Json {
+    view(definition, 0, &Revisions::default())
+}
+
 pub(crate) fn schema_view(schema: &Json) -> Json {
     let mut schema = schema::normalize(schema);
     one_place_per_cause(&mut schema);

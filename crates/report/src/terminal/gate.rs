@@ -30,6 +30,9 @@ pub(super) fn write(page: &mut Page, report: &Report) {
             page.prose(Line::indented(INDENT), PLAIN, &facts);
         }
         page.blocks(&assessment.reasons, write_reason);
+        if let Some(changes) = &assessment.baseline {
+            super::changes::write(page, changes);
+        }
         write_hosts(page, assessment);
     }
 }

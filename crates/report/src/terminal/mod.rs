@@ -3,6 +3,7 @@
 mod accept;
 mod answers;
 mod cases;
+mod changes;
 mod difference;
 mod divergences;
 mod exploration;

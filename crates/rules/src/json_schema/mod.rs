@@ -34,7 +34,8 @@ pub fn breaks_schema(value: &Json, schema: &Json) -> bool {
     fit.is_some_and(|fit| !matches!(fit, Fit::Fits))
 }
 
-pub(crate) struct Schema {
+/// A schema that is ready to validate.
+pub struct Schema {
     validator: Validator,
     cost: Cost,
     backtracks: bool,
@@ -42,7 +43,7 @@ pub(crate) struct Schema {
 
 impl Schema {
     /// `None` if it is invalid, refers to something outside itself, or is too costly to run.
-    pub(crate) fn compile(schema: &Json) -> Option<Self> {
+    pub fn compile(schema: &Json) -> Option<Self> {
         let cost = Cost::of(schema).filter(|_| depth(schema) <= MAX_DEPTH)?;
         let value = schema.to_value();
         let options = jsonschema::options()
@@ -65,6 +66,10 @@ impl Schema {
     }
 
     /// `None` if it cannot be decided within the limits.
+    pub fn takes(&self, value: &Json) -> Option<bool> {
+        self.fit(value).map(|fit| matches!(fit, Fit::Fits))
+    }
+
     pub(crate) fn fit(&self, value: &Json) -> Option<Fit> {
         if self.cost.is_recursive() && depth(value) > MAX_DEPTH {
             return None;

@@ -32,8 +32,20 @@ impl<'a> Execution<'a> {
         config: &'a Config,
         named: &[String],
     ) -> Result<Self, Problem> {
+        let servers = crate::servers::resolve(config, named, run)?;
+        Self::of_servers(command, global, run, config, named, servers)
+    }
+
+    /// As [`Self::new`], for servers that are resolved already.
+    pub(crate) fn of_servers(
+        command: &'static str,
+        global: &'a GlobalArgs,
+        run: &'a RunArgs,
+        config: &'a Config,
+        named: &[String],
+        mut servers: Vec<Implementation>,
+    ) -> Result<Self, Problem> {
         crate::accept::check_rules(&config.accept)?;
-        let mut servers = crate::servers::resolve(config, named, run)?;
         let mut settings = Settings::new(config);
         settings.timeout = run.timeout.unwrap_or(settings.timeout);
         settings.protocol = run.protocol.unwrap_or_default();

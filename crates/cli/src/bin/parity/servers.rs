@@ -11,6 +11,16 @@ pub(crate) fn resolve(
     named: &[String],
     run: &RunArgs,
 ) -> Result<Vec<Implementation>, Problem> {
+    resolve_with(config, named, run, None)
+}
+
+/// As [`resolve`], with a `last` server that the flags apply to as well.
+pub(crate) fn resolve_with(
+    config: &Config,
+    named: &[String],
+    run: &RunArgs,
+    last: Option<Implementation>,
+) -> Result<Vec<Implementation>, Problem> {
     let count = named.len() + usize::from(!run.command.is_empty());
     let default_id = |index: usize| match count {
         1 => "server".to_owned(),
@@ -50,6 +60,7 @@ pub(crate) fn resolve(
             help,
         ));
     }
+    servers.extend(last);
     for (index, server) in servers.iter().enumerate() {
         if servers[..index]
             .iter()

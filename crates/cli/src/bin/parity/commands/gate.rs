@@ -1,12 +1,15 @@
+mod baseline;
+
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_gate::{Options, Policy, decide, examine, host_names};
+use mcp_parity_gate::{Options, Policy, decide, examine, hold_against, host_names};
 use mcp_parity_model::{Decision, Exit, Severity};
 use mcp_parity_spec::{check_id, load_specs, parse_duration};
 
+use self::baseline::{Source, earlier_server};
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
@@ -16,6 +19,7 @@ const EXAMPLES: &str = "\
 Examples:
   parity gate 'node server.js' --clients claude,vscode
   parity gate https://mcp.example.com/mcp --bearer-token-env TOKEN --output-dir reports
+  parity gate 'node server.js' --baseline 'npx -y my-server@latest'
   parity gate rust --specs specs/ --fail-on-result blocked,unknown,review";
 
 #[derive(Debug, Args)]
@@ -27,6 +31,9 @@ pub(crate) struct GateArgs {
     /// Also check the URLs in this variable, one on each line
     #[arg(long, value_name = "VARIABLE")]
     endpoints_env: Option<String>,
+    /// Block on breaking changes since this saved report, published report or SERVER
+    #[arg(long, value_name = "REPORT|SERVER")]
+    baseline: Option<String>,
     /// Also run the cases of this spec file or folder; may be repeated
     #[arg(long, value_name = "SPEC")]
     specs: Vec<PathBuf>,
@@ -73,7 +80,12 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     if let Some(variable) = &args.endpoints_env {
         named.extend(endpoints(variable)?);
     }
-    let mut execution = Execution::new("gate", global, &args.run, &config, &named)?;
+    let source = args.baseline.as_deref().map(Source::of);
+    let earlier = earlier_server(source.as_ref(), &config)?;
+    let has_earlier = earlier.is_some();
+    let servers = crate::servers::resolve_with(&config, &named, &args.run, earlier)?;
+    let mut execution = Execution::of_servers("gate", global, &args.run, &config, &named, servers)?;
+    let earlier = execution.servers.pop_if(|_| has_earlier);
     execution.quiet = args.quiet;
     execution.settings.permission = args.tools.permission();
     execution.settings.all_specs = false;
@@ -88,9 +100,16 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
             return Err(Problem::Usage("--specs holds no case".to_owned()));
         }
     }
+    let baseline = source.map(|source| source.report(earlier, &execution));
+    let baseline = baseline.transpose()?;
     let report = execution.judged_report(
         async |session| examine(session, options).await,
-        |report| decide(report, &policy),
+        |report| {
+            if let Some(baseline) = &baseline {
+                hold_against(report, baseline);
+            }
+            decide(report, &policy);
+        },
     )?;
     if !args.no_history {
         super::history::remember(&report, &config);

@@ -1,0 +1,121 @@
+//! From the value of `--baseline` to a report of the earlier version.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use mcp_parity_baseline::counterpart;
+use mcp_parity_gate::{download, take_inventories};
+use mcp_parity_model::{Event, Exit, FORMAT_VERSION, Report, excerpt};
+use mcp_parity_runner::Settings;
+use mcp_parity_spec::{Config, Implementation};
+use url::Url;
+
+use crate::execution::{Execution, in_session};
+use crate::problem::Problem;
+
+/// The id of a baseline that is a server.
+const ID: &str = "baseline";
+
+pub(crate) enum Source<'a> {
+    File(PathBuf),
+    Published(Url),
+    Server(&'a str),
+}
+
+impl<'a> Source<'a> {
+    pub(crate) fn of(text: &'a str) -> Self {
+        let path = Path::new(text);
+        let in_folder = path.join("report.json");
+        let is_web = |url: &Url| matches!(url.scheme(), "http" | "https");
+        match Url::parse(text).ok().filter(is_web) {
+            Some(url) if url.path().ends_with(".json") => Self::Published(url),
+            Some(_) => Self::Server(text),
+            None if in_folder.is_file() => Self::File(in_folder),
+            // A command line can end in the name of its settings.
+            None if text.ends_with(".json") && (path.is_file() || !text.contains(' ')) => {
+                Self::File(path.to_owned())
+            }
+            None => Self::Server(text),
+        }
+    }
+
+    /// A server is started, listed and stopped before the others start, so they can share a port.
+    pub(crate) fn report(
+        &self,
+        earlier: Option<Implementation>,
+        execution: &Execution,
+    ) -> Result<Report, Problem> {
+        let (servers, settings) = (&execution.servers, &execution.settings);
+        let saved = match self {
+            Self::Server(_) => return list(Vec::from_iter(earlier), settings),
+            Self::File(path) => {
+                let name = path.display().to_string();
+                let bytes = std::fs::read(path).map_err(|why| format!("cannot read {name}: {why}"));
+                bytes.and_then(|bytes| parse(&name, &bytes))
+            }
+            Self::Published(url) => {
+                let name = format!("{}{}", url.origin().ascii_serialization(), url.path());
+                let mut runtime = tokio::runtime::Builder::new_current_thread();
+                let runtime = runtime.enable_all().build()?;
+                let bytes = runtime.block_on(download(url, settings.timeout));
+                let failure =
+                    |why| io::Error::other(format!("--baseline: cannot get {name}: {why}"));
+                parse(&name, &bytes.map_err(failure)?)
+            }
+        };
+        let saved = saved.map_err(|error| Problem::Usage(format!("--baseline: {error}")))?;
+        if saved.gate.is_empty() {
+            return Err(Problem::usage(
+                "--baseline: that report is not from `parity gate`",
+                "save one with `parity gate SERVER --output-dir DIR`",
+            ));
+        }
+        let mut ids = servers.iter().map(|server| &server.id);
+        match ids.find(|id| counterpart(&saved, id).is_none()) {
+            Some(id) => Err(Problem::usage(
+                format!("--baseline: that report has no server `{id}`"),
+                format!(
+                    "put one of its ids in front, as in `ID=SERVER`: {}",
+                    mcp_parity_report::printable(&saved.implementations.join(", "))
+                ),
+            )),
+            None => Ok(saved),
+        }
+    }
+}
+
+/// The server that `source` names, if it is no report.
+pub(crate) fn earlier_server(
+    source: Option<&Source>,
+    config: &Config,
+) -> Result<Option<Implementation>, Problem> {
+    let Some(Source::Server(text)) = source else {
+        return Ok(None);
+    };
+    let mut server = crate::servers::server(config, text, ID)?;
+    ID.clone_into(&mut server.id);
+    Ok(Some(server))
+}
+
+fn parse(name: &str, bytes: &[u8]) -> Result<Report, String> {
+    match serde_json::from_slice::<Report>(bytes) {
+        Ok(report) if report.format_version <= FORMAT_VERSION => Ok(report),
+        Ok(_) => Err(format!("{name} is from a newer parity")),
+        Err(why) => {
+            let why = mcp_parity_report::printable(&excerpt(&why.to_string(), 400)).to_string();
+            Err(format!("{name} is not a JSON report of parity: {why}"))
+        }
+    }
+}
+
+fn list(servers: Vec<Implementation>, settings: &Settings) -> Result<Report, Problem> {
+    let mut settings = settings.clone();
+    settings.require_all = true;
+    let silent = Arc::new(|_: Event<'_>| {});
+    let report = in_session("gate", servers, settings, silent, take_inventories)?;
+    match report.exit_code {
+        Exit::Interrupted => Err(Problem::Interrupted),
+        _ => Ok(report),
+    }
+}
