@@ -3,6 +3,7 @@
 //! The server is built on first use, unless `PARITY_TEST_SERVER` names its binary.
 
 mod accept;
+mod baseline;
 mod call;
 mod commands;
 mod comparing;
