@@ -94,7 +94,6 @@ impl Suite {
         let servers = self.implementations(&config)?;
         let specs = self.all_specs(&config)?;
         let mut settings = settings(&config, self.timeout);
-        settings.all_implementations = self.servers.is_empty();
         settings.all_specs = self.specs.is_empty();
         settings.selection.filter = self.filter;
         let selected = |spec: &Spec| {

@@ -2,6 +2,7 @@
 //!
 //! Nothing here talks to a server or judges one.
 
+mod basis;
 mod changes;
 mod circumstance;
 mod comparison;
@@ -25,6 +26,7 @@ mod spool;
 mod texts;
 mod transcript;
 
+pub use basis::{Basis, CaseOutline, Shard, SpecOutline, ToolCall};
 pub use changes::{Change, Changes, Impact};
 pub use circumstance::{Circumstance, Protection, challenge_parameter};
 pub use comparison::{Comparison, Difference, DifferenceKind, StepSummary, Verdict};

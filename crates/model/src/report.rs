@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Accept, Assessment, CaseResult, CompareSettings, Comparison, Decision, Difference, Exploration,
-    Finding, RuleCoverage, ServerRecord, Status,
+    Accept, Assessment, Basis, CaseResult, CompareSettings, Comparison, Decision, Difference,
+    Exploration, Finding, RuleCoverage, ServerRecord, Shard, Status,
 };
 
 /// The version of the report format that this release writes.
@@ -97,7 +97,7 @@ pub struct Run {
     pub parity_version: String,
     pub started: DateTime<Utc>,
     pub ended: DateTime<Utc>,
-    pub shard: Option<String>,
+    pub shard: Option<Shard>,
     /// A hash of the specs that were loaded.
     pub suite_hash: String,
     pub servers: Vec<ServerRecord>,
@@ -105,6 +105,9 @@ pub struct Run {
     pub accept: Vec<Accept>,
     /// Whether warnings fail.
     pub strict: bool,
+    /// Set by `test`, and left out of a merged report.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub basis: Option<Basis>,
 }
 
 impl Run {
@@ -123,6 +126,7 @@ impl Run {
             compare: CompareSettings::default(),
             accept: Vec::new(),
             strict: false,
+            basis: None,
         }
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_parity_model::Report;
 
-use crate::html::write_html;
+use crate::{Detail, Format};
 
 /// A report file, or its folder, could not be written.
 #[derive(Debug, thiserror::Error)]
@@ -16,8 +16,6 @@ pub struct SaveError {
     pub path: PathBuf,
     pub cause: io::Error,
 }
-
-type Render = fn(&Report, &mut dyn Write) -> io::Result<()>;
 
 /// Writes the report as indented JSON, reading spooled observations one result at a time.
 pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
@@ -30,14 +28,31 @@ pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
 /// Writes `report.json` and `report.html` into `dir`, which it makes, and returns their paths.
 /// A reader of either sees the old file or the new one, never a part.
 pub fn save(report: &Report, dir: &Path) -> Result<Vec<PathBuf>, SaveError> {
+    save_with(report, dir, &[])
+}
+
+/// As [`save`], with a file for each of the `further` formats too.
+pub fn save_with(
+    report: &Report,
+    dir: &Path,
+    further: &[Format],
+) -> Result<Vec<PathBuf>, SaveError> {
     fs::create_dir_all(dir).map_err(|cause| SaveError {
         path: dir.to_owned(),
         cause,
     })?;
-    let files: [(&str, Render); 2] = [("report.json", write_json), ("report.html", write_html)];
-    let saved = files.into_iter().map(|(name, render)| {
+    let mut formats = vec![Format::Json, Format::Html];
+    for format in further {
+        if !formats.contains(format) {
+            formats.push(*format);
+        }
+    }
+    let files = formats
+        .into_iter()
+        .filter_map(|one| Some((one.file_name()?, one)));
+    let saved = files.map(|(name, format)| {
         let path = dir.join(name);
-        match replace_file(&path, |out| render(report, out)) {
+        match replace_file(&path, |out| format.write(report, Detail::default(), out)) {
             Ok(()) => Ok(path),
             Err(cause) => Err(SaveError { path, cause }),
         }

@@ -4,21 +4,21 @@ mod recheck;
 mod shelf;
 mod snapshots;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
-use mcp_parity_diff::{Listed, missing_descriptions};
 use mcp_parity_model::{
-    CaseResult, CompareSettings, Comparison, Event, Observation, Observations, Revision,
-    ServerStatus, Spool, Status, StepSummary, Verdict,
+    CaseResult, Comparison, Event, Observation, Observations, Revision, Spool, StepSummary,
 };
 use mcp_parity_spec::{Case, Spec};
 use tokio_util::sync::CancellationToken;
 
 use crate::cases::{Batch, CaseRun, Finished};
+use crate::exercise::{Exercise, outline_case, outline_spec};
 use crate::server::milliseconds;
 use crate::{Protocol, Session};
+pub(crate) use recheck::may_be_volatile;
 use recheck::{Open, Passes};
 use shelf::Shelf;
 pub use snapshots::SnapshotSettings;
@@ -36,15 +36,7 @@ pub(crate) struct Collector<'a> {
     judged: BTreeMap<usize, (Comparison, Vec<CaseResult>)>,
     passes: Passes,
     shelf: Shelf,
-    /// The tools that cases called, by name.
-    under_test: BTreeMap<String, ToolUse>,
-}
-
-#[derive(Default)]
-struct ToolUse {
-    lanes: BTreeSet<usize>,
-    /// The settings of the steps that called it, each once.
-    settings: Vec<CompareSettings>,
+    exercise: Exercise,
 }
 
 impl<'a> Collector<'a> {
@@ -62,21 +54,25 @@ impl<'a> Collector<'a> {
             judged: BTreeMap::new(),
             passes: Passes::default(),
             shelf: Shelf::default(),
-            under_test: BTreeMap::new(),
+            exercise: Exercise::new(revision),
         }
     }
 
     /// Takes in a new spec, and leaves in it only the selected cases.
     pub(crate) fn plan(&mut self, mut spec: Spec, previous: Option<&Batch>) -> Batch {
-        if let Err(cause) = self.session.judge.add_accept(&spec) {
+        let context = Arc::clone(&self.session.context);
+        let outline = outline_spec(&spec, &context.settings.selection);
+        if let Err(cause) = self.session.judge.add_accept(&outline, &spec.accept) {
             self.cannot_judge(&spec.tool, &cause);
         }
-        let context = Arc::clone(&self.session.context);
+        self.session.basis.specs.push(outline);
         let cases = std::mem::take(&mut spec.cases).into_iter();
         let (selected, left_out): (Vec<_>, Vec<_>) =
             cases.partition(|case| context.settings.selection.selects(&spec, case));
         for case in &left_out {
-            let covering = self.covering(&spec, case);
+            let covering = self
+                .exercise
+                .covering(&self.session.judge, &outline_case(&spec, case));
             self.session.doubts.unexercised.extend(covering);
         }
         if let Some(path) = &spec.path {
@@ -151,7 +147,9 @@ impl<'a> Collector<'a> {
         let context = Arc::clone(&self.session.context);
         let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
         self.check_snapshots(spec, case, &comparison, &mut results);
-        self.note_coverage(spec, case, &comparison, &results);
+        let Session { judge, doubts, .. } = &mut *self.session;
+        let outline = outline_case(spec, case);
+        (self.exercise).note(judge, doubts, &outline, &comparison, &results);
         if comparison.verdict.fails() || results.iter().any(|result| result.status.fails()) {
             comparison.rerun = self.rerun(spec, case);
             if context.settings.fail_fast {
@@ -257,64 +255,9 @@ impl<'a> Collector<'a> {
         Some(shell_words::join(words))
     }
 
-    /// The indices of the `accept` entries that could apply to a case.
-    fn covering(&self, spec: &Spec, case: &Case) -> Vec<usize> {
-        let entries = self.session.judge.accept().iter().enumerate();
-        let tools = || {
-            case.listed_tools()
-                .map(|(tool, _)| tool)
-                .chain([spec.tool.as_str()])
-        };
-        let covering = entries
-            .filter(|(index, _)| self.session.judge.reaches(*index, &case.id))
-            .filter(|(_, entry)| self.revision.is_none() || entry.applies_under(self.revision))
-            .filter(|(_, entry)| tools().any(|tool| entry.covers(Some(&case.id), Some(tool))));
-        covering.map(|(index, _)| index).collect()
-    }
-
-    fn note_coverage(
-        &mut self,
-        spec: &Spec,
-        case: &Case,
-        judged: &Comparison,
-        results: &[CaseResult],
-    ) {
-        let ran = || {
-            results
-                .iter()
-                .enumerate()
-                .filter(|(_, result)| result.status != Status::Skipped)
-        };
-        for (tool, settings) in case.listed_tools() {
-            let usage = self.under_test.entry(tool.to_owned()).or_default();
-            usage.lanes.extend(ran().map(|(lane, _)| lane));
-            if !usage.settings.contains(settings) {
-                usage.settings.push(settings.clone());
-            }
-        }
-        // What `onlyFor` and `skipFor` leave out never runs, and so leaves no doubt.
-        let could_run = |result: &&CaseResult| case.applies_to(&result.implementation);
-        let incomplete = results
-            .iter()
-            .filter(could_run)
-            .any(|result| result.status != Status::Passed);
-        let compared = judged.verdict != Verdict::NotCompared;
-        for index in self.covering(spec, case) {
-            let doubts = &mut self.session.doubts;
-            if incomplete {
-                doubts.unexercised.insert(index);
-            } else if compared {
-                doubts.exercised.insert(index);
-            }
-        }
-    }
-
     fn cannot_judge(&mut self, what: &str, cause: &dyn std::error::Error) {
-        self.session
-            .report
-            .notices
-            .push(format!("{what} could not be compared: {cause}"));
-        self.session.doubts.unjudged = true;
+        let Session { doubts, report, .. } = &mut *self.session;
+        doubts.cannot_judge(report, what, cause);
     }
 
     /// Adds the round to the report, in the order of the specs, and compares the tools it called.
@@ -323,59 +266,16 @@ impl<'a> Collector<'a> {
         for (comparison, results) in std::mem::take(&mut self.judged).into_values() {
             self.session.report.add_case(comparison, results);
         }
-        let servers = self.session.servers.clone();
-        let records: Vec<_> = servers
+        let Session {
+            servers,
+            judge,
+            doubts,
+            report,
+            ..
+        } = self.session;
+        let records = servers
             .iter()
-            .map(|server| server.ledger().records.last().cloned())
-            .collect();
-        let earlier = self.session.report.surface.len();
-        for (tool, usage) in std::mem::take(&mut self.under_test) {
-            let ready = usage
-                .lanes
-                .iter()
-                .filter_map(|lane| records[*lane].as_ref());
-            let ready = ready.filter(|record| record.status == ServerStatus::Ready);
-            let definitions: Vec<_> = ready
-                .map(|record| {
-                    let mut tools = record.tools.iter();
-                    let definition = tools.find(|t| t.str_at("name") == Some(&tool));
-                    Listed::new(&record.id, definition).under(record.revision)
-                })
-                .collect();
-            let settings = shared_settings(usage.settings.into_iter());
-            match self
-                .session
-                .judge
-                .compare_tool(&tool, &definitions, &settings)
-            {
-                Ok(mut differences) => {
-                    differences
-                        .iter_mut()
-                        .for_each(|difference| difference.revision = self.revision);
-                    self.session.report.surface.extend(differences);
-                }
-                Err(cause) => self.cannot_judge(&tool, &cause),
-            }
-        }
-        let report = &mut self.session.report;
-        for notice in missing_descriptions(&report.surface[earlier..]) {
-            if !report.notices.contains(&notice) {
-                report.notices.push(notice);
-            }
-        }
+            .filter_map(|server| server.ledger().records.last().cloned());
+        (self.exercise).compare_tools(judge, doubts, &Vec::from_iter(records), report);
     }
-}
-
-/// A tool's definition is compared as loosely as every one of its calls allows.
-fn shared_settings(all: impl Iterator<Item = CompareSettings>) -> CompareSettings {
-    let mut shared = CompareSettings::default();
-    for (index, settings) in all.enumerate() {
-        if index == 0 {
-            (shared.ignore, shared.allow) = (settings.ignore, settings.allow);
-        } else {
-            shared.ignore.retain(|path| settings.ignore.contains(path));
-            shared.allow.retain(|kind| settings.allow.contains(kind));
-        }
-    }
-    shared
 }

@@ -5,11 +5,13 @@ use std::collections::{BTreeSet, HashMap};
 use chrono::Utc;
 use indexmap::IndexMap;
 use mcp_parity_model::{
-    Accept, Coverage, Difference, Exit, Finding, GENERATED, Level, Report, Revision, RuleCoverage,
-    ServerStatus, Verdict, wildcard,
+    Accept, Basis, Coverage, Difference, Exit, Finding, GENERATED, Level, Report, Revision,
+    RuleCoverage, ServerStatus, Verdict, wildcard,
 };
 
 use crate::{Judge, Protocol, Session};
+
+pub(crate) const NOTHING_CHECKED: &str = "Nothing was checked: everything was skipped.";
 
 /// What stands in the way of calling an `accept` entry stale, by its index.
 #[derive(Debug, Default)]
@@ -24,16 +26,29 @@ pub(crate) struct Doubts {
     pub(crate) unjudged: bool,
 }
 
+impl Doubts {
+    pub(crate) fn cannot_judge(
+        &mut self,
+        report: &mut Report,
+        what: &str,
+        cause: &dyn std::error::Error,
+    ) {
+        let notice = format!("{what} could not be compared: {cause}");
+        report.notices.push(notice);
+        self.unjudged = true;
+    }
+}
+
 pub(crate) fn conclude(session: Session) -> Report {
     let Session {
         context,
         servers,
         mut judge,
         doubts,
+        mut basis,
         mut report,
     } = session;
     let mut records = Vec::new();
-    let (mut lost, mut unauthorized) = (false, false);
     for server in &servers {
         let mut ledger = std::mem::take(&mut *server.ledger());
         // What a server did before it had agreed on a revision belongs to its only one.
@@ -43,7 +58,7 @@ pub(crate) fn conclude(session: Session) -> Report {
             }
         }
         records.extend(ledger.records);
-        unauthorized |= ledger.unauthorized;
+        basis.unauthorized |= ledger.unauthorized;
         report
             .findings
             .extend(fold(ledger.findings.into_values(), &mut judge));
@@ -56,7 +71,7 @@ pub(crate) fn conclude(session: Session) -> Report {
                 "{} could not be started again: {reason}",
                 server.id()
             ));
-            lost = true;
+            basis.lost = true;
         }
     }
     if let Ok(left_alone) = context.left_alone.lock() {
@@ -66,81 +81,27 @@ pub(crate) fn conclude(session: Session) -> Report {
     report.complete &= !interrupted;
 
     let settings = &context.settings;
-    let all_ran = |id: &String| {
-        records
-            .iter()
-            .any(|record| record.id == *id && record.status == ServerStatus::Ready)
-    };
-    let whole = doubts.tested && report.complete && !lost && settings.all_implementations;
-    let saw_all_revisions = |entry: &Accept| {
-        let ran = |revision: &Revision| {
-            let ready = records.iter().filter(|record| {
-                record.status == ServerStatus::Ready && record.revision == Some(*revision)
-            });
-            let ids: Vec<_> = ready.map(|record| &record.id).collect();
-            // A lone server differs from no one, unless each ran under its own revision.
-            let could_excuse = entry.rule.is_some() || settings.protocol == Protocol::Newest;
-            ids.len() > usize::from(!could_excuse)
-                && entry.implementations.iter().all(|id| ids.contains(&id))
-        };
-        match entry.revisions.as_slice() {
-            [] => !matches!(settings.protocol, Protocol::Only(_)),
-            listed => listed.iter().all(ran),
-        }
-    };
-    if whole && report.implementations.iter().all(all_ran) {
-        let stale = judge.accept().iter().enumerate().filter(|(index, entry)| {
-            let own_spec = *index >= settings.accept.len();
-            let one_case = entry.case.as_ref().is_some_and(|case| !case.contains('*'));
-            let saw_all_cases =
-                settings.all_specs || own_spec || (one_case && doubts.exercised.contains(index));
-            saw_all_cases
-                && saw_all_revisions(entry)
-                && !judge.has_used(*index)
-                && !doubts.unexercised.contains(index)
-                && could_have_excused(entry, &report)
-        });
-        report.stale_accepts = stale.map(|(_, entry)| entry.clone()).collect();
+    basis.configured.clone_from(&settings.configured);
+    basis.all_specs = settings.all_specs;
+    match settings.protocol {
+        Protocol::Newest => {}
+        Protocol::Only(revision) => basis.revision = Some(revision),
+        Protocol::All => basis.all_revisions = true,
     }
-
-    if settings.protocol != Protocol::Newest {
-        narrow_suggestions(&mut report);
-    }
-
+    basis.rerun = settings.rerun.clone().unwrap_or_default();
+    basis.used_accepts = judge.used().iter().copied().collect();
+    basis.unjudged = doubts.unjudged;
     let run = &mut report.runs[0];
     run.servers = records;
     run.accept = judge.accept().to_vec();
     run.ended = Utc::now();
-    let checked = match doubts.tested {
-        true => report.total_tests > report.skipped_tests,
-        false => report
-            .servers()
-            .any(|server| server.status != ServerStatus::Skipped),
-    };
-    if !checked && !interrupted {
-        report
-            .notices
-            .push("Nothing was checked: everything was skipped.".to_owned());
-    }
-    let reasons = [
-        (interrupted, Exit::Interrupted),
-        (!checked || doubts.unjudged, Exit::Usage),
-        (
-            lost || has_server(&report, ServerStatus::Unavailable),
-            Exit::Unavailable,
-        ),
-        (
-            unauthorized || has_server(&report, ServerStatus::Unauthorized),
-            Exit::AuthorizationRequired,
-        ),
-        (has_failure(&report, settings.strict), Exit::Failure),
-    ];
-    let applying = reasons
-        .into_iter()
-        .filter_map(|(applies, exit)| applies.then_some(exit));
-    report.exit_code = applying.max().unwrap_or(Exit::Success);
+    settle(&mut report, &judge, &doubts, &basis, interrupted);
 
     let secrets = &context.secrets;
+    if report.runs[0].command == "test" {
+        secrets.remove_from(&mut basis.rerun);
+        report.runs[0].basis = Some(basis);
+    }
     secrets.remove_from(&mut report.runs[0].servers);
     secrets.remove_from(&mut report.runs[0].accept);
     secrets.remove_from(&mut report.stale_accepts);
@@ -148,6 +109,94 @@ pub(crate) fn conclude(session: Session) -> Report {
     secrets.remove_from(&mut report.surface);
     secrets.remove_from(&mut report.notices);
     report
+}
+
+/// The verdict on a whole run, or on a merge: its stale entries and its exit code.
+pub(crate) fn settle(
+    report: &mut Report,
+    judge: &Judge,
+    doubts: &Doubts,
+    basis: &Basis,
+    interrupted: bool,
+) {
+    // What the other shards would add is for the merge to judge.
+    let is_shard = matches!(&*report.runs, [run] if run.shard.is_some_and(|of| of.count > 1));
+    if !is_shard {
+        report.stale_accepts = stale_entries(report, judge, doubts, basis);
+    }
+    if names_revisions(basis) {
+        narrow_suggestions(report);
+    }
+    let checked = match doubts.tested && !is_shard {
+        true => report.total_tests > report.skipped_tests,
+        false => report
+            .servers()
+            .any(|server| server.status != ServerStatus::Skipped),
+    };
+    if !checked && !interrupted {
+        report.notices.push(NOTHING_CHECKED.to_owned());
+    }
+    let strict = report.runs.iter().any(|run| run.strict);
+    let reasons = [
+        (interrupted, Exit::Interrupted),
+        (!checked || doubts.unjudged, Exit::Usage),
+        (
+            basis.lost || has_server(report, ServerStatus::Unavailable),
+            Exit::Unavailable,
+        ),
+        (
+            basis.unauthorized || has_server(report, ServerStatus::Unauthorized),
+            Exit::AuthorizationRequired,
+        ),
+        (has_failure(report, strict), Exit::Failure),
+    ];
+    let applying = reasons
+        .into_iter()
+        .filter_map(|(applies, exit)| applies.then_some(exit));
+    report.exit_code = applying.max().unwrap_or(Exit::Success);
+}
+
+fn names_revisions(basis: &Basis) -> bool {
+    basis.all_revisions || basis.revision.is_some()
+}
+
+fn stale_entries(report: &Report, judge: &Judge, doubts: &Doubts, basis: &Basis) -> Vec<Accept> {
+    let ready = || {
+        report
+            .servers()
+            .filter(|of| of.status == ServerStatus::Ready)
+    };
+    let mut wanted = basis.configured.iter().chain(&report.implementations);
+    let all_ran = wanted.all(|id| ready().any(|server| server.id == *id));
+    if !(doubts.tested && report.complete && !basis.lost && all_ran) {
+        return Vec::new();
+    }
+    let saw_all_revisions = |entry: &Accept| {
+        let ran = |revision: &Revision| {
+            let under = ready().filter(|server| server.revision == Some(*revision));
+            let ids = BTreeSet::from_iter(under.map(|server| &server.id));
+            // A lone server differs from no one, unless each ran under its own revision.
+            let could_excuse = entry.rule.is_some() || !names_revisions(basis);
+            ids.len() > usize::from(!could_excuse)
+                && entry.implementations.iter().all(|id| ids.contains(&id))
+        };
+        match entry.revisions.as_slice() {
+            [] => basis.revision.is_none(),
+            listed => listed.iter().all(ran),
+        }
+    };
+    let stale = judge.accept().iter().enumerate().filter(|(index, entry)| {
+        let one_case = entry.case.as_ref().is_some_and(|case| !case.contains('*'));
+        let saw_all_cases = basis.all_specs
+            || judge.is_of_spec(*index)
+            || (one_case && doubts.exercised.contains(index));
+        saw_all_cases
+            && saw_all_revisions(entry)
+            && !judge.used().contains(index)
+            && !doubts.unexercised.contains(index)
+            && could_have_excused(entry, report)
+    });
+    stale.map(|(_, entry)| entry.clone()).collect()
 }
 
 /// Limits each suggested entry to the revisions under which it was needed, so that it is not
@@ -207,31 +256,34 @@ fn fold(findings: impl Iterator<Item = Finding>, judge: &mut Judge) -> Vec<Findi
     let mut folded: IndexMap<_, Finding> = IndexMap::new();
     for mut finding in findings {
         judge.excuse(&mut finding);
-        let Finding {
-            rule,
-            level,
-            tool_name,
-            message,
-            accepted,
-            count,
-            ..
-        } = &finding;
-        let cause = (
-            *level,
-            rule.clone(),
-            tool_name.clone(),
-            message.clone(),
-            accepted.clone(),
-        );
-        let count = *count;
+        let count = finding.count;
         folded
-            .entry(cause)
+            .entry(cause(&finding))
             .and_modify(|first| first.count += count)
             .or_insert(finding);
     }
     let mut findings: Vec<_> = folded.into_values().collect();
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
     findings
+}
+
+/// Findings of one server that share this are one.
+pub(crate) fn cause(finding: &Finding) -> impl std::hash::Hash + Eq + use<> {
+    let Finding {
+        level,
+        rule,
+        tool_name,
+        message,
+        accepted,
+        ..
+    } = finding;
+    (
+        *level,
+        rule.clone(),
+        tool_name.clone(),
+        message.clone(),
+        accepted.clone(),
+    )
 }
 
 fn has_server(report: &Report, status: ServerStatus) -> bool {

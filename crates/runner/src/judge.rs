@@ -10,9 +10,9 @@ use mcp_parity_diff::{
     Acceptor, Comparer, Listed, SettingsError, Side, compare_case, compare_tool,
 };
 use mcp_parity_model::{
-    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, Status, wildcard,
+    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, SpecOutline, Status,
+    wildcard,
 };
-use mcp_parity_spec::Spec;
 
 /// Compares results, and keeps track of the `accept` entries that it needed.
 pub struct Judge {
@@ -62,14 +62,18 @@ impl Judge {
         &self.accept
     }
 
-    pub(crate) fn add_accept(&mut self, spec: &Spec) -> Result<(), SettingsError> {
-        if !spec.accept.is_empty() {
-            let all = [&*self.accept, &spec.accept].concat();
+    pub(crate) fn add_accept(
+        &mut self,
+        spec: &SpecOutline,
+        own: &[Accept],
+    ) -> Result<(), SettingsError> {
+        if !own.is_empty() {
+            let all = [&*self.accept, own].concat();
             self.for_tools = Acceptor::new(&all)?;
             self.for_specs.push(SpecEntries {
                 indices: self.accept.len()..all.len(),
                 cases: spec.cases.iter().map(|case| case.id.clone()).collect(),
-                acceptor: Acceptor::new(&[&all[..self.configured], &spec.accept].concat())?,
+                acceptor: Acceptor::new(&[&all[..self.configured], own].concat())?,
             });
             self.accept = all;
         }
@@ -88,9 +92,18 @@ impl Judge {
                 .is_some_and(|own| own.indices.contains(&index))
     }
 
-    /// Whether the entry at this index has excused anything.
-    pub(crate) fn has_used(&self, index: usize) -> bool {
-        self.used.contains(&index)
+    /// Whether the entry at this index is a spec's, and not the config's.
+    pub(crate) fn is_of_spec(&self, index: usize) -> bool {
+        index >= self.configured
+    }
+
+    /// The indices of the entries that have excused something.
+    pub(crate) fn used(&self) -> &BTreeSet<usize> {
+        &self.used
+    }
+
+    pub(crate) fn note_used<'a>(&mut self, indices: impl Iterator<Item = &'a usize>) {
+        self.used.extend(indices);
     }
 
     /// Fills in the verdict, groups and differences of `case`.

@@ -6,6 +6,8 @@ use std::sync::{PoisonError, RwLock};
 
 use mcp_parity_model::{Json, Texts};
 
+/// How the stand-in for a secret begins.
+pub(crate) const REDACTED: &str = "[redacted ";
 /// A shorter value would be found all over ordinary text.
 const MIN_LENGTH: usize = 6;
 /// Words that make a variable or a flag a secret.
@@ -85,7 +87,7 @@ impl Secrets {
     }
 
     pub fn add(&self, name: &str, value: &str) {
-        let label = format!("[redacted {}]", name.trim_start_matches('-'));
+        let label = format!("{REDACTED}{}]", name.trim_start_matches('-'));
         let value = value.trim();
         let token = ["Bearer ", "Basic "]
             .iter()

@@ -1,6 +1,8 @@
 use mcp_parity_model::wildcard;
 use mcp_parity_spec::{Case, Spec};
 
+use crate::Share;
+
 /// Which cases to run. A case must pass every filter; an empty one passes all.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -13,10 +15,16 @@ pub struct Selection {
     pub filter: Vec<String>,
     pub skip: Vec<String>,
     pub quick: bool,
+    pub share: Option<Share>,
 }
 
 impl Selection {
     pub fn selects(&self, spec: &Spec, case: &Case) -> bool {
+        self.share.as_ref().is_none_or(|share| share.holds(spec)) && self.passes_filters(spec, case)
+    }
+
+    /// Whether some shard runs the case.
+    pub(crate) fn passes_filters(&self, spec: &Spec, case: &Case) -> bool {
         let allows = |names: &[String], name: &String| names.is_empty() || names.contains(name);
         let found = |part: &String| {
             wildcard(

@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex};
 
 use mcp_parity_diff::SettingsError;
-use mcp_parity_model::{Assessment, Event, Report, Run};
+use mcp_parity_model::{Assessment, Basis, Event, Report, Run};
 use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
 
@@ -35,6 +35,7 @@ pub struct Session {
     pub(crate) servers: Vec<Arc<Server>>,
     pub(crate) judge: Judge,
     pub(crate) doubts: Doubts,
+    pub(crate) basis: Basis,
     pub(crate) report: Report,
 }
 
@@ -51,6 +52,7 @@ impl Session {
         let mut run = Run::new(command);
         run.compare = settings.compare.clone();
         run.strict = settings.strict;
+        run.shard = settings.selection.share.as_ref().map(|share| share.shard);
         let report = Report::new(
             run,
             implementations.iter().map(|one| one.id.clone()).collect(),
@@ -73,6 +75,7 @@ impl Session {
             servers,
             judge,
             doubts: Doubts::default(),
+            basis: Basis::default(),
             report,
         })
     }

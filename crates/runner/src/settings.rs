@@ -58,8 +58,8 @@ pub struct Settings {
     pub require_services: bool,
     /// The categories of the cases to run, if they are known. Other services are not started.
     pub categories_in_run: Option<Vec<String>>,
-    /// Whether no implementation of the config was left out. If one was, no `accept` is stale.
-    pub all_implementations: bool,
+    /// The config's enabled implementations. If one is left out, no `accept` is stale.
+    pub configured: Vec<String>,
     /// Whether no spec of the config was left out.
     pub all_specs: bool,
     pub wire_log: bool,
@@ -69,6 +69,7 @@ pub struct Settings {
 
 impl Settings {
     pub fn new(config: &Config) -> Self {
+        let enabled = config.implementations.iter().filter(|one| one.enabled);
         Self {
             timeout: config.timeout.unwrap_or(DEFAULT_TIMEOUT),
             protocol: Protocol::default(),
@@ -91,7 +92,7 @@ impl Settings {
             require_all: false,
             require_services: false,
             categories_in_run: None,
-            all_implementations: true,
+            configured: enabled.map(|one| one.id.clone()).collect(),
             all_specs: true,
             wire_log: false,
             rerun: None,

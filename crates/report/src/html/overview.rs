@@ -37,7 +37,7 @@ struct Invocation<'a> {
     /// Milliseconds since the epoch.
     started: i64,
     ended: i64,
-    shard: Option<&'a str>,
+    shard: Option<String>,
     strict: bool,
 }
 
@@ -98,7 +98,7 @@ impl<'a> Invocation<'a> {
             version: &run.parity_version,
             started: run.started.timestamp_millis(),
             ended: run.ended.timestamp_millis(),
-            shard: run.shard.as_deref(),
+            shard: run.shard.map(String::from),
             strict: run.strict,
         }
     }

@@ -43,7 +43,7 @@ impl Progress {
         let Some(line) = lines::line(event) else {
             return;
         };
-        let text = line.render(self.colour);
+        let text = crate::inert(&line.render(self.colour)).into_owned();
         // Progress is a courtesy: the run goes on when nobody reads it.
         let _ = match &self.bars {
             Some(bars) => bars.print_above(&text),

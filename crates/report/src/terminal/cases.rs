@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use mcp_parity_model::{CaseResult, Comparison, Observation, Report, Revision};
 
-pub(super) struct Case<'a> {
+pub(crate) struct Case<'a> {
     /// Its id, and its revision if the run had several.
-    pub(super) title: String,
-    pub(super) comparison: &'a Comparison,
-    pub(super) results: &'a [CaseResult],
+    pub(crate) title: String,
+    pub(crate) comparison: &'a Comparison,
+    pub(crate) results: &'a [CaseResult],
 }
 
-pub(super) fn of(report: &Report) -> Vec<Case<'_>> {
+pub(crate) fn of(report: &Report) -> Vec<Case<'_>> {
     let several = has_several_revisions(report);
     let cases = report.cases().map(|(comparison, results)| Case {
         title: titled(&comparison.case_id, comparison.revision.filter(|_| several)),

@@ -130,7 +130,7 @@ fn write_case(
 }
 
 /// The surface differences of each tool, under its name.
-pub(super) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
+pub(crate) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
     let several = cases::has_several_revisions(report);
     let title = |difference: &Difference| {
         let name = difference

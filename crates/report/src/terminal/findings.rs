@@ -31,7 +31,7 @@ pub(super) fn is_open(finding: &Finding) -> bool {
 }
 
 /// Whether the finding is among the reasons for a failed run.
-pub(super) fn fails(report: &Report, finding: &Finding) -> bool {
+pub(crate) fn fails(report: &Report, finding: &Finding) -> bool {
     let is_strict = report.runs.iter().any(|run| run.strict);
     let least = if is_strict {
         Level::Warning

@@ -24,12 +24,49 @@ use std::io::{self, BufWriter, Write};
 use mcp_parity_model::Report;
 
 use crate::Detail;
-use crate::line::{Label, Line, PLAIN};
+use crate::line::{Label, Line, MARGIN, PLAIN};
+pub(crate) use cases::{Case, of as cases};
+pub(crate) use divergences::surface;
+pub(crate) use findings::fails as finding_fails;
 use page::Page;
+pub(crate) use servers::{is_stranded, unready};
 
 /// Writes the report for a person to read. It is styled with ANSI escapes, which an `anstream`
 /// stream strips where they are not wanted; it reads the same without them.
 pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::new(out);
+    for line in lines(report, detail) {
+        writeln!(out, "{}", line.render(true))?;
+    }
+    out.flush()
+}
+
+/// The report with no styles.
+pub(crate) fn plain_lines(report: &Report, detail: Detail) -> Vec<String> {
+    let lines = lines(report, detail).into_iter();
+    lines.map(|line| line.render(false)).collect()
+}
+
+/// Its counts alone; for the gate, its decisions.
+pub(crate) fn summary_lines(report: &Report) -> Vec<String> {
+    let page = &mut Page::new(Detail::default());
+    match report.decision {
+        Some(decision) => gate::write_outcome(page, report, decision),
+        None => summary::write(page, report, &cases::of(report)),
+    }
+    let lines = page.lines.iter().map(|line| line.render(false));
+    lines
+        .skip_while(|line| line.chars().all(|c| c == '─'))
+        .collect()
+}
+
+/// Its last line, without the label: "exit 1: 2 diverging cases".
+pub(crate) fn conclusion(report: &Report) -> String {
+    let last = lines(report, Detail::default()).pop().unwrap_or_default();
+    last.render(false).chars().skip(MARGIN).collect()
+}
+
+fn lines(report: &Report, detail: Detail) -> Vec<Line> {
     let page = &mut Page::new(detail);
     let cases = cases::of(report);
     servers::write_unready(page, report);
@@ -62,12 +99,7 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
         summary::write(page, report, &cases);
         outcome::write(page, report, &cases);
     }
-
-    let mut out = BufWriter::new(out);
-    for line in &page.lines {
-        writeln!(out, "{}", line.render(true))?;
-    }
-    out.flush()
+    std::mem::take(&mut page.lines)
 }
 
 fn is_validation(report: &Report) -> bool {

@@ -17,7 +17,7 @@ pub(super) const COVERAGE: [(Coverage, &str); 4] = [
 ];
 
 /// The servers that are not ready, once for each reason.
-pub(super) fn unready(report: &Report) -> Vec<&ServerRecord> {
+pub(crate) fn unready(report: &Report) -> Vec<&ServerRecord> {
     let servers = report.servers();
     let unready = servers.filter(|server| server.status != ServerStatus::Ready);
     let alike = group_by(unready, |server| (&server.id, &server.reason));
@@ -25,7 +25,7 @@ pub(super) fn unready(report: &Report) -> Vec<&ServerRecord> {
 }
 
 /// Whether the result is an error only because its server never became ready.
-pub(super) fn is_stranded(report: &Report, result: &CaseResult) -> bool {
+pub(crate) fn is_stranded(report: &Report, result: &CaseResult) -> bool {
     let has = |wanted: &dyn Fn(&ServerRecord) -> bool| {
         let mut servers = report.servers();
         servers.any(|server| server.id == result.implementation && wanted(server))

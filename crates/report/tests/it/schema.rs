@@ -97,6 +97,10 @@ fn the_schema_has_every_field_and_variant_of_the_model() {
     for (name, expected) in [
         ("tally", names::<Tally>()),
         ("run", names::<Run>()),
+        ("basis", names::<Basis>()),
+        ("specOutline", names::<SpecOutline>()),
+        ("caseOutline", names::<CaseOutline>()),
+        ("toolCall", names::<ToolCall>()),
         ("server", names::<ServerRecord>()),
         ("result", names::<CaseResult>()),
         ("observation", names::<Observation>()),

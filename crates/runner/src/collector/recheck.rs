@@ -250,7 +250,7 @@ fn add_repeat(result: &mut CaseResult, pass: usize, mut run: CaseRun) -> bool {
 }
 
 /// Whether it diverges only in ways that changing values or names can explain.
-fn may_be_volatile(case: &Comparison) -> bool {
+pub(crate) fn may_be_volatile(case: &Comparison) -> bool {
     use DifferenceKind::{Files, Missing, Order, Value};
     let mut failing = case.differences.iter().filter(|one| one.fails());
     case.verdict == Verdict::Diverge

@@ -20,6 +20,7 @@ use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
 use crate::commands::login::{LoginArgs, LogoutArgs};
 use crate::commands::record::RecordArgs;
+use crate::commands::report::ReportArgs;
 use crate::commands::schema::SchemaArgs;
 use crate::commands::test::TestArgs;
 use crate::commands::validate::ValidateArgs;
@@ -70,6 +71,8 @@ pub(crate) enum Command {
     Badge(BadgeArgs),
     /// Validate a list of servers, and build a static site of the results
     Catalog(CatalogArgs),
+    /// Merge saved reports, compare their implementations, and render them
+    Report(ReportArgs),
     /// Log in to a protected server with a browser, and keep its tokens
     Login(Box<LoginArgs>),
     /// Forget a server's tokens, and have them revoked

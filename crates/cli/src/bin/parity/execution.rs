@@ -1,22 +1,21 @@
 //! What the commands that start servers share: settings, signals, progress and the report.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
 use std::sync::Arc;
 
 use mcp_parity_model::{Event, Exit, Report};
-use mcp_parity_report::{Detail, Progress};
+use mcp_parity_report::{InertWriter, Progress};
 use mcp_parity_runner::{Listener, Session, Settings};
 use mcp_parity_spec::{Config, Implementation};
 use tokio_util::sync::CancellationToken;
 
 use crate::args::{GlobalArgs, RunArgs, is_switched_on};
+use crate::output::Output;
 use crate::problem::Problem;
 
 pub(crate) struct Execution<'a> {
     command: &'static str,
-    global: &'a GlobalArgs,
-    output_dir: Option<&'a Path>,
+    pub(crate) output: Output<'a>,
     pub(crate) servers: Vec<Implementation>,
     pub(crate) settings: Settings,
     /// Show no progress.
@@ -66,12 +65,6 @@ impl<'a> Execution<'a> {
         }
         settings.require_all = !named.is_empty() || is_switched_on("CI");
         settings.require_services = is_switched_on("CI");
-        let runs = |one: &Implementation| servers.iter().any(|server| server.id == one.id);
-        settings.all_implementations = config
-            .implementations
-            .iter()
-            .filter(|one| one.enabled)
-            .all(runs);
         let debug = std::env::var("DEBUG").unwrap_or_default();
         settings.wire_log = debug
             .split([',', ' '])
@@ -79,8 +72,7 @@ impl<'a> Execution<'a> {
         let output_dir = run.output_dir.as_deref().or(config.reports.as_deref());
         Ok(Self {
             command,
-            global,
-            output_dir,
+            output: Output::new(global, output_dir),
             servers,
             settings,
             quiet: false,
@@ -103,9 +95,7 @@ impl<'a> Execution<'a> {
         work: impl AsyncFnOnce(&mut Session),
         judge: impl FnOnce(&mut Report),
     ) -> Result<Report, Problem> {
-        let mut detail = Detail::default();
-        detail.verbose = self.global.verbose || is_switched_on("VERBOSE");
-        let progress = Arc::new(Progress::new(detail));
+        let progress = Arc::new(Progress::new(self.output.detail));
         let listener = Arc::clone(&progress);
         let listener = Arc::new(move |event: Event<'_>| {
             if !self.quiet {
@@ -115,7 +105,7 @@ impl<'a> Execution<'a> {
         let mut report = in_session(self.command, self.servers, self.settings, listener, work)?;
         progress.finish();
         judge(&mut report);
-        tell(&mut report, self.output_dir, self.global.json, detail)?;
+        self.output.tell(&mut report)?;
         Ok(report)
     }
 }
@@ -157,39 +147,9 @@ pub(crate) fn in_session(
     })
 }
 
-fn tell(
-    report: &mut Report,
-    output_dir: Option<&Path>,
-    json: bool,
-    detail: Detail,
-) -> Result<Exit, Problem> {
-    let saved = output_dir
-        .map(|dir| mcp_parity_report::save(report, dir))
-        .transpose();
-    let saved = saved.unwrap_or_else(|error| {
-        report.notices.push(error.to_string());
-        report.exit_code = report.exit_code.max(Exit::Unavailable);
-        None
-    });
-    if json {
-        print(|out| mcp_parity_report::write_json(report, out))?;
-        return Ok(report.exit_code);
-    }
-    print(|out| {
-        mcp_parity_report::write_terminal(report, detail, out)?;
-        let here = std::env::current_dir().unwrap_or_default();
-        let mut paths = saved
-            .iter()
-            .flatten()
-            .map(|path| path.strip_prefix(&here).unwrap_or(path));
-        paths.try_for_each(|path| writeln!(out, "  Report {}", path.display()))
-    })?;
-    Ok(report.exit_code)
-}
-
 /// Writes to stdout. A reader that has gone away, as `head` does, is no error.
 pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut out = BufWriter::new(anstream::stdout().lock());
+    let mut out = InertWriter::new(BufWriter::new(anstream::stdout().lock()));
     match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         written => written,

@@ -9,6 +9,7 @@ mod execution;
 mod help_tests;
 mod http_args;
 mod oauth_args;
+mod output;
 mod permission_args;
 mod problem;
 mod recheck_args;
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use mcp_parity_model::Exit;
+use mcp_parity_report::inert;
 
 use crate::args::{Cli, Command, DevCommand};
 use crate::problem::Problem;
@@ -30,7 +32,7 @@ fn main() -> ExitCode {
         return ExitCode::from(u8::from(commands::jest::run(&arguments)));
     }
     let exit = run(&Cli::parse()).unwrap_or_else(|problem| {
-        let _ = writeln!(anstream::stderr(), "{problem}");
+        let _ = writeln!(anstream::stderr(), "{}", inert(&problem.to_string()));
         problem.exit()
     });
     ExitCode::from(u8::from(exit))
@@ -46,6 +48,7 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::History(args) => commands::history::run(global, args),
         Command::Badge(args) => commands::badge::run(global, args),
         Command::Catalog(args) => commands::catalog::run(global, args),
+        Command::Report(args) => commands::report::run(global, args),
         Command::Login(args) => commands::login::login(global, args),
         Command::Logout(args) => commands::login::logout(global, args),
         Command::Call(args) => commands::call::run(global, args),

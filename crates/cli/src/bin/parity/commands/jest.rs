@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_parity_jest::{Discovery, Mode, Options, Reporter, Results, Suite, Tap};
 use mcp_parity_model::{Exit, Level, Report};
-use mcp_parity_report::printable;
+use mcp_parity_report::{inert, printable};
 use mcp_parity_runner::{Session, check_address, shown_target};
 
 use crate::execution::{in_session, print};
@@ -25,7 +25,7 @@ pub(crate) fn arguments() -> Option<Vec<OsString>> {
 /// As mcp-jest does, it exits with 1 whatever went wrong.
 pub(crate) fn run(arguments: &[OsString]) -> Exit {
     dispatch(arguments).unwrap_or_else(|problem| {
-        let _ = writeln!(anstream::stderr(), "{problem}");
+        let _ = writeln!(anstream::stderr(), "{}", inert(&problem.to_string()));
         Exit::Failure
     })
 }
@@ -57,7 +57,7 @@ fn dispatch(arguments: &[OsString]) -> Result<Exit, Problem> {
 }
 
 fn warn(text: &str) {
-    let _ = writeln!(anstream::stderr(), "warning: {}", printable(text));
+    let _ = writeln!(anstream::stderr(), "warning: {}", inert(&printable(text)));
 }
 
 fn suite(options: &Options) -> Result<Suite, Problem> {
@@ -119,7 +119,7 @@ fn test(options: &Options) -> Result<Report, Problem> {
             .push(format!("the server breaks the rule {rule}: {message}"));
     }
     for line in &results.debug {
-        let _ = writeln!(anstream::stderr(), "[DEBUG] {}", printable(line));
+        let _ = writeln!(anstream::stderr(), "[DEBUG] {}", inert(&printable(line)));
     }
     results.warnings.iter().for_each(|warning| warn(warning));
     tell(options, &results, &report)?;

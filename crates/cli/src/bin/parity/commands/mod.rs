@@ -13,6 +13,7 @@ pub(crate) mod list_implementations;
 pub(crate) mod list_tools;
 pub(crate) mod login;
 pub(crate) mod record;
+pub(crate) mod report;
 pub(crate) mod schema;
 pub(crate) mod test;
 mod test_watch;

@@ -3,13 +3,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use futures_util::stream;
-use mcp_parity_model::{Exit, Report};
-use mcp_parity_runner::Selection;
+use mcp_parity_model::{Exit, Report, Shard};
+use mcp_parity_runner::{Selection, Share};
 use mcp_parity_spec::{Config, Spec};
 
 use super::test_watch::{self, Failures};
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
+use crate::output::FormatArgs;
 use crate::problem::Problem;
 use crate::recheck_args::RecheckArgs;
 use crate::servers;
@@ -52,6 +53,9 @@ pub(crate) struct TestArgs {
     /// Run only the cases marked `quick` [env: MCP_TEST_MODE=quick]
     #[arg(long)]
     quick: bool,
+    /// Run one of N parts of the spec files, as in 2/3; `parity report` merges their reports
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     /// Start no further case after one fails or diverges
     #[arg(long)]
     fail_fast: bool,
@@ -61,6 +65,8 @@ pub(crate) struct TestArgs {
     /// How many cases one server is given at once [default: 1]
     #[arg(long, value_name = "N")]
     parallel_tests: Option<NonZeroUsize>,
+    #[command(flatten)]
+    format: FormatArgs,
     #[command(flatten)]
     recheck: RecheckArgs,
     #[command(flatten)]
@@ -108,7 +114,13 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
     let mut specs = super::specs(&config, &paths, all_configured.then_some(&configured))?;
     earlier.put_first(&mut specs);
     crate::accept::check_rules(specs.iter().flat_map(|spec| &spec.accept))?;
-    let cases = count_selected(&specs, &selection)?;
+    let mut cases = count_selected(&specs, &selection)?;
+    if let Some(shard) = args.shard {
+        let roots = [&paths[..], &config.specs].concat();
+        selection.share = Some(Share::new(shard, &specs, &roots));
+        cases = selected(&specs, &selection);
+    }
+    args.format.apply(&mut execution.output)?;
 
     let settings = &mut execution.settings;
     let is_selected = |spec: &&Spec| spec.cases.iter().any(|case| selection.selects(spec, case));
@@ -165,10 +177,7 @@ fn count_selected(specs: &[Spec], selection: &Selection) -> Result<usize, Proble
             return Err(Problem::unknown(kind, unknown, known.iter().copied()));
         }
     }
-    match cases()
-        .filter(|(spec, case)| selection.selects(spec, case))
-        .count()
-    {
+    match selected(specs, selection) {
         0 => Err(Problem::usage(
             format!("no case is selected, of the {} in the specs", ids.len()),
             match selection.quick {
@@ -178,6 +187,14 @@ fn count_selected(specs: &[Spec], selection: &Selection) -> Result<usize, Proble
         )),
         count => Ok(count),
     }
+}
+
+fn selected(specs: &[Spec], selection: &Selection) -> usize {
+    let own = |spec: &Spec| {
+        let cases = spec.cases.iter();
+        cases.filter(|case| selection.selects(spec, case)).count()
+    };
+    specs.iter().map(own).sum()
 }
 
 fn covers_config(paths: &[PathBuf], config: &Config) -> bool {

@@ -1,0 +1,113 @@
+name: Nightly
+
+on:
+  schedule:
+    - cron: "23 3 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+env:
+  PARITY_BIN: ${{ github.workspace }}/bin/parity
+
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    outputs:
+      implementations: ${{ steps.matrix.outputs.implementations }}
+      revisions: ${{ steps.matrix.outputs.revisions }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo build --locked --release --package mcp-parity
+      - uses: actions/upload-artifact@v4
+        with:
+          name: parity
+          path: target/release/parity
+          retention-days: 1
+      - id: matrix
+        run: scripts/nightly matrix >>"$GITHUB_OUTPUT"
+
+  run:
+    needs: build
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    strategy:
+      fail-fast: false
+      matrix:
+        sdks: [pinned, newest]
+        implementation: ${{ fromJSON(needs.build.outputs.implementations) }}
+        revision: ${{ fromJSON(needs.build.outputs.revisions) }}
+    env:
+      SDKS: ${{ matrix.sdks }}
+      IMPLEMENTATION: ${{ matrix.implementation }}
+      REVISION: ${{ matrix.revision }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - if: matrix.implementation == 'rust'
+        run: rustup default "$TOOLCHAIN"
+        env:
+          TOOLCHAIN: ${{ matrix.sdks == 'pinned' && '1.95.0' || 'stable' }}
+      - if: matrix.implementation == 'typescript'
+        uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - if: matrix.implementation == 'python'
+        uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - if: matrix.implementation == 'go'
+        uses: actions/setup-go@v6
+        with:
+          go-version: ${{ matrix.sdks == 'pinned' && '1.26' || 'stable' }}
+          cache-dependency-path: fixtures/servers/go/go.sum
+      - uses: actions/download-artifact@v5
+        with:
+          name: parity
+          path: bin
+      - run: chmod +x "$PARITY_BIN" && scripts/nightly run "$SDKS" "$IMPLEMENTATION" "$REVISION"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: run-${{ matrix.sdks }}-${{ matrix.implementation }}-${{ matrix.revision }}
+          path: reports/nightly/
+          retention-days: 7
+          overwrite: true
+
+  report:
+    needs: [build, run]
+    if: ${{ !cancelled() && needs.build.result == 'success' }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    strategy:
+      fail-fast: false
+      matrix:
+        sdks: [pinned, newest]
+    env:
+      SDKS: ${{ matrix.sdks }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v5
+        with:
+          name: parity
+          path: bin
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: run-${{ matrix.sdks }}-*
+          path: reports/nightly
+          merge-multiple: true
+      - run: chmod +x "$PARITY_BIN" && scripts/nightly merge "$SDKS"
+      - if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: report-${{ matrix.sdks }}
+          path: reports/nightly/${{ matrix.sdks }}/merged/
+          overwrite: true

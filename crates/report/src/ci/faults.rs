@@ -1,0 +1,182 @@
+//! The things that fail a run, each in a few printable lines.
+
+use std::collections::HashMap;
+
+use mcp_parity_model::{
+    CaseResult, Comparison, Difference, Exit, Position, Report, ServerStatus, excerpt,
+};
+
+use crate::holders::{absence, holders};
+use crate::marks::{server_state, split};
+use crate::terminal::{self, Case};
+use crate::text::{clip, count};
+
+const MAX_LINES: usize = 10;
+const LINE_WIDTH: usize = 400;
+
+pub(super) struct Fault<'a> {
+    /// A word such as `failed` or `diverge`.
+    pub(super) kind: String,
+    pub(super) subject: String,
+    /// Never empty.
+    pub(super) lines: Vec<String>,
+    pub(super) position: Option<&'a Position>,
+}
+
+impl<'a> Fault<'a> {
+    fn new(
+        kind: impl ToString,
+        subject: &str,
+        lines: impl IntoIterator<Item = String>,
+        position: Option<&'a Position>,
+    ) -> Self {
+        let mut rest = lines.into_iter();
+        let shown = rest.by_ref().take(MAX_LINES);
+        let mut lines = Vec::from_iter(shown.map(|line| clip(&line, LINE_WIDTH)));
+        match rest.count() {
+            0 if lines.is_empty() => lines.push(kind.to_string()),
+            0 => {}
+            more => lines.push(format!("… and {more} more")),
+        }
+        Self {
+            kind: kind.to_string(),
+            subject: clip(subject, 200),
+            lines,
+            position,
+        }
+    }
+}
+
+/// Every fault, but for the cases that a server missed because it never became ready.
+pub(super) fn all(report: &Report) -> Vec<Fault<'_>> {
+    let mut faults = Vec::new();
+    for case in terminal::cases(report) {
+        let results = case.results.iter();
+        let own = results.filter(|of| of.status.fails() && !terminal::is_stranded(report, of));
+        faults.extend(own.filter_map(|result| of_result(&case, result)));
+        faults.extend(of_comparison(&case));
+    }
+    faults.extend(outside_cases(report));
+    faults
+}
+
+pub(super) fn of_result<'a>(case: &Case<'a>, result: &'a CaseResult) -> Option<Fault<'a>> {
+    if !result.status.fails() {
+        return None;
+    }
+    let mut messages = Vec::from_iter(result.failures.iter().map(|failure| &failure.message));
+    if messages.is_empty() {
+        messages.extend(&result.error);
+    }
+    let id = &result.implementation;
+    let lines = messages.iter().map(|message| format!("{id}: {message}"));
+    let mut failures = result.failures.iter();
+    let position = failures.find_map(|failure| failure.position.as_ref());
+    let position = position.or(case.comparison.position.as_ref());
+    Some(Fault::new(result.status, &case.title, lines, position))
+}
+
+pub(super) fn of_comparison<'a>(case: &Case<'a>) -> Option<Fault<'a>> {
+    let comparison: &'a Comparison = case.comparison;
+    if !comparison.verdict.fails() {
+        return None;
+    }
+    let real = || comparison.differences.iter().filter(|of| of.fails());
+    let step = real().find_map(|of| comparison.steps.get(of.step?)?.position.as_ref());
+    let position = step.or(comparison.position.as_ref());
+    let lines = real().map(in_words);
+    Some(Fault::new(comparison.verdict, &case.title, lines, position))
+}
+
+/// `value at $.text: rust, go have "a"; python has "b"`.
+fn in_words(difference: &Difference) -> String {
+    let place = format!("{} at {}", difference.kind, difference.path);
+    if let Some(message) = &difference.message {
+        return format!("{place} ({}): {message}", split(&difference.groups));
+    }
+    let sides = holders(difference).into_iter().map(|side| {
+        let value = side.value.map(|value| excerpt(&value.to_string(), 100));
+        let value = value.unwrap_or_else(|| format!("({})", absence(difference)));
+        let verb = if side.ids.len() == 1 { "has" } else { "have" };
+        let sample = if side.is_sample { "the like of " } else { "" };
+        format!("{} {verb} {sample}{value}", side.ids.join(", "))
+    });
+    format!("{place}: {}", Vec::from_iter(sides).join("; "))
+}
+
+/// Servers, tool lists, rules and `accept` entries. A run that failed for another reason, or did
+/// not end, has a fault here too, so that no reader takes it for a pass.
+pub(super) fn outside_cases(report: &Report) -> Vec<Fault<'_>> {
+    let mut faults = match report.decision {
+        None => of_servers(report),
+        Some(_) if report.exit_code == Exit::Success => Vec::new(),
+        Some(_) => of_gate(report),
+    };
+    let is_told = !faults.is_empty()
+        || report.failed_tests > 0
+        || report.comparisons.iter().any(|case| case.verdict.fails());
+    if !report.complete || (report.exit_code != Exit::Success && !is_told) {
+        let lines = [terminal::conclusion(report)].into_iter();
+        let lines = lines.chain(report.notices.iter().cloned());
+        faults.push(Fault::new("run", "the run as a whole", lines, None));
+    }
+    faults
+}
+
+/// The gate's reasons already sum up its servers and findings.
+fn of_gate(report: &Report) -> Vec<Fault<'_>> {
+    let faults = report.gate.iter().flat_map(|server| {
+        server.reasons.iter().map(|reason| {
+            let subject = format!("{} on {}", reason.id, server.implementation);
+            let lines = [reason.title.clone(), format!("fix: {}", reason.fix)];
+            let lines = lines.into_iter().chain(reason.details.iter().cloned());
+            Fault::new(reason.decision, &subject, lines, None)
+        })
+    });
+    faults.collect()
+}
+
+fn of_servers(report: &Report) -> Vec<Fault<'_>> {
+    let (mut of_cases, mut of_tools) = (HashMap::new(), HashMap::new());
+    for case in report.comparisons.iter().rev() {
+        of_cases.extend(case.position.as_ref().map(|at| (&case.case_id, at)));
+        of_tools.extend(case.position.as_ref().map(|at| (&case.tool_name, at)));
+    }
+    let mut faults = Vec::new();
+    for server in terminal::unready(report) {
+        if server.status != ServerStatus::Skipped {
+            let subject = format!("{} {}", server.id, server_state(server).1);
+            faults.push(Fault::new("server", &subject, server.reason.clone(), None));
+        }
+    }
+    for (title, all) in terminal::surface(report) {
+        let real = Vec::from_iter(all.into_iter().filter(|of| of.fails()));
+        if let Some(first) = real.first() {
+            let at = first.tool_name.as_ref().and_then(|of| of_tools.get(of));
+            let lines = real.iter().map(|of| in_words(of));
+            faults.push(Fault::new("listing", &title, lines, at.copied()));
+        }
+    }
+    for finding in &report.findings {
+        if terminal::finding_fails(report, finding) {
+            let subject = format!("{} on {}", finding.rule, finding.implementation);
+            let fix = finding.fix.iter().map(|fix| format!("fix: {fix}"));
+            let lines = [finding.message.clone()].into_iter().chain(fix);
+            let at = finding.case_id.as_ref().and_then(|of| of_cases.get(of));
+            faults.push(Fault::new("rule", &subject, lines, at.copied()));
+        }
+    }
+    for entry in &report.stale_accepts {
+        let at = entry.position.as_ref();
+        let subject = at.map_or("an `accept` entry".to_owned(), ToString::to_string);
+        let line = format!("this `accept` entry excused nothing: {}", entry.reason);
+        faults.push(Fault::new("stale", &subject, [line], at));
+    }
+    faults
+}
+
+/// "… and 3 more problems", if only `shown` of the faults were.
+pub(super) fn left_out(faults: &[Fault<'_>], shown: usize) -> Option<String> {
+    let more = faults.len().checked_sub(shown).filter(|more| *more > 0)?;
+    Some(format!("… and {}", count(more, "more problem")))
+}

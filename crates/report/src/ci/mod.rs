@@ -1,0 +1,10 @@
+//! The forms of a report that CI systems read: JUnit XML, Markdown and GitHub's annotations.
+
+mod annotations;
+mod faults;
+mod junit;
+mod markdown;
+
+pub use annotations::write_annotations;
+pub(crate) use junit::write_junit;
+pub(crate) use markdown::write_markdown;

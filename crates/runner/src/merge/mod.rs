@@ -1,0 +1,152 @@
+//! Makes one report of several, with the verdicts of one whole run.
+//!
+//! The reports are shards, single implementations, single revisions, or any mix that has each case
+//! once for each implementation and revision.
+
+mod cases;
+mod fit;
+mod rest;
+
+use std::collections::BTreeSet;
+
+use mcp_parity_model::{Basis, Report, Revision, Run, ServerRecord, Shard};
+
+use crate::Judge;
+use crate::conclusion::{Doubts, settle};
+use crate::exercise::Exercise;
+use cases::{Cases, keep_apart};
+pub use fit::check_whole;
+use fit::{Layout, Round};
+
+/// Why reports do not make a whole.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
+pub struct MergeError {
+    pub message: String,
+    pub help: &'static str,
+}
+
+impl MergeError {
+    fn new(message: String, help: &'static str) -> Self {
+        Self { message, help }
+    }
+
+    fn damaged(what: impl std::fmt::Display) -> Self {
+        let help = "a report has been changed since parity wrote it; run it again";
+        Self::new(what.to_string(), help)
+    }
+}
+
+/// The report of one run of specs.
+struct Part {
+    /// What messages call it.
+    name: String,
+    report: Report,
+    run: Run,
+    basis: Basis,
+}
+
+impl Part {
+    fn shard(&self) -> Shard {
+        self.run.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    fn server(&self, id: &str, revision: Option<Revision>) -> Option<&ServerRecord> {
+        let mut own = self.run.servers.iter().filter(|server| server.id == id);
+        own.find(|server| !self.basis.all_revisions || server.revision == revision)
+    }
+}
+
+/// Merges reports, each with a name for messages. Their order changes no verdict.
+pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
+    let mut parts = fit::parts(reports)?;
+    let layout = Layout::of(&mut parts)?;
+    let mut judge = judge_of(&parts)?;
+    let mut doubts = Doubts {
+        tested: true,
+        unjudged: parts.iter().any(|part| part.basis.unjudged),
+        ..Doubts::default()
+    };
+    let mut report = rest::gather(&parts, &layout);
+    let mut cases = Cases::new(&parts);
+    for round in &layout.rounds {
+        let mut exercise = Exercise::new(round.revision);
+        for outline in parts[0].basis.specs.iter().flat_map(|spec| &spec.cases) {
+            if outline.filtered {
+                let covering = exercise.covering(&judge, outline);
+                doubts.unexercised.extend(covering);
+                continue;
+            }
+            let (case, results) = cases.join(&mut judge, &layout, round, &outline.id)?;
+            exercise.note(&judge, &mut doubts, outline, &case, &results);
+            report.add_case(case, results);
+        }
+        for servers in line_ups(&parts, &layout, round) {
+            exercise.compare_tools(&mut judge, &mut doubts, &servers, &mut report);
+        }
+    }
+    report.notices.extend(cases.notices());
+    let basis = joint_basis(&parts, &layout);
+    let is_left_out = |id: &&String| !layout.implementations.contains(id);
+    let left_out = Vec::from_iter(basis.configured.iter().filter(is_left_out).cloned());
+    if !left_out.is_empty() {
+        let ids = left_out.join(", ");
+        let notice = format!("The config also has {ids}, of which no report was given.");
+        report.notices.push(notice);
+    }
+    settle(&mut report, &judge, &doubts, &basis, false);
+    Ok(report)
+}
+
+/// The judge of the runs, as it stood at their end.
+fn judge_of(parts: &[Part]) -> Result<Judge, MergeError> {
+    let Part { run, basis, .. } = &parts[0];
+    let mut counts = basis.specs.iter().map(|spec| spec.accepts);
+    let configured = counts.try_fold(run.accept.len(), usize::checked_sub);
+    let configured = configured.ok_or_else(|| MergeError::damaged("`accept` entries are missing"));
+    let (shared, mut rest) = run.accept.split_at(configured?);
+    let mut judge = Judge::new(&run.compare, shared).map_err(MergeError::damaged)?;
+    for spec in &basis.specs {
+        let own;
+        (own, rest) = rest.split_at(spec.accepts);
+        judge.add_accept(spec, own).map_err(MergeError::damaged)?;
+    }
+    judge.note_used(parts.iter().flat_map(|part| &part.basis.used_accepts));
+    Ok(judge)
+}
+
+/// The servers of a round as each shard found them, since a build may have changed in between.
+fn line_ups(parts: &[Part], layout: &Layout, round: &Round) -> Vec<Vec<ServerRecord>> {
+    let shards = round.sources.iter().map(Vec::len).max().unwrap_or(0);
+    let line_up = |shard: usize| {
+        let sources = layout.implementations.iter().zip(&round.sources);
+        let servers = sources.filter_map(|(id, own)| {
+            let part = &parts[*own.get(shard).or(own.first())?];
+            let mut server = part.server(id, round.revision)?.clone();
+            keep_apart(id, &mut server.tools);
+            Some(server)
+        });
+        servers.collect()
+    };
+    (0..shards).map(line_up).collect()
+}
+
+/// The basis of the one run that would have done the work of all.
+fn joint_basis(parts: &[Part], layout: &Layout) -> Basis {
+    let bases = || parts.iter().map(|part| &part.basis);
+    let named = BTreeSet::from_iter(bases().filter_map(|basis| basis.revision));
+    let mut joint = Basis::default();
+    for id in bases().flat_map(|basis| &basis.configured) {
+        if !joint.configured.contains(id) {
+            joint.configured.push(id.clone());
+        }
+    }
+    joint.all_specs = bases().all(|basis| basis.all_specs);
+    joint.all_revisions =
+        layout.rounds.len() == Revision::ALL.len() || bases().any(|basis| basis.all_revisions);
+    joint.revision = named.last().copied().filter(|_| !joint.all_revisions);
+    joint.lost = bases().any(|basis| basis.lost);
+    joint.unauthorized = bases().any(|basis| basis.unauthorized);
+    joint
+}
