@@ -48,6 +48,11 @@ pub enum Event<'a> {
     Wire {
         implementation: &'a str,
         message: &'a WireMessage,
+        /// As JSON. This and what follows are read from the whole message, however long.
+        id: Option<&'a str>,
+        method: Option<&'a str>,
+        /// It is a JSON-RPC error, or a result with `isError`.
+        is_refusal: bool,
     },
     /// The run was interrupted, and is tearing down.
     Interrupted,

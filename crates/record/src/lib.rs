@@ -2,6 +2,7 @@
 
 mod destination;
 mod draft;
+mod keeping;
 mod proxy;
 mod recording;
 mod redact;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 use std::process::ExitStatus;
 
 use destination::Destination;
+pub use keeping::{steady_expectation, without_secrets};
 use recording::Recording;
 pub use signals::exit_like;
 

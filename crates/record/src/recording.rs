@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use mcp_parity_model::{Json, Observation, Outcome};
 
 use crate::destination::Destination;
+use crate::keeping::{MAX_ANSWER_BYTES, whole_answer};
 use crate::redact::Redactor;
 use crate::{Options, draft, steady};
 
@@ -19,8 +20,6 @@ const RECORDED: [(&str, &[&str]); 4] = [
 /// A file is written anew for every message, so past these limits another one begins.
 const MAX_CALLS: usize = 500;
 const MAX_BYTES: usize = 4 * 1024 * 1024;
-/// A longer answer is not written down.
-const MAX_ANSWER_BYTES: usize = 4096;
 const MAX_TOOLS: usize = 10_000;
 
 pub(crate) struct Call {
@@ -123,9 +122,7 @@ impl Recording {
                 call.method == "tools/call" && tool.is_some_and(|t| !self.listed.contains(t));
         } else if seen.outcome == Outcome::Success && !is_interim {
             call.success = Some(true);
-            let is_tree = |json: &Json| matches!(json, Json::Object(_) | Json::Array(_));
-            let json = seen.json().filter(is_tree).map(|json| ("json", json));
-            let Some((key, answer)) = json.or_else(|| Some(("text", seen.text()?.into()))) else {
+            let Some((key, answer)) = whole_answer(&seen) else {
                 return;
             };
             call.ids = steady::new_ids(key, &answer, &call.params);

@@ -21,7 +21,7 @@ mod text;
 pub use badge::{Badge, Snippets, Tone, embeddable_url};
 pub use ci::write_annotations;
 pub use format::Format;
-pub use html::write_html;
+pub use html::{SHARED_WEB_FILES, case_view, write_html};
 pub use inert::{InertWriter, inert};
 pub use load::{LoadError, load};
 pub use progress::Progress;

@@ -11,6 +11,15 @@ impl InputSchema {
         Schema::compile(schema).map(Self)
     }
 
+    /// Where and how the arguments first fail to fit, as in "at /a: …".
+    pub fn objection(&self, arguments: &Json) -> Option<String> {
+        match self.0.fit(arguments)? {
+            Fit::Fits => None,
+            Fit::Breaks(how) | Fit::HasExtras(how) => Some(how),
+            Fit::Unexplained => Some("at the top: the value does not fit".to_owned()),
+        }
+    }
+
     /// False if it cannot be decided within the limits.
     pub fn refuses(&self, arguments: &Json) -> bool {
         !matches!(self.0.fit(arguments), None | Some(Fit::Fits))

@@ -2,7 +2,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use mcp_parity_model::{Circumstance, Direction, Event, Shutdown, Traffic, WireMessage};
+use mcp_parity_model::{
+    Circumstance, Direction, Event, Frame, Json, Shutdown, Traffic, WireMessage, excerpt,
+};
 use mcp_parity_process::{Launch, LaunchError, Mark, Process, Stopped};
 use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
 use mcp_parity_rules::{Watched, Watcher};
@@ -230,16 +232,32 @@ fn observer(server: Arc<Server>, watcher: SharedWatcher) -> Observer {
                 watcher.observe(&Traffic::Noticed(Circumstance::Logged(secret)));
             }
         }
-        let mut message = match traffic {
-            _ if !server.context.settings.wire_log => return,
-            Traffic::Sent(frame) => WireMessage::new(Direction::Sent, frame),
-            Traffic::Received(frame) => WireMessage::new(Direction::Received, frame),
-            _ => return,
-        };
-        server.context.secrets.remove_from(&mut message);
-        server.context.emit(Event::Wire {
-            implementation: server.id(),
-            message: &message,
-        });
+        match traffic {
+            _ if !server.context.settings.wire_log => {}
+            Traffic::Sent(frame) => announce(&server, Direction::Sent, frame),
+            Traffic::Received(frame) => announce(&server, Direction::Received, frame),
+            _ => {}
+        }
     })
+}
+
+fn announce(server: &Server, direction: Direction, frame: &Frame) {
+    let secrets = &server.context.secrets;
+    let shown = |mut text: String| {
+        secrets.remove_from(&mut text);
+        excerpt(&text, 200)
+    };
+    let json = frame.json.as_ref().unwrap_or(&Json::Null);
+    let id = json.get("id").map(|id| shown(id.to_string()));
+    let method = json.str_at("method").map(|name| shown(name.to_owned()));
+    let is_error = json.get("result").and_then(|result| result.get("isError"));
+    let mut message = WireMessage::new(direction, frame);
+    secrets.remove_from(&mut message);
+    server.context.emit(Event::Wire {
+        implementation: server.id(),
+        message: &message,
+        id: id.as_deref(),
+        method: method.as_deref(),
+        is_refusal: json.get("error").is_some() || is_error == Some(&Json::Bool(true)),
+    });
 }

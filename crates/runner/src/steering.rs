@@ -6,11 +6,11 @@ use tokio_util::sync::CancellationToken;
 
 use crate::cases::Bench;
 use crate::negotiation::{Field, revisions};
-use crate::{Judge, Protocol, Session};
+use crate::{Connection, Judge, Protocol, Session, StartError};
 
 impl Session {
-    /// Starts all servers at once under one revision. Those that are not ready are only reported.
-    pub async fn open_bench(&mut self) -> Bench {
+    /// Prepares and starts all servers at once under one revision, and tells how each start went.
+    pub async fn connect_all(&self) -> Vec<Result<Connection, StartError>> {
         let servers = self.servers.clone();
         let prepared = join_all(servers.iter().map(|server| server.prepare())).await;
         let field = Field {
@@ -28,6 +28,12 @@ impl Session {
                 entry.as_ref(),
             );
         }
+        entries
+    }
+
+    /// As [`Self::connect_all`]. Servers that are not ready are only reported.
+    pub async fn open_bench(&mut self) -> Bench {
+        let entries = self.connect_all().await;
         if revisions(&entries).min() != revisions(&entries).max() {
             self.notify(
                 "The servers share no protocol revision, so each ran under its own newest.",

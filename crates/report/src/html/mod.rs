@@ -14,7 +14,7 @@ mod words;
 
 use std::io::{self, BufWriter, Write};
 
-use mcp_parity_model::Report;
+use mcp_parity_model::{CaseResult, Comparison, Report};
 use serde::Serialize;
 
 use case::Case;
@@ -46,6 +46,22 @@ pub fn write_html(report: &Report, out: &mut dyn io::Write) -> io::Result<()> {
     out.write_all(page::closing().as_bytes())?;
     out.flush()
 }
+
+/// One case as the page shows it: the `Case` of `web/types.d.ts`.
+pub fn case_view(case: &Comparison, results: &[CaseResult]) -> io::Result<serde_json::Value> {
+    Ok(serde_json::to_value(Case::new(case, results)?)?)
+}
+
+/// The files of `web/` that other pages may use, by name. They import only each other.
+pub const SHARED_WEB_FILES: &[(&str, &str)] = &[
+    ("base.css", include_str!("../../web/base.css")),
+    ("detail.css", include_str!("../../web/detail.css")),
+    ("dom.js", include_str!("../../web/dom.js")),
+    ("labels.js", include_str!("../../web/labels.js")),
+    ("picture.js", include_str!("../../web/picture.js")),
+    ("theme.js", include_str!("../../web/theme.js")),
+    ("value.js", include_str!("../../web/value.js")),
+];
 
 /// Writes an inert element with a line of JSON for each item. No `<` is left in them, so no text
 /// can end the element or open a comment in it.

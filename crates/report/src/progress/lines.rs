@@ -45,6 +45,7 @@ pub(super) fn line(event: Event<'_>) -> Option<Line> {
         Event::Wire {
             implementation,
             message,
+            ..
         } => {
             let arrow = match message.direction {
                 Direction::Sent => "-->",
@@ -153,6 +154,9 @@ mod tests {
             shown(Event::Wire {
                 implementation,
                 message,
+                id: None,
+                method: None,
+                is_refusal: false,
             }),
             judged(Verdict::Agree, [Passed, Passed]),
             judged(Verdict::Accepted, [Passed, Passed]),

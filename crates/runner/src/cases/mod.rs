@@ -4,6 +4,7 @@ mod action;
 mod attempt;
 mod bench;
 mod lane;
+mod live;
 mod scenario;
 mod stage;
 mod step;

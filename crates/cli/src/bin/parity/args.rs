@@ -16,6 +16,7 @@ use crate::commands::gate::GateArgs;
 use crate::commands::generate_config::GenerateConfigArgs;
 use crate::commands::history::HistoryArgs;
 use crate::commands::init::InitArgs;
+use crate::commands::inspect::InspectArgs;
 use crate::commands::list_implementations::ListImplementationsArgs;
 use crate::commands::list_tools::ListToolsArgs;
 use crate::commands::login::{LoginArgs, LogoutArgs};
@@ -73,6 +74,8 @@ pub(crate) enum Command {
     Catalog(CatalogArgs),
     /// Merge saved reports, compare their implementations, and render them
     Report(ReportArgs),
+    /// Call all servers at once from a browser, and keep the calls as cases
+    Inspect(Box<InspectArgs>),
     /// Log in to a protected server with a browser, and keep its tokens
     Login(Box<LoginArgs>),
     /// Forget a server's tokens, and have them revoked

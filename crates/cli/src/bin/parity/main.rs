@@ -49,6 +49,7 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::Badge(args) => commands::badge::run(global, args),
         Command::Catalog(args) => commands::catalog::run(global, args),
         Command::Report(args) => commands::report::run(global, args),
+        Command::Inspect(args) => commands::inspect::run(global, args),
         Command::Login(args) => commands::login::login(global, args),
         Command::Logout(args) => commands::login::logout(global, args),
         Command::Call(args) => commands::call::run(global, args),

@@ -8,6 +8,7 @@ pub(crate) mod gate;
 pub(crate) mod generate_config;
 pub(crate) mod history;
 pub(crate) mod init;
+pub(crate) mod inspect;
 pub(crate) mod jest;
 pub(crate) mod list_implementations;
 pub(crate) mod list_tools;

@@ -1,0 +1,92 @@
+//! The dashboards, in a file of the project that a team can commit.
+
+use mcp_parity_model::Json;
+use ring::digest::{SHA256, digest};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::app::App;
+use crate::catalog::Kind;
+use crate::guard::hex;
+use crate::http::Refusal;
+use crate::project;
+use crate::save_case::check_no_secret;
+
+const FILE: &str = "parity.dashboards.json";
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    version: u32,
+    dashboards: Vec<Dashboard>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Dashboard {
+    name: String,
+    cards: Vec<Card>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Card {
+    title: String,
+    kind: Kind,
+    name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    arguments: Option<Json>,
+    /// Absent for all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    servers: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Edition {
+    /// Stands for the text that the page last read.
+    mark: String,
+    dashboards: Vec<Dashboard>,
+}
+
+fn mark(text: Option<&str>) -> String {
+    hex(digest(&SHA256, text.unwrap_or_default().as_bytes()).as_ref())
+}
+
+fn parse(text: &str) -> Result<Vec<Dashboard>, Refusal> {
+    let damaged = |cause| format!("{FILE} cannot be read: {cause}");
+    let any: Value = serde_json::from_str(text).map_err(damaged)?;
+    if any["version"] != VERSION {
+        let found = &any["version"];
+        return Err(format!("{FILE} has version {found}; this parity reads {VERSION}.").into());
+    }
+    Ok(serde_json::from_str::<File>(text)
+        .map_err(damaged)?
+        .dashboards)
+}
+
+pub(crate) fn load(app: &App) -> Result<Edition, Refusal> {
+    let text = project::read(&app.project.file(FILE)?)?;
+    Ok(Edition {
+        mark: mark(text.as_deref()),
+        dashboards: text.as_deref().map_or(Ok(Vec::new()), parse)?,
+    })
+}
+
+pub(crate) fn save(app: &App, edition: Edition) -> Result<Value, Refusal> {
+    let path = app.project.file(FILE)?;
+    let old = project::read(&path)?;
+    if mark(old.as_deref()) != edition.mark {
+        let advice = "has changed since the page read it, so nothing was saved. Try again.";
+        return Err(Refusal::new(409, format!("{FILE} {advice}")));
+    }
+    let file = File {
+        version: VERSION,
+        dashboards: edition.dashboards,
+    };
+    let text = serde_json::to_string_pretty(&file)? + "\n";
+    check_no_secret(app, &Json::parse(&text)?)?;
+    project::write(&path, &text)?;
+    Ok(json!({ "mark": mark(Some(&text)) }))
+}

@@ -1,0 +1,84 @@
+//! The folder outside which the page can name no file.
+
+use std::fs;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use mcp_parity_report::replace_file;
+use mcp_parity_spec::Config;
+
+use crate::http::Refusal;
+
+pub(crate) struct Project {
+    /// With links resolved.
+    pub(crate) root: PathBuf,
+}
+
+impl Project {
+    /// The config's folder, or the one above if that is `configs`; else the current folder.
+    pub(crate) fn of(config: &Config) -> io::Result<Self> {
+        let root = match config.path.as_deref().and_then(Path::parent) {
+            Some(folder) if folder.ends_with("configs") => folder.join(".."),
+            Some(folder) => folder.join("."),
+            None => std::env::current_dir()?,
+        };
+        let root = root.canonicalize()?;
+        Ok(Self { root })
+    }
+
+    pub(crate) fn name(&self) -> String {
+        let name = self.root.file_name().unwrap_or_default();
+        name.to_string_lossy().into_owned()
+    }
+
+    /// How the page names `path`, if it may.
+    pub(crate) fn relative(&self, path: &Path) -> Option<String> {
+        let real = resolved(path).ok()?;
+        let parts = real.strip_prefix(&self.root).ok()?.iter();
+        let parts = parts.map(|part| part.to_str().filter(|name| !name.starts_with('.')));
+        Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+    }
+
+    /// Where `name` really is, which need not exist. Hidden folders such as `.git` are outside.
+    pub(crate) fn file(&self, name: &str) -> Result<PathBuf, Refusal> {
+        let is_plain = |part| matches!(part, Component::Normal(_));
+        let inside = (Path::new(name).components().all(is_plain))
+            .then(|| self.relative(&self.root.join(name)))
+            .flatten();
+        let inside = inside.ok_or_else(|| {
+            Refusal::new(403, format!("`{name}` is outside the project, or hidden."))
+        })?;
+        Ok(self.root.join(inside))
+    }
+}
+
+/// With the links resolved in as much of it as exists. A link to nothing is an error.
+pub(crate) fn resolved(path: &Path) -> io::Result<PathBuf> {
+    match (path.symlink_metadata(), path.parent(), path.file_name()) {
+        (Err(_), Some(parent), Some(name)) => Ok(resolved(parent)?.join(name)),
+        _ => path.canonicalize(),
+    }
+}
+
+/// None if there is no such file.
+pub(crate) fn read(path: &Path) -> Result<Option<String>, Refusal> {
+    match fs::read_to_string(path) {
+        Ok(text) => Ok(Some(text)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(format!("Cannot read {}: {cause}", path.display()).into()),
+    }
+}
+
+/// Replaces the file at once, and keeps its mode.
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), Refusal> {
+    let attempt = || {
+        let mode = fs::metadata(path).ok().map(|old| old.permissions());
+        if mode.as_ref().is_some_and(|mode| mode.readonly()) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        replace_file(path, |out| out.write_all(text.as_bytes()))?;
+        mode.map_or(Ok(()), |mode| fs::set_permissions(path, mode))
+    };
+    attempt().map_err(|cause| format!("Cannot write {}: {cause}", path.display()).into())
+}
