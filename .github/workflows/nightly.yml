@@ -72,6 +72,8 @@ jobs:
         with:
           name: parity
           path: bin
+      - if: matrix.implementation == 'python' || matrix.implementation == 'go'
+        run: command -v Xvfb || (sudo apt-get update -qq && sudo apt-get install -y -qq xvfb)
       - run: chmod +x "$PARITY_BIN" && scripts/nightly run "$SDKS" "$IMPLEMENTATION" "$REVISION"
       - uses: actions/upload-artifact@v4
         with:
