@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use mcp_parity_model::{Accept, CompareSettings, Object, Position, Transport};
 
 use crate::{
-    CommandLine, Container, Mistakes, OAuthSettings, Service, Template, command, paths, read,
+    CommandLine, Container, FailsWhen, Mistakes, OAuthSettings, Service, Template, command, paths, read,
 };
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];
@@ -74,6 +74,7 @@ pub struct Implementation {
     pub expected_tool_count: Option<usize>,
     /// By the name that specs give the tool.
     pub rename: IndexMap<String, Rename>,
+    pub fails_when: FailsWhen,
     pub client: ClientSettings,
     pub position: Option<Position>,
 }
@@ -102,6 +103,7 @@ impl Implementation {
             expected_categories: None,
             expected_tool_count: None,
             rename: IndexMap::new(),
+            fails_when: FailsWhen::default(),
             client: ClientSettings::default(),
             position: None,
         }

@@ -32,7 +32,7 @@ pub use catalog::{Catalog, Listing, parse_base_url};
 pub use command::{CommandLine, server_template, split_command};
 pub use config::{ClientSettings, Config, Implementation, Remote, Rename};
 pub use container::{Container, Mount};
-pub use expect::{Answer, Capture, Expect, is_subset};
+pub use expect::{Answer, Capture, Expect, FailsWhen, is_subset};
 pub use hook::{Action, Content, CustomHook, Hook};
 pub use load::load_specs;
 pub use mistake::{Mistake, Mistakes};

@@ -1,3 +1,4 @@
+mod fails_when;
 mod images;
 
 use serde_json::json;

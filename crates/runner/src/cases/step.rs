@@ -43,6 +43,7 @@ impl Attempt<'_> {
             answer,
             ..
         } = &mut taken;
+        stage.server.implementation().fails_when.apply(observation);
         // A task, or a request that is sent back for input, outlasts one exchange.
         let duration = match answer {
             Some(answer) if step.manner.task.is_none() && step.manner.script.is_none() => {
@@ -149,7 +150,10 @@ impl Attempt<'_> {
         let connection = self.connection().await?;
         let answer = connection.send(&request).await;
         self.note(&answer, &connection).await;
-        Ok((observe_request(request, &answer), answer))
+        let mut observation = observe_request(request, &answer);
+        let fails_when = &self.stage.server.implementation().fails_when;
+        fails_when.apply(&mut observation);
+        Ok((observation, answer))
     }
 
     pub(super) async fn call_request(

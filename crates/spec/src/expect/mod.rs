@@ -3,6 +3,7 @@
 mod binary;
 mod capture;
 mod check;
+mod fails_when;
 mod files;
 mod matcher;
 mod notifications;
@@ -22,6 +23,7 @@ use crate::{Scope, Snapshot};
 pub(crate) use binary::{BinaryCheck, ImageCheck};
 pub use capture::Capture;
 pub(crate) use check::{ANSWER_NAMES, Check, CustomCheck};
+pub use fails_when::FailsWhen;
 pub(crate) use files::{FileCheck, FileFacet};
 pub(crate) use matcher::{Condition, Matcher, Operand, TYPE_NAMES, Test};
 pub(crate) use notifications::Notification;

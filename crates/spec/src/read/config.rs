@@ -50,6 +50,7 @@ pub(super) const IMPLEMENTATION_KEYS: &[&str] = &[
     "expectedCategories",
     "expectedToolCount",
     "rename",
+    "failsWhen",
     "client",
 ];
 const PARALLEL_KEYS: [&str; 2] = ["maxConcurrentImplementations", "maxConcurrentTestsPerImpl"];
@@ -173,6 +174,7 @@ impl Reader<'_> {
             rename: self
                 .optional(fields, "rename", Self::renames)
                 .unwrap_or_default(),
+            fails_when: self.fails_when(fields),
             client: self
                 .optional(fields, "client", Self::client)
                 .unwrap_or_default(),

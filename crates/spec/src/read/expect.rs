@@ -11,7 +11,7 @@ use crate::expect::{ANSWER_NAMES, BinaryCheck, Check, FileCheck, FileFacet, Noti
 use crate::expect::{Matcher, Operand, Subset, Test};
 use crate::template::{Part, expression};
 use crate::yaml::{Entry, Kind, Node};
-use crate::{Expect, JsonTemplate, Template};
+use crate::{Expect, FailsWhen, JsonTemplate, Template};
 
 const EXPECT_KEYS: &[&str] = &[
     "success",
@@ -52,6 +52,17 @@ impl Reader<'_> {
         let position = position.map(|node| self.position(node));
         let checks = fields.entries.iter().filter_map(|entry| self.checks(entry));
         Some(Expect::new(wanted, position, checks.flatten().collect()))
+    }
+
+    pub(super) fn fails_when(&mut self, fields: &Fields) -> FailsWhen {
+        let sign = |reader: &mut Self, node: &Node| {
+            reader.not_empty(node)?;
+            let fields = reader.fields(node, "`failsWhen`", &[&["text", "json", "paths"]])?;
+            let checks = fields.entries.iter().filter_map(|entry| reader.checks(entry));
+            Some(checks.flatten().collect())
+        };
+        let signs = self.with_names(&[], |reader| reader.list(fields, "failsWhen", sign));
+        FailsWhen { signs }
     }
 
     fn wanted(&mut self, node: &Node) -> Option<Wanted> {

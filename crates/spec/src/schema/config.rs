@@ -60,6 +60,7 @@ fn implementation() -> Value {
         "fixture": text() => "Replaces the top-level `fixture`.",
         "expectedCategories": texts() => "The spec categories it implements. Others are skipped.",
         "expectedToolCount": count() => "How many tools `parity validate` should find.",
+        "failsWhen": super::expect::fails_when() => "How a result without `isError` tells a failure.",
         "rename": each_entry(rename()) => "How it spells a tool, by the name in the specs.",
         "client": named("client") => "What the client offers the server.",
     });

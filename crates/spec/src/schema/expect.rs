@@ -55,6 +55,14 @@ fn expect() -> Value {
     })
 }
 
+pub(super) fn fails_when() -> Value {
+    each_of(map(keys! {
+        "text": matcher() => "The text blocks joined by newlines, or a matcher.",
+        "json": any() => "A part of the text parsed as JSON, or else of `structuredContent`.",
+        "paths": each_entry(either([named("tests"), any()])) => "A value or matcher by JSONPath.",
+    }))
+}
+
 fn tests() -> Vec<Key> {
     let number = || either([json!({ "type": "number" }), template()]);
     let own = keys! {

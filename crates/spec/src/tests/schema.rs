@@ -80,7 +80,7 @@ fn tables(schema: &Value, maps: &mut BTreeSet<Names>, choices: &mut BTreeSet<Nam
 const WHOLE_CONFIG: &str = "
 parallel: { maxConcurrentTestsPerImpl: 2 }
 implementations:
-  a: { url: 'http://127.0.0.1/', transport: streamable-http, oauth: { scopes: a }, rename: { t: { tool: u } } }
+  a: { url: 'http://127.0.0.1/', transport: streamable-http, oauth: { scopes: a }, rename: { t: { tool: u } }, failsWhen: { text: no } }
 ";
 const WHOLE_SPEC: &str = "
 tool: t
