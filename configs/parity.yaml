@@ -1,6 +1,7 @@
 # The four reference servers. fixtures/servers/CONTRACT.md says what they do.
 version: 1
-specs: [../specs/core, ../specs/ui]
+# No reference server has `actions`, so its cases are skipped here. hanzo.yaml runs them.
+specs: [../specs/core, ../specs/ui, ../specs/actions]
 reports: ../reports
 fixture: ../fixtures/project
 

@@ -4,6 +4,8 @@ import { el } from "./dom.js";
 
 /** A close-up shows at least this many pixels across. */
 const CLOSEST = 16;
+/** With fewer pixels across, each is drawn as a square. */
+const ENLARGED = 400;
 
 /** @param {string} tag @param {Record<string, string | number>} attributes @param {Node[]} parts */
 function drawn(tag, attributes, ...parts) {
@@ -16,6 +18,7 @@ function drawn(tag, attributes, ...parts) {
 /** @param {Picture} picture @param {number[]} box The part to show. @param {string} label */
 function pictureView({ mimeType, data, width, height, changed }, box, label) {
   const image = drawn("image", { href: `data:${mimeType};base64,${data}`, width, height });
+  image.classList.toggle("enlarged", box[2] < ENLARGED);
   // The frame stands off from the pixels, and has two colours to show on any of them.
   const gap = Math.max(box[2], box[3]) / 80;
   const frames = (changed ? [changed] : []).flatMap(([x, y, across, down]) => {

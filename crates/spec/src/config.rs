@@ -5,7 +5,8 @@ use indexmap::IndexMap;
 use mcp_parity_model::{Accept, CompareSettings, Object, Position, Transport};
 
 use crate::{
-    CommandLine, Container, FailsWhen, Mistakes, OAuthSettings, Service, Template, command, paths, read,
+    CommandLine, Container, FailsWhen, Mistakes, OAuthSettings, Service, Template, command, paths,
+    read,
 };
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];

@@ -58,7 +58,10 @@ impl Reader<'_> {
         let sign = |reader: &mut Self, node: &Node| {
             reader.not_empty(node)?;
             let fields = reader.fields(node, "`failsWhen`", &[&["text", "json", "paths"]])?;
-            let checks = fields.entries.iter().filter_map(|entry| reader.checks(entry));
+            let checks = fields
+                .entries
+                .iter()
+                .filter_map(|entry| reader.checks(entry));
             Some(checks.flatten().collect())
         };
         let signs = self.with_names(&[], |reader| reader.list(fields, "failsWhen", sign));

@@ -25,6 +25,7 @@ pub(super) fn definitions() -> Vec<(&'static str, Value)> {
         ("compare", compare()),
         ("accept", accept()),
         ("client", client()),
+        ("tests", map(super::expect::tests())),
     ]
 }
 

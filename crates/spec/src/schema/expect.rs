@@ -8,7 +8,7 @@ use super::shapes::*;
 use crate::expect::TYPE_NAMES;
 
 pub(super) fn definitions() -> Vec<(&'static str, Value)> {
-    vec![("expect", expect()), ("tests", map(tests()))]
+    vec![("expect", expect())]
 }
 
 /// For a value that is text or a number.
@@ -63,7 +63,7 @@ pub(super) fn fails_when() -> Value {
     }))
 }
 
-fn tests() -> Vec<Key> {
+pub(super) fn tests() -> Vec<Key> {
     let number = || either([json!({ "type": "number" }), template()]);
     let own = keys! {
         "equals": any() => "Equals this.",

@@ -9,7 +9,11 @@ pub(super) fn repository() -> &'static Path {
 
 #[test]
 fn configs_and_their_specs_load() {
-    for name in ["configs/parity.yaml", "configs/filesystem.yaml"] {
+    for name in [
+        "configs/parity.yaml",
+        "configs/filesystem.yaml",
+        "configs/hanzo.yaml",
+    ] {
         let config = Config::load(&repository().join(name)).unwrap_or_else(|all| panic!("{all}"));
         let ids: Vec<_> = config.implementations.into_iter().map(|i| i.id).collect();
         let specs = load_specs(&config.specs, Some(&ids)).unwrap_or_else(|all| panic!("{all}"));

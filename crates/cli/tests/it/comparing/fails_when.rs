@@ -41,7 +41,10 @@ fn only_a_whole_sign_counts_and_only_on_its_server() {
             input: { text: fine }
     "#;
     let run = project(spec).test("").exits(1);
-    let statuses = |id| ["half a sign", "no JSON", "a sign", "in a hook"].map(|case| run.result(case, id)["status"].clone());
+    let statuses = |id| {
+        ["half a sign", "no JSON", "a sign", "in a hook"]
+            .map(|case| run.result(case, id)["status"].clone())
+    };
     assert_eq!(statuses("a"), ["passed", "passed", "failed", "error"]);
     assert_eq!(statuses("b"), ["passed"; 4]);
     assert_eq!(run.difference("a sign")["kind"], "outcome");
