@@ -1,9 +1,26 @@
 # The four reference servers. fixtures/servers/CONTRACT.md says what they do.
 version: 1
 # No reference server has `actions`, so its cases are skipped here. hanzo.yaml runs them.
-specs: [../specs/core, ../specs/ui, ../specs/actions]
+specs: [../specs/core, ../specs/ui, ../specs/autogui, ../specs/actions]
 reports: ../reports
 fixture: ../fixtures/project
+
+# A private screen for a server's AutoGUI tools, and on it a window that reports what it receives.
+x-desktop: &desktop
+  display:
+    categories: [autogui]
+    requires: [Xvfb]
+    # Numbered after a free port. Left to choose, Xvfb would start from :0, the user's own.
+    command: Xvfb :{{ port }} -displayfd 1 -nolisten tcp -noreset -s 0 -screen 0 400x300x24
+    ready: { output: '^\d+$' }
+    values: { name: ":{{ port }}" }
+  window:
+    categories: [autogui]
+    requires: [python3]
+    cwd: ../fixtures/desktop
+    command: [python3, window.py, "{{ services.display.name }}", "{{ state }}/window"]
+    ready: { file: "{{ state }}/window" }
+    values: { pipe: "{{ state }}/window" }
 
 implementations:
   rust:
@@ -33,9 +50,10 @@ implementations:
     prepare: ./prepare
     cwd: ../fixtures/servers/python
     command: .venv/bin/python
-    args: [-m, reference_server, --root, "{{ workspace }}"]
-    expectedCategories: [files, search, shell, edit, resources, prompts]
-    expectedToolCount: 18
+    args: [-m, reference_server, --root, "{{ workspace }}", "--display={{ services.display.name }}"]
+    services: *desktop
+    expectedCategories: [files, search, shell, edit, resources, prompts, autogui]
+    expectedToolCount: 31
   go:
     name: Reference server on the Go SDK
     language: go
@@ -43,9 +61,10 @@ implementations:
     prepare: ./prepare
     cwd: ../fixtures/servers/go
     command: bin/reference-server
-    args: [--root, "{{ workspace }}", --registry, ../../registry]
-    expectedCategories: [files, search, shell, edit, resources, prompts, ui]
-    expectedToolCount: 29
+    args: [--root, "{{ workspace }}", --registry, ../../registry, "--display={{ services.display.name }}"]
+    services: *desktop
+    expectedCategories: [files, search, shell, edit, resources, prompts, ui, autogui]
+    expectedToolCount: 42
 
 compare:
   # Two refusals agree only if they have the same cause.
@@ -116,6 +135,12 @@ accept:
     path: $.outputSchema.properties.*.type
     value: [array, "null"]
     reason: A Go slice may be nil, so the inferred schema allows null
+  - tool: autogui_hotkey
+    implementations: [go]
+    kind: schema
+    path: $.inputSchema.properties.keys.type
+    value: [array, "null"]
+    reason: A Go slice may be nil, so the inferred schema allows null
   - case: resources/refuses an unknown address
     implementations: [rust]
     revisions: [2024-11-05, 2025-03-26, 2025-06-18, 2025-11-25]
@@ -148,6 +173,11 @@ accept:
     kind: schema
     value: not listed
     reason: Only two servers have the UI tools
+  - tool: autogui_*
+    implementations: [rust, typescript]
+    kind: schema
+    value: not listed
+    reason: Only two servers have the AutoGUI tools
   - case: "*/generated invalid, unknown argument*"
     implementations: [go]
     reason: The Go SDK closes an inferred schema; the others ignore an unknown argument
