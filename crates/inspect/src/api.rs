@@ -25,11 +25,17 @@ pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body
         "servers/restart" => Body::json(seat::restart(app, from_slice(body)?)?),
         "servers/stderr" => Body::json(app.redacted(app.seat(&id()?)?.stderr())),
         "catalog" => Body::json(catalog::items(app)),
-        "catalog/reload" => Body::json(catalog::reload(app)),
+        "catalog/reload" => {
+            catalog::reload(app);
+            Body::json(())
+        }
         "catalog/item" => Body::json(catalog::item(app, from_slice(body)?)?),
         "check" => Body::json(catalog::check(from_slice(body)?)),
         "call" => Body::json(call::make(app, from_slice(body)?).await?),
-        "call/cancel" => Body::json(app.calls.cancel(&id()?)),
+        "call/cancel" => {
+            app.calls.cancel(&id()?);
+            Body::json(())
+        }
         "questions" => Body::json(app.redacted(app.desk.questions())),
         "questions/answer" => Body::json(app.desk.answer(from_slice(body)?)?),
         "specs" => Body::json(save_case::spec_files(app)),
@@ -37,7 +43,10 @@ pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body
         "dashboards" => Body::json(dashboards::load(app)?),
         "dashboards/save" => Body::json(dashboards::save(app, from_slice(body)?)?),
         "run" => Body::json(runs::start(app, from_slice(body)?)?),
-        "run/stop" => Body::json(app.runs.stop()),
+        "run/stop" => {
+            app.runs.stop();
+            Body::json(())
+        }
         "reports" => Body::json(app.reports.list(&app.guard).await?),
         "reports/delete" => Body::json(app.reports.delete(&id()?)?),
         "history" => Body::json(history::list(app)?),
