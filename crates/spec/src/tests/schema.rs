@@ -81,6 +81,10 @@ const WHOLE_CONFIG: &str = "
 parallel: { maxConcurrentTestsPerImpl: 2 }
 implementations:
   a: { url: 'http://127.0.0.1/', transport: streamable-http, oauth: { scopes: a }, rename: { t: { tool: u } }, failsWhen: { text: no } }
+  b:
+    command: b
+    container: { image: i, mounts: [{ source: ., target: /m }] }
+    services: { s: { command: s, ready: { file: f } } }
 ";
 const WHOLE_SPEC: &str = "
 tool: t
