@@ -72,7 +72,7 @@ impl Badge {
     /// How many of a report's cases every implementation ran, passed and agreed on.
     pub fn of_parity(report: &Report) -> Self {
         let is_lone_shard = matches!(&report.runs[..], [run]
-            if run.shard.is_some());
+            if run.shard.is_some_and(|shard| shard.count > 1));
         if !report.complete || is_lone_shard {
             return Self::new("parity", "incomplete", Tone::Unknown);
         }

@@ -1,4 +1,5 @@
 // The release gate: each server's decision with its reasons, and the tool-by-host table.
+import { changesSection } from "./changes.js";
 import { overview } from "./data.js";
 import { add, batches, button, el, fold, sentence } from "./dom.js";
 import { LABELS, badge, figure, stateLabel } from "./labels.js";
@@ -46,7 +47,8 @@ export function decisionPanel() {
       reasons.map(reasonCard),
     ),
   );
-  return el("div", "stack", sections);
+  const changes = overview.gate.map(({ id, baseline }) => baseline && changesSection(id, baseline));
+  return el("div", "stack", sections, changes);
 }
 
 /** @param {Objection[]} objections */

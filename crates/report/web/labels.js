@@ -36,6 +36,10 @@ export const LABELS = /** @type {const} */ ({
   "authorization-required": ["!", "authorization required", "warn"],
   blocked: ["✗", "blocked", "bad"],
 
+  safe: ["✓", "safe", "good"],
+  risky: ["△", "risky", "warn"],
+  breaking: ["✗", "breaking", "bad"],
+
   fits: ["✓", "breaks no known rule", "good"],
   altered: ["~", "altered", "calm"],
   unreachable: ["–", "out of reach", "quiet"],

@@ -66,6 +66,23 @@ export interface Gate {
   reasons: Reason[];
   hosts: HostFit[];
   tools: string[];
+  baseline: Changes | null;
+}
+
+export interface Changes {
+  since: string;
+  tally: string;
+  changes: Change[];
+  notCompared: string[];
+}
+
+export interface Change {
+  impact: "safe" | "risky" | "breaking";
+  rule: string;
+  subject: string;
+  path: string | null;
+  message: string;
+  example: [string, string] | null;
 }
 
 export interface Reason {

@@ -46,6 +46,16 @@ fn a_breaking_change_since_a_server_blocks_and_shows_a_call() {
         "tool add: is no longer listed",
         "now refused:",
     ]);
+    assert!(
+        project
+            .read("out/report.md")
+            .contains("- **breaking:** tool add")
+    );
+    assert!(
+        project
+            .read("out/report.html")
+            .contains(r#""impact":"breaking""#)
+    );
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::terminal;
 use crate::text::{clip, printable};
 
 /// GitHub refuses a comment of more than 65,536 characters.
-const MAX_BYTES: usize = 60_000;
+pub(super) const MAX_BYTES: usize = 60_000;
 const MAX_FAULTS: usize = 20;
 
 pub(crate) fn write_markdown(
@@ -20,6 +20,9 @@ pub(crate) fn write_markdown(
     detail: Detail,
     out: &mut dyn Write,
 ) -> io::Result<()> {
+    if let Some(decision) = report.decision {
+        return super::gate::write(report, decision, out);
+    }
     let mut page = heading(report);
     let summary = terminal::summary_lines(report);
     page += &fenced(&summary, MAX_BYTES / 6);

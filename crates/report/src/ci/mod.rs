@@ -2,6 +2,7 @@
 
 mod annotations;
 mod faults;
+mod gate;
 mod junit;
 mod markdown;
 

@@ -1,8 +1,11 @@
 //! The gate's decision on one server.
 
+mod changes;
+
 use mcp_parity_model::{Assessment, Decision, HostFit, Reason};
 use serde::Serialize;
 
+use self::changes::Changes;
 use crate::gate::{facts, tool_names};
 
 #[derive(Serialize)]
@@ -14,6 +17,7 @@ pub(super) struct Gate<'a> {
     reasons: &'a [Reason],
     hosts: &'a [HostFit],
     tools: Vec<&'a str>,
+    baseline: Option<Changes<'a>>,
 }
 
 impl<'a> Gate<'a> {
@@ -26,6 +30,7 @@ impl<'a> Gate<'a> {
             reasons: &assessment.reasons,
             hosts: &assessment.hosts,
             tools: tool_names(assessment),
+            baseline: assessment.baseline.as_ref().map(Changes::new),
         }
     }
 }

@@ -32,6 +32,7 @@ const MODULES: &[&str] = &[
     include_str!("../../web/charts.js"),
     include_str!("../../web/rules.js"),
     include_str!("../../web/exploration.js"),
+    include_str!("../../web/changes.js"),
     include_str!("../../web/gate.js"),
     include_str!("../../web/servers.js"),
     include_str!("../../web/header.js"),

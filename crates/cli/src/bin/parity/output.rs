@@ -59,6 +59,12 @@ impl<'a> Output<'a> {
         }
     }
 
+    /// Saves these formats too, in `fallback` if no folder was named.
+    pub(crate) fn save_as(&mut self, formats: Vec<Format>, fallback: Option<&'a Path>) {
+        self.saved = formats;
+        self.dir = self.dir.or(fallback);
+    }
+
     /// A file that cannot be written is noted in the report, and changes its exit code.
     pub(crate) fn tell(&self, report: &mut Report) -> io::Result<()> {
         let saved = self.dir.map(|dir| save_with(report, dir, &self.saved));

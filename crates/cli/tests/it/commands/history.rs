@@ -57,6 +57,30 @@ fn a_report_is_kept_shown_exported_and_deleted() {
 }
 
 #[test]
+fn diff_lists_what_changed_since_the_report_before() {
+    let project = Project::empty();
+    project.parity("gate app=test-server");
+    project
+        .parity("history diff")
+        .exits(2)
+        .says(&["the first of its server"]);
+    project.parity("gate 'app=test-server --without add'");
+    let removed = project.parity("history diff app").exits(1);
+    removed.says(&["Report 1", "Report 2", "breaking", "tool add"]);
+    let added = json(project.parity("history diff 2 1 --json").exits(0));
+    assert!(
+        items(&added["changes"])
+            .iter()
+            .any(|one| one["rule"] == "tool-added")
+    );
+    project.parity("gate 'app=test-server --fault fail-start'");
+    project
+        .parity("history diff")
+        .exits(2)
+        .says(&["could not be opened"]);
+}
+
+#[test]
 fn the_limits_can_be_changed() {
     let project = Project::empty();
     project

@@ -56,6 +56,13 @@ fn reasons_come_gravest_first_each_with_a_fix() {
     let run = gate(&project, &format!("-- {SOUND} {faults}")).exits(1);
     let expected = ["stdio/stdout-clean", "host/tool-name-characters"];
     assert_eq!(reasons(&run), expected);
+    let markdown = project.read("out/report.md");
+    assert!(
+        markdown.starts_with("# Release gate: blocked\n"),
+        "{markdown}"
+    );
+    assert_eq!(markdown.matches("**Fix:**").count(), 2);
+    assert!(markdown.contains("| say.it | ✗ |"), "{markdown}");
     let finding = run.finding("host/tool-name-characters");
     assert_eq!(
         [&finding["toolName"], &finding["pointer"]],
@@ -151,7 +158,7 @@ fn a_protected_server_needs_credentials_which_reach_no_report() {
         authorization["resourceMetadata"].is_object(),
         "{authorization}"
     );
-    for file in ["out/report.json", "out/report.html"] {
+    for file in ["out/report.json", "out/report.md", "out/report.html"] {
         assert!(!project.read(file).contains("open-sesame"), "{file}");
     }
 }
@@ -179,5 +186,19 @@ fn mistakes_are_told_before_a_server_starts() {
             .exits(2)
             .says(&[message]);
         assert_eq!(project.journal("start"), [""; 0]);
+    }
+}
+
+#[test]
+fn format_chooses_the_files_as_in_mcptest() {
+    for (format, has_markdown) in [("both", true), ("json", false)] {
+        let project = Project::empty();
+        let run = project.parity(&format!("gate --format {format} -- {SOUND}"));
+        run.exits(0).says(&["READY"]);
+        assert!(project.path("parity-reports/report.json").exists());
+        assert_eq!(
+            project.path("parity-reports/report.md").exists(),
+            has_markdown
+        );
     }
 }

@@ -83,10 +83,9 @@ fn load(path: &Path) -> Result<(String, Report), Problem> {
         true => path.join("report.json"),
         false => path.to_owned(),
     };
-    let name = file.display().to_string();
-    let report = fs::read(&file).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-    let report = report.map_err(|cause| Problem::Usage(format!("cannot read {name}: {cause}")))?;
-    Ok((name, report))
+    let report =
+        mcp_parity_report::load(&file).map_err(|cause| Problem::Usage(cause.to_string()))?;
+    Ok((file.display().to_string(), report))
 }
 
 fn decision(report: &Report, server: Option<&str>) -> Result<Option<Decision>, Problem> {

@@ -1,12 +1,13 @@
 mod baseline;
 
 use std::fmt::Display;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use mcp_parity_gate::{Options, Policy, decide, examine, hold_against, host_names};
 use mcp_parity_model::{Decision, Exit, Severity};
+use mcp_parity_report::Format;
 use mcp_parity_spec::{check_id, load_specs, parse_duration};
 
 use self::baseline::{Source, earlier_server};
@@ -14,6 +15,9 @@ use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
+
+/// Where `--format` writes if no folder is named.
+const DEFAULT_FOLDER: &str = "parity-reports";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,6 +59,9 @@ pub(crate) struct GateArgs {
     /// Cancel a call without blame after this long [default: 1s]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     patience: Option<Duration>,
+    /// Files to write beside JSON and HTML: markdown or junit; `json` and `both` as in mcptest [default: markdown]
+    #[arg(long, value_name = "FORMAT", value_delimiter = ',', value_parser = parse_format)]
+    format: Vec<Format>,
     /// Keep no report for `parity history`
     #[arg(long)]
     no_history: bool,
@@ -87,6 +94,10 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     let mut execution = Execution::of_servers("gate", global, &args.run, &config, &named, servers)?;
     let earlier = execution.servers.pop_if(|_| has_earlier);
     execution.quiet = args.quiet;
+    match &args.format[..] {
+        [] => execution.output.save_as(vec![Format::Markdown], None),
+        named => (execution.output).save_as(named.to_vec(), Some(Path::new(DEFAULT_FOLDER))),
+    }
     execution.settings.permission = args.tools.permission();
     execution.settings.all_specs = false;
     let categories = super::validate::category_specs(&config, &execution.servers)?;
@@ -146,6 +157,13 @@ impl GateArgs {
             Some(name) => policy.fail_on_severity = Some(named("severity", name, Severity::ALL)?),
         }
         Ok(policy)
+    }
+}
+
+fn parse_format(name: &str) -> Result<Format, &'static str> {
+    match name {
+        "both" => Ok(Format::Markdown),
+        name => name.parse(),
     }
 }
 

@@ -1,5 +1,7 @@
 //! `parity history`, and how the gate adds to it.
 
+mod diff;
+
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -20,6 +22,7 @@ A REPORT is a number from `list`, or a server, which stands for its latest repor
 
 Examples:
   parity history list
+  parity history diff rust
   parity history export 12 > baseline.json
 
 The history is in the folder that PARITY_HISTORY names, or else in ~/.local/state/parity/history.";
@@ -44,6 +47,16 @@ enum Action {
     Show {
         /// [default: the latest]
         report: Option<String>,
+    },
+    /// List what changed between two reports
+    #[command(after_help = "Examples:\n  parity history diff rust\n  parity history diff 9 12")]
+    Diff {
+        /// Alone, it is compared with the one before it of the same server [default: the latest]
+        #[arg(value_name = "REPORT")]
+        first: Option<String>,
+        /// The newer one
+        #[arg(value_name = "REPORT")]
+        second: Option<String>,
     },
     /// Print a report as JSON, or write its files
     #[command(after_help = "Examples:\n  parity history export rust --output-dir saved")]
@@ -115,6 +128,14 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
                 true => write_json(&report, out),
                 false => write_terminal(&report, Detail::new(global.verbose), out),
             })?;
+        }
+        Action::Diff { first, second } => {
+            let named = entries.find(first.as_deref())?;
+            let (old, new) = match second {
+                Some(second) => (named, entries.find(Some(second))?),
+                None => (entries.before(named)?, named),
+            };
+            return diff::run(global, &history, old, new);
         }
         Action::Export { report, output_dir } => {
             let report = history.report(entries.find(report.as_deref())?.id)?;
@@ -195,6 +216,17 @@ impl<'a> Entries<'a> {
                 Err(Problem::unknown("server in the history named", name, known))
             }
         }
+    }
+
+    fn before(&self, entry: &Entry) -> Result<&'a Entry, Problem> {
+        let mut older = self.0.iter().filter(|one| one.id < entry.id);
+        let found = older.find(|one| one.is_of_same_server(entry));
+        found.ok_or_else(|| {
+            Problem::usage(
+                format!("report {} is the first of its server", entry.id),
+                "name two reports, or run the gate again",
+            )
+        })
     }
 }
 
