@@ -23,7 +23,7 @@ pub use ci::write_annotations;
 pub use format::Format;
 pub use html::{SHARED_WEB_FILES, case_view, write_html};
 pub use inert::{InertWriter, inert};
-pub use load::{LoadError, load};
+pub use load::{LoadError, load, read_json};
 pub use progress::Progress;
 pub use save::{SaveError, replace_file, save, save_with, write_json};
 pub use table::table;

@@ -23,7 +23,12 @@ pub fn load(path: &Path) -> Result<Report, LoadError> {
     let name = path.display();
     let bytes =
         fs::read(path).map_err(|cause| LoadError(format!("cannot read {name}: {cause}")))?;
-    parse(&bytes).map_err(|problem| LoadError(format!("{name} {}", clip(&problem, 400))))
+    read_json(&name.to_string(), &bytes)
+}
+
+/// As [`load`], from the `bytes` of what is called `name`.
+pub fn read_json(name: &str, bytes: &[u8]) -> Result<Report, LoadError> {
+    parse(bytes).map_err(|problem| LoadError(format!("{name} {}", clip(&problem, 400))))
 }
 
 fn parse(bytes: &[u8]) -> Result<Report, String> {

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use mcp_parity_baseline::counterpart;
 use mcp_parity_gate::{download, take_inventories};
-use mcp_parity_model::{Event, Exit, FORMAT_VERSION, Report, excerpt};
+use mcp_parity_model::{Event, Exit, Report};
+use mcp_parity_report::{load, printable, read_json};
 use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Config, Implementation};
 use url::Url;
@@ -49,11 +50,7 @@ impl<'a> Source<'a> {
         let (servers, settings) = (&execution.servers, &execution.settings);
         let saved = match self {
             Self::Server(_) => return list(Vec::from_iter(earlier), settings),
-            Self::File(path) => {
-                let name = path.display().to_string();
-                let bytes = std::fs::read(path).map_err(|why| format!("cannot read {name}: {why}"));
-                bytes.and_then(|bytes| parse(&name, &bytes))
-            }
+            Self::File(path) => load(path),
             Self::Published(url) => {
                 let name = format!("{}{}", url.origin().ascii_serialization(), url.path());
                 let mut runtime = tokio::runtime::Builder::new_current_thread();
@@ -61,7 +58,7 @@ impl<'a> Source<'a> {
                 let bytes = runtime.block_on(download(url, settings.timeout));
                 let failure =
                     |why| io::Error::other(format!("--baseline: cannot get {name}: {why}"));
-                parse(&name, &bytes.map_err(failure)?)
+                read_json(&name, &bytes.map_err(failure)?)
             }
         };
         let saved = saved.map_err(|error| Problem::Usage(format!("--baseline: {error}")))?;
@@ -77,7 +74,7 @@ impl<'a> Source<'a> {
                 format!("--baseline: that report has no server `{id}`"),
                 format!(
                     "put one of its ids in front, as in `ID=SERVER`: {}",
-                    mcp_parity_report::printable(&saved.implementations.join(", "))
+                    printable(&saved.implementations.join(", "))
                 ),
             )),
             None => Ok(saved),
@@ -96,17 +93,6 @@ pub(crate) fn earlier_server(
     let mut server = crate::servers::server(config, text, ID)?;
     ID.clone_into(&mut server.id);
     Ok(Some(server))
-}
-
-fn parse(name: &str, bytes: &[u8]) -> Result<Report, String> {
-    match serde_json::from_slice::<Report>(bytes) {
-        Ok(report) if report.format_version <= FORMAT_VERSION => Ok(report),
-        Ok(_) => Err(format!("{name} is from a newer parity")),
-        Err(why) => {
-            let why = mcp_parity_report::printable(&excerpt(&why.to_string(), 400)).to_string();
-            Err(format!("{name} is not a JSON report of parity: {why}"))
-        }
-    }
 }
 
 fn list(servers: Vec<Implementation>, settings: &Settings) -> Result<Report, Problem> {
