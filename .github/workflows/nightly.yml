@@ -82,6 +82,25 @@ jobs:
           retention-days: 7
           overwrite: true
 
+  # A server under Docker must behave as it does outside, and leave no container behind.
+  container:
+    needs: build
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: actions/download-artifact@v5
+        with:
+          name: parity
+          path: bin
+      - run: chmod +x "$PARITY_BIN" && "$PARITY_BIN" diff --config configs/isolation.yaml plain boxed
+      - run: test -z "$(docker ps --all --quiet --filter label=parity)"
+
   report:
     needs: [build, run]
     if: ${{ !cancelled() && needs.build.result == 'success' }}
