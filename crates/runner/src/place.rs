@@ -1,11 +1,12 @@
 use std::collections::VecDeque;
 use std::io;
-use std::net::TcpListener;
+use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use mcp_parity_model::{Json, Object, Texts};
 use mcp_parity_spec::{Implementation, Scope};
+use tokio::net::TcpSocket;
 
 use crate::files::{copy_tree, remove_tree};
 use crate::services::Services;
@@ -135,14 +136,13 @@ impl Place {
 pub(crate) fn free_port() -> Option<u16> {
     static RECENT: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
     let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+    // Not a listener: a child that is just starting would hold a copy, and take connections.
     let offer = || {
-        Some(
-            TcpListener::bind("127.0.0.1:0")
-                .ok()?
-                .local_addr()
-                .ok()?
-                .port(),
-        )
+        let socket = TcpSocket::new_v4().ok()?;
+        #[cfg(unix)]
+        socket.set_reuseaddr(true).ok()?;
+        socket.bind((Ipv4Addr::LOCALHOST, 0).into()).ok()?;
+        Some(socket.local_addr().ok()?.port())
     };
     let port = std::iter::from_fn(offer)
         .take(RECENT_PORTS)
