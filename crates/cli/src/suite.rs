@@ -117,13 +117,7 @@ impl Suite {
         let given = given.map(|(index, server)| server.implementation(index));
         let mut servers = given.collect::<Result<Vec<_>, _>>()?;
         if servers.is_empty() {
-            servers.extend(
-                config
-                    .implementations
-                    .iter()
-                    .filter(|one| one.enabled)
-                    .cloned(),
-            );
+            servers.extend(config.enabled().cloned());
         }
         if servers.is_empty() {
             return Err(Error::new("there is no server to run: add one"));

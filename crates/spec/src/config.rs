@@ -42,6 +42,11 @@ impl Config {
     pub fn load(path: &Path) -> Result<Config, Mistakes> {
         read::config_file(path)
     }
+
+    /// The implementations that run when none is named.
+    pub fn enabled(&self) -> impl Iterator<Item = &Implementation> {
+        self.implementations.iter().filter(|one| one.enabled)
+    }
 }
 
 /// A server, and how to start it.

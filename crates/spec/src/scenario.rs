@@ -6,6 +6,17 @@ use mcp_parity_model::{Json, Revision, Transport};
 
 use crate::{Case, JsonTemplate, Step, StepAction, Template};
 
+pub(crate) const LOG_LEVELS: &[&str] = &[
+    "debug",
+    "info",
+    "notice",
+    "warning",
+    "error",
+    "critical",
+    "alert",
+    "emergency",
+];
+
 const TASKS_EXTENSION: &str = "extensions.io.modelcontextprotocol/tasks";
 
 /// How a step is taken. The default is a plain request.

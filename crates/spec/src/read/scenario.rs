@@ -8,6 +8,7 @@ use super::fields::Fields;
 use super::script::{literal, object};
 use crate::mistake::{nearest, suggest};
 use crate::parse_duration;
+use crate::scenario::LOG_LEVELS;
 use crate::yaml::{Entry, Node, Value};
 use crate::{AsTask, Awaited, Cancel, JsonTemplate, Manner, Move, StepAction, Template};
 
@@ -32,16 +33,6 @@ pub(super) const MANNER_KEYS: &[&str] = &[
     "startTask",
     "as",
     "for",
-];
-const LOG_LEVELS: &[&str] = &[
-    "debug",
-    "info",
-    "notice",
-    "warning",
-    "error",
-    "critical",
-    "alert",
-    "emergency",
 ];
 const NOTIFICATIONS: &[&str] = &[
     "progress",

@@ -4,17 +4,7 @@ use serde_json::{Value, json};
 
 use super::Key;
 use super::shapes::*;
-
-const LOG_LEVELS: &[&str] = &[
-    "debug",
-    "info",
-    "notice",
-    "warning",
-    "error",
-    "critical",
-    "alert",
-    "emergency",
-];
+use crate::scenario::LOG_LEVELS;
 
 pub(super) fn definitions() -> Vec<(&'static str, Value)> {
     let step = keys! {

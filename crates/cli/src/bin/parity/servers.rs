@@ -40,13 +40,7 @@ pub(crate) fn resolve_with(
         servers.push(launched_here(&default_id(named.len()), words)?);
     }
     if count == 0 {
-        servers.extend(
-            config
-                .implementations
-                .iter()
-                .filter(|one| one.enabled)
-                .cloned(),
-        );
+        servers.extend(config.enabled().cloned());
     }
     if servers.is_empty() {
         let why = match &config.path {
