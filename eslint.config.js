@@ -5,8 +5,8 @@ export default [
   { ignores: ["fixtures/", "target/", "reports/"] },
   js.configs.recommended,
   { files: ["crates/*/web/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "scripts/**"], languageOptions: { globals: globals.node } },
   { files: ["packages/**"], languageOptions: { globals: globals.node, sourceType: "commonjs" } },
   // These also hand functions to the page.
-  { files: ["tests/browser/**"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/browser/**", "scripts/**"], languageOptions: { globals: globals.browser } },
 ];

@@ -3,27 +3,22 @@ import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
+import { NO_CHROMIUM, executablePath } from "./chromium.js";
+
 const here = fileURLToPath(new URL(".", import.meta.url));
 const binary = resolve(process.env.PARITY_BIN ?? join(here, "../../target/debug/parity"));
-const executablePath =
-  process.env.CHROMIUM ?? onPath(["chromium", "chromium-browser", "google-chrome"]);
-const skip = !executablePath && "no Chromium: put it on PATH, or name it in CHROMIUM";
+const skip = !executablePath && NO_CHROMIUM;
 if (skip && process.env.CI) throw new Error(skip);
 
 export const scratch = mkdtempSync(join(tmpdir(), "parity-browser-"));
 let browser;
-
-function onPath(names) {
-  const folders = (process.env.PATH ?? "").split(delimiter);
-  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
-}
 
 before(async () => {
   if (skip) return;
