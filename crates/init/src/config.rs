@@ -8,7 +8,7 @@ use mcp_parity_model::{Json, Object};
 use mcp_parity_runner::is_secret_name;
 use mcp_parity_spec::{Implementation, Remote, Template, escape_templates, yaml_entry};
 
-use crate::private::{has_literal, looks_secret};
+use crate::private::{has_literal, looks_secret, secret_variable};
 
 /// A value that was kept out of the config.
 #[derive(Clone)]
@@ -162,20 +162,6 @@ fn variable_holding(value: &str) -> Option<String> {
             .ok()
             .filter(|name| *name == secret_variable(name))
     })
-}
-
-/// A variable whose name says that it is a secret, so that its value stays out of reports.
-pub(crate) fn secret_variable(name: &str) -> String {
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric());
-    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
-    let name = words.join("_").to_ascii_uppercase();
-    let lead = if name.starts_with(|c: char| c.is_ascii_digit()) {
-        "_"
-    } else {
-        ""
-    };
-    let ending = if is_secret_name(&name) { "" } else { "_SECRET" };
-    format!("{lead}{name}{ending}")
 }
 
 impl fmt::Display for ConfigDraft {

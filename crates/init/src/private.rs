@@ -17,7 +17,7 @@ static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| regex(r"\{\{.*?\}\}"));
 static NAME: LazyLock<Regex> = LazyLock::new(|| regex(r#"([\w.-]+)[\\"']*\s*[:=]"#));
 static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {
     regex(
-        r"://[^/\s@]*[^/\s@\x00]@|\b(?:Bearer|Basic) [^\x00\s$]|-----BEGIN|\b(?:sk|pk|rk|gh[pousr]|xox.|glpat)[-_][\w-]{12}",
+        r"://[^/\s@]*[^/\s@\x00]@|\b(?:Bearer|Basic) [^\x00\s$]|-----BEGIN|\b(?:sk|pk|rk|gh[pousr]|xox.|glpat)[-_][\w-]{12}|\bA[KS]IA[A-Z0-9]{16}\b",
     )
 });
 
@@ -51,6 +51,20 @@ fn has_random_word(text: &str) -> bool {
         turns(u8::is_ascii_digit) >= 3 || turns(u8::is_ascii_uppercase) * 3 > word.len()
     };
     words.filter(|word| word.len() >= 16).any(is_random) || UUID.is_match(text)
+}
+
+/// A variable whose name says that it is a secret, so that its value stays out of reports.
+pub(crate) fn secret_variable(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric());
+    let words = Vec::from_iter(words.filter(|word| !word.is_empty()));
+    let name = words.join("_").to_ascii_uppercase();
+    let lead = if name.starts_with(|c: char| c.is_ascii_digit()) {
+        "_"
+    } else {
+        ""
+    };
+    let ending = if is_secret_name(&name) { "" } else { "_SECRET" };
+    format!("{lead}{name}{ending}")
 }
 
 /// The values of this machine that an answer may repeat.
@@ -101,6 +115,7 @@ mod tests {
             "https://h/mcp?a=1&api_key=k",
             "https://h/s/9f8e7d6c5b4a39281706/mcp",
             "sk-abcdefghijklmnop",
+            "AKIAIOSFODNN7EXAMPLE",
         ] {
             assert!(looks_secret(text), "{text}");
         }

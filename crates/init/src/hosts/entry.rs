@@ -4,7 +4,7 @@ use mcp_parity_model::{Json, Transport};
 use mcp_parity_spec::{Implementation, Remote, Template, parse_duration};
 
 use super::variables::{Variables, env};
-use crate::config::secret_variable;
+use crate::private::secret_variable;
 
 /// Keys that change how a server runs and have no counterpart, with what to do instead.
 const NOT_CARRIED: [(&str, &str); 7] = [
@@ -24,6 +24,7 @@ pub(super) fn read(
 ) -> Result<Implementation, String> {
     let mut server = Implementation::new(id, Vec::new());
     server.cwd = variables.workspace.to_owned();
+    variables.cwd.clone_from(&server.cwd);
     let flag = |key| entry.get(key).and_then(Json::as_bool);
     server.enabled = flag("enabled") != Some(false) && flag("disabled") != Some(true);
     let url = ["httpUrl", "serverUrl", "url"]
@@ -58,6 +59,14 @@ fn launch(
     {
         return Err("`args` is not a list".to_owned());
     }
+    if let Some(cwd) = entry.get("cwd") {
+        let cwd = template("cwd", cwd, variables)?.render(&Default::default());
+        let cwd = server
+            .cwd
+            .join(cwd.map_err(|error| format!("`cwd`: {error}"))?);
+        server.cwd = cwd.components().collect();
+        variables.cwd.clone_from(&server.cwd);
+    }
     let program = template("command", program, variables)?;
     let is_line = entry.items_at("args").is_empty()
         && program.source().contains(' ')
@@ -79,13 +88,6 @@ fn launch(
         server
             .env
             .insert(name.clone(), template("env", value, variables)?);
-    }
-    if let Some(cwd) = entry.get("cwd") {
-        let cwd = template("cwd", cwd, variables)?.render(&Default::default());
-        let cwd = server
-            .cwd
-            .join(cwd.map_err(|error| format!("`cwd`: {error}"))?);
-        server.cwd = cwd.components().collect();
     }
     Ok(())
 }

@@ -85,6 +85,7 @@ impl HostFile {
         let mut variables = Variables {
             dialect: self.dialect(),
             workspace: self.workspace().unwrap_or(here),
+            cwd: PathBuf::new(),
             notes: Vec::new(),
         };
         let mut servers: Vec<Implementation> = Vec::new();

@@ -62,6 +62,17 @@ fn vs_code_has_comments_commas_and_inputs() {
 }
 
 #[test]
+fn the_workspace_folder_is_found_from_any_cwd() {
+    let text = r#"{"servers": {
+        "in": {"command": "x", "cwd": "${workspaceFolder}/a/b", "args": ["${workspaceFolder}/in.js"]},
+        "out": {"command": "x", "cwd": "/elsewhere", "args": ["${workspaceFolder}/out.js"]},
+        "at": {"command": "x", "args": ["${workspaceFolder}/at.js"]}}}"#;
+    let parts = ["cwd: a/b", " ../../in.js", " /p/out.js", " ./at.js"];
+    let written = converted(".vscode/mcp.json", text).replace('"', "");
+    assert_holds(&written, &parts);
+}
+
+#[test]
 fn codex_names_its_variables() {
     let text = "[mcp_servers.a]\ncommand = 'x'\ncwd = 'srv'\nstartup_timeout_sec = 15\n\
         [mcp_servers.b]\nurl = 'https://example.invalid'\nbearer_token_env_var = 'T'\n\

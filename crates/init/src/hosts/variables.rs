@@ -1,6 +1,6 @@
 //! A host's variables as templates.
 
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use mcp_parity_model::Json;
@@ -8,8 +8,7 @@ use mcp_parity_runner::is_secret_name;
 use mcp_parity_spec::{Template, escape_templates, server_template};
 use regex::{Captures, Regex};
 
-use crate::config::secret_variable;
-use crate::private::looks_secret;
+use crate::private::{looks_secret, secret_variable};
 use crate::regex;
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -33,8 +32,10 @@ pub(super) enum Dialect {
 
 pub(super) struct Variables<'a> {
     pub(super) dialect: Dialect,
-    /// What `${workspaceFolder}` is. Servers run there.
+    /// What `${workspaceFolder}` is.
     pub(super) workspace: &'a Path,
+    /// Where the server that is being read runs.
+    pub(super) cwd: PathBuf,
     pub(super) notes: Vec<String>,
 }
 
@@ -86,7 +87,7 @@ impl Variables<'_> {
     fn of_editor(&mut self, inside: &str) -> Option<String> {
         Some(match inside.split_once(':').unwrap_or((inside, "")) {
             ("env", name) if !name.is_empty() => env(name, None),
-            ("workspaceFolder" | "workspaceRoot", "") => ".".to_owned(),
+            ("workspaceFolder" | "workspaceRoot", "") => self.workspace_from_cwd(),
             ("workspaceFolderBasename", "") => {
                 literal(&self.workspace.file_name()?.to_string_lossy())
             }
@@ -101,6 +102,17 @@ impl Variables<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// Relative wherever it can be, so that the config holds on another machine.
+    fn workspace_from_cwd(&self) -> String {
+        let below = self.cwd.strip_prefix(self.workspace).ok();
+        let below = below.filter(|path| path.components().all(|part| part != Component::ParentDir));
+        match below.map(|path| path.components().count()) {
+            Some(0) => ".".to_owned(),
+            Some(depth) => vec![".."; depth].join("/"),
+            None => literal(&self.workspace.to_string_lossy()),
+        }
     }
 
     pub(super) fn note(&mut self, note: String) {
