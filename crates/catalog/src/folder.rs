@@ -10,15 +10,17 @@ use serde::Deserialize;
 
 use crate::Site;
 use crate::pages::{self, Pages};
-use crate::site::KIND;
+use crate::site::{KIND, VERSION};
 
 const INDEX: &str = "catalog.json";
 const SERVER_FILES: [&str; 4] = ["index.html", "report.html", "report.json", "badge.svg"];
 
 /// What is needed of the site that a folder already holds.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Earlier {
     kind: String,
+    format_version: u32,
     servers: Vec<EarlierServer>,
 }
 
@@ -34,15 +36,18 @@ impl Earlier {
     }
 }
 
-/// Whether a site written there replaces none of the user's files: the folder is missing, has only
-/// hidden files, or holds an earlier site.
-pub fn is_free_for_site(folder: &Path) -> io::Result<bool> {
+/// What a site written there might spoil. Nothing, if the folder is missing, has only hidden files,
+/// or holds an earlier site.
+pub fn obstacle_in(folder: &Path) -> io::Result<Option<&'static str>> {
     let mut files = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         files => files.map_err(at(folder))?.flatten(),
     };
     let is_hidden = |file: fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(b".");
-    Ok(files.all(is_hidden) || Earlier::read(folder).is_some())
+    Ok(match Earlier::read(folder) {
+        Some(site) => (site.format_version > VERSION).then_some("the site of a newer parity"),
+        None => (!files.all(is_hidden)).then_some("files that are not a catalog's"),
+    })
 }
 
 impl Site {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Standing;
 
 pub(crate) const KIND: &str = "parity-catalog";
-const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 1;
 /// A server's page names no more tools or findings than this. Its report has all.
 const MAX_LISTED: usize = 500;
 

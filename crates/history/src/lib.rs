@@ -35,6 +35,8 @@ pub enum Error {
     Missing(u64),
     #[error("{} is damaged: {cause}", path.display())]
     Damaged { path: PathBuf, cause: String },
+    #[error(transparent)]
+    Report(#[from] mcp_parity_report::LoadError),
     #[error("cannot use {}: {cause}", path.display())]
     System { path: PathBuf, cause: io::Error },
 }

@@ -3,12 +3,13 @@ use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use mcp_parity_model::Report;
+use mcp_parity_report::read_json;
 use serde::{Deserialize, Serialize};
 
 use crate::writer::Writer;
 use crate::{Entry, Error, Limits, excerpt};
 
-const LAYOUT: &str = "v1";
+const LAYOUT: u32 = 1;
 const STATE: &str = "state.json";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -36,7 +37,7 @@ pub struct Listing {
 impl History {
     /// The folder is made when something is first written.
     pub fn at(folder: impl AsRef<Path>) -> Self {
-        let folder = folder.as_ref().join(LAYOUT);
+        let folder = folder.as_ref().join(format!("v{LAYOUT}"));
         Self { folder }
     }
 
@@ -86,6 +87,15 @@ impl History {
         Ok(listing)
     }
 
+    /// The folder of a later layout, if a newer parity has made one. It is neither read nor changed.
+    pub fn newer_layout(&self) -> Option<PathBuf> {
+        let siblings = fs::read_dir(self.folder.parent()?).ok()?.flatten();
+        siblings.map(|one| one.path()).find(|path| {
+            let name = path.file_name().and_then(|name| name.to_str());
+            name.and_then(|name| name.strip_prefix('v')?.parse().ok()) > Some(LAYOUT)
+        })
+    }
+
     pub fn entry(&self, id: u64) -> Result<Entry, Error> {
         let entry = serde_json::from_str(&self.line(id, 0)?);
         let entry: Entry = entry.map_err(Error::damaged(&self.path(id)))?;
@@ -94,7 +104,8 @@ impl History {
     }
 
     pub fn report(&self, id: u64) -> Result<Report, Error> {
-        serde_json::from_str(&self.line(id, 1)?).map_err(Error::damaged(&self.path(id)))
+        let name = self.path(id).display().to_string();
+        Ok(read_json(&name, self.line(id, 1)?.as_bytes())?)
     }
 
     /// Deletes none of them if one is missing.

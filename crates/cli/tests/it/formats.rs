@@ -1,4 +1,6 @@
-//! `--format`, and what CI systems read.
+//! `--format`, what CI systems read, and the formats that users store.
+
+mod stored;
 
 use serde_json::Value;
 

@@ -34,6 +34,8 @@ fn a_report_is_kept_shown_exported_and_deleted() {
     );
     let shown = project.parity("history show bad").exits(0);
     shown.says(&["blocked", "could not be prepared, started or reached"]);
+    let page = project.parity("history show bad --format markdown");
+    page.exits(0).says(&["# Release gate: blocked"]);
     project
         .parity("history export good --output-dir saved")
         .exits(0);

@@ -9,15 +9,15 @@ use tempfile::NamedTempFile;
 use super::Received;
 use crate::support::TEST_SERVER;
 
-pub(super) struct Listener {
+pub(crate) struct Listener {
     /// With no slash at its end.
-    pub(super) origin: String,
+    pub(crate) origin: String,
     process: Child,
     journal: NamedTempFile,
 }
 
 impl Listener {
-    pub(super) fn start(flags: &str) -> Self {
+    pub(crate) fn start(flags: &str) -> Self {
         let journal = NamedTempFile::new().unwrap();
         let mut process = Command::new(&*TEST_SERVER)
             .args(["--http", "0"])

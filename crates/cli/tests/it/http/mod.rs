@@ -8,7 +8,7 @@ mod transports;
 
 use serde_json::{Value, json};
 
-use self::listener::Listener;
+pub(crate) use self::listener::Listener;
 use crate::support::{Project, Run, items};
 
 /// As [`Project::new`], but parity launches each server on a port.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_catalog::{Server, Site, Standing, is_free_for_site};
+use mcp_parity_catalog::{Server, Site, Standing, obstacle_in};
 use mcp_parity_model::{Event, Exit, Report};
 use mcp_parity_probes::{Options, validate};
 use mcp_parity_report::{Detail, Progress, table};
@@ -49,8 +49,8 @@ pub(crate) struct CatalogArgs {
 pub(crate) fn run(global: &GlobalArgs, args: &CatalogArgs) -> Result<Exit, Problem> {
     let catalog = Catalog::load(&args.catalog)?;
     let folder = args.output_dir.as_path();
-    if !is_free_for_site(folder)? && !args.force {
-        let message = format!("{} holds files that are not a catalog's", folder.display());
+    if let Some(obstacle) = obstacle_in(folder)?.filter(|_| !args.force) {
+        let message = format!("{} holds {obstacle}", folder.display());
         return Err(Problem::usage(
             message,
             "choose another --output-dir, or add --force",

@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use clap::{Args, Subcommand};
 use mcp_parity_history::{Entry, History};
 use mcp_parity_model::{Exit, Report};
-use mcp_parity_report::{Detail, printable, save, table, write_json, write_terminal};
+use mcp_parity_report::{Format, printable, save, table, write_json};
 use mcp_parity_spec::Config;
 use serde_json::json;
 
 use crate::args::GlobalArgs;
 use crate::execution::print;
+use crate::output::Output;
 use crate::problem::Problem;
 
 const EXAMPLES: &str = "\
@@ -43,10 +44,13 @@ enum Action {
         server: Option<String>,
     },
     /// Show a report
-    #[command(after_help = "Examples:\n  parity history show 12")]
+    #[command(after_help = "Examples:\n  parity history show 12 --format markdown")]
     Show {
         /// [default: the latest]
         report: Option<String>,
+        /// terminal, json, html, junit or markdown
+        #[arg(long, default_value = "terminal", conflicts_with = "json")]
+        format: Format,
     },
     /// List what changed between two reports
     #[command(after_help = "Examples:\n  parity history diff rust\n  parity history diff 9 12")]
@@ -114,6 +118,12 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
     for (id, error) in &listing.damaged {
         warn(&format!("{error}; `parity history delete {id}` removes it"));
     }
+    if let Some(folder) = history.newer_layout() {
+        let folder = folder.display();
+        warn(&format!(
+            "{folder} is the history of a newer parity, and is left out"
+        ));
+    }
     let entries = Entries(&listing.entries);
     match args
         .action
@@ -122,12 +132,11 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
     {
         Action::List { server: None } => list(&Vec::from_iter(entries.0), global.json)?,
         Action::List { server: Some(name) } => list(&entries.of_server(name)?, global.json)?,
-        Action::Show { report } => {
+        Action::Show { report, format } => {
             let report = history.report(entries.find(report.as_deref())?.id)?;
-            print(|out| match global.json {
-                true => write_json(&report, out),
-                false => write_terminal(&report, Detail::new(global.verbose), out),
-            })?;
+            let format = if global.json { Format::Json } else { *format };
+            let detail = Output::new(global, None).detail;
+            print(|out| format.write(&report, detail, out))?;
         }
         Action::Diff { first, second } => {
             let named = entries.find(first.as_deref())?;
