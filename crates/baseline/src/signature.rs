@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use mcp_parity_model::{Change, Json};
+use mcp_parity_model::{Change, Json, first_few};
 
 use crate::Class;
 use crate::log::{Log, shown, transition};
@@ -249,10 +249,5 @@ fn type_names(schema: &Json) -> String {
 }
 
 fn listed(values: &[Json]) -> String {
-    const MOST: usize = 8;
-    let shown: Vec<_> = values.iter().take(MOST).map(shown).collect();
-    match values.len().saturating_sub(MOST) {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
+    first_few(values.iter().map(shown), 8)
 }

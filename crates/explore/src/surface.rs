@@ -101,11 +101,7 @@ async fn listed(list: List, servers: &[(&str, &Connection)]) -> Vec<Offer> {
         connection.link().place().mask(&mut items, None);
         let mut seen = HashSet::new();
         for item in items {
-            let key = item.str_at(match list {
-                List::Resources => "uri",
-                List::Templates => "uriTemplate",
-                _ => "name",
-            });
+            let key = item.str_at(list.key());
             let Some(key) = key
                 .map(str::to_owned)
                 .filter(|key| seen.insert(key.clone()))

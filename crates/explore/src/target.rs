@@ -3,7 +3,7 @@
 use mcp_parity_generate::{Breach, Plan, UNKNOWN_ARGUMENT, WORKSPACE};
 use mcp_parity_model::{Comparison, ExploredTool, GENERATED, Json, Object, excerpt};
 use mcp_parity_protocol::List;
-use mcp_parity_rules::InputSchema;
+use mcp_parity_rules::Schema;
 use mcp_parity_runner::Session;
 use mcp_parity_spec::{Input, Scope, Spec, StepAction};
 
@@ -27,7 +27,7 @@ pub(crate) struct Target {
     pub(crate) watched: bool,
     max_calls: usize,
     pub(crate) plan: Plan,
-    schemas: Vec<InputSchema>,
+    schemas: Vec<Schema>,
     pub(crate) evidence: Evidence,
 }
 
@@ -138,7 +138,7 @@ impl Target {
             .filter(|schema| !any_declares || declares(schema));
         Self {
             plan: Plan::new(key, &schemas, given, writes, options.seed),
-            schemas: strict.filter_map(InputSchema::compile).collect(),
+            schemas: strict.filter_map(Schema::compile).collect(),
             evidence: Evidence::new(tally),
             key: key.to_owned(),
             watched: writes,
@@ -160,8 +160,11 @@ impl Target {
         if input.get(UNKNOWN_ARGUMENT).is_some() {
             return Some(Breach::Unknown);
         }
-        let is_invalid =
-            !self.schemas.is_empty() && self.schemas.iter().all(|schema| schema.refuses(input));
+        let is_invalid = !self.schemas.is_empty()
+            && self
+                .schemas
+                .iter()
+                .all(|schema| schema.takes(input) == Some(false));
         is_invalid.then(|| self.plan.breach(input))
     }
 

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use mcp_parity_model::{Difference, DifferenceKind, Exploration, GENERATED, ServerStatus, Verdict};
+use mcp_parity_model::{
+    Difference, DifferenceKind, Exploration, GENERATED, ServerStatus, Verdict, first_few,
+};
 use mcp_parity_runner::Session;
 
 use crate::cause::{Cause, Standing, any_position};
@@ -85,17 +87,12 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
 fn summary(cause: &Cause, targets: &[Target]) -> String {
     let own = cause.trial.last().target;
     let others = cause.targets.iter().filter(|target| **target != own);
-    let mut others: Vec<_> = others
-        .map(|target| targets[*target].title.clone())
-        .collect();
-    if others.len() > MAX_NAMED {
-        let more = others.split_off(MAX_NAMED).len();
-        others.push(format!("{more} more"));
-    }
+    let others = others.map(|target| targets[*target].title.clone());
+    let others = first_few(others, MAX_NAMED);
     let seen = match (cause.calls.max(1), others.is_empty()) {
         (1, _) => "Seen in 1 call".to_owned(),
         (calls, true) => format!("Seen in {calls} calls"),
-        (calls, false) => format!("Seen in {calls} calls, also of {}", others.join(", ")),
+        (calls, false) => format!("Seen in {calls} calls, also of {others}"),
     };
     let shrunk = if cause.is_shrunk {
         "shrunk"

@@ -6,7 +6,7 @@ use mcp_parity_model::{
 };
 use mcp_parity_runner::{Protocol, Session};
 
-use crate::survey;
+use crate::survey::survey;
 
 const SHOWN_EXAMPLE: usize = 200;
 

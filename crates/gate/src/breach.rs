@@ -106,8 +106,3 @@ pub(crate) fn named_tools(inventory: &Inventory) -> impl Iterator<Item = (&str, 
     let tools = inventory.tools.iter();
     tools.filter_map(|tool| Some((tool.str_at("name")?, tool)))
 }
-
-pub(crate) fn pointer(keys: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    let escaped = |key: &str| format!("/{}", key.replace('~', "~0").replace('/', "~1"));
-    keys.into_iter().map(|key| escaped(key.as_ref())).collect()
-}

@@ -19,12 +19,13 @@ use mcp_parity_model::{Assessment, Report};
 use mcp_parity_runner::Session;
 use mcp_parity_spec::Spec;
 
+use crate::survey::survey;
+
 pub use baseline::{hold_against, take_inventories};
 pub use decision::decide;
 pub use hosts::host_names;
 pub use policy::Policy;
 pub use published::download;
-pub use survey::survey;
 
 /// What the gate does with the servers, beyond the session's settings.
 #[derive(Debug, Clone, Default)]

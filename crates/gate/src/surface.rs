@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
-use mcp_parity_model::{Concern, Inventory, Json, Level, Reason, Severity, excerpt};
+use mcp_parity_model::{Concern, Inventory, Json, Level, Reason, Severity, excerpt, pointer};
 use regex::Regex;
 
-use crate::breach::{Breach, findings, named_tools, open_places, pointer};
+use crate::breach::{Breach, findings, named_tools, open_places};
 use crate::decision::Verdicts;
 
 const BYTES_PER_TOKEN: usize = 4;

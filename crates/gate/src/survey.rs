@@ -1,16 +1,16 @@
 //! Takes the inventory of a server.
 
+use mcp_parity_model::mcp::METHOD_NOT_FOUND;
 use mcp_parity_model::{Inventory, Json};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::Connection;
 
 /// The quickest of several says more of the server than of the machine's load.
 const LATENCY_SAMPLES: usize = 3;
-const METHOD_NOT_FOUND: i64 = -32601;
 
 /// Reads all that the server lists, calling no tool, and ends the conversation.
 /// Secrets are still in it; `Session::add_assessment` removes them.
-pub async fn survey(connection: &Connection) -> Inventory {
+pub(crate) async fn survey(connection: &Connection) -> Inventory {
     let greeting = connection.greeting();
     let transport = connection.client().transport();
     let mut inventory = Inventory::new(greeting.revision, transport, greeting.capabilities.clone());

@@ -5,7 +5,7 @@ use mcp_parity_diff::Listed;
 use mcp_parity_model::{CompareSettings, Comparison, Json, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_report::case_view;
-use mcp_parity_rules::InputSchema;
+use mcp_parity_rules::Schema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -28,18 +28,17 @@ pub(crate) enum Kind {
 impl Kind {
     const ALL: [Self; 4] = [Self::Tool, Self::Resource, Self::Template, Self::Prompt];
 
-    /// Its list, and the member that names an item there.
-    fn listing(self) -> (List, &'static str) {
+    fn list(self) -> List {
         match self {
-            Self::Tool => (List::Tools, "name"),
-            Self::Resource => (List::Resources, "uri"),
-            Self::Template => (List::Templates, "uriTemplate"),
-            Self::Prompt => (List::Prompts, "name"),
+            Self::Tool => List::Tools,
+            Self::Resource => List::Resources,
+            Self::Template => List::Templates,
+            Self::Prompt => List::Prompts,
         }
     }
 
     pub(crate) fn definition(self, seat: &Seat, name: &str) -> Option<Json> {
-        let (list, key) = self.listing();
+        let (list, key) = (self.list(), self.list().key());
         let items = seat.list(list);
         let mut named = items.iter().filter(|item| item.str_at(key) == Some(name));
         named.next().cloned()
@@ -57,7 +56,7 @@ pub(crate) struct Item {
 pub(crate) fn items(app: &App) -> Vec<Item> {
     let mut all = Vec::new();
     for kind in Kind::ALL {
-        let (list, key) = kind.listing();
+        let (list, key) = (kind.list(), kind.list().key());
         let mut items = IndexMap::<String, Item>::new();
         for seat in app.seats() {
             for definition in seat.list(list).iter() {
@@ -137,7 +136,7 @@ pub(crate) struct Check {
 /// What the protocol's rules would hold against these arguments.
 pub(crate) fn check(Check { schema, text }: Check) -> Option<String> {
     match Json::parse(&text) {
-        Ok(arguments) => InputSchema::compile(&schema)?.objection(&arguments),
+        Ok(arguments) => Schema::compile(&schema)?.objection(&arguments),
         Err(cause) => Some(format!("not JSON: {cause}")),
     }
 }

@@ -40,10 +40,10 @@ use crate::guard::Guard;
 #[non_exhaustive]
 pub struct Options {
     /// Its folder is the project. Without a file, the current folder is.
-    pub config: Config,
+    pub(crate) config: Config,
     /// The only commands that it will ever launch are theirs, and the hooks of the specs.
-    pub servers: Vec<Implementation>,
-    pub settings: Settings,
+    pub(crate) servers: Vec<Implementation>,
+    pub(crate) settings: Settings,
     /// Where the reports of its runs are kept. Without it, they end with the inspector.
     pub reports: Option<PathBuf>,
 }

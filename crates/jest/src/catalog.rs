@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
+use mcp_parity_model::mcp::METHOD_NOT_FOUND;
 use mcp_parity_model::{Json, Outcome, ServerRecord};
 use mcp_parity_rules::MAX_PAGES;
 
 use crate::pipeline::{Pipeline, request};
 use crate::suite::Kind;
 
-const METHOD_NOT_FOUND: i64 = -32601;
 /// The pages of one list may add up to this much.
 const MAX_LIST_BYTES: usize = 64 * 1024 * 1024;
 

@@ -104,9 +104,9 @@ pub struct Options {
     pub discovery_output: Option<PathBuf>,
     pub depth: Depth,
     pub update_snapshots: bool,
-    pub strict: bool,
+    pub(crate) strict: bool,
     pub force: bool,
-    pub raw_results: bool,
+    pub(crate) raw_results: bool,
     /// Keep each result that has an `expect`, to be shown.
     pub debug: bool,
     /// The flags that describe a suite, with their values, in order.

@@ -12,10 +12,10 @@ const GROUPS: [&str; 5] = ["connection", "capability", "tool", "resource", "prom
 #[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Results {
-    pub total: usize,
-    pub passed: usize,
+    pub(crate) total: usize,
+    pub(crate) passed: usize,
     pub failed: usize,
-    pub skipped: usize,
+    pub(crate) skipped: usize,
     results: Vec<TestResult>,
     pub(crate) duration: u128,
     /// About the run, and not one test.

@@ -1,6 +1,7 @@
 //! What the TypeScript SDK's client makes of a reply, which is what mcp-jest judges.
 
 use mcp_parity_model::{Json, Object, Observation, Outcome, excerpt};
+use mcp_parity_rules::Schema;
 
 use crate::javascript::as_parsed;
 use crate::suite::Kind;
@@ -28,10 +29,11 @@ pub(crate) fn parsed(kind: Kind, observation: &Observation) -> Result<Json, Stri
 
 /// The SDK holds a tool to its `outputSchema`.
 pub(crate) fn check_output(result: &Json, schema: &Json) -> Result<(), String> {
+    let fits = |output| Schema::compile(schema)?.takes(output);
     match result.get("structuredContent") {
         None if result.get("isError") == Some(&true.into()) => Ok(()),
         None => Err("it has an output schema, but gave no structured content".to_owned()),
-        Some(output) if mcp_parity_rules::breaks_schema(output, schema) => {
+        Some(output) if fits(output) == Some(false) => {
             Err("its structured content does not fit its output schema".to_owned())
         }
         Some(_) => Ok(()),

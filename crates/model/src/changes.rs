@@ -9,6 +9,7 @@ use crate::Json;
 /// What a change does to those who use the earlier version. Worse ones compare greater.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Impact {
     Safe,
     /// It may break a client or change what a model does, or it could not be proved safe.

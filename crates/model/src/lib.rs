@@ -14,6 +14,7 @@ mod gathered;
 mod http;
 mod inventory;
 mod json;
+pub mod mcp;
 mod observation;
 mod picture;
 mod position;
@@ -25,6 +26,7 @@ mod settings;
 mod spool;
 mod texts;
 mod transcript;
+mod wording;
 
 pub use basis::{Basis, CaseOutline, Shard, SpecOutline, ToolCall};
 pub use changes::{Change, Changes, Impact};
@@ -37,7 +39,7 @@ pub use gate::{Assessment, Concern, Decision, HostFit, Objection, Reason, Recept
 pub use gathered::Gathered;
 pub use http::{HttpExchange, Refusal, StreamEvent, Transport};
 pub use inventory::{Access, Authorization, Inventory};
-pub use json::{Json, JsonError, Location, Number, Object, Segment};
+pub use json::{Json, JsonError, Location, MAX_SAFE_INTEGER, Number, Object, Segment, pointer};
 pub use observation::{FileKind, FileState, Observation, Outcome};
 pub use picture::Picture;
 pub use position::Position;
@@ -47,8 +49,9 @@ pub use revision::Revision;
 pub use server::{ServerRecord, ServerStatus};
 pub use settings::{Accept, CompareSettings, ImageSettings, wildcard};
 pub use spool::{Observations, Spool};
-pub use texts::{Texts, excerpt};
+pub use texts::Texts;
 pub use transcript::{
     Direction, Ending, Exchange, Frame, FramingFault, ProcessEnd, Shutdown, Stray, Traffic,
     WireMessage,
 };
+pub use wording::{counted, excerpt, first_few};

@@ -9,14 +9,6 @@ use crate::{
     StepSummary, WireMessage,
 };
 
-/// The first `max_chars` characters of `text`, with an ellipsis if there were more.
-pub fn excerpt(text: &str, max_chars: usize) -> String {
-    match text.char_indices().nth(max_chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 /// Gives a text's replacement, or `None` to keep it.
 type Rewrite<'a> = &'a dyn Fn(&str) -> Option<String>;
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_parity_model::Json;
+use mcp_parity_model::mcp::CLIENT_INFO;
 use mcp_parity_protocol::{List, Listing};
 use mcp_parity_rules::{MAX_PAGES, check_client_info};
 use mcp_parity_runner::{Connection, Link, Server};
@@ -61,12 +62,10 @@ impl Lists {
 
 /// What identifies each item, with the process's private paths masked.
 pub(crate) fn names(link: &Link, list: List, listing: &Listing) -> BTreeSet<String> {
-    let key = match list {
-        List::Resources => "uri",
-        List::Templates => "uriTemplate",
-        _ => "name",
-    };
-    let names = listing.items.iter().filter_map(|item| item.str_at(key));
+    let names = listing
+        .items
+        .iter()
+        .filter_map(|item| item.str_at(list.key()));
     let mut names: Vec<_> = names.map(str::to_owned).collect();
     link.place().mask(&mut names, None);
     names.into_iter().collect()
@@ -79,7 +78,7 @@ pub(crate) async fn as_another_client(
     lists: &Lists,
 ) -> Outcome {
     let client = json!({ "name": "another-client", "version": "1.0.0" });
-    let params = json!({ "_meta": { "io.modelcontextprotocol/clientInfo": client } });
+    let params = json!({ "_meta": { CLIENT_INFO: client } });
     for Walked {
         list, names: usual, ..
     } in &lists.0

@@ -7,11 +7,8 @@ use mcp_parity_rules::{MAX_PAGES, check_other_connection};
 use mcp_parity_runner::{Link, Server, StartError};
 
 use crate::lists::{self, Lists};
-use crate::probe::TRAILING;
+use crate::probe::{TRAILING, UNKNOWN_VERSION};
 use crate::tour::Shared;
-
-/// A date that no revision has.
-const UNKNOWN_VERSION: &str = "2099-01-01";
 
 async fn launch(server: &Arc<Server>, capabilities: &[&str]) -> Option<Link> {
     let launched = async {

@@ -19,6 +19,8 @@ const STUCK: Duration = Duration::from_secs(5);
 
 /// The subject of the probes for methods that the server may lack.
 pub(crate) const UNSERVED: &str = "unserved";
+/// A date that no revision has.
+pub(crate) const UNKNOWN_VERSION: &str = "2099-01-01";
 pub(crate) const UNKNOWN_METHOD: &str = "parity/no-such-method";
 pub(crate) const UNKNOWN_NOTIFICATION: &str = "notifications/parity/no-such-notification";
 

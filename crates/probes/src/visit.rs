@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_parity_model::{Revision, Transport, excerpt};
+use mcp_parity_model::{Revision, Transport, excerpt, first_few};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::{Connection, Server};
 use serde_json::json;
@@ -29,11 +29,7 @@ pub(crate) struct Omissions {
 
 impl Omissions {
     pub(crate) fn notices(&self, server: &str, patience: Duration) -> Vec<String> {
-        let named = self.slow.iter().take(MAX_NAMED);
-        let mut names = Vec::from_iter(named.map(|name| excerpt(name, 128))).join(", ");
-        if self.slow.len() > MAX_NAMED {
-            names += &format!(" and {} more", self.slow.len() - MAX_NAMED);
-        }
+        let names = first_few(self.slow.iter().map(|name| excerpt(name, 128)), MAX_NAMED);
         let slow = (!self.slow.is_empty()).then(|| {
             format!(
                 "Cancelled on {server} after {patience:?}, and not judged: {names}. \

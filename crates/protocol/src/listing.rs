@@ -39,6 +39,15 @@ impl List {
         }
     }
 
+    /// The member that identifies an item.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Tools | Self::Prompts => "name",
+            Self::Resources => "uri",
+            Self::Templates => "uriTemplate",
+        }
+    }
+
     fn member(self) -> &'static str {
         match self {
             Self::Tools => "tools",

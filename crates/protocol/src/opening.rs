@@ -7,6 +7,7 @@
 
 use std::time::Duration;
 
+use mcp_parity_model::mcp::SERVER_INFO;
 use mcp_parity_model::{
     Ending, Exchange, Frame, FramingFault, Json, ProcessEnd, Refusal, Revision, Traffic, Transport,
     excerpt,
@@ -274,7 +275,7 @@ fn refusal(error: &Json, asked: Revision) -> OpenError {
 
 fn greeting(revision: Revision, answer: &Answer) -> Greeting {
     let member = |key| answer.exchange.result()?.get(key);
-    let in_meta = member("_meta").and_then(|meta| meta.get("io.modelcontextprotocol/serverInfo"));
+    let in_meta = member("_meta").and_then(|meta| meta.get(SERVER_INFO));
     Greeting {
         revision,
         server_info: in_meta.or_else(|| member("serverInfo")).cloned(),

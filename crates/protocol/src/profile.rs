@@ -1,6 +1,5 @@
+use mcp_parity_model::mcp::METHOD_NOT_FOUND;
 use mcp_parity_model::{Json, Object};
-
-const METHOD_NOT_FOUND: i64 = -32601;
 
 /// What the client offers a server. By default, nothing but an answer to `ping`.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

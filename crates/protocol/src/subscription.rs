@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use mcp_parity_model::mcp::SUBSCRIPTION_ID;
 use mcp_parity_model::{Direction, Ending, Frame, Json};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
@@ -58,7 +59,7 @@ impl State {
         let meta = notification
             .get("params")
             .and_then(|params| params.get("_meta"));
-        let id = meta.and_then(|meta| meta.get("io.modelcontextprotocol/subscriptionId"));
+        let id = meta.and_then(|meta| meta.get(SUBSCRIPTION_ID));
         let waiting = match id.and_then(Json::as_i64) {
             Some(serial) => self.unacknowledged.remove(&serial),
             None => self.unacknowledged.pop_first().map(|(_, oldest)| oldest),

@@ -8,7 +8,6 @@ mod call;
 mod catalog;
 mod formats;
 mod input;
-mod input_schema;
 mod json_schema;
 mod judge;
 mod ledger;
@@ -22,8 +21,7 @@ mod watcher;
 
 pub use areas::config::{check_category, check_tool_count};
 pub use areas::connections::{check_client_info, check_other_connection};
-pub use input_schema::InputSchema;
-pub use json_schema::{Schema, breaks_schema, meta_schema_fault, visit as visit_schemas};
+pub use json_schema::{Schema, meta_schema_fault, visit as visit_schemas};
 pub use ledger::Watched;
 pub use rule::Rule;
 pub use watcher::Watcher;

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
 
-use mcp_parity_model::{Json, excerpt, wildcard};
+use mcp_parity_model::{Json, excerpt, first_few, wildcard};
 
 use crate::Session;
 
@@ -75,11 +75,7 @@ impl LeftAlone {
     /// One for each reason.
     pub(crate) fn notices(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(restraint, tools)| {
-            let named = tools.iter().take(MAX_NAMED).map(|tool| excerpt(tool, 128));
-            let mut names = Vec::from_iter(named).join(", ");
-            if tools.len() > MAX_NAMED {
-                names += &format!(" and {} more", tools.len() - MAX_NAMED);
-            }
+            let names = first_few(tools.iter().map(|tool| excerpt(tool, 128)), MAX_NAMED);
             let advice = match restraint {
                 Restraint::Filtered => "",
                 _ => " To have one called, name it in --allow-tools.",

@@ -68,7 +68,7 @@ pub struct Case {
     pub skip_for: Vec<String>,
     /// Programs that must be on `PATH`.
     pub requires: Vec<String>,
-    pub needs: Needs,
+    pub(crate) needs: Needs,
     /// The row of `each`, for [`Scope::set_templated`](crate::Scope::set_templated).
     pub variables: IndexMap<String, Json>,
     pub client: ClientSettings,

@@ -60,7 +60,7 @@ pub enum Action {
 
 impl Action {
     /// What it does, in a few words: "write a.txt".
-    pub fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         let joined;
         let (verb, subject) = match self {
             Self::Write { path, .. } => ("write", path.source()),

@@ -8,9 +8,9 @@ use unicode_width::UnicodeWidthStr;
 #[non_exhaustive]
 pub struct Mistake {
     pub message: String,
-    pub position: Option<Position>,
+    pub(crate) position: Option<Position>,
     /// How to put it right.
-    pub help: Option<String>,
+    pub(crate) help: Option<String>,
 }
 
 impl Mistake {

@@ -6,17 +6,6 @@ use mcp_parity_model::{Json, Revision, Transport};
 
 use crate::{Case, JsonTemplate, Step, StepAction, Template};
 
-pub(crate) const LOG_LEVELS: &[&str] = &[
-    "debug",
-    "info",
-    "notice",
-    "warning",
-    "error",
-    "critical",
-    "alert",
-    "emergency",
-];
-
 const TASKS_EXTENSION: &str = "extensions.io.modelcontextprotocol/tasks";
 
 /// How a step is taken. The default is a plain request.
@@ -122,7 +111,7 @@ impl Move {
 
 impl Step {
     /// Whether it is more than a request and its reply.
-    pub fn is_scenario(&self) -> bool {
+    pub(crate) fn is_scenario(&self) -> bool {
         let manner = &self.manner;
         matches!(self.action, StepAction::Move(_))
             || manner.progress
@@ -138,11 +127,11 @@ impl Step {
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Needs {
-    pub since: Option<Revision>,
-    pub until: Option<Revision>,
-    pub transports: Option<Vec<Transport>>,
+    pub(crate) since: Option<Revision>,
+    pub(crate) until: Option<Revision>,
+    pub(crate) transports: Option<Vec<Transport>>,
     /// Paths into the server's capabilities, as in `resources.subscribe`.
-    pub capabilities: Vec<String>,
+    pub(crate) capabilities: Vec<String>,
 }
 
 impl Case {

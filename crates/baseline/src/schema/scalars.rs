@@ -3,13 +3,11 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, MAX_SAFE_INTEGER};
 
 use super::gap::{Gap, Kind};
 use super::keywords::count;
 use super::pattern::{Inclusion, includes};
-
-const MAX_SAFE_INTEGER: u64 = (1 << 53) - 1;
 
 pub(super) fn numbers(a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
     let mut kinds = Vec::new();
@@ -26,7 +24,7 @@ pub(super) fn numbers(a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
                 || (order(inclusive) == Some(Ordering::Equal) && keyword == inclusive)
                 || order(exclusive).is_some_and(|order| order != inwards.reverse());
             let is_safe_limit = bound.as_i64().is_some_and(|bound| {
-                bound.unsigned_abs() == MAX_SAFE_INTEGER && 0.cmp(&bound) == inwards
+                bound.saturating_abs() == MAX_SAFE_INTEGER && 0.cmp(&bound) == inwards
             });
             match (is_met, is_safe_limit) {
                 (true, _) => {}

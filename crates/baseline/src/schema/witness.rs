@@ -1,7 +1,7 @@
 //! Finds a value that falls into a gap. Values are guessed; only the validator's word counts.
 
 use mcp_parity_generate::example_arguments;
-use mcp_parity_model::{Json, Number};
+use mcp_parity_model::{Json, MAX_SAFE_INTEGER, Number};
 use mcp_parity_rules::Schema;
 
 use super::gap::{Gap, Kind, Step};
@@ -70,7 +70,10 @@ fn guesses(gap: &Gap) -> Vec<Option<Json>> {
             vec![with(&fitting(a), OTHER_KEY, value)]
         }
         Kind::Constraint(keyword) => beyond(keyword, a, b),
-        Kind::SafeIntegers => vec![(1_i64 << 53).into(), (-1_i64 << 53).into()],
+        Kind::SafeIntegers => vec![
+            (MAX_SAFE_INTEGER + 1).into(),
+            (-MAX_SAFE_INTEGER - 1).into(),
+        ],
         _ => Vec::new(),
     });
     for name in types(a) {

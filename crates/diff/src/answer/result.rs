@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ptr;
 use std::rc::Rc;
 
+use mcp_parity_model::mcp::SERVER_INFO;
 use mcp_parity_model::{Json, Observation};
 
 use super::Answer;
@@ -17,8 +18,6 @@ use crate::tool;
 use crate::tree::{Builder, Node, Role, Scope};
 use crate::volatile::lined_up;
 use crate::walk::walk;
-
-const SERVER_INFO: &str = "io.modelcontextprotocol/serverInfo";
 
 pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
     if answers.len() < 2 {

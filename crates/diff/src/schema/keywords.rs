@@ -1,10 +1,8 @@
 //! One spelling for the keywords of a single schema.
 
-use mcp_parity_model::{Json, Object};
+use mcp_parity_model::{Json, MAX_SAFE_INTEGER, Object};
 
 use super::type_names;
-
-const MAX_SAFE_INTEGER: i64 = 9_007_199_254_740_991;
 
 pub(super) fn tidy(keywords: &mut Object) {
     derive_type_from_enum(keywords);

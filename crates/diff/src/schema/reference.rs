@@ -99,16 +99,7 @@ fn depth(value: &Json) -> usize {
 
 /// `pointer` is a JSON Pointer as it is written in a URI's fragment.
 pub(super) fn follow<'a>(root: &'a Json, pointer: &str) -> Option<&'a Json> {
-    if pointer.is_empty() {
-        return Some(root);
-    }
-    let decoded = percent_decoded(pointer.strip_prefix('/')?)?;
-    decoded
-        .split('/')
-        .try_fold(root, |value, token| match value {
-            Json::Array(items) => items.get(token.parse::<usize>().ok()?),
-            _ => value.get(&token.replace("~1", "/").replace("~0", "~")),
-        })
+    root.at_pointer(&percent_decoded(pointer)?)
 }
 
 fn percent_decoded(text: &str) -> Option<String> {

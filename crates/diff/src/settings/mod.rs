@@ -26,8 +26,8 @@ pub(crate) const MASKED: &str = "<masked>";
 pub struct SettingsError {
     /// The setting, as in `compare.ignore`.
     pub key: &'static str,
-    pub value: String,
-    pub problem: String,
+    pub(crate) value: String,
+    pub(crate) problem: String,
 }
 
 impl SettingsError {

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use mcp_parity_model::{Difference, DifferenceKind, Json};
+use mcp_parity_model::{Difference, DifferenceKind, Json, counted};
 
 use crate::partition::{Cell, named, partition_by};
 use crate::path::Path;
@@ -47,17 +47,16 @@ impl Undescribed {
 
 /// A sentence for each implementation that lacks descriptions in these differences of one round.
 pub fn missing_descriptions(surface: &[Difference]) -> Vec<String> {
-    let mut totals = BTreeMap::<&str, (i64, i64)>::new();
-    let counted = surface.iter().filter(|difference| difference.path == PATH);
-    for (id, count) in counted.flat_map(|difference| &difference.values) {
-        if let Some(count @ 1..) = count.as_i64() {
+    let mut totals = BTreeMap::<&str, (usize, usize)>::new();
+    let lacking = surface.iter().filter(|difference| difference.path == PATH);
+    for (id, count) in lacking.flat_map(|difference| &difference.values) {
+        if let Some(Ok(count @ 1..)) = count.as_i64().map(usize::try_from) {
             let (parameters, tools) = totals.entry(id).or_default();
             (*parameters, *tools) = (*parameters + count, *tools + 1);
         }
     }
-    let count = |n: i64, noun: &str| format!("{n} {noun}{}", if n == 1 { "" } else { "s" });
     let sentences = totals.into_iter().map(|(id, (parameters, tools))| {
-        let (parameters, tools) = (count(parameters, "parameter"), count(tools, "tool"));
+        let (parameters, tools) = (counted(parameters, "parameter"), counted(tools, "tool"));
         format!(
             "{id} has no description for {parameters} that another server describes, in {tools}."
         )

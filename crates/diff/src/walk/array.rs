@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use mcp_parity_model::{DifferenceKind, Json};
+use mcp_parity_model::{DifferenceKind, Json, counted};
 
 use super::walk;
 use crate::ledger::Ledger;
@@ -60,10 +60,10 @@ fn split_lengths(ledger: &mut Ledger, path: &Path, cells: &[Cell], lengths: &[Ve
     };
     ledger.split_telling(kind, path, lengths, |difference| {
         Some(by_group(difference, |array| {
-            match array.and_then(Json::as_array).map_or(0, <[Json]>::len) {
-                1 => "1 item".to_owned(),
-                count => format!("{count} items"),
-            }
+            counted(
+                array.and_then(Json::as_array).map_or(0, <[Json]>::len),
+                "item",
+            )
         }))
     });
 }

@@ -1,10 +1,10 @@
 //! The tests that the rules of `hosts.yaml` choose from.
 
-use mcp_parity_model::{Access, Finding, Inventory, Json, Transport, excerpt};
+use mcp_parity_model::{Access, Finding, Inventory, Json, Transport, excerpt, pointer};
 use serde::Deserialize;
 
 use super::schema_check::SchemaCheck;
-use crate::breach::{Breach, named_tools, pointer};
+use crate::breach::{Breach, named_tools};
 
 /// What the checks know of one server.
 pub(crate) struct Subject<'a> {

@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mcp_parity_model::{Json, excerpt};
+use mcp_parity_model::{Json, excerpt, pointer};
 use mcp_parity_rules::{meta_schema_fault, visit_schemas};
 use serde::Deserialize;
 
-use crate::breach::{Breach, pointer};
+use crate::breach::Breach;
 
 const BOUNDS: &[&str] = &[
     "minimum",

@@ -7,14 +7,16 @@ mod convert;
 mod location;
 mod number;
 mod parse;
+mod pointer;
 
 use std::fmt;
 
 use indexmap::IndexMap;
 
 pub use location::{Location, Segment};
-pub use number::Number;
+pub use number::{MAX_SAFE_INTEGER, Number};
 pub use parse::JsonError;
+pub use pointer::pointer;
 
 /// The members of a JSON object, in the order received.
 pub type Object = IndexMap<String, Json>;

@@ -1,6 +1,9 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+/// The largest integer that JavaScript, and so every JSON parser, keeps exactly.
+pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
+
 /// A JSON number, kept as written and compared by exact value, at any size.
 #[derive(Debug, Clone)]
 pub struct Number(Box<str>);

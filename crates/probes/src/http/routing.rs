@@ -3,12 +3,13 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use mcp_parity_generate::example_arguments;
+use mcp_parity_model::mcp::PROTOCOL_VERSION;
 use mcp_parity_model::{Circumstance, Json, Revision};
 use mcp_parity_protocol::{List, OpenError, Request, Tampering, mirrored_arguments};
 
 use super::{Prober, VERSION};
+use crate::probe::UNKNOWN_VERSION;
 
-const UNKNOWN_VERSION: &str = "2099-01-01";
 const METHOD: &str = "mcp-method";
 const NAME: &str = "mcp-name";
 
@@ -34,10 +35,7 @@ pub(super) async fn probe(prober: &Prober<'_>, callable: &[Json]) -> Option<()> 
     ] {
         prober.tampered(tampering).await?;
     }
-    let meta = [(
-        "io.modelcontextprotocol/protocolVersion",
-        UNKNOWN_VERSION.into(),
-    )];
+    let meta = [(PROTOCOL_VERSION, UNKNOWN_VERSION.into())];
     request.params = Some(Json::object([("_meta", Json::object(meta))]));
     let own_version = set(VERSION, prober.connection.revision().as_str());
     prober.send(&request, own_version).await?;

@@ -1,5 +1,6 @@
 //! Resources, prompts, completion, logging and tasks.
 
+use mcp_parity_model::mcp::LOG_LEVELS;
 use mcp_parity_model::{Json, Revision};
 use mcp_parity_protocol::List;
 use serde_json::{Map, Value, json};
@@ -9,17 +10,6 @@ use crate::probe::Probe;
 
 /// How many of the listed resources are read, and how many prompts are got.
 const SAMPLE: usize = 5;
-/// The most talkative comes last, so that the calls that follow show their logs.
-const LOG_LEVELS: [&str; 8] = [
-    "emergency",
-    "alert",
-    "critical",
-    "error",
-    "warning",
-    "notice",
-    "info",
-    "debug",
-];
 const UNKNOWN_PROMPT: &str = "parity-no-such-prompt";
 pub(super) const UNKNOWN_RESOURCE: &str = "parity://no-such-resource";
 pub(super) const UNKNOWN_TASK: &str = "parity-no-such-task";
@@ -109,7 +99,9 @@ impl Plan<'_> {
             return Vec::new();
         }
         let set = |level| self.request("logging/setLevel", json!({ "level": level }));
-        LOG_LEVELS.map(|level| Probe::Quick(set(level))).into()
+        // The most talkative comes last, so that the calls that follow show their logs.
+        let levels = LOG_LEVELS.iter().rev();
+        levels.map(|level| Probe::Quick(set(level))).collect()
     }
 
     pub(super) fn tasks(&self) -> Vec<Probe> {

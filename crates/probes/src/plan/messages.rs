@@ -1,6 +1,6 @@
 //! JSON-RPC itself: ids, notifications, unknown methods, and text that is no request.
 
-use mcp_parity_model::Transport;
+use mcp_parity_model::{MAX_SAFE_INTEGER, Transport};
 use mcp_parity_protocol::List;
 use serde_json::{Value, json};
 
@@ -9,8 +9,6 @@ use crate::probe::{Probe, UNKNOWN_METHOD, UNKNOWN_NOTIFICATION};
 
 /// More than a pipe holds, so that the server cannot get the message in one read.
 const PADDING: usize = 70_000;
-/// The largest integer that every JSON parser keeps exactly.
-const LARGEST_ID: i64 = (1 << 53) - 1;
 
 impl Plan<'_> {
     pub(super) fn unusual_messages(&self) -> Vec<Probe> {
@@ -21,7 +19,7 @@ impl Plan<'_> {
         let ids = [
             json!(0),
             json!(-1),
-            json!(LARGEST_ID),
+            json!(MAX_SAFE_INTEGER),
             json!("7"),
             json!("größe-日本"),
         ];

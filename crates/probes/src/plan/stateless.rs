@@ -1,17 +1,14 @@
 //! What only 2026-07-28 has: `_meta` in place of a handshake, subscriptions and extensions.
 
+use mcp_parity_model::mcp::{
+    CLIENT_CAPABILITIES, CLIENT_INFO, LOG_LEVEL, PROTOCOL_VERSION, TASKS_EXTENSION,
+};
 use mcp_parity_protocol::Request;
 use serde_json::{Value, json};
 
 use super::Plan;
 use super::features::{UNKNOWN_RESOURCE, UNKNOWN_TASK};
 use crate::probe::Probe;
-
-const VERSION: &str = "io.modelcontextprotocol/protocolVersion";
-const CAPABILITIES: &str = "io.modelcontextprotocol/clientCapabilities";
-const CLIENT_INFO: &str = "io.modelcontextprotocol/clientInfo";
-const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
-const TASKS: &str = "io.modelcontextprotocol/tasks";
 
 fn without(request: Request, keys: &'static [&str]) -> Probe {
     let alter = move |message: &mut Value| {
@@ -23,7 +20,7 @@ fn without(request: Request, keys: &'static [&str]) -> Probe {
 }
 
 fn with_extension(id: &str) -> Value {
-    json!({ CAPABILITIES: { "extensions": { id: {} } } })
+    json!({ CLIENT_CAPABILITIES: { "extensions": { id: {} } } })
 }
 
 impl Plan<'_> {
@@ -43,7 +40,7 @@ impl Plan<'_> {
         let mut probes = vec![
             without(self.plain(), &[CLIENT_INFO]),
             Probe::Lookup(self.ordinary(with_extension("com.example/no-such-extension"))),
-            Probe::Lookup(self.ordinary(json!({ VERSION: "1900-01-01" }))),
+            Probe::Lookup(self.ordinary(json!({ PROTOCOL_VERSION: "1900-01-01" }))),
             Probe::Listen(vec![json!({ "toolsListChanged": true }), all]),
         ];
         let removed = [
@@ -54,7 +51,7 @@ impl Plan<'_> {
         ];
         probes
             .extend(removed.map(|(method, params)| Probe::Unserved(self.request(method, params))));
-        if self.setting("extensions", TASKS).is_some() {
+        if self.setting("extensions", TASKS_EXTENSION).is_some() {
             probes.extend(self.tasks_extension());
         }
         probes
@@ -63,7 +60,7 @@ impl Plan<'_> {
     fn tasks_extension(&self) -> impl Iterator<Item = Probe> {
         let undeclared = json!({ "taskId": UNKNOWN_TASK });
         let update = json!({ "taskId": UNKNOWN_TASK, "inputResponses": {} });
-        let declared = json!({ "taskId": UNKNOWN_TASK, "_meta": with_extension(TASKS) });
+        let declared = json!({ "taskId": UNKNOWN_TASK, "_meta": with_extension(TASKS_EXTENSION) });
         let requests = [
             ("tasks/get", undeclared.clone()),
             ("tasks/cancel", undeclared),
@@ -85,10 +82,13 @@ impl Plan<'_> {
             probes.push(Probe::Lookup(self.ordinary(json!({ LOG_LEVEL: "loud" }))));
         }
         probes.extend([
-            without(ordinary(), &[CAPABILITIES]),
-            without(ordinary(), &[VERSION]),
+            without(ordinary(), &[CLIENT_CAPABILITIES]),
+            without(ordinary(), &[PROTOCOL_VERSION]),
             Probe::Unserved(self.request("initialize", json!({}))),
-            without(ordinary(), &[VERSION, CAPABILITIES, CLIENT_INFO]),
+            without(
+                ordinary(),
+                &[PROTOCOL_VERSION, CLIENT_CAPABILITIES, CLIENT_INFO],
+            ),
         ]);
         probes
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use mcp_parity_model::mcp::{METHOD_NOT_FOUND, PROTOCOL_VERSION};
 use mcp_parity_model::{Ending, Frame, Json, ProcessEnd, Revision};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::JoinSet;
@@ -24,7 +25,6 @@ const DEFAULT_RETRY: Duration = Duration::from_millis(200);
 const MAX_RESUMPTIONS: usize = 20;
 /// Further messages wait, so that a flood of server requests opens no flood of connections.
 const MAX_IN_FLIGHT: usize = 256;
-const METHOD_NOT_FOUND: i64 = -32601;
 
 pub(super) async fn carry(http: &Arc<Http>, mut outgoing: mpsc::Receiver<Outgoing>) {
     let mut tasks = JoinSet::new();
@@ -105,7 +105,7 @@ impl Http {
             return headers;
         };
         let meta = message.get("params").and_then(|params| params.get("_meta"));
-        let version = meta.and_then(|meta| meta.str_at("io.modelcontextprotocol/protocolVersion"));
+        let version = meta.and_then(|meta| meta.str_at(PROTOCOL_VERSION));
         headers
             .extend(version.map(|version| ("mcp-protocol-version".to_owned(), version.to_owned())));
         if version.is_some() || self.is_stateless() {

@@ -1,6 +1,6 @@
 //! What the config expects of a server's tools.
 
-use mcp_parity_model::{Json, Level};
+use mcp_parity_model::{Json, Level, counted};
 
 use crate::judge::Judge;
 use crate::ledger::Ledger;
@@ -31,8 +31,8 @@ pub fn check_tool_count(implementation: &str, expected: usize, tools: &[Json]) -
     watched(implementation, TOOL_COUNT, |judge| {
         let count = tools.len();
         judge.require(TOOL_COUNT, count == expected, || {
-            let noun = if count == 1 { "tool" } else { "tools" };
-            format!("the server lists {count} {noun}, but `expectedToolCount` is {expected}")
+            let listed = counted(count, "tool");
+            format!("the server lists {listed}, but `expectedToolCount` is {expected}")
         });
     })
 }

@@ -28,12 +28,6 @@ pub(crate) enum Fit {
     Unexplained,
 }
 
-/// Whether `value` is known not to fit. A schema that is invalid or too costly decides nothing.
-pub fn breaks_schema(value: &Json, schema: &Json) -> bool {
-    let fit = Schema::compile(schema).and_then(|schema| schema.fit(value));
-    fit.is_some_and(|fit| !matches!(fit, Fit::Fits))
-}
-
 /// A schema that is ready to validate.
 pub struct Schema {
     validator: Validator,
@@ -68,6 +62,15 @@ impl Schema {
     /// `None` if it cannot be decided within the limits.
     pub fn takes(&self, value: &Json) -> Option<bool> {
         self.fit(value).map(|fit| matches!(fit, Fit::Fits))
+    }
+
+    /// Where and how the value first fails to fit, as in "at /a: …".
+    pub fn objection(&self, value: &Json) -> Option<String> {
+        match self.fit(value)? {
+            Fit::Fits => None,
+            Fit::Breaks(how) | Fit::HasExtras(how) => Some(how),
+            Fit::Unexplained => Some("at the top: the value does not fit".to_owned()),
+        }
     }
 
     pub(crate) fn fit(&self, value: &Json) -> Option<Fit> {

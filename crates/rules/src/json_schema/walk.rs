@@ -84,16 +84,6 @@ fn local_pointer(reference: &str) -> Option<String> {
     is_local.then_some(pointer)
 }
 
-fn resolve<'a>(root: &'a Json, pointer: &str) -> Option<&'a Json> {
-    pointer
-        .split('/')
-        .skip(1)
-        .try_fold(root, |value, key| match value {
-            Json::Array(items) => items.get(key.parse::<usize>().ok()?),
-            _ => value.get(&key.replace("~1", "/").replace("~0", "~")),
-        })
-}
-
 /// An inner `$id` changes what `#` means.
 fn moves_the_base(schema: &Json) -> bool {
     schema.str_at("$id").or(schema.str_at("id")).is_some()
@@ -105,7 +95,7 @@ pub(crate) fn dangling_reference(root: &Json) -> Option<&str> {
     visit(root, &mut |path, schema| {
         is_sure &= path.is_empty() || !moves_the_base(schema);
         let leads_nowhere = |reference: &&str| {
-            local_pointer(reference).is_some_and(|pointer| resolve(root, &pointer).is_none())
+            local_pointer(reference).is_some_and(|pointer| root.at_pointer(&pointer).is_none())
         };
         dangling = dangling.or(schema.str_at("$ref").filter(leads_nowhere));
     });
@@ -188,7 +178,7 @@ impl<'a> Weighing<'a> {
         self.chain.push(schema);
         if let Some(reference) = schema.str_at("$ref") {
             let pointer = local_pointer(reference).filter(|_| !rebased)?;
-            self.follow(resolve(self.root, &pointer)?, same_value, rebased)?;
+            self.follow(self.root.at_pointer(&pointer)?, same_value, rebased)?;
         }
         for (keyword, _, child) in children(schema) {
             if IN_PLACE.contains(&keyword) {

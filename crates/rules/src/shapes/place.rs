@@ -1,6 +1,6 @@
 //! Where a value is in a message. It lives on the stack, and costs nothing until it is printed.
 
-use mcp_parity_model::{Json, excerpt};
+use mcp_parity_model::{Json, excerpt, pointer};
 
 use crate::Rule;
 use crate::judge::Judge;
@@ -18,15 +18,12 @@ impl Place<'_> {
     fn parts(&self, with_indexes: bool) -> (&str, String) {
         let (parent, step) = match self {
             Self::Root(subject) => return (subject, String::new()),
-            Self::Key(parent, key) => (
-                parent,
-                excerpt(key, 80).replace('~', "~0").replace('/', "~1"),
-            ),
+            Self::Key(parent, key) => (parent, excerpt(key, 80)),
             Self::Index(parent, index) if with_indexes => (parent, index.to_string()),
             Self::Index(parent, _) => (parent, String::new()),
         };
-        let (subject, pointer) = parent.parts(with_indexes);
-        (subject, format!("{pointer}/{step}"))
+        let (subject, above) = parent.parts(with_indexes);
+        (subject, above + &pointer([step]))
     }
 
     /// `problem` completes "the value …". The same place in many items makes one finding.

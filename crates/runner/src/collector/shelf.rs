@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, slice};
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, counted};
 use mcp_parity_spec::{SnapshotFile, load_specs};
 
 #[derive(Default)]
@@ -54,11 +54,8 @@ impl Shelf {
             let names = unused.iter().map(|name| format!("`{name}`"));
             let names = Vec::from_iter(names).join(", ");
             if let Some(written) = self.written.remove(&spec) {
-                let ending = if written.len() == 1 { "" } else { "s" };
-                deeds.push(format!(
-                    "Wrote {} snapshot{ending} to {shown}.",
-                    written.len()
-                ));
+                let written = counted(written.len(), "snapshot");
+                deeds.push(format!("Wrote {written} to {shown}."));
             }
             if prune && !unused.is_empty() {
                 file.snapshots.retain(|name, _| !unused.contains(name));

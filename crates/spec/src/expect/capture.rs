@@ -1,6 +1,6 @@
 use mcp_parity_model::{Failure, Json, Observation, Position};
 
-use super::select::{Document, parse_path};
+use super::select::Document;
 
 /// A value to take from an answer, for the templates of later steps.
 #[derive(Debug, Clone)]
@@ -8,21 +8,11 @@ use super::select::{Document, parse_path};
 pub struct Capture {
     pub name: String,
     /// A JSONPath that selects one value.
-    pub path: String,
-    pub position: Option<Position>,
+    pub(crate) path: String,
+    pub(crate) position: Option<Position>,
 }
 
 impl Capture {
-    /// Fails if `path` is not a JSONPath.
-    pub fn new(name: &str, path: &str) -> Result<Self, String> {
-        parse_path(path)?;
-        Ok(Self {
-            name: name.to_owned(),
-            path: path.to_owned(),
-            position: None,
-        })
-    }
-
     pub fn extract(&self, observation: &Observation) -> Result<Json, Box<Failure>> {
         let Self { name, path, .. } = self;
         let document = Document::of(observation);

@@ -95,11 +95,6 @@ impl Expect {
         Self::new(Wanted::Any, None, Vec::new())
     }
 
-    /// Asks for `isError` or a JSON-RPC error.
-    pub fn failure() -> Self {
-        Self::new(Wanted::Refusal, None, Vec::new())
-    }
-
     /// The same checks, of a refusal.
     pub fn refused(self) -> Self {
         let wanted = Wanted::Refusal;
@@ -116,7 +111,8 @@ impl Expect {
         Self { checks, ..self }
     }
 
-    pub fn expects_failure(&self) -> bool {
+    #[cfg(test)]
+    pub(crate) fn expects_failure(&self) -> bool {
         self.wanted == Wanted::Refusal
     }
 
@@ -130,7 +126,7 @@ impl Expect {
     }
 
     /// The runner checks it, once every implementation has answered.
-    pub fn snapshot(&self) -> Option<&Snapshot> {
+    pub(crate) fn snapshot(&self) -> Option<&Snapshot> {
         self.checks.iter().find_map(|check| match check {
             Check::Snapshot(snapshot) => Some(snapshot),
             _ => None,

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use mcp_parity_model::mcp::LOG_LEVELS;
+
 use super::Reader;
 use super::fields::Fields;
 use super::script::{literal, object};
 use crate::mistake::{nearest, suggest};
 use crate::parse_duration;
-use crate::scenario::LOG_LEVELS;
 use crate::yaml::{Entry, Node, Value};
 use crate::{AsTask, Awaited, Cancel, JsonTemplate, Manner, Move, StepAction, Template};
 

@@ -1,10 +1,10 @@
 //! Steps and hooks.
 
+use mcp_parity_model::mcp::LOG_LEVELS;
 use serde_json::{Value, json};
 
 use super::Key;
 use super::shapes::*;
-use crate::scenario::LOG_LEVELS;
 
 pub(super) fn definitions() -> Vec<(&'static str, Value)> {
     let step = keys! {

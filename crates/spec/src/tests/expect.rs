@@ -233,7 +233,9 @@ fn notifications_come_in_order() {
 
 #[test]
 fn a_check_can_be_written_in_rust() {
-    let expect = Expect::failure().with_check(|seen| Err(seen.outcome.to_string()));
+    let expect = Expect::default()
+        .refused()
+        .with_check(|seen| Err(seen.outcome.to_string()));
     assert!(expect.expects_failure() && !Expect::any().expects_failure());
     assert_eq!(run(&expect, &rpc_error())[0].message, "JSON-RPC error");
 }
@@ -241,7 +243,15 @@ fn a_check_can_be_written_in_rust() {
 #[test]
 fn a_capture_takes_one_exact_value() {
     let observation = saying("[1.10, 18446744073709551617]", false);
-    let extract = |path| Capture::new("x", path).unwrap().extract(&observation);
+    let extract = |path: &str| {
+        let (name, path, position) = ("x".to_owned(), path.to_owned(), None);
+        Capture {
+            name,
+            path,
+            position,
+        }
+        .extract(&observation)
+    };
     assert_eq!(
         extract("$.json").unwrap().to_string(),
         "[1.10,18446744073709551617]"

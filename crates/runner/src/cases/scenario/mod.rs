@@ -10,6 +10,7 @@ mod tasks;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use mcp_parity_model::mcp::RELATED_TASK;
 use mcp_parity_model::{Failure, Gathered, Json, Observation, Outcome};
 use mcp_parity_protocol::{Answer, Host};
 use mcp_parity_spec::{Move, Step};
@@ -20,8 +21,6 @@ use self::script::Cues;
 use self::tasks::Task;
 use super::attempt::Attempt;
 use crate::Connection;
-
-const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
 
 /// What a case has going with its server.
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! Answers a server's questions during one step, and keeps them.
 
+use mcp_parity_model::mcp::INTERNAL_ERROR;
 use mcp_parity_model::{Failure, Gathered, Json, excerpt};
 use mcp_parity_protocol::{accept_elicitation, roots_result};
 use mcp_parity_spec::{Answers, AsTask, Move, Response, Scope, Step, StepAction, TemplateError};
@@ -8,7 +9,6 @@ use super::{Taken, steady_params};
 use crate::server::root_uris;
 
 const MAX_QUESTIONS: usize = 100;
-const INTERNAL_ERROR: i64 = -32603;
 
 /// A step's script with its templates filled in, and what has been asked of it.
 #[derive(Default)]

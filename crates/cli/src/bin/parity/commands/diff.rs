@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use mcp_parity_explore::{Options, divergence_specs, explore};
-use mcp_parity_model::Exit;
+use mcp_parity_model::{Exit, counted};
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{SpecDraft, load_specs, parse_duration};
 
@@ -156,6 +156,9 @@ fn save(dir: &Path, specs: Vec<SpecDraft>, fixture: Option<&Path>) -> io::Result
         spec.comment = Some(format!("Found by `parity diff`. {hint}"));
         std::fs::write(dir.join(name + ENDING), spec.to_string())?;
     }
-    let noun = if cases == 1 { "case" } else { "cases" };
-    Ok(format!("Saved {cases} {noun} in {}", dir.display()))
+    Ok(format!(
+        "Saved {} in {}",
+        counted(cases, "case"),
+        dir.display()
+    ))
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use mcp_parity_model::{Exit, Json};
+use mcp_parity_model::{Exit, Json, counted};
 use mcp_parity_report::table;
 use mcp_parity_spec::Spec;
 
@@ -117,8 +117,6 @@ fn stats(listing: &Listing<'_>) -> String {
         &by_category.collect::<Vec<_>>(),
     );
     let (tools, cases) = counts(rows(listing).map(|(.., covered)| covered));
-    let counted =
-        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     format!(
         "{}\n\n{}, {}",
         by_category.trim_end(),

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use ignore::WalkBuilder;
+use mcp_parity_model::counted;
 use mcp_parity_spec::Implementation;
 
 const MAX_ENTRIES: usize = 100_000;
@@ -177,8 +178,7 @@ impl Scan {
     pub(super) fn describe(&self) -> String {
         match (self.files.len(), self.is_partial) {
             (count, true) => format!("{count} files, and not all: a folder is too large"),
-            (1, _) => "1 file".to_owned(),
-            (count, _) => format!("{count} files"),
+            (count, false) => counted(count, "file"),
         }
     }
 }
