@@ -7,11 +7,12 @@ use std::time::Instant;
 use mcp_parity_model::{Direction, Ending, Failure, Frame, Status, WireMessage};
 use mcp_parity_process::Mark;
 use mcp_parity_protocol::Answer;
-use mcp_parity_spec::{Case, Hook, Scope, TemplateError};
+use mcp_parity_spec::{Case, Hook, Scope, Step, TemplateError};
 
 use super::CaseRun;
 use super::scenario::Scene;
 use super::stage::{Stage, case_dir};
+use super::timing::Stopwatch;
 use crate::Connection;
 use crate::files::{in_background, remove_tree};
 
@@ -26,6 +27,11 @@ pub(super) struct Attempt<'a> {
     pub(super) alone: bool,
     pub(super) run: CaseRun,
     pub(super) scene: Scene,
+    /// Present while the case is being timed. Its files are not watched then.
+    pub(super) stopwatch: Option<Stopwatch>,
+    began: Instant,
+    /// Its folder was made, so its teardown is due.
+    has_entered: bool,
     /// The process last spoken to, and where its stderr stood when the case first did.
     spoken_to: Option<(Arc<Connection>, Mark)>,
 }
@@ -53,12 +59,14 @@ impl<'a> Attempt<'a> {
             alone: true,
             run: CaseRun::new(),
             scene: Scene::default(),
+            stopwatch: None,
+            began: Instant::now(),
+            has_entered: false,
             spoken_to: None,
         }
     }
 
-    pub(super) async fn play(stage: &'a Stage, case: &Case, scope: Scope, alone: bool) -> CaseRun {
-        let began = Instant::now();
+    pub(super) fn of_case(stage: &'a Stage, case: &Case, scope: Scope, alone: bool) -> Self {
         let mut attempt = Self {
             case_id: Some(case.id.as_str().into()),
             dir: case_dir(&stage.place, &case.id),
@@ -66,22 +74,39 @@ impl<'a> Attempt<'a> {
             ..Self::in_workspace(stage, scope)
         };
         attempt.scene.is_scenario = case.is_scenario();
-        match attempt.enter(case) {
+        attempt
+    }
+
+    pub(super) async fn play(stage: &'a Stage, case: &Case, scope: Scope, alone: bool) -> CaseRun {
+        let mut attempt = Self::of_case(stage, case, scope, alone);
+        attempt.begin(case).await;
+        attempt.take_steps(case).await;
+        attempt.finish(case).await
+    }
+
+    /// Makes the case's folder, and sets it up.
+    pub(super) async fn begin(&mut self, case: &Case) {
+        match self.enter(case) {
             Ok(()) => {
-                attempt.set_up("setup", &case.setup).await;
-                attempt.take_steps(case).await;
-                attempt.close_scene().await;
-                attempt.tear_down("teardown", &case.teardown).await;
+                self.has_entered = true;
+                self.set_up("setup", &case.setup).await;
             }
             Err(problem) => {
-                attempt
-                    .run
+                self.run
                     .fail_to_run([Failure::new("setup", problem).at(case.position.as_ref())]);
             }
         }
-        attempt.run.duration = began.elapsed();
-        attempt.leave().await;
-        attempt.end().1
+    }
+
+    /// Tears the case down, and removes its folder.
+    pub(super) async fn finish(mut self, case: &Case) -> CaseRun {
+        if self.has_entered {
+            self.close_scene().await;
+            self.tear_down("teardown", &case.teardown).await;
+        }
+        self.run.duration = self.began.elapsed();
+        self.leave().await;
+        self.end().1
     }
 
     fn enter(&mut self, case: &Case) -> Result<(), String> {
@@ -130,28 +155,36 @@ impl<'a> Attempt<'a> {
         false
     }
 
+    pub(super) fn is_going_well(&self) -> bool {
+        self.run.status == Status::Passed
+    }
+
     /// Later steps rest on earlier ones, so the first that fails ends the case.
-    async fn take_steps(&mut self, case: &Case) {
-        let interrupt = &self.stage.server.context.interrupt;
+    pub(super) async fn take_steps(&mut self, case: &Case) {
         for (index, step) in case.steps.iter().enumerate() {
-            if self.run.status != Status::Passed {
+            if !self.is_going_well() {
                 return;
             }
-            let Some(taken) = interrupt.run_until_cancelled(self.step(step)).await else {
-                return self.interrupted().await;
-            };
-            let (status, mut failures) = match taken {
-                Ok(unmet) if unmet.is_empty() => continue,
-                Ok(unmet) => (Status::Failed, unmet),
-                Err(problem) => (Status::Error, vec![Failure::new("step", problem)]),
-            };
-            for failure in &mut failures {
-                failure.step = Some(index);
-                failure.position = failure.position.take().or_else(|| step.position.clone());
-            }
-            self.run.status = status;
-            self.run.failures.extend(failures);
+            self.take_step(index, step).await;
         }
+    }
+
+    pub(super) async fn take_step(&mut self, index: usize, step: &Step) {
+        let interrupt = &self.stage.server.context.interrupt;
+        let Some(taken) = interrupt.run_until_cancelled(self.step(step)).await else {
+            return self.interrupted().await;
+        };
+        let (status, mut failures) = match taken {
+            Ok(unmet) if unmet.is_empty() => return,
+            Ok(unmet) => (Status::Failed, unmet),
+            Err(problem) => (Status::Error, vec![Failure::new("step", problem)]),
+        };
+        for failure in &mut failures {
+            failure.step = Some(index);
+            failure.position = failure.position.take().or_else(|| step.position.clone());
+        }
+        self.run.status = status;
+        self.run.failures.extend(failures);
     }
 
     /// The server may still be at work on the abandoned request, and would hold up the teardown.

@@ -28,7 +28,7 @@ pub(crate) struct Lane<'a> {
 }
 
 /// The template variables after `beforeAll`, or why it failed.
-type Prologue = Result<Scope, Vec<Failure>>;
+pub(super) type Prologue = Result<Scope, Vec<Failure>>;
 
 impl Lane<'_> {
     /// A further pass, with a fresh process, workspace and state. Reports nothing if it cannot start.
@@ -132,20 +132,11 @@ impl Lane<'_> {
         }
     }
 
-    /// What the client offers is settled when a process starts, so such a case needs its own.
-    fn is_isolated(&self, case: &Case) -> bool {
-        case.isolate
-            || self.server.implementation().isolate
-            || case.client.roots.is_some()
-            || !case.client.capabilities.is_empty()
-            || case.answered_kinds().next().is_some()
-    }
-
     async fn run_batch(&self, stage: &Stage, batch: &Arc<Batch>, runnable: &[usize]) {
         let (spec, cases) = (&batch.spec, &batch.spec.cases);
         let last_shared = runnable
             .iter()
-            .rfind(|index| !self.is_isolated(&cases[**index]));
+            .rfind(|index| !is_isolated(self.server, &cases[**index]));
         let last_shared = last_shared.filter(|_| !self.halt.is_cancelled());
         let prologue = match last_shared {
             Some(_) => before_all(stage, spec).await,
@@ -174,7 +165,7 @@ impl Lane<'_> {
                 .buffer_unordered(overlap);
             let mut spoiled = Vec::new();
             while let Some((index, run)) = runs.next().await {
-                match run.spoiled && !alone && !self.is_isolated(&cases[index]) {
+                match run.spoiled && !alone && !is_isolated(self.server, &cases[index]) {
                     true => spoiled.push(index),
                     false => deliver(index, run),
                 }
@@ -213,10 +204,10 @@ impl Lane<'_> {
             implementation: self.server.id(),
             case_id: &case.id,
         });
-        if !self.is_isolated(case) {
+        if !is_isolated(self.server, case) {
             return play(stage, case, prologue, alone).await;
         }
-        let own = match self.own_stage(stage, case).await {
+        let own = match own_stage(stage, case).await {
             Ok(own) => own,
             Err(error) => return not_started(&error),
         };
@@ -226,27 +217,37 @@ impl Lane<'_> {
         own.stop().await;
         run
     }
-
-    async fn own_stage(&self, shared: &Stage, case: &Case) -> Result<Stage, StartError> {
-        let place = self.server.new_place().await?;
-        let mut profile = self.server.profile(&place)?;
-        if let Some(roots) = &case.client.roots {
-            let dir = case_dir(&place, &case.id);
-            let scope = case_scope(place.scope(self.server.id()), case, &dir)?;
-            profile.roots = Some(root_uris(roots, &scope)?);
-        }
-        let declared = &mut profile.capabilities;
-        declared.extend(case.client.capabilities.clone());
-        for kind in case.answered_kinds() {
-            declared
-                .entry(kind.to_owned())
-                .or_insert(Json::Object(Default::default()));
-        }
-        Ok(Stage::new(self.server, shared.revision, place, profile))
-    }
 }
 
-fn not_started(error: &StartError) -> CaseRun {
+/// What the client offers is settled when a process starts, so such a case needs its own.
+pub(super) fn is_isolated(server: &Server, case: &Case) -> bool {
+    case.isolate
+        || server.implementation().isolate
+        || case.client.roots.is_some()
+        || !case.client.capabilities.is_empty()
+        || case.answered_kinds().next().is_some()
+}
+
+pub(super) async fn own_stage(shared: &Stage, case: &Case) -> Result<Stage, StartError> {
+    let server = &shared.server;
+    let place = server.new_place().await?;
+    let mut profile = server.profile(&place)?;
+    if let Some(roots) = &case.client.roots {
+        let dir = case_dir(&place, &case.id);
+        let scope = case_scope(place.scope(server.id()), case, &dir)?;
+        profile.roots = Some(root_uris(roots, &scope)?);
+    }
+    let declared = &mut profile.capabilities;
+    declared.extend(case.client.capabilities.clone());
+    for kind in case.answered_kinds() {
+        declared
+            .entry(kind.to_owned())
+            .or_insert(Json::Object(Default::default()));
+    }
+    Ok(Stage::new(server, shared.revision, place, profile))
+}
+
+pub(super) fn not_started(error: &StartError) -> CaseRun {
     match error.status {
         ServerStatus::Skipped => CaseRun::not_run(Status::Skipped, &error.reason),
         _ => CaseRun::not_run(Status::Error, format!("the server is not ready: {error}")),
@@ -255,7 +256,7 @@ fn not_started(error: &StartError) -> CaseRun {
 
 /// Exact text takes whichever reply no request claims, a restart ends the others' process, and
 /// a scenario takes every notification and question for its own.
-fn needs_solitude(case: &Case) -> bool {
+pub(super) fn needs_solitude(case: &Case) -> bool {
     let disruptive =
         |action: &StepAction| matches!(action, StepAction::Restart | StepAction::Raw(_));
     case.serial || case.is_scenario() || case.steps.iter().any(|step| disruptive(&step.action))
@@ -273,7 +274,7 @@ async fn play(stage: &Stage, case: &Case, prologue: &Prologue, alone: bool) -> C
     }
 }
 
-async fn before_all(stage: &Stage, spec: &Spec) -> Prologue {
+pub(super) async fn before_all(stage: &Stage, spec: &Spec) -> Prologue {
     let mut attempt = Attempt::in_workspace(stage, stage.place.scope(stage.server.id()));
     attempt.set_up("beforeAll", &spec.before_all).await;
     let (scope, run) = attempt.end();
@@ -284,7 +285,7 @@ async fn before_all(stage: &Stage, spec: &Spec) -> Prologue {
     }
 }
 
-async fn after_all(stage: &Stage, spec: &Spec, prologue: Prologue) -> Vec<Failure> {
+pub(super) async fn after_all(stage: &Stage, spec: &Spec, prologue: Prologue) -> Vec<Failure> {
     let scope = prologue.unwrap_or_else(|_| stage.place.scope(stage.server.id()));
     let mut attempt = Attempt::in_workspace(stage, scope);
     attempt.tear_down("afterAll", &spec.after_all).await;

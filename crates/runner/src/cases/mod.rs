@@ -8,6 +8,7 @@ mod live;
 mod scenario;
 mod stage;
 mod step;
+mod timing;
 
 use std::sync::Arc;
 use std::time::Duration;

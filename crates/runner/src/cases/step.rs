@@ -33,7 +33,10 @@ impl Attempt<'_> {
             | StepAction::Move(Move::Reconnect | Move::EndSession) => None,
             _ => {
                 self.connection().await?;
-                Some(stage.snapshot(&root).await)
+                match self.stopwatch {
+                    None => Some(stage.snapshot(&root).await),
+                    Some(_) => None,
+                }
             }
         };
         let began = Instant::now();
@@ -51,6 +54,9 @@ impl Attempt<'_> {
             }
             _ => began.elapsed(),
         };
+        if let Some(stopwatch) = &mut self.stopwatch {
+            stopwatch.add(step, duration);
+        }
         if let (Some(answer), true) = (&answer, step.expect.expects_notifications()) {
             observation.notifications = answer.notifications().cloned().collect();
         }
@@ -148,7 +154,10 @@ impl Attempt<'_> {
         request: Request,
     ) -> Result<(Observation, Answer), String> {
         let connection = self.connection().await?;
-        let answer = connection.send(&request).await;
+        let answer = match &mut self.stopwatch {
+            None => connection.send(&request).await,
+            Some(stopwatch) => Box::pin(stopwatch.pace(connection.send(&request))).await,
+        };
         self.note(&answer, &connection).await;
         let mut observation = observe_request(request, &answer);
         let fails_when = &self.stage.server.implementation().fails_when;

@@ -1,0 +1,129 @@
+use mcp_parity_model::{CaseResult, Failure, Outcome, Status, Tally};
+use mcp_parity_spec::{Case, Spec};
+
+use super::Setback;
+use super::stopwatch::waits_for_server;
+use crate::cases::CaseRun;
+use crate::cases::lane::{is_isolated, needs_solitude};
+use crate::server::milliseconds;
+use crate::{Server, Session};
+
+/// A case that has passed on a server, and that each repeat is held to.
+pub struct Subject<'a> {
+    pub(super) spec: &'a Spec,
+    pub(super) case: &'a Case,
+    passed: CaseResult,
+    outcomes: Vec<Outcome>,
+    is_isolated: bool,
+}
+
+impl<'a> Subject<'a> {
+    /// The error says why the case cannot be timed on this server.
+    pub fn new(
+        server: &Server,
+        spec: &'a Spec,
+        case: &'a Case,
+        result: &CaseResult,
+    ) -> Result<Self, String> {
+        match result.status {
+            Status::Passed => {}
+            Status::Skipped => return Err("it was skipped".to_owned()),
+            _ => return Err("it did not pass".to_owned()),
+        }
+        if !case.steps.iter().any(waits_for_server) {
+            return Err("none of its steps waits for the server".to_owned());
+        }
+        let seen = result.observations.load();
+        let seen = seen.map_err(|cause| format!("its answers could not be read: {cause}"))?;
+        let outcomes = Vec::from_iter(seen.iter().map(|seen| seen.outcome));
+        let is_no_answer = |end: &&Outcome| **end != Outcome::Success && !end.is_refusal();
+        if let Some(outcome) = outcomes.iter().find(is_no_answer) {
+            return Err(format!("a step got no answer ({outcome})"));
+        }
+        Ok(Self {
+            spec,
+            case,
+            passed: result.clone(),
+            outcomes,
+            is_isolated: is_isolated(server, case),
+        })
+    }
+
+    /// Whether each repeat has a process of its own.
+    pub fn is_isolated(&self) -> bool {
+        self.is_isolated
+    }
+
+    pub fn may_overlap(&self) -> bool {
+        !self.is_isolated && !needs_solitude(self.case)
+    }
+
+    /// Even a step that accepts any outcome must keep to one, or an error would pass for speed.
+    pub(super) fn check(&self, mut run: CaseRun) -> Result<(), Setback> {
+        if run.status == Status::Passed {
+            let now = run.observations.iter().map(|seen| seen.outcome);
+            let mut pairs = self.outcomes.iter().zip(now).enumerate();
+            let Some((index, (before, now))) = pairs.find(|(_, (before, now))| *before != now)
+            else {
+                return Ok(());
+            };
+            let message = format!("the outcome was `{before}` at first, and is now `{now}`");
+            let position = self.case.steps.get(index).map(|step| &step.position);
+            let mut failure =
+                Failure::new("success", message).at(position.and_then(Option::as_ref));
+            failure.step = Some(index);
+            run.status = Status::Failed;
+            run.failures.push(failure);
+        }
+        Err(self.setback(run))
+    }
+
+    pub(super) fn setback(&self, run: CaseRun) -> Setback {
+        if run.cut_short {
+            return Setback::Interrupted;
+        }
+        let mut result = self.passed.clone();
+        (result.status, result.success) = (run.status, false);
+        (result.started, result.duration) = (run.started, milliseconds(run.duration));
+        let first = run.failures.first().map(|failure| failure.message.clone());
+        result.error = first.or(run.reason);
+        result.observations = run.observations.into();
+        result.repeats.clear();
+        (result.failures, result.wire) = (run.failures, run.wire);
+        result.stderr = Some(run.stderr).filter(|text| !text.is_empty());
+        Setback::Failed(Box::new(result))
+    }
+}
+
+impl Session {
+    /// Puts the result of a [`Setback`], less its secrets, in place of the one that had passed.
+    pub fn overturn(&mut self, mut failed: CaseResult) {
+        let seen = failed.observations.load().map(|seen| seen.to_vec());
+        let mut seen = seen.unwrap_or_default();
+        self.redact(&mut seen);
+        failed.observations = seen.into();
+        self.redact(&mut failed.error);
+        self.redact(&mut failed.failures);
+        self.redact(&mut failed.wire);
+        self.redact(&mut failed.stderr);
+        let report = &mut self.report;
+        let Some(passed) = report.results.iter_mut().find(|result| {
+            result.success
+                && result.case_id == failed.case_id
+                && result.implementation == failed.implementation
+        }) else {
+            return;
+        };
+        let recount = |tally: &mut Tally| {
+            tally.passed -= 1;
+            tally.failed += 1;
+        };
+        if let Some(summary) = report.summary.get_mut(&failed.implementation) {
+            recount(&mut summary.tally);
+            summary.categories.get_mut(&failed.category).map(recount);
+        }
+        report.passed_tests -= 1;
+        report.failed_tests += 1;
+        *passed = failed;
+    }
+}
