@@ -20,11 +20,11 @@ pub struct Launch {
     pub cwd: PathBuf,
     pub env: Vec<(String, String)>,
     pub inherit_env: bool,
-    /// A value unique to this tree, put in its environment as `PARITY_STATE`. On Linux it finds
+    /// A value unique to this tree, put in its environment. On Linux it finds
     /// the descendants that left the process group.
     pub marker: Option<String>,
     /// For a program that has its work done outside its tree, as in a container: the command
-    /// that ends that work. It runs when the [`Process`](crate::Process) is dropped.
+    /// that ends that work. It runs when the [`Process`](crate::Process) ends.
     pub removal: Option<Vec<String>>,
 }
 
@@ -42,6 +42,9 @@ pub enum LaunchError {
 }
 
 impl Launch {
+    /// The variable that holds a [marker](Self::marker).
+    pub const MARKER: &str = "PARITY_STATE";
+
     pub fn new(argv: Vec<String>, cwd: impl Into<PathBuf>) -> Self {
         Self {
             argv,
@@ -68,7 +71,7 @@ impl Launch {
             .args(args)
             .current_dir(&self.cwd)
             .envs(self.env.iter().cloned());
-        command.envs(self.marker.iter().map(|marker| (Tree::MARKER, marker)));
+        command.envs(self.marker.iter().map(|marker| (Self::MARKER, marker)));
         command
             .stdin(stdin)
             .stdout(Stdio::piped())

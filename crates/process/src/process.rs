@@ -1,12 +1,13 @@
 use std::io;
 use std::process::{ExitStatus, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use tokio::process::{Child, ChildStdin, ChildStdout};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
+use crate::handles::{HeldPipes, InputGauge};
 use crate::removal::Removal;
 use crate::tail::{Mark, Tail};
 use crate::tree::{Force, Member, Tree};
@@ -28,11 +29,12 @@ const POLL: Duration = Duration::from_millis(20);
 pub struct Process {
     tree: Tree,
     /// After `tree`, so that nothing is left to start its work again.
-    removal: Option<Removal>,
+    removal: Option<Arc<Removal>>,
     stderr: Tail,
     /// Set once the leader has exited and its stderr is drained.
     ending: watch::Receiver<Option<String>>,
     input: Mutex<Option<InputGauge>>,
+    _pipes: HeldPipes,
 }
 
 #[derive(Debug)]
@@ -67,7 +69,11 @@ impl Process {
     pub fn spawn_service(launch: &Launch) -> Result<Self, LaunchError> {
         // Some servers end with their input, so it stays open.
         let (child, tree) = launch.spawn(Stdio::piped())?;
-        Ok(Self::watch(launch, child, tree, None))
+        let pipes = HeldPipes::of(&child);
+        Ok(Self {
+            _pipes: pipes,
+            ..Self::watch(launch, child, tree, None)
+        })
     }
 
     fn watch(launch: &Launch, mut child: Child, tree: Tree, input: Option<InputGauge>) -> Self {
@@ -83,10 +89,11 @@ impl Process {
         });
         Self {
             tree,
-            removal: Removal::of(launch),
+            removal: Removal::of(launch).map(Arc::new),
             stderr,
             ending,
             input: Mutex::new(input),
+            _pipes: HeldPipes::default(),
         }
     }
 
@@ -147,6 +154,7 @@ impl Process {
                 last_busy = Instant::now();
             }
             if members.is_empty() {
+                self.remove_outside_work().await;
                 return Stopped::default();
             }
             if last_busy.elapsed() > IDLE_GRACE || began.elapsed() > busy_grace {
@@ -162,14 +170,26 @@ impl Process {
 
     /// Ends the tree now, and names the signal that did it.
     pub async fn terminate(&self) -> &'static str {
-        for force in [Force::Terminate, Force::Kill] {
-            self.tree.signal(force);
-            let gone = async { while !self.next_members().await.is_empty() {} };
-            if timeout(SIGNAL_GRACE, gone).await.is_ok() {
-                return force.signal_name();
-            }
+        let mut force = Force::Terminate;
+        if !self.ends_by(force, SIGNAL_GRACE).await {
+            force = Force::Kill;
+            self.ends_by(force, SIGNAL_GRACE).await;
         }
-        Force::Kill.signal_name()
+        self.remove_outside_work().await;
+        force.signal_name()
+    }
+
+    async fn ends_by(&self, force: Force, grace: Duration) -> bool {
+        self.tree.signal(force);
+        let gone = async { while !self.next_members().await.is_empty() {} };
+        timeout(grace, gone).await.is_ok()
+    }
+
+    /// Off the thread that keeps the deadlines, where a drop would do it.
+    async fn remove_outside_work(&self) {
+        if let Some(removal) = self.removal.clone() {
+            let _ = tokio::task::spawn_blocking(move || removal.run()).await;
+        }
     }
 
     /// As [`Self::terminate`], for where nothing can be awaited.
@@ -212,35 +232,6 @@ pub(crate) fn describe(status: io::Result<ExitStatus>) -> String {
             ),
         },
         Err(cause) => format!("was lost: {cause}"),
-    }
-}
-
-/// A second handle on the stdin pipe, to ask how much is in it.
-#[derive(Debug)]
-struct InputGauge(#[cfg(unix)] std::os::fd::OwnedFd);
-
-#[cfg(unix)]
-impl InputGauge {
-    fn new(stdin: &ChildStdin) -> Option<Self> {
-        std::os::fd::AsFd::as_fd(stdin)
-            .try_clone_to_owned()
-            .ok()
-            .map(Self)
-    }
-
-    fn has_unread(&self) -> bool {
-        rustix::io::ioctl_fionread(&self.0).is_ok_and(|bytes| bytes > 0)
-    }
-}
-
-#[cfg(not(unix))]
-impl InputGauge {
-    fn new(_stdin: &ChildStdin) -> Option<Self> {
-        Some(Self())
-    }
-
-    fn has_unread(&self) -> bool {
-        false
     }
 }
 

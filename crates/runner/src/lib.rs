@@ -5,6 +5,7 @@
 
 mod authorization;
 mod cases;
+mod clearing;
 mod collector;
 mod conclusion;
 mod connection;
@@ -19,6 +20,7 @@ mod negotiation;
 mod opening;
 mod permission;
 mod place;
+mod port;
 mod remote;
 mod rename;
 mod repeatable;

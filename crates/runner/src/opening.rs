@@ -8,6 +8,7 @@ use mcp_parity_process::Process;
 use mcp_parity_protocol::{OpenError, Opening, Profile};
 use mcp_parity_rules::Watched;
 
+use crate::port::Port;
 use crate::remote::{self, Route};
 use crate::{Connection, Link, Place, Server, StartError};
 
@@ -62,7 +63,7 @@ impl Server {
         profile: &Profile,
     ) -> Result<Link, StartError> {
         let route = self.routes(place)?.swap_remove(0);
-        let host = self.start_host(place).await?;
+        let host = self.on_free_port(place, || self.start_host(place)).await?;
         let mut link = self.link(&Way {
             place,
             profile,
@@ -116,12 +117,46 @@ impl Server {
             return Link::over_http(self, way.place, endpoint, way.host.clone(), way.profile);
         }
         let mut launch = self.launch_in(way.place)?;
-        // With the same marker, stopping either process would stop both.
-        launch.marker = (!way.second).then(|| way.place.state().to_owned());
+        launch.marker = Some(match way.second {
+            true => way.place.other_marker(),
+            false => way.place.state().to_owned(),
+        });
         Link::spawn(self, way.place, &launch, way.profile).map_err(StartError::unavailable)
     }
 
+    /// Starts again if another process took `{{ port }}` before the server could bind it.
+    async fn on_free_port<T, F: Future<Output = Result<T, StartError>>>(
+        &self,
+        place: &Place,
+        start: impl Fn() -> F,
+    ) -> Result<T, StartError> {
+        let implementation = self.implementation();
+        let listens = implementation.remote.is_some() && implementation.is_launched();
+        let mut retries = 0..Port::RETRIES;
+        loop {
+            let error = match start().await {
+                Err(error) => error,
+                started => return started,
+            };
+            match place.port.as_ref().filter(|_| listens) {
+                Some(port) if retries.next().is_some() && port.gives_way(&error).await => {}
+                _ => return Err(error),
+            }
+        }
+    }
+
     async fn open(
+        self: &Arc<Self>,
+        place: &Arc<Place>,
+        profile: &Profile,
+        revision: Revision,
+        may_nudge: bool,
+    ) -> Result<Connection, StartError> {
+        let opening = || self.open_once(place, profile, revision, may_nudge);
+        self.on_free_port(place, opening).await
+    }
+
+    async fn open_once(
         self: &Arc<Self>,
         place: &Arc<Place>,
         profile: &Profile,

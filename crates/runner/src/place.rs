@@ -1,18 +1,18 @@
-use std::collections::VecDeque;
 use std::io;
-use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mcp_parity_model::{Json, Object, Texts};
+use mcp_parity_process::Leftover;
 use mcp_parity_spec::{Implementation, Scope};
-use tokio::net::TcpSocket;
+use tokio::runtime::Handle;
 
-use crate::files::{copy_tree, remove_tree};
+use crate::clearing::{Clearing, Remains};
+use crate::files::copy_tree;
+use crate::port::Port;
 use crate::services::Services;
 
 const LOCAL_HOSTS: [&str; 4] = ["127.0.0.1", "localhost", "[::1]", "0.0.0.0"];
-const RECENT_PORTS: usize = 256;
 const MASKED_NAME: &str = "parity-********";
 
 /// The private folders and services of one server. Dropping it removes them.
@@ -25,9 +25,14 @@ pub struct Place {
     name: String,
     workspace: String,
     state: String,
-    /// Free when the place was made. Absent on a machine with no loopback address.
-    port: Option<u16>,
+    /// Absent on a machine with no loopback address.
+    pub(crate) port: Option<Port>,
     pub(crate) services: Services,
+    /// How many processes have been started beside the first.
+    others: AtomicUsize,
+    /// Absent once the place is being dropped.
+    leftover: Option<Leftover>,
+    pub(crate) clearing: Clearing,
 }
 
 impl Place {
@@ -52,8 +57,11 @@ impl Place {
                 .into_owned(),
             workspace: root.join("workspace").to_string_lossy().into_owned(),
             state: root.join("state").to_string_lossy().into_owned(),
-            port: free_port(),
+            port: Port::free(),
             services: Services::default(),
+            others: AtomicUsize::new(0),
+            leftover: Some(Leftover::folder(&root)),
+            clearing: Clearing::default(),
             root,
         };
         std::fs::create_dir(&place.workspace)?;
@@ -76,9 +84,16 @@ impl Place {
         &self.state
     }
 
+    /// A marker for a process beside the first. With the same one, stopping either would stop both.
+    pub(crate) fn other_marker(&self) -> String {
+        let number = self.others.fetch_add(1, Ordering::Relaxed) + 2;
+        format!("{}/{number}", self.state)
+    }
+
     /// The template variables of a server that runs here.
     pub(crate) fn scope(&self, implementation: &str) -> Scope {
-        let mut scope = scope(implementation, &self.workspace, &self.state, self.port);
+        let port = self.port.as_ref().map(Port::number);
+        let mut scope = scope(implementation, &self.workspace, &self.state, port);
         scope.set("services", self.services.values());
         scope
     }
@@ -109,9 +124,12 @@ impl Place {
     /// Only after a host's name: the bare number may be anybody's.
     fn without_port(&self, text: &str) -> Option<String> {
         text.contains(':').then_some(())?;
-        let own = self.port.map(|port| ("port".to_owned(), port));
+        let own = self
+            .port
+            .iter()
+            .map(|port| ("port".to_owned(), port.number()));
         let mut masked: Option<String> = None;
-        for (name, port) in own.into_iter().chain(self.services.ports()) {
+        for (name, port) in own.chain(self.services.ports()) {
             let ending = format!(":{port}");
             for host in LOCAL_HOSTS.iter().filter(|_| text.contains(&ending)) {
                 masked = Some(masked.as_deref().unwrap_or(text).replace(
@@ -130,26 +148,6 @@ impl Place {
             bytes[start..start + self.name.len()].copy_from_slice(MASKED_NAME.as_bytes());
         }
     }
-}
-
-/// The system may offer one port twice before a server has bound it, so recent ones are passed over.
-pub(crate) fn free_port() -> Option<u16> {
-    static RECENT: Mutex<VecDeque<u16>> = Mutex::new(VecDeque::new());
-    let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-    // Not a listener: a child that is just starting would hold a copy, and take connections.
-    let offer = || {
-        let socket = TcpSocket::new_v4().ok()?;
-        #[cfg(unix)]
-        socket.set_reuseaddr(true).ok()?;
-        socket.bind((Ipv4Addr::LOCALHOST, 0).into()).ok()?;
-        Some(socket.local_addr().ok()?.port())
-    };
-    let port = std::iter::from_fn(offer)
-        .take(RECENT_PORTS)
-        .find(|port| !recent.contains(port))?;
-    recent.truncate(RECENT_PORTS);
-    recent.push_front(port);
-    Some(port)
 }
 
 /// For a look at a server's settings before it has a place.
@@ -187,8 +185,16 @@ fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) 
 
 impl Drop for Place {
     fn drop(&mut self) {
-        drop(std::mem::take(&mut self.services));
-        // There is no one left to tell, and the system clears its temporary folder.
-        let _ = remove_tree(&self.root);
+        let remains = Remains {
+            services: std::mem::take(&mut self.services),
+            root: std::mem::take(&mut self.root),
+            leftover: self.leftover.take(),
+            _under_way: self.clearing.begin(),
+        };
+        // A runtime that ends waits for this, or else drops the closure, which does the same.
+        match Handle::try_current() {
+            Ok(runtime) => drop(runtime.spawn_blocking(move || drop(remains))),
+            Err(_) => drop(remains),
+        }
     }
 }

@@ -10,6 +10,7 @@ use mcp_parity_rules::Watched;
 use mcp_parity_spec::{ClientSettings, Implementation, Scope, Template, TemplateError};
 
 use crate::authorization::authorizer;
+use crate::clearing::Clearing;
 use crate::files::in_background;
 use crate::ledger::Ledger;
 use crate::remote::Route;
@@ -30,6 +31,7 @@ pub struct Server {
     /// Absent for stdio.
     pub(crate) authorizer: Option<Result<Arc<dyn Authorizer>, mcp_parity_auth::Error>>,
     ledger: Mutex<Ledger>,
+    clearing: Clearing,
 }
 
 /// Why a server is not ready.
@@ -81,6 +83,7 @@ impl Server {
             lingers: OnceLock::new(),
             route: OnceLock::new(),
             ledger: Mutex::default(),
+            clearing: Clearing::default(),
         }
     }
 
@@ -179,6 +182,11 @@ impl Server {
         let failed =
             |cause| StartError::unavailable(format!("its workspace could not be made: {cause}"));
         let mut place = place.map_err(failed)?;
+        place.clearing = self.clearing.clone();
+        if !self.implementation.services.is_empty() {
+            // An earlier place's services may hold a lock or a fixed port.
+            self.clearing.finished().await;
+        }
         self.start_services(&mut place).await?;
         Ok(Arc::new(place))
     }

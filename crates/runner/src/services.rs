@@ -1,5 +1,6 @@
 //! Starts the services of a place, and stops them.
 
+use std::fmt::Display;
 use std::time::Duration;
 
 use mcp_parity_model::{Json, Object, Status};
@@ -8,7 +9,7 @@ use mcp_parity_spec::{Readiness, Scope, Service};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
-use crate::place::free_port;
+use crate::port::Port;
 use crate::server::{DEFAULT_STARTUP_TIMEOUT, launch_of};
 use crate::{Place, Server, StartError};
 
@@ -68,6 +69,11 @@ fn failure(name: &str, what: &str, process: &Process) -> StartError {
     }
 }
 
+fn refusal(service: &Service, cause: &dyn Display) -> StartError {
+    let name = &service.name;
+    StartError::unavailable(format!("the service `{name}` could not start: {cause}"))
+}
+
 fn missing_program(service: &Service) -> Option<&String> {
     let mut requires = service.requires.iter();
     requires.find(|program| !is_installed(program, &service.cwd))
@@ -116,11 +122,31 @@ impl Server {
         service: &Service,
         place: &mut Place,
     ) -> Result<Json, StartError> {
+        let port = Port::free().ok_or_else(|| refusal(service, &"no loopback port is free"))?;
+        let earlier = place.services.running.len();
+        for _ in 0..Port::RETRIES {
+            let error = match self.start_service_on(port.number(), service, place).await {
+                Err(error) => error,
+                started => return started,
+            };
+            for failed in place.services.running.split_off(earlier) {
+                failed.process.terminate().await;
+            }
+            if !port.gives_way(&error).await {
+                return Err(error);
+            }
+        }
+        self.start_service_on(port.number(), service, place).await
+    }
+
+    async fn start_service_on(
+        &self,
+        port: u16,
+        service: &Service,
+        place: &mut Place,
+    ) -> Result<Json, StartError> {
         let name = &service.name;
-        let refused = |cause: &dyn std::fmt::Display| {
-            StartError::unavailable(format!("the service `{name}` could not start: {cause}"))
-        };
-        let port = free_port().ok_or_else(|| refused(&"no loopback port is free"))?;
+        let refused = |cause: &dyn Display| refusal(service, cause);
         let mut scope = place.scope(self.id());
         scope.set("port", u32::from(port).into());
         let mut launch = launch_of(&service.command, &service.cwd, &service.env, &scope)

@@ -35,5 +35,7 @@ mod services;
 mod snapshots;
 mod steps;
 mod support;
+#[cfg(target_os = "linux")]
+mod survival;
 mod validate;
 mod watch;

@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use super::{Member, Tree};
+use super::Member;
+use crate::Launch;
 
 #[derive(Debug)]
 pub(super) struct Search {
@@ -25,7 +26,7 @@ impl Search {
         Self {
             group: leader,
             since: stat(leader).map_or(0, |stat| stat.started),
-            marker: marker.map(|value| format!("{}={value}", Tree::MARKER)),
+            marker: marker.map(|value| format!("{}={value}", Launch::MARKER)),
         }
     }
 

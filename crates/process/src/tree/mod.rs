@@ -1,7 +1,9 @@
 //! A process and all that it started.
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::Leftover;
 
 #[cfg(target_os = "linux")]
 mod linux;
@@ -10,8 +12,8 @@ mod linux;
 #[derive(Debug)]
 pub(crate) struct Tree {
     leader: u32,
-    /// Set once it is empty or killed. Its group id and its marker may pass to another tree then.
-    ended: OnceLock<()>,
+    /// Absent once it is empty or killed. Its group id and its marker may pass to another tree then.
+    leftover: Mutex<Option<Leftover>>,
     #[cfg(target_os = "linux")]
     search: linux::Search,
 }
@@ -47,22 +49,24 @@ impl Force {
 }
 
 impl Tree {
-    pub(crate) const MARKER: &str = "PARITY_STATE";
-
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
     pub(crate) fn new(leader: u32, marker: Option<&str>) -> Self {
         Self {
             leader,
-            ended: OnceLock::new(),
+            leftover: Mutex::new(Some(Leftover::group(leader))),
             #[cfg(target_os = "linux")]
             search: linux::Search::new(leader, marker),
         }
     }
 
+    fn leftover(&self) -> MutexGuard<'_, Option<Leftover>> {
+        self.leftover.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub(crate) fn members(&self) -> Vec<Member> {
         let members = self.find_members();
         if members.is_empty() {
-            self.ended.get_or_init(|| ());
+            *self.leftover() = None;
         }
         members
     }
@@ -106,7 +110,7 @@ impl Tree {
     }
 
     pub(crate) fn signal(&self, force: Force) {
-        if self.ended.get().is_some() {
+        if self.leftover().is_none() {
             return;
         }
         let members = self.members();
@@ -114,7 +118,7 @@ impl Tree {
             self.signal_members(&members, force);
         }
         if matches!(force, Force::Kill) {
-            self.ended.get_or_init(|| ());
+            *self.leftover() = None;
         }
     }
 

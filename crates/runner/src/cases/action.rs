@@ -61,7 +61,10 @@ impl Attempt<'_> {
                     .render(&self.scope)
                     .map_err(|error| error.to_string())?;
                 let shown = excerpt(&shell_words::join(&argv), 200);
-                let launch = Launch::new(argv, confine(&self.dir, ".", LastLink::Follow)?);
+                let mut launch = Launch::new(argv, confine(&self.dir, ".", LastLink::Follow)?);
+                // For the watchdog alone: a daemon that a hook starts is its teardown's to stop.
+                let marker = format!("{}/hook", self.stage.place.state());
+                launch.env.push((Launch::MARKER.to_owned(), marker));
                 let ran = run_task(&launch, Some(self.timeout(timeout))).await;
                 ran.map_err(|error| {
                     format!("{shown}: {error}\n{}", error.output)

@@ -125,13 +125,20 @@ impl Project {
     }
 
     pub(crate) fn command(&self, folder: &str, arguments: &str) -> Command {
+        self.wrapped(&[], folder, arguments)
+    }
+
+    /// The command behind the words of a `wrapper`.
+    pub(crate) fn wrapped(&self, wrapper: &[&str], folder: &str, arguments: &str) -> Command {
+        let words = [wrapper, &[env!("CARGO_BIN_EXE_parity")]].concat();
         File::create(self.own("journal")).unwrap();
         fs::remove_file(self.path("out/report.json")).ok();
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = iter::once(self.own("bin")).chain(env::split_paths(&inherited));
         // Files, since a leaked process would keep a pipe open.
-        let mut command = Command::new(env!("CARGO_BIN_EXE_parity"));
+        let mut command = Command::new(words[0]);
         command
+            .args(&words[1..])
             .args(shell_words::split(arguments).unwrap())
             .current_dir(self.path(folder))
             .env_clear()
@@ -162,7 +169,10 @@ impl Project {
         for pid in [self.journal("start"), self.journal("child")].concat() {
             assert!(wait_until(|| !is_alive(&pid)), "{pid} lives on\n{run}");
         }
-        let left: Vec<_> = fs::read_dir(self.own("tmp")).unwrap().collect();
+        let left = || Vec::from_iter(fs::read_dir(self.own("tmp")).unwrap());
+        // Only after a signal is the watchdog to do the work, which takes it a moment.
+        wait_until(|| status.code().is_some() || left().is_empty());
+        let left = left();
         assert!(left.is_empty(), "left behind: {left:?}\n{run}");
         run
     }

@@ -1,0 +1,4 @@
+//! Hostile servers, files and machines.
+
+mod killed;
+mod ports;

@@ -1,0 +1,42 @@
+//! Clears a dropped place away. That can take seconds, so no other server waits for it.
+
+use std::path::PathBuf;
+
+use mcp_parity_process::Leftover;
+use tokio::sync::watch;
+
+use crate::files::remove_tree;
+use crate::services::Services;
+
+/// Knows whether places of one server are being cleared.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Clearing(watch::Sender<()>);
+
+impl Clearing {
+    /// The work counts as under way until the value is dropped.
+    pub(crate) fn begin(&self) -> watch::Receiver<()> {
+        self.0.subscribe()
+    }
+
+    pub(crate) async fn finished(&self) {
+        self.0.closed().await;
+    }
+}
+
+/// Dropping it blocks until the services have stopped and the folder is gone.
+pub(crate) struct Remains {
+    pub(crate) services: Services,
+    pub(crate) root: PathBuf,
+    pub(crate) leftover: Option<Leftover>,
+    pub(crate) _under_way: watch::Receiver<()>,
+}
+
+impl Drop for Remains {
+    fn drop(&mut self) {
+        drop(std::mem::take(&mut self.services));
+        // As when folders nest deeper than the limit on open files. `rm` copes with that.
+        if remove_tree(&self.root).is_err() {
+            std::mem::forget(self.leftover.take());
+        }
+    }
+}
