@@ -1,9 +1,5 @@
 //! The commands for looking around.
 
-mod badge;
-mod catalog;
-mod history;
-
 use serde_json::Value;
 
 use crate::support::{HELLO, Project, assert_mentions};

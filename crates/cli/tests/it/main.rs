@@ -3,8 +3,9 @@
 //! The server is built on first use, unless `PARITY_TEST_SERVER` names its binary.
 
 mod accept;
-mod baseline;
+mod badge;
 mod call;
+mod catalog;
 mod commands;
 mod comparing;
 mod diff;
@@ -14,6 +15,8 @@ mod faults;
 mod files;
 mod filters;
 mod formats;
+mod gate;
+mod history;
 mod hooks;
 mod http;
 mod implementations;
@@ -29,6 +32,7 @@ mod recheck;
 mod record;
 mod reports;
 mod revisions;
+mod scenarios;
 mod secrets;
 mod servers;
 mod services;
@@ -39,3 +43,4 @@ mod support;
 mod survival;
 mod validate;
 mod watch;
+mod workspace;

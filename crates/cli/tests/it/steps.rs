@@ -1,5 +1,3 @@
-mod scenarios;
-
 use crate::support::{Project, assert_mentions};
 
 const BOTH_ERAS: [&str; 2] = ["--protocol 2025-11-25", "--protocol 2026-07-28"];

@@ -1,7 +1,5 @@
 //! What `validate` sends, what it leaves alone, and how it tells.
 
-mod gate;
-
 use std::collections::BTreeSet;
 use std::sync::Arc;
 

@@ -1,5 +1,7 @@
 //! The release gate on real servers.
 
+mod baseline;
+
 use serde_json::{Value, json};
 
 use crate::support::{HELLO, Project, Run, items};
