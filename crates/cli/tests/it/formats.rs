@@ -1,6 +1,4 @@
-//! `--format`, what CI systems read, and the formats that users store.
-
-mod stored;
+//! `--format`, and what CI systems read.
 
 use serde_json::Value;
 

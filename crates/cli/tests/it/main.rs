@@ -9,6 +9,7 @@ mod catalog;
 mod commands;
 mod comparing;
 mod diff;
+mod docs;
 mod editors;
 mod exit_codes;
 mod faults;
@@ -38,6 +39,7 @@ mod servers;
 mod services;
 mod snapshots;
 mod steps;
+mod stored;
 mod support;
 #[cfg(target_os = "linux")]
 mod survival;
