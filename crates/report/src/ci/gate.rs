@@ -4,14 +4,12 @@ use std::io::{self, Write};
 
 use mcp_parity_model::{Assessment, Changes, Decision, Reason, Report};
 
-use super::markdown::MAX_BYTES;
+use super::markup::{MAX_BYTES, cell, prose};
 use crate::gate::{LEGEND, facts, host_rows, mark};
-use crate::inert::inert;
-use crate::text::{clip, count, printable};
+use crate::text::count;
 
 const MAX_DETAILS: usize = 10;
 const MAX_ROWS: usize = 50;
-const MAX_LINE: usize = 600;
 
 /// Writes what the gate decided of each server. A server's text never becomes markup or a link.
 pub(super) fn write(report: &Report, decision: Decision, out: &mut dyn Write) -> io::Result<()> {
@@ -34,20 +32,20 @@ fn write_whole(report: &Report, decision: Decision, out: &mut dyn Write) -> io::
         writeln!(out, "\n## Notes\n")?;
     }
     for notice in &report.notices {
-        writeln!(out, "- {}", defused(notice))?;
+        writeln!(out, "- {}", prose(notice))?;
     }
     Ok(())
 }
 
 fn write_server(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> {
-    let (id, decision) = (defused(&assessment.implementation), assessment.decision);
+    let (id, decision) = (prose(&assessment.implementation), assessment.decision);
     writeln!(
         out,
         "\n## {id}: {decision}\n\nThe server {}.",
         decision.meaning()
     )?;
     if let Some(facts) = facts(assessment) {
-        writeln!(out, "\nChecked: {}.", defused(&facts))?;
+        writeln!(out, "\nChecked: {}.", prose(&facts))?;
     }
     for (index, reason) in assessment.reasons.iter().enumerate() {
         write_reason(index + 1, reason, out)?;
@@ -86,17 +84,17 @@ fn write_reason(number: usize, reason: &Reason, out: &mut dyn Write) -> io::Resu
     writeln!(
         out,
         "\n### {number}. {}: {decision} ({severity})\n",
-        defused(&reason.id)
+        prose(&reason.id)
     )?;
-    writeln!(out, "{}\n", defused(&reason.title))?;
+    writeln!(out, "{}\n", prose(&reason.title))?;
     for detail in details.iter().take(MAX_DETAILS) {
-        writeln!(out, "- {}", defused(detail))?;
+        writeln!(out, "- {}", prose(detail))?;
     }
     if details.len() > MAX_DETAILS {
         writeln!(out, "- … and {} more", details.len() - MAX_DETAILS)?;
     }
     let gap = if details.is_empty() { "" } else { "\n" };
-    write!(out, "{gap}**Fix:** {}", defused(&reason.fix))?;
+    write!(out, "{gap}**Fix:** {}", prose(&reason.fix))?;
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "/:.-_#?=&%".contains(c);
     match &reason.reference {
         Some(url) if url.starts_with("https://") && url.chars().all(is_plain) => {
@@ -107,77 +105,21 @@ fn write_reason(number: usize, reason: &Reason, out: &mut dyn Write) -> io::Resu
 }
 
 fn write_changes(all: &Changes, out: &mut dyn Write) -> io::Result<()> {
-    let (since, tally) = (defused(&all.since), all.tally());
+    let (since, tally) = (prose(&all.since), all.tally());
     writeln!(out, "\n### Changes\n\nSince {since}: {tally}.\n")?;
     for part in &all.not_compared {
-        writeln!(out, "- **not compared:** {}", defused(part))?;
+        writeln!(out, "- **not compared:** {}", prose(part))?;
     }
     for change in all.changes.iter().take(MAX_ROWS) {
         writeln!(
             out,
             "- **{}:** {}",
             change.impact,
-            defused(&change.to_string())
+            prose(&change.to_string())
         )?;
     }
     match all.changes.len().saturating_sub(MAX_ROWS) {
         0 => Ok(()),
         more => writeln!(out, "- … and {more} more"),
-    }
-}
-
-fn cell(text: &str) -> String {
-    defused(text).replace('|', "¦")
-}
-
-/// One line in which every word that could be markup, a link or a mention is set as code.
-/// Backslashes would not do: GitHub finds mentions and addresses in the rendered text.
-fn defused(text: &str) -> String {
-    let text = clip(&printable(text), MAX_LINE);
-    let text = inert(&text).into_owned();
-    let text = match text.matches('`').count() % 2 {
-        0 => text,
-        _ => text.replace('`', "'"),
-    };
-    let is_plain = |c: char| c.is_alphanumeric() || !c.is_ascii() || ",.;:()'\"-".contains(c);
-    let word = |word: &str| match word.chars().all(is_plain) && !word.contains("www.") {
-        true => word.to_owned(),
-        false => format!("`{word}`"),
-    };
-    let mut line = String::new();
-    for (index, piece) in text.split('`').enumerate() {
-        let piece = match index % 2 {
-            1 if !piece.is_empty() => format!("`{piece}`"),
-            _ => Vec::from_iter(piece.split(' ').map(word)).join(" "),
-        };
-        // Two spans that touch would be read as one, with other limits.
-        if line.ends_with('`') && piece.starts_with('`') {
-            line.push(' ');
-        }
-        line += &piece;
-    }
-    line.trim_start().to_owned()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_servers_text_stays_text() {
-        for (text, expected) in [
-            (
-                "Add `\"items\": {}`, please.",
-                "Add `\"items\": {}`, please.",
-            ),
-            ("hi @all <img> [a](b) #1", "hi `@all` `<img>` `[a](b)` `#1`"),
-            ("www.a.example http://b", "`www.a.example` `http://b`"),
-            ("a`<b>", "`a'<b>`"),
-            ("`a`<b>``<c>", "`a` `<b>` `<c>`"),
-            ("a\n# b", "`a\\n#` b"),
-        ] {
-            assert_eq!(defused(text), expected);
-        }
-        assert_eq!(cell("a|b"), "`a¦b`");
     }
 }

@@ -6,13 +6,9 @@ use std::io::{self, Write};
 use mcp_parity_model::{Exit, Report};
 
 use super::faults;
-use crate::Detail;
-use crate::inert::inert;
-use crate::terminal;
-use crate::text::{clip, printable};
+use super::markup::{MAX_BYTES, code, fenced};
+use crate::{Detail, terminal};
 
-/// GitHub refuses a comment of more than 65,536 characters.
-pub(super) const MAX_BYTES: usize = 60_000;
 const MAX_FAULTS: usize = 20;
 
 pub(crate) fn write_markdown(
@@ -63,57 +59,4 @@ fn heading(report: &Report) -> String {
     }
     let conclusion = code(&terminal::conclusion(report));
     format!("### {sign} {} {word}\n\n{conclusion}\n\n", code(&command))
-}
-
-fn longest_ticks(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
-}
-
-fn code(text: &str) -> String {
-    let text = clip(text, 300);
-    let text = inert(&text);
-    match longest_ticks(&text) {
-        0 if !text.is_empty() => format!("`{text}`"),
-        longest => format!("{0} {text} {0}", "`".repeat(longest + 1)),
-    }
-}
-
-/// A code block of about `room` bytes at most, that says what it leaves out.
-fn fenced(lines: &[String], room: usize) -> String {
-    let (mut text, mut ticks) = (String::new(), 3);
-    let blank = lines.iter().take_while(|line| line.is_empty()).count();
-    let lines = &lines[blank..];
-    for (index, line) in lines.iter().enumerate() {
-        let line = inert(&printable(line)).into_owned();
-        let needed = ticks.max(longest_ticks(&line) + 1);
-        if text.len() + line.len() + 2 * needed > room {
-            let more = lines.len() - index;
-            text += &format!("… {more} more lines; report.html and report.json have all\n");
-            break;
-        }
-        ticks = needed;
-        text = text + &line + "\n";
-    }
-    format!("{0}text\n{text}{0}\n\n", "`".repeat(ticks))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn text_cannot_leave_its_code() {
-        assert_eq!(code("a`` <b>\n@x"), r"``` a`` <b>\n@x ```");
-        let block = fenced(&["```".to_owned(), "<img>".to_owned()], 100);
-        assert_eq!(block, "````text\n```\n<img>\n````\n\n");
-    }
-
-    #[test]
-    fn a_long_block_is_cut_and_says_so() {
-        let block = fenced(&vec!["x".repeat(99); 1000], 1000);
-        assert!(
-            block.len() < 1100 && block.contains("… 991 more lines"),
-            "{block}"
-        );
-    }
 }

@@ -5,6 +5,7 @@ mod faults;
 mod gate;
 mod junit;
 mod markdown;
+mod markup;
 
 pub use annotations::write_annotations;
 pub(crate) use junit::write_junit;
