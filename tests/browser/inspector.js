@@ -12,6 +12,17 @@ import { pageTest, scratch } from "./harness.js";
 const binary = resolve(process.env.PARITY_BIN ?? "target/debug/parity");
 const SERVER = fileURLToPath(new URL("inspect-server.mjs", import.meta.url));
 
+/** A spec whose comments and layout must survive a save. */
+export const GREETINGS = `# Greetings.
+tool: greet
+cases:
+    # The first.
+    - name: greets   # stays
+      input: {who: Bo}
+
+# The end.
+`;
+
 /** The config's entries for servers of `inspect-server.mjs`. */
 export function scripted(ids, ...extra) {
   const args = (id) => [SERVER, id, "{{ workspace }}", ...extra];
