@@ -86,7 +86,10 @@ export function texts(scope, selector) {
 }
 
 export async function accessibilityFaults(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run());
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
+  // Describing every element that passes, and sending that here, would take most of the time.
+  const violations = await page.evaluate(
+    async () => (await window.axe.run({ resultTypes: ["violations"] })).violations,
+  );
   return violations.map(({ id, nodes }) => `${id}: ${nodes.map(({ html }) => html).join(" ")}`);
 }

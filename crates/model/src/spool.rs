@@ -23,6 +23,22 @@ enum Storage {
 }
 
 impl Observations {
+    /// Whether one is a clone of the other, so that loading both would give the same.
+    pub fn is_shared_with(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Storage::Memory(a), Storage::Memory(b)) => Arc::ptr_eq(a, b),
+            (
+                Storage::Disk { file, offset, .. },
+                Storage::Disk {
+                    file: other,
+                    offset: at,
+                    ..
+                },
+            ) => Arc::ptr_eq(file, other) && offset == at,
+            _ => false,
+        }
+    }
+
     /// Fails only if they were spooled, and the temporary file can no longer be read.
     pub fn load(&self) -> io::Result<Arc<[Observation]>> {
         match &self.0 {

@@ -6,6 +6,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use memchr::{memchr_iter, memchr2_iter};
+
 use crate::text::is_invisible;
 
 /// `text` with the last character of each such mark as a JSON escape, so that JSON keeps its
@@ -42,9 +44,16 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     Cow::Owned(safe)
 }
 
+/// A quick test that is false for nearly all text.
 fn could_command(bytes: &[u8]) -> bool {
-    let has_two = |mark| bytes.iter().filter(|byte| **byte == mark).nth(1).is_some();
-    has_two(b':') || has_two(b'#')
+    let could_open_with_colon = |start: usize| {
+        let first = bytes[start..].iter().find(|byte| **byte != b' ');
+        first.is_some_and(|byte| *byte == b':' || !byte.is_ascii_graphic())
+    };
+    let has_two = |mark| memchr_iter(mark, bytes).nth(1).is_some();
+    let breaks = memchr2_iter(b'\n', b'\r', bytes);
+    let mut starts = [0].into_iter().chain(breaks.map(|at| at + 1));
+    has_two(b'#') || (has_two(b':') && starts.any(could_open_with_colon))
 }
 
 /// The ANSI style that `text` starts with.
@@ -77,12 +86,13 @@ impl<W: Write> InertWriter<W> {
 
 impl<W: Write> Write for InertWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
-            self.line.extend_from_slice(piece);
-            if piece.ends_with(b"\n") {
-                self.pass_on()?;
-            }
+        let mut start = 0;
+        for end in memchr_iter(b'\n', bytes) {
+            self.line.extend_from_slice(&bytes[start..=end]);
+            self.pass_on()?;
+            start = end + 1;
         }
+        self.line.extend_from_slice(&bytes[start..]);
         Ok(bytes.len())
     }
 

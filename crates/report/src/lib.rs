@@ -9,6 +9,7 @@ mod gate;
 mod holders;
 mod html;
 mod inert;
+mod json;
 mod line;
 mod load;
 mod marks;
@@ -18,14 +19,17 @@ mod table;
 mod terminal;
 mod text;
 
+use std::io::{BufWriter, Write};
+
 pub use badge::{Badge, Snippets, Tone, embeddable_url};
 pub use ci::write_annotations;
 pub use format::Format;
 pub use html::{SHARED_WEB_FILES, case_view, write_html};
 pub use inert::{InertWriter, inert};
+pub use json::write_json;
 pub use load::{LoadError, load, read_json};
 pub use progress::Progress;
-pub use save::{SaveError, replace_file, save, save_with, write_json};
+pub use save::{SaveError, replace_file, save, save_with};
 pub use table::table;
 pub use terminal::write_terminal;
 pub use text::printable;
@@ -45,4 +49,9 @@ impl Detail {
     pub fn new(verbose: bool) -> Self {
         Self { verbose }
     }
+}
+
+/// A large report is hundreds of megabytes, so the usual buffer would mean many system calls.
+fn buffered(out: &mut dyn Write) -> BufWriter<&mut dyn Write> {
+    BufWriter::with_capacity(64 * 1024, out)
 }

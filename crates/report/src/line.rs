@@ -1,5 +1,7 @@
 //! A line of styled text. All terminal output is built from these, so all of it is printable.
 
+use std::fmt::Write;
+
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
@@ -39,7 +41,11 @@ impl Label {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Line(Vec<(Style, String)>);
+pub(crate) struct Line {
+    text: String,
+    /// Each style, and where in `text` it ends.
+    spans: Vec<(Style, usize)>,
+}
 
 impl Line {
     pub(crate) fn indented(columns: usize) -> Self {
@@ -47,13 +53,18 @@ impl Line {
     }
 
     pub(crate) fn labelled(Label(word, style): Label) -> Self {
-        let word = format!("{word:>0$}", MARGIN - 1);
-        Self::default().styled(style.bold(), word).text(" ")
+        let mut text = String::with_capacity(WIDTH);
+        text.extend((word.len()..MARGIN - 1).map(|_| ' '));
+        text.push_str(word);
+        let mut spans = Vec::with_capacity(4);
+        spans.push((style.bold(), text.len()));
+        Self { text, spans }.text(" ")
     }
 
     pub(crate) fn styled(mut self, style: Style, text: impl AsRef<str>) -> Self {
         if !text.as_ref().is_empty() {
-            self.0.push((style, printable(text.as_ref()).into_owned()));
+            self.text.push_str(&printable(text.as_ref()));
+            self.spans.push((style, self.text.len()));
         }
         self
     }
@@ -68,9 +79,9 @@ impl Line {
         self.styled(style, text)
     }
 
-    pub(crate) fn append(mut self, other: Self) -> Self {
-        self.0.extend(other.0);
-        self
+    pub(crate) fn append(self, other: Self) -> Self {
+        let pieces = other.pieces();
+        pieces.fold(self, |line, (style, text)| line.styled(style, text))
     }
 
     pub(crate) fn pad_to(self, columns: usize) -> Self {
@@ -79,7 +90,7 @@ impl Line {
     }
 
     pub(crate) fn width(&self) -> usize {
-        self.0.iter().map(|(_, text)| text.width()).sum()
+        self.text.width()
     }
 
     /// The columns left in [`WIDTH`]; on a crowded line, still enough to say something.
@@ -87,11 +98,23 @@ impl Line {
         WIDTH.saturating_sub(self.width()).max(16)
     }
 
-    pub(crate) fn render(&self, colour: bool) -> String {
-        let spans = self.0.iter().map(|(style, text)| {
-            let style = if colour { *style } else { PLAIN };
-            format!("{style}{text}{style:#}")
-        });
-        spans.collect::<String>().trim_end_matches(' ').to_owned()
+    pub(crate) fn render(self, colour: bool) -> String {
+        let mut text = if colour { self.coloured() } else { self.text };
+        text.truncate(text.trim_end_matches(' ').len());
+        text
+    }
+
+    fn coloured(&self) -> String {
+        let mut coloured = String::with_capacity(2 * self.text.len());
+        for (style, text) in self.pieces() {
+            let _ = write!(coloured, "{style}{text}{style:#}");
+        }
+        coloured
+    }
+
+    fn pieces(&self) -> impl Iterator<Item = (Style, &str)> {
+        self.spans.iter().scan(0, |start, &(style, end)| {
+            Some((style, &self.text[std::mem::replace(start, end)..end]))
+        })
     }
 }

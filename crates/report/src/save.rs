@@ -3,8 +3,10 @@
 use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::{panic, thread};
 
 use mcp_parity_model::Report;
+use tempfile::NamedTempFile;
 
 use crate::{Detail, Format};
 
@@ -17,13 +19,8 @@ pub struct SaveError {
     pub cause: io::Error,
 }
 
-/// Writes the report as indented JSON, reading spooled observations one result at a time.
-pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
-    serde_json::to_writer_pretty(&mut out, report)?;
-    out.write_all(b"\n")?;
-    out.flush()
-}
+/// Fewer results than this are written in less time than a thread would save.
+const MIN_RESULTS_FOR_THREADS: usize = 200;
 
 /// Writes `report.json` and `report.html` into `dir`, which it makes, and returns their paths.
 /// A reader of either sees the old file or the new one, never a part.
@@ -47,24 +44,61 @@ pub fn save_with(
             formats.push(*format);
         }
     }
-    let files = formats
-        .into_iter()
-        .filter_map(|one| Some((one.file_name()?, one)));
-    let saved = files.map(|(name, format)| {
-        let path = dir.join(name);
-        match replace_file(&path, |out| format.write(report, Detail::default(), out)) {
-            Ok(()) => Ok(path),
+    let files = formats.into_iter();
+    let files = Vec::from_iter(files.filter_map(|one| Some((dir.join(one.file_name()?), one))));
+    let write = |(path, format): &(PathBuf, Format)| {
+        draft(path, |out| format.write(report, Detail::default(), out))
+    };
+    let drafts = match report.results.len() < MIN_RESULTS_FOR_THREADS {
+        true => files.iter().map(write).collect(),
+        false => side_by_side(&files, write),
+    };
+    // A report can be made again, so no run waits for the disk to make one safe from a power cut.
+    let saved = files.into_iter().zip(drafts).map(|((path, _), draft)| {
+        match draft.and_then(|draft| Ok(draft.persist(&path)?)) {
+            Ok(_) => Ok(path),
             Err(cause) => Err(SaveError { path, cause }),
         }
     });
     saved.collect()
 }
 
-/// Writes a file so that a reader sees the old one or the new one, never a part.
+/// Maps the first item on this thread, and each other on its own if the system grants one.
+fn side_by_side<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    thread::scope(|scope| {
+        let map = &map;
+        let spawn = |item| {
+            thread::Builder::new()
+                .spawn_scoped(scope, move || map(item))
+                .ok()
+        };
+        let threads = [None].into_iter().chain(items.iter().skip(1).map(spawn));
+        let work = items.iter().zip(Vec::from_iter(threads));
+        let done = work.map(|(item, thread)| match thread {
+            Some(thread) => (thread.join()).unwrap_or_else(|cause| panic::resume_unwind(cause)),
+            None => map(item),
+        });
+        done.collect()
+    })
+}
+
+/// Writes a file so that a reader sees the old one or the new one, never a part, even after a
+/// power cut.
 pub fn replace_file(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
+    let draft = draft(path, write)?;
+    draft.as_file().sync_all()?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// A hidden file beside `path`, which is removed unless it is given that name.
+fn draft(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<NamedTempFile> {
     let dir = path.parent().unwrap_or(Path::new("."));
     // tempfile's own files are private to their owner; this one gets what the umask allows.
     let draft = tempfile::Builder::new()
@@ -72,7 +106,6 @@ pub fn replace_file(
         .make_in(dir, |path| fs::File::create_new(path))?;
     let mut out = BufWriter::new(draft.as_file());
     write(&mut out)?;
-    out.into_inner()?.sync_all()?;
-    draft.persist(path)?;
-    Ok(())
+    out.into_inner()?;
+    Ok(draft)
 }

@@ -31,9 +31,15 @@ fn is_unsafe(c: char) -> bool {
         )
 }
 
+/// Visible ASCII and spaces, as nearly all text is: a column a byte, with nothing to escape.
+fn is_plain(text: &str) -> bool {
+    // With no early exit, many bytes are tested at once.
+    (text.bytes()).fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
+}
+
 /// The escapes are JSON's, so that a JSON text still means the same afterwards.
 fn escape(text: &str, needs_escape: impl Fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(&needs_escape) {
+    if is_plain(text) || !text.contains(&needs_escape) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len());
@@ -60,6 +66,9 @@ pub(crate) fn pad(text: &str, columns: usize) -> String {
 
 /// The start of `text`, printable and at most `columns` wide, with an ellipsis if there is more.
 pub(crate) fn clip(text: &str, columns: usize) -> String {
+    if text.len() <= columns && is_plain(text) {
+        return text.to_owned();
+    }
     rows(text, columns, 1).concat()
 }
 
@@ -130,7 +139,7 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 /// A time in milliseconds, in the unit that suits it.
 pub(crate) fn duration(milliseconds: f64) -> String {
     if milliseconds < 999.5 {
-        format!("{milliseconds:.0}ms")
+        format!("{}ms", milliseconds.round_ties_even() as i64)
     } else {
         format!("{:.1}s", milliseconds / 1000.0)
     }

@@ -1,6 +1,6 @@
 // Bars by category and by duration. Each has its figures beside it in words.
 import { NO_FILTERS, addressOf, opening } from "./address.js";
-import { STANDINGS, allRows, serverIds } from "./data.js";
+import { STANDINGS, allRows, durationOf, serverIds } from "./data.js";
 import { el } from "./dom.js";
 import { LABELS, elapsed, figure } from "./labels.js";
 import { rowsInOrder } from "./selection.js";
@@ -57,8 +57,9 @@ function categoryChart() {
 
 function serverChart() {
   const timings = serverIds.flatMap((id, column) => {
-    const cells = allRows.map((row) => row.cells[column]);
-    const ran = cells.flatMap((cell) => (cell && cell.status !== "skipped" ? cell.duration : []));
+    const ran = allRows
+      .filter(({ cells }) => cells[column] && cells[column].status !== "skipped")
+      .map(({ index }) => durationOf(index, column));
     const sorted = Float64Array.from(ran).sort();
     /** @param {number} share */
     const within = (share) => sorted[Math.ceil(sorted.length * share) - 1];
@@ -85,7 +86,7 @@ function slowestChart() {
     .slice(0, SLOWEST_SHOWN)
     .filter((row) => row.duration > 0);
   const bars = slowest.map((row) => {
-    const server = serverIds[row.cells.findIndex((cell) => cell?.duration === row.duration)];
+    const server = serverIds.find((_, column) => durationOf(row.index, column) === row.duration);
     return bar(
       el("a", { href: addressOf({ ...NO_FILTERS, sort: "slowest", ...opening(row) }) }, row.id),
       segment("calm", row.duration / slowest[0].duration),

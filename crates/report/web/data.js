@@ -1,8 +1,8 @@
-// Reads the report out of the page.
-/** @import { Case, Overview, PackedRow, Status, Verdict } from "./types.js" */
+// Reads the overview and the list of cases out of the page.
+/** @import { Index, Overview, Shape, Status, Verdict } from "./types.js" */
 
-/** @typedef {{ status: Status, group: number | null, duration: number }} Cell */
-/** @typedef {ReturnType<typeof unpack>} Row */
+/** @typedef {{ status: Status, group: number | null }} Cell */
+/** @typedef {(typeof allRows)[number]} Row */
 
 /** What a case is listed and charted as: the first of these that is true of it. */
 export const STANDINGS = /** @type {const} */ ([
@@ -18,9 +18,8 @@ export const STANDINGS = /** @type {const} */ ([
 ]);
 
 /** @param {string} name */
-function dataLines(name) {
-  const text = document.getElementById(`data-${name}`)?.textContent ?? "";
-  return text.split("\n").slice(0, -1);
+function dataPart(name) {
+  return JSON.parse(document.getElementById(`data-${name}`)?.textContent ?? "");
 }
 
 /** @param {Cell | null} cell */
@@ -36,39 +35,51 @@ function standingOf(verdict, cells) {
   return cells.some((cell) => cell?.status === "passed") ? "passed" : "skipped";
 }
 
-/** @param {PackedRow} packed @param {number} index */
-function unpack([id, category, revision, verdict, kinds, note, packedCells], index) {
-  /** @type {(Cell | null)[]} */
-  const cells = packedCells.map(
-    (cell) => cell && { status: cell[0], group: cell[1], duration: cell[2] },
-  );
+/** @param {Shape} shape */
+function judged(shape) {
+  const { verdict, cells } = shape;
   return {
-    index,
-    id,
-    category,
-    revision,
-    verdict,
-    kinds,
-    note,
-    cells,
+    ...shape,
     failing: cells.some(cellFails),
+    skipping: cells.some((cell) => !cell || cell.status === "skipped"),
     rank: STANDINGS.indexOf(standingOf(verdict, cells)),
     /** Whether the servers fall into more than one group. */
     split: cells.some((cell) => cell?.group),
-    /** On the slowest server. */
-    duration: Math.max(0, ...cells.map((cell) => cell?.duration ?? 0)),
   };
 }
 
 /** @type {Overview} */
-export const overview = JSON.parse(dataLines("overview")[0]);
-export const allRows = dataLines("rows").map((line, index) => unpack(JSON.parse(line), index));
+export const overview = dataPart("overview");
 export const serverIds = overview.implementations.map(({ id }) => id);
 export const compares = serverIds.length > 1;
-export const severalRevisions = allRows.some((row) => row.revision !== allRows[0].revision);
 
-/** @param {Row} row @returns {Case} */
-export function detailsOf({ index }) {
-  const size = overview.casesPerBlock;
-  return JSON.parse(dataLines(`cases-${Math.floor(index / size)}`)[index % size]);
+/** @type {Index} */
+const caseIndex = dataPart("index");
+export const allShapes = caseIndex.shapes.map(judged);
+export const severalRevisions = allShapes.some((one) => one.revision !== allShapes[0].revision);
+
+/** The milliseconds that a case took on a server. @param {number} index @param {number} column */
+export function durationOf(index, column) {
+  return caseIndex.durations[index * serverIds.length + column] / 100;
 }
+
+// Spelled out, since spreading the shape is several times slower in a large report.
+export const allRows = caseIndex.ids.map((id, index) => {
+  const shape = allShapes[caseIndex.shapeOf[index]];
+  return {
+    index,
+    id,
+    note: caseIndex.notes[caseIndex.noteOf[index]],
+    /** On the slowest server. */
+    duration: serverIds.reduce((most, _, column) => Math.max(most, durationOf(index, column)), 0),
+    category: shape.category,
+    revision: shape.revision,
+    verdict: shape.verdict,
+    kinds: shape.kinds,
+    cells: shape.cells,
+    failing: shape.failing,
+    skipping: shape.skipping,
+    rank: shape.rank,
+    split: shape.split,
+  };
+});

@@ -1,5 +1,4 @@
 // An open case: what was asked, what differed, what failed, and how to see it again.
-import { detailsOf } from "./data.js";
 import { differenceList } from "./differences.js";
 import { copyable, el, fold, sentence } from "./dom.js";
 import { leftOut, serverNames, sourceLine, traffic } from "./evidence.js";
@@ -102,9 +101,12 @@ function answerColumn(answer, row) {
   );
 }
 
-/** @param {Row} row */
-export function caseDetail(row) {
-  const details = detailsOf(row);
+/** @param {Row} row @param {Case | undefined} details */
+export function caseDetail(row, details) {
+  if (!details) {
+    const advice = "This file is cut short or damaged. `parity report report.json` makes it again.";
+    return el("div", "case", el("p", "alert bad", sentence(advice)));
+  }
   const { position, steps, differences, failures, reasons, logs, rerun, volatile } = details;
   const inputs = steps.map((step, index) =>
     inputCard(step, stepName(details, index) ?? step.title, row),

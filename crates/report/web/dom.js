@@ -55,7 +55,7 @@ export function characterTag(character) {
 
 /** One of parity's sentences, with its `names` set as code. @param {string} text */
 export function sentence(text) {
-  const pieces = text.split(/`([\w$./-]+)`/);
+  const pieces = text.split(/(?<![\w`])`([^`\n]+)`(?![\w`])/);
   return el(
     "span",
     "message",

@@ -1,6 +1,6 @@
 // The controls above the matrix.
 import { FROM_THE_TOP, addressOf, currentView, go } from "./address.js";
-import { allRows, compares, serverIds } from "./data.js";
+import { allShapes, compares, serverIds } from "./data.js";
 import { el } from "./dom.js";
 import { figure } from "./labels.js";
 import { ORDERS, PRESETS, inPreset, presetOf } from "./selection.js";
@@ -50,14 +50,14 @@ searchBox.addEventListener("input", () => {
   go({ ...FROM_THE_TOP, q: searchBox.value }, refining);
 });
 
-const kindsFound = allRows.flatMap((row) => row.kinds);
+const kindsFound = allShapes.flatMap(({ kinds }) => kinds);
 const choices = [
   choice(
     "category",
     "Category",
     anyOrOneOf(
       "Any category",
-      allRows.map((row) => row.category),
+      allShapes.map(({ category }) => category),
     ),
   ),
   kindsFound.length > 0 &&

@@ -1,5 +1,6 @@
 // Puts the page together, and redraws it when its address changes.
 import { addressOf, currentView } from "./address.js";
+import { detailsOf } from "./blocks.js";
 import { chartsPanel } from "./charts.js";
 import { allRows, overview } from "./data.js";
 import { schemasPanel } from "./differences.js";
@@ -11,8 +12,9 @@ import { pageHeader, pageTitle, schemaDivergences } from "./header.js";
 import { figure } from "./labels.js";
 import { casesPanel } from "./matrix.js";
 import { brokenRules, rulesPanel } from "./rules.js";
-import { inPreset } from "./selection.js";
+import { inPreset, openRow } from "./selection.js";
 import { themeChoice } from "./theme.js";
+/** @import { Case } from "./types.js" */
 
 const hasCases = allRows.length > 0;
 const ruleProblems = brokenRules("error") + brokenRules("warning");
@@ -56,7 +58,8 @@ const firstTab = (overview.exitCode !== 0 && TABS.find(({ problems }) => problem
 const tabBar = el("nav", { class: "tabs", "aria-label": "Sections" });
 const panelSlot = el("div", "");
 
-function draw() {
+/** @param {Case | undefined} details Of the open case. */
+function draw(details) {
   const view = currentView();
   const asked = view.tab || (view.case && "cases");
   const current = TABS.find(({ name }) => name === asked) ?? firstTab;
@@ -70,16 +73,21 @@ function draw() {
     return el("a", attributes, label, " ", problems > 0 && count);
   });
   tabBar.replaceChildren(...links);
-  const panel = current.panel(view);
+  const panel = current.panel(view, details);
   if (panelSlot.firstChild !== panel) panelSlot.replaceChildren(panel);
 }
 
 /** The control that had the focus keeps it, and its place on the screen. */
-function redraw() {
+async function redraw() {
+  const address = location.hash;
+  const row = openRow(currentView());
+  const details = row && (await detailsOf(row));
+  if (location.hash !== address) return;
+
   const before = document.activeElement;
   const key = before?.getAttribute("data-focus");
   const top = before?.getBoundingClientRect().top ?? 0;
-  draw();
+  draw(details);
   const after = key && document.querySelector(`[data-focus="${CSS.escape(key)}"]`);
   if (after instanceof HTMLElement) {
     after.focus({ preventScroll: true });
@@ -99,8 +107,7 @@ function revealOpenCase() {
 
 document.title = pageTitle;
 document.body.prepend(pageHeader(themeChoice()), el("main", "stack", tabBar, panelSlot));
-draw();
-revealOpenCase();
+redraw();
 addEventListener("hashchange", redraw);
 addEventListener("keydown", (event) => {
   const typing =

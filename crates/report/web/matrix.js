@@ -8,6 +8,7 @@ import { badge, counted, elapsed, figure, groupLetter, stateLabel } from "./labe
 import { inPreset, matchingRows, openRow, presetOf } from "./selection.js";
 /** @import { View } from "./address.js" */
 /** @import { Row } from "./data.js" */
+/** @import { Case } from "./types.js" */
 
 const PAGE_SIZE = 100;
 
@@ -23,8 +24,9 @@ function resultCell(row, column) {
   );
 }
 
-/** @param {Row} row @param {boolean} open @param {number} page */
-function caseRows(row, open, page) {
+/** @param {Row} row @param {HTMLElement | false} content Of an open case. @param {number} page */
+function caseRows(row, content, page) {
+  const open = content !== false;
   const closing = { case: "", revision: "", page: page > 1 ? String(page) : "" };
   const toggle = button(row.id, () => go(open ? closing : opening(row)), {
     class: "case-name",
@@ -40,7 +42,7 @@ function caseRows(row, open, page) {
     serverIds.map((_, column) => resultCell(row, column)),
     el("td", "time", row.duration > 0 && elapsed(row.duration)),
   );
-  const detail = open && el("td", { colspan: String(line.cells.length) }, caseDetail(row));
+  const detail = open && el("td", { colspan: String(line.cells.length) }, content);
   const body = el("tbody", open ? "open" : "", line, detail && el("tr", "", detail));
   body.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && open) {
@@ -118,8 +120,8 @@ const casesSection = el(
   el("div", "toolbar", listedCount, pagerSlot, legend),
 );
 
-/** @param {View} view */
-export function casesPanel(view) {
+/** @param {View} view @param {Case | undefined} details Of the open case. */
+export function casesPanel(view, details) {
   const matching = matchingRows(view);
   const listed = inPreset(presetOf(view), matching);
   const open = openRow(view);
@@ -140,7 +142,9 @@ export function casesPanel(view) {
     tableSlot,
     view.case && !open && el("p", "alert warn", `This report has no case “${view.case}”.`),
     shown.length
-      ? matrixTable(shown.map((row) => caseRows(row, row === open, page)))
+      ? matrixTable(
+          shown.map((row) => caseRows(row, row === open && caseDetail(row, details), page)),
+        )
       : el(
           "p",
           "card empty",

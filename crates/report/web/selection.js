@@ -13,7 +13,7 @@ const presetList = [
   ["failing", { label: "Failing", test: (row) => row.failing }],
   ["accepted", { label: "Accepted", test: (row) => row.verdict === "accepted" }],
   ["cosmetic", { label: "Cosmetic", test: (row) => row.verdict === "cosmetic" }],
-  ["skipped", { label: "Skipped", test: (row) => row.cells.some(cellSkipped) }],
+  ["skipped", { label: "Skipped", test: (row) => row.skipping }],
   ["all", { label: "All", test: () => true }],
 ];
 export const PRESETS = new Map(presetList);
@@ -39,10 +39,8 @@ export const ORDERS = new Map([
  * @type {Map<string, Row[]>} */
 const sortedRows = new Map();
 
-/** @param {Row["cells"][number]} cell */
-function cellSkipped(cell) {
-  return !cell || cell.status === "skipped";
-}
+/** What a search looks in, by case; made by the first search. @type {string[] | undefined} */
+let searchedTexts;
 
 /** @param {string} order */
 export function rowsInOrder(order) {
@@ -76,8 +74,9 @@ export function matchingRows(view) {
   const words = view.q.toLowerCase().split(/\s+/).filter(Boolean);
   const column = serverIds.indexOf(view.server);
   /** @param {Row} row */
-  const mentionsAll = (row) => {
-    const text = `${row.id} ${row.category} ${row.note}`.toLowerCase();
+  const mentionsAll = ({ index }) => {
+    searchedTexts ??= allRows.map((row) => `${row.id} ${row.category} ${row.note}`.toLowerCase());
+    const text = searchedTexts[index];
     return words.every((word) => text.includes(word));
   };
   return rowsInOrder(ORDERS.has(view.sort) ? view.sort : "").filter(

@@ -52,7 +52,6 @@ export interface Overview {
   exploration: { seed: number; tools: ExploredTool[] } | null;
   decision: Decision | null;
   gate: Gate[];
-  casesPerBlock: number;
 }
 
 export type Decision = "ready" | "review" | "unknown" | "authorization-required" | "blocked";
@@ -160,15 +159,24 @@ export interface Finding {
   accepted?: string;
 }
 
-export type PackedRow = [
-  id: string,
-  category: string,
-  revision: string | null,
-  verdict: Verdict,
-  kinds: string[],
-  note: string,
-  cells: ([status: Status, group: number | null, duration: number] | null)[],
-];
+/** `shapeOf` and `noteOf` give each case's place in `shapes` and `notes`. */
+export interface Index {
+  ids: string[];
+  shapes: Shape[];
+  shapeOf: number[];
+  notes: string[];
+  noteOf: number[];
+  /** Hundredths of a millisecond, by case and then by server. */
+  durations: number[];
+}
+
+export interface Shape {
+  category: string;
+  revision: string | null;
+  verdict: Verdict;
+  kinds: string[];
+  cells: ({ status: Status; group: number | null } | null)[];
+}
 
 export interface Case {
   position?: Position;

@@ -65,7 +65,7 @@ fn of_server<'a>(cases: &'a [Case<'a>], id: &str) -> Vec<Test<'a>> {
             (None, _) => End::Skipped(result.error.clone().unwrap_or_default()),
         };
         Some(Test {
-            name: case.title.clone(),
+            name: case.title.to_string(),
             class: format!("{id}.{}", result.category),
             milliseconds: result.duration,
             case: Some(case),
@@ -82,7 +82,7 @@ fn of_agreement<'a>(case: &'a Case<'a>) -> Test<'a> {
         (None, verdict) => End::Skipped(verdict.to_string()),
     };
     Test {
-        name: case.title.clone(),
+        name: case.title.to_string(),
         class: format!("(agreement).{}", case.comparison.category),
         milliseconds: 0.0,
         case: Some(case),

@@ -1,6 +1,7 @@
 //! What the page shows when a case is opened. What several servers share is told once.
 
-use std::io;
+use std::sync::Arc;
+use std::{io, ptr};
 
 use mcp_parity_model::{
     CaseResult, CompareSettings, Comparison, Failure, FileState, Json, Observation, Outcome,
@@ -139,10 +140,7 @@ impl<'a> Case<'a> {
 }
 
 fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<Step<'a>>> {
-    let mut loaded = results
-        .iter()
-        .map(|result| Ok((result.implementation.as_str(), result.observations.load()?)))
-        .collect::<io::Result<Vec<_>>>()?;
+    let mut loaded = observations(results)?;
     // The columns of the answers then stand under those of the differences.
     loaded.sort_by_key(|(id, _)| {
         let mut grouped = case.groups.iter().flatten();
@@ -164,11 +162,30 @@ fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<
             compare: summary
                 .map(|step| &step.compare)
                 .filter(|compare| !compare.is_empty()),
-            inputs: share(inputs, |a, b| a.is_identical(b), Value::brief),
+            inputs: share(
+                inputs,
+                |a, b| ptr::eq(*a, *b) || a.is_identical(b),
+                Value::brief,
+            ),
             answers: share(seen, |a, b| look_alike(a, b), Answer::new),
         }
     });
     Ok(steps.collect())
+}
+
+/// Those of each implementation. What several share is read once.
+fn observations(results: &[CaseResult]) -> io::Result<Vec<(&str, Arc<[Observation]>)>> {
+    let mut loaded: Vec<(&str, Arc<[Observation]>)> = Vec::with_capacity(results.len());
+    for (index, result) in results.iter().enumerate() {
+        let own = &result.observations;
+        let mut earlier = results[..index].iter();
+        let observations = match earlier.position(|other| other.observations.is_shared_with(own)) {
+            Some(twin) => Arc::clone(&loaded[twin].1),
+            None => own.load()?,
+        };
+        loaded.push((&result.implementation, observations));
+    }
+    Ok(loaded)
 }
 
 fn input(observation: &Observation) -> Option<&Json> {
@@ -248,7 +265,9 @@ impl Answer {
 
 /// Of a plain block only the text is shown, so the order of its keys does not count.
 fn look_alike(a: &Observation, b: &Observation) -> bool {
-    a.is_identical(b) || (a == b && a.result.as_ref().is_some_and(is_one_plain_block))
+    ptr::eq(a, b)
+        || a.is_identical(b)
+        || (a == b && a.result.as_ref().is_some_and(is_one_plain_block))
 }
 
 fn is_one_plain_block(result: &Json) -> bool {

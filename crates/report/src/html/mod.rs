@@ -4,46 +4,36 @@
 //! `web/types.d.ts` describes that JSON.
 
 mod case;
+mod data;
 mod difference;
 mod gate;
+mod index;
 mod overview;
 mod page;
-mod row;
 mod value;
 mod words;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use mcp_parity_model::{CaseResult, Comparison, Report};
-use serde::Serialize;
 
+use crate::buffered;
 use case::Case;
+use index::Index;
 use overview::Overview;
-use row::Row;
-
-/// The page finds the details of a case by its block and line, and parses only that line.
-const CASES_PER_BLOCK: usize = 200;
+use page::Page;
 
 /// Writes `report` as a page that needs no other file and no network.
-pub fn write_html(report: &Report, out: &mut dyn io::Write) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
-    out.write_all(page::opening().as_bytes())?;
-
-    let overview = Overview::new(report, CASES_PER_BLOCK);
-    write_block(&mut out, "overview", [Ok(overview)])?;
-
-    let cases: Vec<_> = report.cases().collect();
-    let rows = cases
-        .iter()
-        .map(|(case, results)| Ok(Row::new(case, results, &report.implementations)));
-    write_block(&mut out, "rows", rows)?;
-
-    for (number, block) in cases.chunks(CASES_PER_BLOCK).enumerate() {
-        let details = block.iter().map(|(case, results)| Case::new(case, results));
-        write_block(&mut out, &format!("cases-{number}"), details)?;
-    }
-
-    out.write_all(page::closing().as_bytes())?;
+pub fn write_html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let (page, mut out) = (Page::new(), buffered(out));
+    page.write_opening(&mut out)?;
+    data::write_part(&mut out, "overview", &Overview::new(report))?;
+    data::write_part(&mut out, "index", &Index::new(report))?;
+    // It draws the page while the browser is still reading the details.
+    page.write_script(&mut out)?;
+    let cases = report.cases();
+    data::write_cases(&mut out, cases.map(|(case, all)| Case::new(case, all)))?;
+    out.write_all(page::CLOSING.as_bytes())?;
     out.flush()
 }
 
@@ -63,40 +53,23 @@ pub const SHARED_WEB_FILES: &[(&str, &str)] = &[
     ("value.js", include_str!("../../web/value.js")),
 ];
 
-/// Writes an inert element with a line of JSON for each item. No `<` is left in them, so no text
-/// can end the element or open a comment in it.
-fn write_block<T: Serialize>(
-    out: &mut impl Write,
-    name: &str,
-    items: impl IntoIterator<Item = io::Result<T>>,
-) -> io::Result<()> {
-    write!(out, r#"<script type="application/jsonl" id="data-{name}">"#)?;
-    for item in items {
-        let json = serde_json::to_string(&item?)?;
-        writeln!(out, "{}", json.replace('<', "\\u003c"))?;
-    }
-    writeln!(out, "</script>")
-}
-
 #[cfg(test)]
 mod tests {
     use mcp_parity_model::{CaseResult, Comparison, Json, Observation, Run, Status};
 
     use super::*;
 
-    /// A page of `cases` cases, to each of which two servers give `result`.
-    fn page(cases: usize, result: Json) -> String {
+    /// A page of one case, to which two servers give `result`.
+    fn page(result: Json) -> String {
         let mut report = Report::new(Run::new("test"), vec!["a".into(), "b".into()]);
         let reply = Json::object([("result", result)]);
-        for number in 0..cases {
-            let case = Comparison::new("files", "read", &format!("case {number}"));
-            let results = ["a", "b"].map(|id| {
-                let mut result = CaseResult::new("run", id, &case, Status::Passed);
-                result.observations = vec![Observation::of_reply("tools/call", &reply)].into();
-                result
-            });
-            report.add_case(case, results.into());
-        }
+        let case = Comparison::new("files", "read", "a file");
+        let results = ["a", "b"].map(|id| {
+            let mut result = CaseResult::new("run", id, &case, Status::Passed);
+            result.observations = vec![Observation::of_reply("tools/call", &reply)].into();
+            result
+        });
+        report.add_case(case, results.into());
         let mut html = Vec::new();
         write_html(&report, &mut html).unwrap();
         String::from_utf8(html).unwrap()
@@ -104,33 +77,20 @@ mod tests {
 
     #[test]
     fn server_text_adds_no_markup() {
-        let hostile = page(1, "</script><!--<script>".into());
-        let harmless = page(1, "text".into());
+        let hostile = page("</script><!--<script>".into());
+        let harmless = page("text".into());
         assert_eq!(hostile.matches('<').count(), harmless.matches('<').count());
         assert!(hostile.contains(r"\u003c/script>\u003c!--"));
     }
 
     #[test]
     fn equal_answers_are_written_once() {
-        assert_eq!(page(1, "an answer".into()).matches("an answer").count(), 1);
+        assert_eq!(page("an answer".into()).matches("an answer").count(), 1);
     }
 
     #[test]
     fn a_huge_answer_leaves_the_page_small() {
-        let grown = page(1, "x".repeat(1_000_000).into()).len() - page(1, "x".into()).len();
+        let grown = page("x".repeat(1_000_000).into()).len() - page("x".into()).len();
         assert!(grown < 10_000, "{grown} bytes more");
-    }
-
-    #[test]
-    fn details_come_in_blocks() {
-        let html = page(CASES_PER_BLOCK + 1, Json::Null);
-        let lines = |name: &str| {
-            let (_, block) = html.split_once(&format!("id=\"data-{name}\">")).unwrap();
-            block.split_once("</script>").unwrap().0.lines().count()
-        };
-        assert_eq!(
-            ["rows", "cases-0", "cases-1"].map(lines),
-            [CASES_PER_BLOCK + 1, CASES_PER_BLOCK, 1]
-        );
     }
 }

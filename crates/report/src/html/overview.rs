@@ -27,7 +27,6 @@ pub(super) struct Overview<'a> {
     exploration: Option<&'a Exploration>,
     decision: Option<Decision>,
     gate: Vec<Gate<'a>>,
-    cases_per_block: usize,
 }
 
 #[derive(Serialize)]
@@ -71,7 +70,7 @@ struct Stale<'a> {
 }
 
 impl<'a> Overview<'a> {
-    pub(super) fn new(report: &'a Report, cases_per_block: usize) -> Self {
+    pub(super) fn new(report: &'a Report) -> Self {
         let ids = report.implementations.iter();
         Self {
             exit_code: report.exit_code.into(),
@@ -86,7 +85,6 @@ impl<'a> Overview<'a> {
             exploration: report.exploration.as_ref(),
             decision: report.decision,
             gate: report.gate.iter().map(Gate::new).collect(),
-            cases_per_block,
         }
     }
 }

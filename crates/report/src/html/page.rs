@@ -1,10 +1,13 @@
 //! The fixed parts of the page: its markup, style and script, and the policy that allows no others.
 
+use std::io::{self, Write};
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
 const OPENING: &str = include_str!("../../web/page.html");
+pub(super) const CLOSING: &str = "</body>\n</html>\n";
 
 const STYLES: &[&str] = &[
     include_str!("../../web/base.css"),
@@ -20,6 +23,7 @@ const MODULES: &[&str] = &[
     include_str!("../../web/dom.js"),
     include_str!("../../web/labels.js"),
     include_str!("../../web/data.js"),
+    include_str!("../../web/blocks.js"),
     include_str!("../../web/address.js"),
     include_str!("../../web/selection.js"),
     include_str!("../../web/picture.js"),
@@ -40,38 +44,45 @@ const MODULES: &[&str] = &[
     include_str!("../../web/main.js"),
 ];
 
-/// Everything before the data.
-pub(super) fn opening() -> String {
-    let style = style();
-    let policy = format!(
-        "default-src 'none'; script-src '{}'; style-src '{}'; img-src data:; base-uri 'none'; \
-         form-action 'none'; require-trusted-types-for 'script'",
-        hash(&script()),
-        hash(&style),
-    );
-    OPENING
-        .replace("{{ policy }}", &policy)
-        .replace("{{ style }}", &style)
+pub(super) struct Page {
+    style: String,
+    script: String,
 }
 
-/// Everything after the data.
-pub(super) fn closing() -> String {
-    format!(
-        "<script type=\"module\">{}</script>\n</body>\n</html>\n",
-        script()
-    )
+impl Page {
+    pub(super) fn new() -> Self {
+        Self {
+            style: joined(STYLES),
+            script: joined(MODULES),
+        }
+    }
+
+    pub(super) fn write_opening(&self, out: &mut impl Write) -> io::Result<()> {
+        let policy = format!(
+            "default-src 'none'; script-src '{}'; style-src '{}'; img-src data:; base-uri 'none'; \
+             form-action 'none'; require-trusted-types-for 'script'",
+            hash(&self.script),
+            hash(&self.style),
+        );
+        let opening = OPENING.replace("{{ policy }}", &policy);
+        out.write_all(opening.replace("{{ style }}", &self.style).as_bytes())
+    }
+
+    /// With `async`, a module does not wait for the end of the page.
+    pub(super) fn write_script(&self, out: &mut impl Write) -> io::Result<()> {
+        let script = &self.script;
+        writeln!(out, r#"<script type="module" async>{script}</script>"#)
+    }
 }
 
-// Both join by lines: a browser hashes the text with LF endings, whatever a checkout has.
-fn style() -> String {
-    let lines = STYLES.iter().flat_map(|source| source.lines());
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-fn script() -> String {
-    let lines = MODULES.iter().flat_map(|source| source.lines());
-    let kept = lines.filter(|line| !line.starts_with("import "));
-    kept.collect::<Vec<_>>().join("\n")
+/// Without imports, and with LF endings whatever a checkout has, since a browser hashes it so.
+fn joined(sources: &[&str]) -> String {
+    let mut text = String::with_capacity(sources.iter().map(|source| source.len()).sum());
+    let lines = sources.iter().flat_map(|source| source.lines());
+    for line in lines.filter(|line| !line.starts_with("import ")) {
+        text.extend([line, "\n"]);
+    }
+    text
 }
 
 fn hash(text: &str) -> String {

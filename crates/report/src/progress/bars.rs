@@ -4,15 +4,18 @@ use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+use console::Term;
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use mcp_parity_model::{Event, ServerStatus};
 use unicode_width::UnicodeWidthStr;
 
+use super::screen::Screen;
 use crate::line::{BAD, Line, MARGIN};
 use crate::marks::server_state;
 use crate::text::{clip, printable};
 
 const TICK: Duration = Duration::from_millis(120);
+const MAX_DRAWS_A_SECOND: u8 = 20;
 
 #[derive(Debug)]
 pub(super) struct Bars {
@@ -33,8 +36,12 @@ struct Row {
 impl Bars {
     /// `None` if stderr is not a terminal that can redraw.
     pub(super) fn on_stderr(colour: bool) -> Option<Self> {
-        let screen = MultiProgress::new();
-        (!screen.is_hidden()).then(|| Self::new(screen, colour))
+        if ProgressDrawTarget::stderr().is_hidden() {
+            return None;
+        }
+        let screen = Box::new(Screen(Term::buffered_stderr()));
+        let target = ProgressDrawTarget::term_like_with_hz(screen, MAX_DRAWS_A_SECOND);
+        Some(Self::new(MultiProgress::with_draw_target(target), colour))
     }
 
     fn new(screen: MultiProgress, colour: bool) -> Self {
@@ -75,6 +82,10 @@ impl Bars {
         }
     }
 
+    pub(super) fn are_shown(&self) -> bool {
+        !self.rows().is_empty()
+    }
+
     /// `MultiProgress::suspend` would do too, but it panics when the terminal is gone.
     pub(super) fn print_above(&self, line: &str) -> io::Result<()> {
         self.screen.println(line)
@@ -95,6 +106,7 @@ impl Bars {
                 .with_prefix(format!("{indent}{}", printable(id)))
                 .with_message("waiting");
             let bar = self.screen.add(bar);
+            bar.tick();
             bar.enable_steady_tick(TICK);
             Row {
                 id: id.clone(),
@@ -166,7 +178,6 @@ impl Bars {
 
 #[cfg(test)]
 mod tests {
-    use indicatif::ProgressDrawTarget;
     use mcp_parity_model::ServerRecord;
 
     use super::*;

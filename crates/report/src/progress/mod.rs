@@ -2,13 +2,14 @@
 
 mod bars;
 mod lines;
+mod screen;
 
 use std::io::{self, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use mcp_parity_model::Event;
 
-use crate::Detail;
+use crate::{Detail, inert};
 use bars::Bars;
 
 /// On a terminal, a bar for each implementation and a line for each case that goes wrong.
@@ -43,11 +44,12 @@ impl Progress {
         let Some(line) = lines::line(event) else {
             return;
         };
-        let text = crate::inert(&line.render(self.colour)).into_owned();
+        let line = line.render(self.colour);
+        let line = inert(&line);
         // Progress is a courtesy: the run goes on when nobody reads it.
-        let _ = match &self.bars {
-            Some(bars) => bars.print_above(&text),
-            None => io::stderr().write_all(format!("{text}\n").as_bytes()),
+        let _ = match self.bars.as_ref().filter(|bars| bars.are_shown()) {
+            Some(bars) => bars.print_above(&line),
+            None => io::stderr().write_all([&line, "\n"].concat().as_bytes()),
         };
     }
 

@@ -1,12 +1,12 @@
 //! A case as the terminal report tells of it.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
 
 use mcp_parity_model::{CaseResult, Comparison, Observation, Report, Revision};
 
 pub(crate) struct Case<'a> {
     /// Its id, and its revision if the run had several.
-    pub(crate) title: String,
+    pub(crate) title: Cow<'a, str>,
     pub(crate) comparison: &'a Comparison,
     pub(crate) results: &'a [CaseResult],
 }
@@ -24,18 +24,20 @@ pub(crate) fn of(report: &Report) -> Vec<Case<'_>> {
 pub(super) fn has_several_revisions(report: &Report) -> bool {
     let of_cases = report.comparisons.iter().map(|case| case.revision);
     let of_surface = report.surface.iter().map(|difference| difference.revision);
-    BTreeSet::from_iter(of_cases.chain(of_surface).flatten()).len() > 1
+    let mut revisions = of_cases.chain(of_surface).flatten();
+    let first = revisions.next();
+    revisions.any(|other| Some(other) != first)
 }
 
-pub(super) fn titled(name: &str, revision: Option<Revision>) -> String {
+pub(super) fn titled(name: &str, revision: Option<Revision>) -> Cow<'_, str> {
     match revision {
-        Some(revision) => format!("{name} ({revision})"),
-        None => name.to_owned(),
+        Some(revision) => format!("{name} ({revision})").into(),
+        None => name.into(),
     }
 }
 
 pub(super) fn titles(cases: &[Case<'_>], indices: &[usize]) -> Vec<String> {
-    let titles = indices.iter().map(|index| cases[*index].title.clone());
+    let titles = indices.iter().map(|index| cases[*index].title.to_string());
     titles.collect()
 }
 

@@ -142,7 +142,7 @@ pub(crate) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
                 false => format!("tool {name}"),
             });
         let name = name.as_deref().unwrap_or("the servers' lists");
-        cases::titled(name, difference.revision.filter(|_| several))
+        cases::titled(name, difference.revision.filter(|_| several)).into_owned()
     };
     let tools = group_by(&report.surface, |difference| title(difference)).into_iter();
     tools

@@ -54,7 +54,7 @@ pub(crate) fn summary_lines(report: &Report) -> Vec<String> {
         Some(decision) => gate::write_outcome(page, report, decision),
         None => summary::write(page, report, &cases::of(report)),
     }
-    let lines = page.lines.iter().map(|line| line.render(false));
+    let lines = page.lines.drain(..).map(|line| line.render(false));
     lines
         .skip_while(|line| line.chars().all(|c| c == '─'))
         .collect()
@@ -62,7 +62,12 @@ pub(crate) fn summary_lines(report: &Report) -> Vec<String> {
 
 /// Its last line, without the label: "exit 1: 2 diverging cases".
 pub(crate) fn conclusion(report: &Report) -> String {
-    let last = lines(report, Detail::default()).pop().unwrap_or_default();
+    let page = &mut Page::new(Detail::default());
+    match report.decision {
+        Some(decision) => gate::write_outcome(page, report, decision),
+        None => outcome::write_last_line(page, report, &cases::of(report)),
+    }
+    let last = page.lines.pop().unwrap_or_default();
     last.render(false).chars().skip(MARGIN).collect()
 }
 

@@ -64,7 +64,11 @@ fn failed(report: &Report, cases: &[Case<'_>]) -> Vec<Entry> {
                 .collect();
             let others = BTreeSet::from_iter(causes.iter().flat_map(|cause| &cause.also));
             let who = and_others(failures::names(&results), others.len());
-            (failures::label(&results), cases[index].title.clone(), who)
+            (
+                failures::label(&results),
+                cases[index].title.to_string(),
+                who,
+            )
         });
     entries.collect()
 }
@@ -77,7 +81,7 @@ fn diverged(cases: &[Case<'_>]) -> Vec<Entry> {
             Verdict::Inconclusive => (Label::UNSURE, "inconclusive".to_owned()),
             _ => return None,
         };
-        Some((label, case.title.clone(), who))
+        Some((label, case.title.to_string(), who))
     });
     entries.collect()
 }
@@ -123,7 +127,7 @@ fn and_others(who: String, others: usize) -> String {
     }
 }
 
-fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
+pub(super) fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     let mut parts = problems(report, cases);
     let is_down = |status| matches!(status, ServerStatus::Unavailable);
     let (label, cause) = match report.exit_code {

@@ -88,14 +88,17 @@ fn case_columns(report: &Report) -> Vec<Column> {
         ("error", BAD, Status::Error),
         ("skipped", WARN, Status::Skipped),
     ];
-    let column = |(heading, style, status)| {
-        let counts = report.implementations.iter().map(|id| {
-            let own = report.results.iter().filter(|of| of.implementation == *id);
-            own.filter(|result| result.status == status).count()
-        });
-        (heading, style, counts.collect())
-    };
-    columns.map(column).into()
+    let ids = &report.implementations;
+    let mut counts = columns.map(|_| vec![0; ids.len()]);
+    for result in &report.results {
+        let column = columns.iter().position(|of| of.2 == result.status);
+        let row = ids.iter().position(|id| *id == result.implementation);
+        if let Some((column, row)) = column.zip(row) {
+            counts[column][row] += 1;
+        }
+    }
+    let columns = columns.into_iter().zip(counts);
+    Vec::from_iter(columns.map(|((heading, style, _), counts)| (heading, style, counts)))
 }
 
 fn rule_columns(report: &Report) -> Vec<Column> {

@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use mcp_parity_model::Report;
+use mcp_parity_model::{CaseResult, Comparison, Report, Run, Status};
 use mcp_parity_report::{Detail, save, write_json, write_terminal};
 
 use crate::made_up::eventful;
@@ -58,4 +58,26 @@ fn a_closed_pipe_is_an_error_that_the_caller_can_recognise() {
     for outcome in [json, terminal] {
         assert_eq!(outcome.unwrap_err().kind(), std::io::ErrorKind::BrokenPipe);
     }
+}
+
+#[test]
+fn a_large_report_has_a_line_for_each_result_and_reads_back() {
+    let mut report = Report::new(Run::new("test"), vec!["a".into()]);
+    for number in 0..600 {
+        let case = Comparison::new("files", "read", &format!("case {number}"));
+        let result = CaseResult::new("run", "a", &case, Status::Passed);
+        report.add_case(case, vec![result]);
+    }
+    let dir = tempfile::tempdir().unwrap();
+    let paths = save(&report, dir.path()).unwrap();
+    let [json, html] = [0, 1].map(|index| fs::read_to_string(&paths[index]).unwrap());
+    let results = json
+        .lines()
+        .filter(|line| line.starts_with(r#"    {"run":"#));
+    assert_eq!(results.count(), 600);
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&json).unwrap(),
+        serde_json::to_value(&report).unwrap()
+    );
+    assert!(html.contains("read/case 599") && html.ends_with("</html>\n"));
 }
