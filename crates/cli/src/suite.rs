@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::stream;
 use mcp_parity_runner::Settings;
-use mcp_parity_spec::{Config, Hook, Implementation, Spec, load_specs};
+use mcp_parity_spec::{Config, Hook, Implementation, Spec};
 
 use crate::case::hook_of;
 use crate::worker::Worker;
@@ -134,7 +134,7 @@ impl Suite {
         };
         let ids = Vec::from_iter(config.implementations.iter().map(|one| one.id.clone()));
         let known = self.servers.is_empty().then_some(&ids[..]);
-        let mut specs = load_specs(paths, known).map_err(Error::new)?;
+        let mut specs = config.load_specs(paths, known).map_err(Error::new)?;
         for (index, case) in self.cases.iter().enumerate() {
             specs.push(case.clone().spec(index)?);
         }

@@ -1,16 +1,13 @@
 //! What a server lists.
 
 use std::collections::HashSet;
+use std::time::Instant;
 
 use mcp_parity_model::mcp::METHOD_NOT_FOUND;
-use mcp_parity_model::{Json, Outcome, ServerRecord};
-use mcp_parity_rules::MAX_PAGES;
+use mcp_parity_model::{Json, Limits, Outcome, ServerRecord};
 
 use crate::pipeline::{Pipeline, request};
 use crate::suite::Kind;
-
-/// The pages of one list may add up to this much.
-const MAX_LIST_BYTES: usize = 64 * 1024 * 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalog([Vec<Json>; 3]);
@@ -63,6 +60,7 @@ async fn list(
     declared: bool,
 ) -> Option<Result<Vec<Json>, String>> {
     let method = format!("{}/list", kind.plural());
+    let began = Instant::now();
     let (mut items, mut cursors, mut params, mut bytes) = (Vec::new(), HashSet::new(), None, 0);
     loop {
         let played = pipeline.ask(&method, request(&method, params)).await?;
@@ -85,7 +83,9 @@ async fn list(
             Err(why) => return Some(Err(why)),
         }
         bytes += page.to_string().len();
-        let has_room = cursors.len() < MAX_PAGES && bytes < MAX_LIST_BYTES;
+        let has_room = Limits::DEFAULT
+            .end_of_list(cursors.len() + 1, bytes, began.elapsed())
+            .is_none();
         match page.str_at("nextCursor") {
             Some(cursor) if has_room && cursors.insert(cursor.to_owned()) => {
                 params = Some(Json::object([("cursor", cursor.into())]));

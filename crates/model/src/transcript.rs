@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Circumstance, HttpExchange, Json, Refusal, Revision, Transport};
+use crate::{
+    Bound, Circumstance, HttpExchange, Json, JsonError, Limits, Refusal, Revision, Transport,
+};
 
 /// One entry of a transcript.
 #[derive(Debug, Clone)]
@@ -50,16 +52,31 @@ pub struct Frame {
     pub bytes: Vec<u8>,
     /// The bytes as JSON, if they are; bytes that are not UTF-8 are read as U+FFFD.
     pub json: Option<Json>,
+    /// The limit that kept them from being read as JSON.
+    pub beyond: Option<Bound>,
 }
 
 impl Frame {
     pub fn new(bytes: Vec<u8>, json: Option<Json>) -> Self {
-        Self { bytes, json }
+        Self {
+            bytes,
+            json,
+            beyond: None,
+        }
     }
 
     pub fn parse(bytes: Vec<u8>) -> Self {
-        let json = Json::parse(&String::from_utf8_lossy(&bytes)).ok();
-        Self { bytes, json }
+        Self::parse_within(bytes, &Limits::DEFAULT)
+    }
+
+    pub fn parse_within(bytes: Vec<u8>, limits: &Limits) -> Self {
+        let parsed = Json::parse_within(&String::from_utf8_lossy(&bytes), limits);
+        let limit = parsed.as_ref().err().and_then(JsonError::limit);
+        Self {
+            bytes,
+            json: parsed.ok(),
+            beyond: limit.map(|limit| limits.bound(limit)),
+        }
     }
 }
 
@@ -72,10 +89,8 @@ pub enum FramingFault {
     Unterminated,
     /// The server answers only messages that follow a `Content-Length` header.
     WantsContentLength,
-    /// A line passed this many bytes, and the client stopped reading.
-    TooLong(usize),
-    /// A message nests more deeply than the client reads.
-    TooDeep,
+    /// A message is too long, too deep or too full for the client to read.
+    Beyond(Bound),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

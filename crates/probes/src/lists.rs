@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mcp_parity_model::Json;
 use mcp_parity_model::mcp::CLIENT_INFO;
 use mcp_parity_protocol::{List, Listing};
-use mcp_parity_rules::{MAX_PAGES, check_client_info};
+use mcp_parity_rules::check_client_info;
 use mcp_parity_runner::{Connection, Link, Server};
 use serde_json::json;
 
@@ -84,7 +84,7 @@ pub(crate) async fn as_another_client(
     } in &lists.0
     {
         let first = connection.new_request(list.method(), Some(params.clone().into()));
-        let listing = connection.client().list_from(*list, first, MAX_PAGES).await;
+        let listing = connection.client().list_from(*list, first).await;
         if listing.complete {
             let other = names(connection.link(), *list, &listing);
             server.add_watched(check_client_info(server.id(), list.method(), usual, &other));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcp_parity_model::{Circumstance, Json, Revision, Traffic};
-use mcp_parity_rules::{MAX_PAGES, check_other_connection};
+use mcp_parity_rules::check_other_connection;
 use mcp_parity_runner::{Link, Server, StartError};
 
 use crate::lists::{self, Lists};
@@ -66,7 +66,7 @@ pub(crate) async fn without_discovery(shared: &Shared<'_>, server: &Arc<Server>,
     link.client().skip_opening();
     let mut timeout = server.startup_timeout();
     for (index, walked) in first.0.iter().enumerate() {
-        let listing = link.client().list(walked.list, timeout, MAX_PAGES).await;
+        let listing = link.client().list(walked.list, timeout).await;
         timeout = shared.session.settings().timeout;
         if index == 0 && link.client().is_open() {
             // The rules need the capabilities to tell which of them apply.

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcp_parity_model::{Ending, Json, Transport};
-use mcp_parity_protocol::{Answer, Pending, Request};
+use mcp_parity_model::{Ending, Json};
+use mcp_parity_protocol::{Answer, Request};
 use mcp_parity_runner::Connection;
 use serde_json::Value;
 
@@ -92,14 +92,17 @@ impl Probe {
         let client = connection.client();
         match self {
             Self::Lookup(request) => Outcome::of(&client.start(request).answer().await),
-            Self::Quick(request) | Self::Unserved(request) => {
-                Outcome::of(&answer_or_silence(connection, client.start(request)).await)
-            }
+            Self::Quick(request) | Self::Unserved(request) => Outcome::of(
+                &client
+                    .start(request)
+                    .answer_or_silence(&sentinel(connection))
+                    .await,
+            ),
             Self::Altered(request, alter) => {
                 let mut message = client.message(request).to_value();
                 alter(&mut message);
                 let pending = client.start_exact(&message.to_string(), request.timeout);
-                Outcome::of(&answer_or_silence(connection, pending).await)
+                Outcome::of(&pending.answer_or_silence(&sentinel(connection)).await)
             }
             Self::Work(request) => work(connection, request, patience).await,
             Self::Malformed(text) => malformed(connection, text).await,
@@ -147,11 +150,6 @@ pub(crate) fn sentinel(connection: &Connection) -> Request {
     connection.client().sentinel(timeout, None)
 }
 
-/// Over Streamable HTTP, the end of the response tells that no reply will come.
-fn has_responses(connection: &Connection) -> bool {
-    connection.client().transport() == Transport::Http
-}
-
 fn cancel(connection: &Connection, id: Json) {
     if !connection.client().cancels_by_closing() {
         let params = Json::object([("requestId", id)]);
@@ -166,36 +164,11 @@ async fn sync(connection: &Connection) -> Outcome {
     Outcome::of(&pending.answer().await)
 }
 
-/// Waits until `pending` ends, or the server has answered a later request, or is stuck.
-async fn overtake(connection: &Connection, pending: &mut Pending<'_>, limit: Duration) -> bool {
-    let mut later = connection.client().start(&sentinel(connection));
-    let ended = tokio::select! {
-        ended = pending.ends_within(limit) => ended,
-        _ = later.ends_within(limit) => false,
-    };
-    // Its reply would otherwise come as a late one, which no rule reads.
-    if ended {
-        later.ends_within(STUCK).await;
-    }
-    ended
-}
-
-async fn answer_or_silence(connection: &Connection, mut pending: Pending<'_>) -> Answer {
-    if has_responses(connection) {
-        return pending.answer().await;
-    }
-    if !pending.ends_within(PROMPT).await {
-        overtake(connection, &mut pending, Duration::MAX).await;
-        pending.ends_within(TRAILING).await;
-    }
-    pending.time_out()
-}
-
 /// The patience runs from the moment the server shows that it has read the request.
 async fn work(connection: &Connection, request: &Request, patience: Duration) -> Outcome {
     let mut pending = connection.client().start(request);
     let ended = pending.ends_within(PROMPT).await
-        || overtake(connection, &mut pending, STUCK).await
+        || pending.ends_before(&sentinel(connection), STUCK).await
         || pending.ends_within(patience.saturating_sub(PROMPT)).await;
     let answer = pending.cancel("it takes longer than parity waits");
     match answer.exchange.ending {
@@ -211,7 +184,7 @@ async fn work(connection: &Connection, request: &Request, patience: Duration) ->
 async fn malformed(connection: &Connection, text: &str) -> Outcome {
     let (client, sentinel) = (connection.client(), sentinel(connection));
     let mut pending = client.start_exact(text, sentinel.timeout);
-    if has_responses(connection) {
+    if connection.client().has_responses() {
         pending.ends_within(STUCK).await;
     }
     let mut later = client.start(&sentinel);

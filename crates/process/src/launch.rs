@@ -1,6 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
+use std::time::Duration;
 
 use tokio::process::{Child, Command};
 
@@ -26,6 +27,18 @@ pub struct Launch {
     /// For a program that has its work done outside its tree, as in a container: the command
     /// that ends that work. It runs when the [`Process`](crate::Process) ends.
     pub removal: Option<Vec<String>>,
+    pub allowance: Allowance,
+}
+
+/// What a process is granted.
+#[derive(Debug, Clone, Copy)]
+pub struct Allowance {
+    /// How many bytes from the end of its output are kept.
+    pub output: usize,
+    /// How long it may do nothing and outlive its stdin.
+    pub exit: Duration,
+    /// How long it may outlive SIGTERM.
+    pub kill: Duration,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +66,11 @@ impl Launch {
             inherit_env: true,
             marker: None,
             removal: None,
+            allowance: Allowance {
+                output: 8 * 1024,
+                exit: Duration::from_secs(1),
+                kill: Duration::from_millis(500),
+            },
         }
     }
 

@@ -9,7 +9,7 @@ mod task;
 mod tree;
 mod watchdog;
 
-pub use launch::{Launch, LaunchError, is_installed};
+pub use launch::{Allowance, Launch, LaunchError, is_installed};
 pub use process::{Pipes, Process, Stopped};
 pub use tail::Mark;
 pub use task::{TaskError, run_task};

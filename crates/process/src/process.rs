@@ -11,17 +11,17 @@ use crate::handles::{HeldPipes, InputGauge};
 use crate::removal::Removal;
 use crate::tail::{Mark, Tail};
 use crate::tree::{Force, Member, Tree};
-use crate::{Launch, LaunchError};
+use crate::{Allowance, Launch, LaunchError};
 
 /// A grandchild may hold a pipe open, so its end is awaited only this long after the exit.
 pub(crate) const DRAIN: Duration = Duration::from_millis(100);
-/// How long a tree that does nothing may outlive its stdin.
-const IDLE_GRACE: Duration = Duration::from_secs(1);
-/// How long one that is still working may, so that a loaded machine is not blamed on the server.
-const BUSY_GRACE: Duration = Duration::from_secs(5);
-const SIGNAL_GRACE: Duration = Duration::from_millis(500);
-/// For a service to save its data and remove its locks.
-const SERVICE_GRACE: Duration = Duration::from_secs(2);
+/// A tree that is still working gets so many times its allowance to exit, so that a loaded
+/// machine is not blamed on the server.
+const BUSY_FACTOR: u32 = 5;
+/// A service gets so many times its allowance after SIGTERM, to save its data and remove its locks.
+const SERVICE_FACTOR: u32 = 4;
+/// How long a killed tree is awaited.
+const DYING: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(20);
 
 /// A running server. Dropping it kills its whole tree.
@@ -30,6 +30,7 @@ pub struct Process {
     tree: Tree,
     /// After `tree`, so that nothing is left to start its work again.
     removal: Option<Arc<Removal>>,
+    allowance: Allowance,
     stderr: Tail,
     /// Set once the leader has exited and its stderr is drained.
     ending: watch::Receiver<Option<String>>,
@@ -77,7 +78,7 @@ impl Process {
     }
 
     fn watch(launch: &Launch, mut child: Child, tree: Tree, input: Option<InputGauge>) -> Self {
-        let stderr = Tail::default();
+        let stderr = Tail::new(launch.allowance.output);
         tokio::spawn(stderr.clone().drain(child.stdout.take()));
         let draining = tokio::spawn(stderr.clone().drain(child.stderr.take()));
         let (announce, ending) = watch::channel(None);
@@ -90,6 +91,7 @@ impl Process {
         Self {
             tree,
             removal: Removal::of(launch).map(Arc::new),
+            allowance: launch.allowance,
             stderr,
             ending,
             input: Mutex::new(input),
@@ -136,7 +138,7 @@ impl Process {
 
     /// Lets the tree end by itself, then ends it. The caller closes [`Pipes::stdin`].
     pub async fn stop(&self) -> Stopped {
-        self.stop_within(BUSY_GRACE).await
+        self.stop_within(self.allowance.exit * BUSY_FACTOR).await
     }
 
     /// As [`Self::stop`], with `busy_grace` for a tree that is still working.
@@ -157,7 +159,7 @@ impl Process {
                 self.remove_outside_work().await;
                 return Stopped::default();
             }
-            if last_busy.elapsed() > IDLE_GRACE || began.elapsed() > busy_grace {
+            if last_busy.elapsed() > self.allowance.exit || began.elapsed() > busy_grace {
                 break members;
             }
         };
@@ -171,9 +173,9 @@ impl Process {
     /// Ends the tree now, and names the signal that did it.
     pub async fn terminate(&self) -> &'static str {
         let mut force = Force::Terminate;
-        if !self.ends_by(force, SIGNAL_GRACE).await {
+        if !self.ends_by(force, self.allowance.kill).await {
             force = Force::Kill;
-            self.ends_by(force, SIGNAL_GRACE).await;
+            self.ends_by(force, DYING).await;
         }
         self.remove_outside_work().await;
         force.signal_name()
@@ -196,7 +198,9 @@ impl Process {
     pub fn terminate_blocking(&self) {
         self.tree.signal(Force::Terminate);
         let began = Instant::now();
-        while !self.tree.members().is_empty() && began.elapsed() < SERVICE_GRACE {
+        while !self.tree.members().is_empty()
+            && began.elapsed() < self.allowance.kill * SERVICE_FACTOR
+        {
             std::thread::sleep(POLL / 4);
         }
         self.kill();

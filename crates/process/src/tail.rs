@@ -3,35 +3,44 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::io::{AsyncRead, AsyncReadExt};
 
-const KEPT_BYTES: usize = 8 * 1024;
+const CHUNK_BYTES: usize = 8 * 1024;
 
 /// A point in a process's output. The default is its start.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Mark(u64);
 
 /// The end of a stream of any length.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(crate) struct Tail(Arc<Mutex<Kept>>);
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Kept {
+    capacity: usize,
     bytes: VecDeque<u8>,
     total: u64,
 }
 
 impl Tail {
+    pub(crate) fn new(capacity: usize) -> Self {
+        Self(Arc::new(Mutex::new(Kept {
+            capacity,
+            bytes: VecDeque::new(),
+            total: 0,
+        })))
+    }
+
     fn kept(&self) -> MutexGuard<'_, Kept> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) async fn drain(self, stream: Option<impl AsyncRead + Unpin>) {
         let Some(mut stream) = stream else { return };
-        let mut chunk = vec![0; KEPT_BYTES];
+        let mut chunk = vec![0; CHUNK_BYTES];
         while let Ok(length @ 1..) = stream.read(&mut chunk).await {
             let mut kept = self.kept();
-            let excess = (kept.bytes.len() + length).saturating_sub(KEPT_BYTES);
-            kept.bytes.drain(..excess);
             kept.bytes.extend(&chunk[..length]);
+            let excess = kept.bytes.len().saturating_sub(kept.capacity);
+            kept.bytes.drain(..excess);
             kept.total += length as u64;
         }
     }
@@ -68,7 +77,7 @@ mod tests {
 
     #[tokio::test]
     async fn keeps_whole_lines_from_the_end_of_a_flood() {
-        let tail = Tail::default();
+        let tail = Tail::new(100);
         tail.clone()
             .drain(Some("a line\n".repeat(100_000).as_bytes()))
             .await;
@@ -78,6 +87,6 @@ mod tests {
         assert_eq!(tail.since(mark), "last words");
         let all = tail.since(Mark::default());
         assert!(all.starts_with("…a line\n") && all.ends_with("a line\nlast words"));
-        assert!(all.len() <= KEPT_BYTES + "…".len());
+        assert!(all.len() <= 100 + "…".len());
     }
 }

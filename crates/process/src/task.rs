@@ -24,7 +24,7 @@ pub async fn run_task(launch: &Launch, deadline: Option<Duration>) -> Result<(),
         problem: cause.to_string(),
         output: String::new(),
     })?;
-    let output = Tail::default();
+    let output = Tail::new(launch.allowance.output);
     let stdout = tokio::spawn(output.clone().drain(child.stdout.take()));
     let stderr = tokio::spawn(output.clone().drain(child.stderr.take()));
     let limit = deadline.unwrap_or(Duration::MAX);

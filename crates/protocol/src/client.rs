@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Ending, Frame, HttpExchange, Json, ProcessEnd, Revision, Traffic, Transport,
+    Ending, Frame, HttpExchange, Json, Limits, ProcessEnd, Revision, Traffic, Transport,
 };
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{mpsc, oneshot};
@@ -17,9 +17,6 @@ use crate::{Answer, Endpoint, Host, Peer, Profile, Request, Tampering, stdio};
 const MAX_QUEUED_FRAMES: usize = 4096;
 /// A reply that came while this process was busy is read before a timeout is declared.
 const LAST_LOOK: Duration = Duration::from_millis(20);
-/// How long a reply may trail the reply to a later request.
-const TRAILING: Duration = Duration::from_millis(300);
-
 const CLOSING: Duration = Duration::from_secs(3);
 
 /// Receives the transcript, in order. It must not call the client.
@@ -36,7 +33,7 @@ pub struct Client {
 
 /// A request on its way. Dropping it abandons the request.
 pub struct Pending<'a> {
-    client: &'a Client,
+    pub(crate) client: &'a Client,
     serial: i64,
     deadline: Instant,
     answer: oneshot::Receiver<Answer>,
@@ -49,10 +46,11 @@ impl Client {
         stdout: impl AsyncRead + Unpin + Send + 'static,
         peer: impl Peer,
         profile: Profile,
+        limits: Limits,
         observer: Observer,
     ) -> Self {
         let (outgoing, frames) = mpsc::channel(MAX_QUEUED_FRAMES);
-        let inbox = Arc::new(Inbox::new(outgoing, profile, observer));
+        let inbox = Arc::new(Inbox::new(outgoing, profile, limits, observer));
         let reader = tokio::spawn(stdio::read(stdout, peer, Arc::clone(&inbox)));
         Self::new(
             inbox,
@@ -67,11 +65,12 @@ impl Client {
         endpoint: Endpoint,
         peer: Option<Box<dyn Peer>>,
         profile: Profile,
+        limits: Limits,
         observer: Observer,
     ) -> Result<Self, String> {
         observer(&Traffic::Carried(endpoint.transport));
         let (outgoing, frames) = mpsc::channel(MAX_QUEUED_FRAMES);
-        let inbox = Arc::new(Inbox::new(outgoing, profile, observer));
+        let inbox = Arc::new(Inbox::new(outgoing, profile, limits, observer));
         let http = Arc::new(Http::new(endpoint, Arc::clone(&inbox), peer)?);
         let watcher = tokio::spawn(Arc::clone(&http).watch_process());
         let sender = tokio::spawn(Arc::clone(&http).carry(frames));
@@ -121,6 +120,10 @@ impl Client {
 
     pub fn profile(&self) -> &Profile {
         &self.inbox.profile
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.inbox.limits
     }
 
     /// Absent until the conversation is open.
@@ -192,51 +195,6 @@ impl Client {
             .state()
             .send_notification(method, Arc::clone(&frame));
         frame
-    }
-
-    /// Sends `text` exactly, and a newline, and waits for whatever answers it.
-    /// Text that is not a request may get silence.
-    pub async fn raw(&self, text: &str, timeout: Duration, case: Option<Arc<str>>) -> Answer {
-        let frame = Frame::parse(text.strip_suffix('\n').unwrap_or(text).into());
-        let id = request_id(&frame).cloned();
-        let is_request = id.is_some();
-        let sentinel = self.sentinel(timeout, case);
-        let serial = self.inbox.state().next_serial();
-        let mut pending = self.start_frame(serial, id, frame, &sentinel, true);
-        // Over Streamable HTTP, the end of the response tells.
-        if !is_request && self.transport() != Transport::Http {
-            self.follow(&mut pending, &sentinel).await;
-        }
-        pending.answer().await
-    }
-
-    /// Sends a request that takes no work but may be ignored, without waiting out its timeout.
-    pub async fn request_or_silence(&self, request: &Request) -> Answer {
-        let mut pending = self.start(request);
-        let sentinel = self.sentinel(request.timeout, request.case.clone());
-        self.follow(&mut pending, &sentinel).await;
-        pending.answer().await
-    }
-
-    /// A request that every server must answer.
-    pub fn sentinel(&self, timeout: Duration, case: Option<Arc<str>>) -> Request {
-        let stateless = self.revision().is_some_and(Revision::is_stateless);
-        let method = if stateless { "server/discover" } else { "ping" };
-        Request {
-            case,
-            ..Request::new(method, None, timeout)
-        }
-    }
-
-    /// Sends the sentinel after `pending`, whose wait then ends soon after the sentinel's reply.
-    async fn follow(&self, pending: &mut Pending<'_>, sentinel: &Request) {
-        let mut following = self.start(sentinel);
-        let until = pending.deadline;
-        tokio::select! {
-            _ = pending.arrives_by(until) => {}
-            _ = following.arrives_by(until) => {}
-        }
-        pending.deadline = until.min(Instant::now() + TRAILING);
     }
 
     /// Closes the server's input, which asks it to exit.

@@ -3,6 +3,7 @@
 //! It sends what it is told to, reshapes nothing that it receives, and reports every byte in
 //! both directions as [`mcp_parity_model::Traffic`].
 
+mod answer;
 mod client;
 mod exact;
 mod host;
@@ -14,16 +15,17 @@ mod opening;
 mod profile;
 mod request;
 mod rounds;
+mod silence;
 mod stdio;
 mod subscription;
 
+pub use answer::Answer;
 pub use client::{Client, Observer, Pending};
 pub use host::{Host, accept_elicitation};
 pub use http::{
     Authorizer, Denial, Endpoint, Tampering, has_valid_header_annotations, http_client,
     is_confidential, is_loopback, mirrored_arguments, root_cause,
 };
-pub use inbox::Answer;
 pub use listing::{List, Listing};
 pub use opening::{Greeting, OpenError, Opening};
 pub use profile::{Profile, roots_result};

@@ -3,9 +3,8 @@
 //! A message that is framed wrongly is still delivered, after its fault, so that the user hears
 //! of the cause and not of a timeout.
 
-use mcp_parity_model::{Frame, FramingFault, Json};
+use mcp_parity_model::{Frame, FramingFault, Json, Limit, Limits};
 
-pub(crate) const MAX_LINE_BYTES: usize = 64 * 1024 * 1024;
 /// Searching for misframed messages is quadratic, so it stops at this size.
 const MAX_RECOVERED_BYTES: usize = 1024 * 1024;
 
@@ -24,15 +23,26 @@ pub(crate) struct Lines {
     /// A message was delivered before its newline, which must be the next byte.
     owes_newline: bool,
     pieces: Vec<Piece>,
+    limits: Limits,
 }
 
 impl Lines {
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            ..Self::default()
+        }
+    }
+
     pub(crate) fn push(&mut self, mut chunk: &[u8]) {
         if std::mem::take(&mut self.owes_newline) && !matches!(chunk.first(), Some(b'\n' | b'\r')) {
             self.pieces.push(Piece::Fault(FramingFault::Unterminated));
         }
         while let Some(end) = memchr::memchr(b'\n', chunk) {
             self.line.extend_from_slice(&chunk[..end]);
+            if self.overflowed() {
+                return;
+            }
             chunk = &chunk[end + 1..];
             self.end_line();
         }
@@ -40,7 +50,7 @@ impl Lines {
     }
 
     pub(crate) fn overflowed(&self) -> bool {
-        self.line.len() > MAX_LINE_BYTES
+        self.line.len() > self.limits.get(Limit::MessageSize)
     }
 
     /// Whether [`Lines::pause`] has anything to look at.
@@ -76,8 +86,8 @@ impl Lines {
         if line.trim_ascii().is_empty() {
             return;
         }
-        let frame = Frame::parse(line);
-        if is_message(&frame) {
+        let frame = Frame::parse_within(line, &self.limits);
+        if is_message(&frame) || frame.beyond.is_some() {
             self.give_up_spread();
             self.pieces.push(Piece::Frame(frame));
         } else if self.spread.is_empty() {
@@ -91,9 +101,6 @@ impl Lines {
         let error = Json::parse(&String::from_utf8_lossy(&frame.bytes)).err();
         let opens_object = frame.bytes.trim_ascii_start().starts_with(b"{");
         match error {
-            Some(error) if opens_object && error.is_too_deep() => {
-                self.pieces.push(Piece::Fault(FramingFault::TooDeep));
-            }
             Some(error) if opens_object && error.is_incomplete() => {
                 self.spread = frame.bytes;
                 self.spread.push(b'\n');

@@ -2,12 +2,8 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use mcp_parity_model::{Ending, Json};
-use tokio::time::Instant;
 
 use crate::{Answer, Client, Request};
-
-/// The pages of one list may add up to this much.
-const MAX_LIST_BYTES: usize = 64 * 1024 * 1024;
 
 /// One of the protocol's paged lists.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,16 +64,15 @@ pub struct Listing {
 }
 
 impl Client {
-    /// Follows `nextCursor` until it ends or repeats, for at most `max_pages`. `timeout` is for
-    /// each page, and no page is asked for after ten times as long.
-    pub async fn list(&self, list: List, timeout: Duration, max_pages: usize) -> Listing {
-        self.list_from(list, Request::new(list.method(), None, timeout), max_pages)
+    /// Follows `nextCursor` until it ends, repeats or meets a limit. `timeout` is for each page.
+    pub async fn list(&self, list: List, timeout: Duration) -> Listing {
+        self.list_from(list, Request::new(list.method(), None, timeout))
             .await
     }
 
     /// The same, with each page asked for as `request` asks for the first.
-    pub async fn list_from(&self, list: List, mut request: Request, max_pages: usize) -> Listing {
-        let (began, timeout) = (Instant::now(), request.timeout);
+    pub async fn list_from(&self, list: List, mut request: Request) -> Listing {
+        let mut time = Duration::ZERO;
         let (mut items, mut cursors, mut bytes) = (Vec::new(), HashSet::new(), 0);
         loop {
             let last_page = self.request(&request).await;
@@ -92,9 +87,11 @@ impl Client {
             );
             // An empty string is a cursor like any other.
             let cursor = page.and_then(|page| page.str_at("nextCursor"));
-            let exhausted = cursors.len() + 1 >= max_pages
-                || bytes > MAX_LIST_BYTES
-                || began.elapsed() > timeout.saturating_mul(10);
+            time += last_page.exchange.duration;
+            let exhausted = self
+                .limits()
+                .end_of_list(cursors.len() + 1, bytes, time)
+                .is_some();
             match cursor {
                 Some(cursor) if !exhausted && cursors.insert(cursor.to_owned()) => {
                     let given = request.params.as_ref().and_then(Json::as_object);

@@ -3,13 +3,10 @@
 use std::future::pending;
 use std::pin::pin;
 
-use mcp_parity_model::{Json, Object};
+use mcp_parity_model::{Json, Limit, Object};
 use tokio::time::timeout_at;
 
 use crate::{Answer, Client, Request};
-
-/// How often one request may be sent back for more input.
-const MAX_INPUT_ROUNDS: usize = 16;
 
 impl Client {
     /// Sends a request and waits for its end. Where a stateless server asks for input that the
@@ -23,7 +20,7 @@ impl Client {
         let mut stop = pin!(stop);
         let mut round = self.start(request);
         let deadline = round.deadline();
-        let (mut wire, mut rounds) = (Vec::new(), 0);
+        let (mut wire, mut rounds, mut cut) = (Vec::new(), 0, None);
         loop {
             let stopped = tokio::select! {
                 biased;
@@ -35,9 +32,10 @@ impl Client {
                 false => round.answer().await,
             };
             wire.append(&mut answer.wire);
+            cut = cut.or(answer.cut);
             rounds += 1;
             // The host may take its time, and `stop` holds meanwhile too.
-            let retry = match stopped || rounds > MAX_INPUT_ROUNDS {
+            let retry = match stopped || rounds > self.limits().get(Limit::InputRounds) {
                 true => None,
                 false => tokio::select! {
                     biased;
@@ -46,7 +44,7 @@ impl Client {
                 },
             };
             let Some(mut retry) = retry else {
-                answer.wire = wire;
+                (answer.wire, answer.cut) = (wire, cut);
                 return answer;
             };
             retry.timeout = deadline.duration_since(tokio::time::Instant::now());

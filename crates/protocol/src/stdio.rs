@@ -4,14 +4,14 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_parity_model::{FramingFault, ProcessEnd};
+use mcp_parity_model::{FramingFault, Limit, ProcessEnd};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio::time::{sleep, timeout};
 
 use crate::Reply;
 use crate::inbox::{Inbox, Outgoing};
-use crate::lines::{Lines, MAX_LINE_BYTES, Piece};
+use crate::lines::{Lines, Piece};
 
 /// How long a line may stand unfinished before it is tried as it is.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -46,7 +46,7 @@ pub(crate) async fn write(
 }
 
 pub(crate) async fn read(stdout: impl AsyncRead + Unpin, peer: impl Peer, inbox: Arc<Inbox>) {
-    let mut lines = Lines::default();
+    let mut lines = Lines::new(inbox.limits);
     // A child of the server may keep the pipe open after the server is gone.
     let gone = async {
         peer.exited().await;
@@ -58,8 +58,9 @@ pub(crate) async fn read(stdout: impl AsyncRead + Unpin, peer: impl Peer, inbox:
         () = gone => {}
     }
     let status = if lines.overflowed() {
-        inbox.misframed(FramingFault::TooLong(MAX_LINE_BYTES));
-        format!("wrote a line of more than {} MiB", MAX_LINE_BYTES >> 20)
+        let bound = inbox.limits.bound(Limit::MessageSize);
+        inbox.misframed(FramingFault::Beyond(bound));
+        format!("wrote a line of more than {bound}")
     } else {
         lines.finish();
         deliver(&mut lines, &inbox);

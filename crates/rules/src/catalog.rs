@@ -3,13 +3,10 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Limit, Limits};
 
-use crate::json_schema::Schema;
+use crate::json_schema::{Obstacle, Schema};
 use crate::recent::Recent;
-
-/// How much of one list's text is remembered.
-const MAX_BYTES: usize = 32 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum List {
@@ -60,8 +57,8 @@ impl List {
 /// A listed item. A tool's schemas are compiled when a call first needs them.
 pub(crate) struct Entry {
     pub(crate) definition: Json,
-    input: OnceCell<Option<Schema>>,
-    output: OnceCell<Option<Schema>>,
+    input: OnceCell<Result<Schema, Obstacle>>,
+    output: OnceCell<Result<Schema, Obstacle>>,
 }
 
 impl Entry {
@@ -73,14 +70,18 @@ impl Entry {
         }
     }
 
-    pub(crate) fn input_schema(&self) -> Option<&Schema> {
-        let compile = || Schema::compile(self.definition.get("inputSchema")?);
-        self.input.get_or_init(compile).as_ref()
+    pub(crate) fn input_schema(&self, limits: &Limits) -> &Result<Schema, Obstacle> {
+        self.input
+            .get_or_init(|| self.compile("inputSchema", limits))
     }
 
-    pub(crate) fn output_schema(&self) -> Option<&Schema> {
-        let compile = || Schema::compile(self.definition.get("outputSchema")?);
-        self.output.get_or_init(compile).as_ref()
+    pub(crate) fn output_schema(&self, limits: &Limits) -> &Result<Schema, Obstacle> {
+        self.output
+            .get_or_init(|| self.compile("outputSchema", limits))
+    }
+
+    fn compile(&self, key: &str, limits: &Limits) -> Result<Schema, Obstacle> {
+        Schema::compile_within(self.definition.get(key).ok_or(Obstacle::Invalid)?, limits)
     }
 }
 
@@ -103,9 +104,15 @@ impl Listing {
     }
 
     /// Adds a page whose text was `bytes` long, and gives the names that an earlier page had too.
-    pub(crate) fn add<'a>(&mut self, list: List, page: &'a Json, bytes: usize) -> Vec<&'a str> {
+    pub(crate) fn add<'a>(
+        &mut self,
+        list: List,
+        page: &'a Json,
+        bytes: usize,
+        limits: &Limits,
+    ) -> Vec<&'a str> {
         self.bytes = self.bytes.saturating_add(bytes);
-        if self.bytes > MAX_BYTES {
+        if self.bytes > limits.get(Limit::ListSize) {
             return Vec::new();
         }
         let names = list.items(page).map(|(name, _)| name);
@@ -126,8 +133,8 @@ impl Listing {
         repeated
     }
 
-    pub(crate) fn complete(&mut self) {
-        self.is_complete = self.bytes <= MAX_BYTES;
+    pub(crate) fn complete(&mut self, limits: &Limits) {
+        self.is_complete = self.bytes <= limits.get(Limit::ListSize);
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Entry> {

@@ -234,7 +234,11 @@ fn tool_call(params: &Json, session: &Session) -> Option<Input> {
         return Some(Input::UnlistedTool);
     }
     let none = Json::Object(Default::default());
-    let schema = tools.get(name)?.input_schema()?;
+    let schema = tools
+        .get(name)?
+        .input_schema(&session.limits)
+        .as_ref()
+        .ok()?;
     match schema.fit(arguments.unwrap_or(&none))? {
         Fit::Fits => None,
         Fit::HasExtras(_) | Fit::Unexplained => Some(Input::ExtraArguments),

@@ -26,9 +26,6 @@ pub use ledger::Watched;
 pub use rule::Rule;
 pub use watcher::Watcher;
 
-/// A list with more pages than this counts as endless.
-pub const MAX_PAGES: usize = 1000;
-
 /// Every rule, area by area.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     areas::TABLE.iter().flat_map(|rules| rules.iter().copied())

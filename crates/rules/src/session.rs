@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use mcp_parity_model::{Exchange, Frame, Json, Revision};
+use mcp_parity_model::{Exchange, Frame, Json, Limits, Revision};
 
 use crate::catalog::Catalog;
 use crate::message::{Lenient, NULL, is_id};
@@ -30,6 +30,7 @@ impl Outgoing {
 
 #[derive(Default)]
 pub(crate) struct Session {
+    pub(crate) limits: Limits,
     pub(crate) revision: Option<Revision>,
     /// The server's, once it has told them.
     pub(crate) capabilities: Option<Json>,

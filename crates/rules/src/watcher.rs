@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use mcp_parity_model::{
-    Circumstance, Direction, Ending, Exchange, Frame, Json, ProcessEnd, Refusal, Stray, Traffic,
-    Transport,
+    Circumstance, Direction, Ending, Exchange, Frame, Json, Limits, ProcessEnd, Refusal, Stray,
+    Traffic, Transport,
 };
 
 use crate::areas::{
@@ -60,6 +60,12 @@ impl Watcher {
             session: Session::default(),
             areas: Areas::default(),
         }
+    }
+
+    /// Judges by the limits that the client keeps.
+    pub fn within(mut self, limits: Limits) -> Self {
+        self.session.limits = limits;
+        self
     }
 
     pub fn observe(&mut self, traffic: &Traffic) {

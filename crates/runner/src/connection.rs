@@ -5,7 +5,6 @@ use mcp_parity_model::{Ending, Json, Revision, ServerStatus, Transport};
 use mcp_parity_protocol::{
     Answer, Client, Greeting, List, Listing, Request, has_valid_header_annotations,
 };
-use mcp_parity_rules::MAX_PAGES;
 
 use crate::{Link, StartError, rename};
 
@@ -100,7 +99,7 @@ impl Connection {
 
     pub async fn list(&self, list: List) -> Listing {
         let timeout = self.link.server.context.settings.timeout;
-        let listing = self.client().list(list, timeout, MAX_PAGES).await;
+        let listing = self.client().list(list, timeout).await;
         if list == List::Tools {
             let renames = &self.link.server.implementation().rename;
             let mut renamed = rename::from_port(renames, &listing.items);

@@ -49,12 +49,13 @@ impl Link {
     ) -> Result<Self, LaunchError> {
         let (process, pipes) = Process::spawn(launch)?;
         let process = Arc::new(process);
-        let watcher = Arc::new(Mutex::new(Some(Watcher::new(server.id()))));
+        let watcher = watcher_of(server);
         let client = Client::over_stdio(
             pipes.stdin,
             pipes.stdout,
             ProcessPeer(Arc::clone(&process)),
             profile.clone(),
+            server.context.settings.limits,
             observer(Arc::clone(server), Arc::clone(&watcher)),
         );
         Ok(Self {
@@ -74,13 +75,19 @@ impl Link {
         process: Option<Arc<Process>>,
         profile: &Profile,
     ) -> Result<Self, StartError> {
-        let watcher = Arc::new(Mutex::new(Some(Watcher::new(server.id()))));
+        let watcher = watcher_of(server);
         let peer = process
             .clone()
             .map(|process| Box::new(ProcessPeer(process)) as Box<dyn Peer>);
         let observer = observer(Arc::clone(server), Arc::clone(&watcher));
-        let client = Client::over_http(endpoint, peer, profile.clone(), observer)
-            .map_err(StartError::unavailable)?;
+        let client = Client::over_http(
+            endpoint,
+            peer,
+            profile.clone(),
+            server.context.settings.limits,
+            observer,
+        )
+        .map_err(StartError::unavailable)?;
         Ok(Self {
             client,
             process,
@@ -208,6 +215,11 @@ impl Drop for Link {
             self.server.add_watched(watched);
         }
     }
+}
+
+fn watcher_of(server: &Server) -> SharedWatcher {
+    let watcher = Watcher::new(server.id()).within(server.context.settings.limits);
+    Arc::new(Mutex::new(Some(watcher)))
 }
 
 fn log_message(traffic: &Traffic) -> Option<String> {

@@ -152,15 +152,15 @@ impl Server {
         let mut scope = Scope::default();
         scope.set("implementation", self.id().into());
         if let Some(command) = prepare {
-            run_task(&Launch::new(command.render(&scope)?, cwd), None)
-                .await
-                .map_err(|error| {
-                    let reason = format!("`prepare` failed: {error}");
-                    StartError {
-                        stderr: error.output,
-                        ..StartError::unavailable(reason)
-                    }
-                })?;
+            let mut launch = Launch::new(command.render(&scope)?, cwd);
+            launch.allowance = self.context.settings.allowance();
+            run_task(&launch, None).await.map_err(|error| {
+                let reason = format!("`prepare` failed: {error}");
+                StartError {
+                    stderr: error.output,
+                    ..StartError::unavailable(reason)
+                }
+            })?;
         }
         if let Some(container) = container {
             container::pull(container, cwd, &scope).await?;
@@ -200,6 +200,7 @@ impl Server {
         }
         let wrapper = rendered(&self.implementation.wrapper, &scope)?;
         launch.argv.splice(..0, wrapper);
+        launch.allowance = self.context.settings.allowance();
         Ok(launch)
     }
 

@@ -151,6 +151,7 @@ impl Server {
         scope.set("port", u32::from(port).into());
         let mut launch = launch_of(&service.command, &service.cwd, &service.env, &scope)
             .map_err(|cause| refused(&cause))?;
+        launch.allowance = self.context.settings.allowance();
         launch.marker = Some(format!("{}/{name}", place.state()));
         let process = Process::spawn_service(&launch).map_err(|cause| refused(&cause))?;
         let name = name.clone();

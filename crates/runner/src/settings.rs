@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mcp_parity_model::{Accept, CompareSettings, Revision};
+use mcp_parity_model::{Accept, CompareSettings, Limit, Limits, Revision};
+use mcp_parity_process::Allowance;
 use mcp_parity_spec::Config;
 
 use crate::{Permission, Selection, SnapshotSettings};
@@ -37,6 +38,7 @@ pub enum Recheck {
 pub struct Settings {
     /// For each request, unless its step has its own.
     pub timeout: Duration,
+    pub limits: Limits,
     pub protocol: Protocol,
     /// The revision that [`Protocol::Newest`] asks for first.
     pub newest: Revision,
@@ -72,6 +74,7 @@ impl Settings {
         let enabled = config.implementations.iter().filter(|one| one.enabled);
         Self {
             timeout: config.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            limits: config.limits,
             protocol: Protocol::default(),
             newest: Revision::NEWEST,
             selection: Selection::default(),
@@ -96,6 +99,14 @@ impl Settings {
             all_specs: true,
             wire_log: false,
             rerun: None,
+        }
+    }
+
+    pub(crate) fn allowance(&self) -> Allowance {
+        Allowance {
+            output: self.limits.get(Limit::StderrSize),
+            exit: self.limits.time(Limit::ExitGrace),
+            kill: self.limits.time(Limit::KillGrace),
         }
     }
 }

@@ -2,11 +2,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Accept, CompareSettings, Object, Position, Transport};
+use mcp_parity_model::{Accept, Bound, CompareSettings, Limits, Object, Position, Transport};
 
 use crate::{
-    CommandLine, Container, FailsWhen, Mistakes, OAuthSettings, Service, Template, command, paths,
-    read,
+    CommandLine, Container, FailsWhen, Mistakes, OAuthSettings, Service, Spec, Template, command,
+    load, paths, read,
 };
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];
@@ -27,6 +27,7 @@ pub struct Config {
     pub implementations: Vec<Implementation>,
     pub compare: CompareSettings,
     pub accept: Vec<Accept>,
+    pub limits: Limits,
 }
 
 impl Config {
@@ -40,7 +41,28 @@ impl Config {
     }
 
     pub fn load(path: &Path) -> Result<Config, Mistakes> {
-        read::config_file(path)
+        read::config_file(path, &Limits::DEFAULT)
+    }
+
+    /// The config at `path`, or an empty one, with `bounds` in place of its own limits.
+    pub fn load_with(path: Option<&Path>, bounds: &[Bound]) -> Result<Config, Mistakes> {
+        let with_bounds = |mut limits: Limits| {
+            bounds.iter().for_each(|bound| limits.set(*bound));
+            limits
+        };
+        let read = path.map(|path| read::config_file(path, &with_bounds(Limits::DEFAULT)));
+        let mut config = read.transpose()?.unwrap_or_default();
+        config.limits = with_bounds(config.limits);
+        Ok(config)
+    }
+
+    /// As [`load_specs`](crate::load_specs), within this config's limits.
+    pub fn load_specs(
+        &self,
+        paths: &[PathBuf],
+        known: Option<&[String]>,
+    ) -> Result<Vec<Spec>, Mistakes> {
+        load::specs_within(paths, known, &self.limits)
     }
 
     /// The implementations that run when none is named.

@@ -5,6 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use mcp_parity_model::Limits;
 use rayon::prelude::*;
 
 use crate::config::FILE_NAMES;
@@ -15,10 +16,18 @@ use crate::{Mistake, Mistakes, Spec, paths, read};
 ///
 /// With `known`, an implementation id that is not among them is a mistake.
 pub fn load_specs(paths: &[PathBuf], known: Option<&[String]>) -> Result<Vec<Spec>, Mistakes> {
+    specs_within(paths, known, &Limits::DEFAULT)
+}
+
+pub(crate) fn specs_within(
+    paths: &[PathBuf],
+    known: Option<&[String]>,
+    limits: &Limits,
+) -> Result<Vec<Spec>, Mistakes> {
     let mut search = Search::default();
     paths.iter().for_each(|path| search.start(path));
     let load = |path: &PathBuf| match Source::read(path) {
-        Ok(source) => read::spec_file(&source, path, known),
+        Ok(source) => read::spec_file(&source, path, known, limits),
         Err(mistake) => (Vec::new(), vec![mistake]),
     };
     let loaded: Vec<_> = search.files.par_iter().map(load).collect();

@@ -1,5 +1,7 @@
 //! The resource, the template and the prompt, and the paging of every list.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
 
 use crate::fault::Fault;
@@ -21,6 +23,7 @@ pub(crate) fn page(options: &Options, request: &Request, key: &str, items: &[Val
             .filter(|start| repeats || endless || *start < items.len())
             .ok_or_else(|| Refusal::invalid_params("Invalid cursor"))?,
     };
+    std::thread::sleep(Duration::from_millis(options.page_delay));
     let size = options.page_size.get();
     let page: Vec<_> = items.iter().skip(start).take(size).collect();
     let next = if repeats { size } else { start + size };

@@ -12,6 +12,12 @@ pub(crate) enum Fault {
     IgnoreSigterm,
     /// Start a child that outlives the server
     LeaveChild,
+    /// Write to stderr for ever, beside all else
+    EndlessStderr,
+    /// Make each file that is written a sparse one of 64 GiB
+    HugeFiles,
+    /// Put links to themselves and to their folder beside each file that is written
+    LinkLoops,
 
     /// Print a line of prose on stdout before the first reply
     Banner,
@@ -31,7 +37,7 @@ pub(crate) enum Fault {
     InvalidUtf8,
     /// Reply with a line that never ends
     EndlessLine,
-    /// Reply with a result nested 100,000 deep
+    /// Reply with a result nested as --depth says
     DeepNesting,
     /// Send each reply at a byte a second
     Drip,

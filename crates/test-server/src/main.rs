@@ -13,6 +13,7 @@ mod session;
 mod stdio;
 mod tasks;
 mod tools;
+mod volume;
 
 use clap::Parser;
 

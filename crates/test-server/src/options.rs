@@ -31,6 +31,15 @@ pub(crate) struct Options {
     /// Items on each page of a list
     #[arg(long, default_value = "8")]
     pub(crate) page_size: NonZeroUsize,
+    /// Wait before each page of a list
+    #[arg(long, value_name = "MS", default_value_t = 0)]
+    pub(crate) page_delay: u64,
+    /// The levels of a reply under `deep-nesting`
+    #[arg(long, default_value_t = 100_000)]
+    pub(crate) depth: usize,
+    /// Give `echo` this schema for its input and its structured output
+    #[arg(long, value_name = "JSON", value_parser = |text: &str| text.parse::<serde_json::Value>())]
+    pub(crate) echo_schema: Option<serde_json::Value>,
     /// The folder that the file tools resolve relative paths in
     #[arg(long, default_value = ".")]
     pub(crate) root: PathBuf,

@@ -1,6 +1,6 @@
 //! How the process starts and ends.
 
-use std::io;
+use std::io::{self, Write};
 use std::process::{self, Command, Stdio};
 use std::sync::Arc;
 use std::thread;
@@ -22,6 +22,10 @@ pub(crate) fn start(options: &Options) -> io::Result<()> {
     }
     if options.has(Fault::LeaveChild) {
         spawn_child(options)?;
+    }
+    if options.has(Fault::EndlessStderr) {
+        let block = "debug: still working on it\n".repeat(2000);
+        thread::spawn(move || while io::stderr().write_all(block.as_bytes()).is_ok() {});
     }
     thread::sleep(Duration::from_millis(options.start_delay));
     Ok(())

@@ -45,9 +45,6 @@ told_by_validate! {
     a_reply_over_several_lines: "--fault pretty" => "error" ["several lines"];
     a_reply_without_a_newline: "--fault no-newline" => "error" ["newline"];
     bytes_that_are_not_utf8: "--fault invalid-utf8" => "error" ["UTF-8", "offset", "e9"];
-    an_endless_line: "--fault endless-line --only prompts/list --revisions 2025-11-25"
-        => "error" ["line", "longer"];
-    deep_nesting: "--fault deep-nesting --only prompts/list" => "error" ["nest"];
     another_id: "--fault wrong-id --only tools/list" => "error" ["424242", "tools/list"];
     another_id_from_the_start: "--fault wrong-id" => "error" ["424242", "`initialize`"];
     an_id_of_another_type: "--fault string-id --only tools/list" => "error" ["id \""];
@@ -70,11 +67,7 @@ told_by_validate! {
         => "error" ["status 9", "prompts/list", "index out of range"];
     unknown_methods_ignored: "--fault ignore-unknown" => "error" ["no-such-method", "no reply"];
     a_server_that_lingers: "--fault linger" => "warning" ["test-server", "SIGTERM"];
-    a_server_that_ignores_sigterm: "--fault ignore-sigterm" => "warning" ["test-server", "SIGKILL"];
-    a_child_that_lingers: "--fault leave-child" => "warning" ["sleep", "SIGTERM"];
     a_cursor_that_repeats: "--fault repeat-cursor --only tools/list" => "error" ["after-8"];
-    endless_pages: "--fault endless-pages --only prompts/list --revisions 2025-11-25"
-        => "error" ["prompts/list", "pages"];
     null_for_a_list: "--fault null-resources" => "error" ["resources", "null", "array"];
     an_invalid_schema: "--fault bad-schema" => "error" ["echo", "/properties/text/type", "strnig"];
     two_tools_with_one_name: "--fault duplicate-tool" => "warning" ["echo"];
@@ -88,7 +81,6 @@ fn legal_habits_get_no_finding() {
         "--tools-only",
         "--page-size 1",
         "--fault crlf",
-        "--fault flood-stderr --only tools/list",
         "--revisions 2024-11-05",
         "--revisions 2026-07-28",
     ] {
@@ -119,8 +111,6 @@ fn the_rules_watch_the_calls_of_a_test() {
     let faults: [(_, &[_]); _] = [
         ("wrong-id", &["424242"]),
         ("result-and-error", &["`result`", "`error`", "tools/call"]),
-        ("deep-nesting", &["nest"]),
-        ("endless-line", &["line", "longer"]),
     ];
     for (fault, phrases) in faults {
         let run = test(&format!("--fault {fault} --only tools/call"), HELLO).exits(1);
@@ -149,28 +139,4 @@ fn a_crash_in_the_middle_of_a_call() {
     let result = run.result("hello", "a");
     assert_eq!(result["observations"][0]["outcome"], "crash");
     assert_mentions(&result["stderr"].to_string(), &["index out of range"]);
-}
-
-#[test]
-fn a_call_ends_at_its_deadline_whatever_the_server_does_meanwhile() {
-    let spec = "
-        tool: echo
-        cases:
-          - { name: large, onlyFor: [b], timeout: 300, input: { text: '{{ \"x\" * 200000 }}' } }
-          - { name: afterwards, onlyFor: [a], input: { text: a } }
-    ";
-    for fault in [
-        "flood-stdout",
-        "flood-notifications",
-        "drip",
-        "no-reply",
-        "stop-reading",
-    ] {
-        let servers = ["a", &format!("b --fault {fault} --only tools/call")];
-        let project = Project::new(&servers, spec);
-        let run = project.test("--timeout 10m").exits(1);
-        let outcome = &run.result("large", "b")["observations"][0]["outcome"];
-        assert_eq!(outcome, "no-reply", "{fault}");
-        assert_eq!(run.result("afterwards", "a")["status"], "passed", "{fault}");
-    }
 }

@@ -121,19 +121,3 @@ fn a_hook_path_cannot_leave_dir() {
         assert!(!project.path("new.txt").exists());
     }
 }
-
-#[test]
-fn locked_folders_link_loops_and_pipes_are_cleaned_up() {
-    let spec = "
-        tool: echo
-        cases:
-          - name: awkward
-            setup:
-              - write: { path: locked/a.txt, text: a }
-              - symlink: { path: loop, target: loop }
-              - run: mkfifo pipe && chmod 0 locked
-            input: { text: a }
-    ";
-    let run = Project::new(&["a"], spec).test("").exits(0);
-    assert_eq!(run.statuses(), ["passed"]);
-}

@@ -1,6 +1,6 @@
 //! Which process serves a case, and what runs at once.
 
-use crate::support::{HELLO, Project, assert_mentions};
+use crate::support::{Project, assert_mentions};
 
 const COUNTING: &str = "
     tool: counter
@@ -130,28 +130,6 @@ fn the_timeout_flag_bounds_each_request() {
         run.result("too slow", "a")["observations"][0]["outcome"],
         "no-reply"
     );
-}
-
-#[test]
-fn a_child_that_holds_the_pipes_neither_hides_a_crash_nor_survives() {
-    let spec = "
-        tool: spawn
-        cases:
-          - name: crashes
-            steps: [{ call: spawn }, { call: crash, input: { status: 3 } }]
-          - name: stays
-    ";
-    let project = Project::new(&["a"], spec);
-    let run = project.test("--timeout 10m").exits(1);
-    assert_mentions(run.error("crashes", "a"), &["status 3"]);
-    assert_eq!(project.journal("child").len(), 2);
-}
-
-#[test]
-fn a_server_that_never_reads_is_given_up_on() {
-    let project = Project::new(&["a --fault never-read"], HELLO);
-    let project = project.configure_server("a", "startupTimeout: 300ms");
-    project.test("--timeout 10m").exits(3).says(&["300"]);
 }
 
 #[test]

@@ -16,6 +16,8 @@ use indexmap::IndexMap;
 pub use location::{Location, Segment};
 pub use number::{MAX_SAFE_INTEGER, Number};
 pub use parse::JsonError;
+
+use crate::{Limit, Limits};
 pub use pointer::pointer;
 
 /// The members of a JSON object, in the order received.
@@ -40,7 +42,23 @@ impl Json {
     /// Parses one JSON text. Of repeated keys the last wins. A lone surrogate escape, which no
     /// Rust string can hold, becomes U+FFFD followed by the escape in brackets.
     pub fn parse(text: &str) -> Result<Self, JsonError> {
-        parse::parse(text)
+        Self::parse_within(text, &Limits::DEFAULT)
+    }
+
+    pub(crate) fn parse_within(text: &str, limits: &Limits) -> Result<Self, JsonError> {
+        let [depth, values] =
+            [Limit::MessageDepth, Limit::MessageValues].map(|one| limits.get(one));
+        parse::parse(text, depth, values)
+    }
+
+    /// For what parity wrote itself, whatever the limits were then.
+    fn parse_stored(text: &str) -> Result<Self, JsonError> {
+        // A stored value may be a message inside a few levels of parity's own.
+        parse::parse(
+            text,
+            Limit::MessageDepth.ceiling() as usize + 16,
+            usize::MAX,
+        )
     }
 
     pub fn object<K: Into<String>>(members: impl IntoIterator<Item = (K, Json)>) -> Self {

@@ -1,7 +1,5 @@
 use super::{Json, Number, Object};
-
-/// Deeper values would overflow the stack of the code that walks them.
-const MAX_DEPTH: usize = 256;
+use crate::Limit;
 
 /// Why a text is not JSON, and where.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -16,8 +14,10 @@ pub struct JsonError {
 enum Problem {
     #[error("the text ends too early")]
     Incomplete,
-    #[error("nesting deeper than {MAX_DEPTH} levels")]
-    TooDeep,
+    #[error("nesting deeper than {0} levels")]
+    TooDeep(usize),
+    #[error("too many values")]
+    TooMany,
     #[error("more text after the value")]
     Trailing,
     #[error("expected {0}")]
@@ -31,7 +31,16 @@ impl JsonError {
     }
 
     pub fn is_too_deep(&self) -> bool {
-        self.problem == Problem::TooDeep
+        matches!(self.problem, Problem::TooDeep(_))
+    }
+
+    /// The limit that kept the text from being read.
+    pub(crate) fn limit(&self) -> Option<Limit> {
+        match self.problem {
+            Problem::TooDeep(_) => Some(Limit::MessageDepth),
+            Problem::TooMany => Some(Limit::MessageValues),
+            _ => None,
+        }
     }
 
     /// The text before [`JsonError::offset`] is a whole value.
@@ -40,8 +49,13 @@ impl JsonError {
     }
 }
 
-pub(super) fn parse(text: &str) -> Result<Json, JsonError> {
-    let mut parser = Parser { text, offset: 0 };
+pub(super) fn parse(text: &str, max_depth: usize, values_left: usize) -> Result<Json, JsonError> {
+    let mut parser = Parser {
+        text,
+        offset: 0,
+        max_depth,
+        values_left,
+    };
     let value = parser.value(0)?;
     match parser.peek_token() {
         None => Ok(value),
@@ -52,6 +66,8 @@ pub(super) fn parse(text: &str) -> Result<Json, JsonError> {
 struct Parser<'a> {
     text: &'a str,
     offset: usize,
+    max_depth: usize,
+    values_left: usize,
 }
 
 impl Parser<'_> {
@@ -98,8 +114,14 @@ impl Parser<'_> {
     }
 
     fn value(&mut self, depth: usize) -> Result<Json, JsonError> {
+        if self.values_left == 0 {
+            return Err(self.error(Problem::TooMany));
+        }
+        self.values_left -= 1;
         match self.peek_token() {
-            Some(b'{' | b'[') if depth == MAX_DEPTH => Err(self.error(Problem::TooDeep)),
+            Some(b'{' | b'[') if depth == self.max_depth => {
+                Err(self.error(Problem::TooDeep(depth)))
+            }
             Some(b'{') => self.object(depth + 1),
             Some(b'[') => self.array(depth + 1),
             Some(b'"') => self.string().map(Json::String),
@@ -243,6 +265,10 @@ impl Parser<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn parse(text: &str) -> Result<Json, JsonError> {
+        Json::parse(text)
+    }
 
     #[test]
     fn takes_and_refuses_what_serde_json_does() {

@@ -52,8 +52,14 @@ async fn challenge_at_opening(client: &Client, endpoint: &Endpoint) -> Option<Re
             sender.send(Arc::clone(exchange)).ok();
         }
     };
-    let aside =
-        Client::over_http(endpoint.clone(), None, Profile::default(), Box::new(keep)).ok()?;
+    let aside = Client::over_http(
+        endpoint.clone(),
+        None,
+        Profile::default(),
+        *client.limits(),
+        Box::new(keep),
+    )
+    .ok()?;
     let ending = initialize(&aside, as_stranger(endpoint)).await;
     aside.close().await;
     let refusal = denial(ending?)?;
@@ -162,10 +168,7 @@ async fn first_document(server: &Url, base: &Url, places: &[String]) -> Option<O
             return None;
         }
         url.set_password(None).and(url.set_username("")).ok()?;
-        let stranger = unwatched(
-            Endpoint::new(url, Transport::Http, PATIENCE),
-            Profile::default(),
-        )?;
+        let stranger = unwatched(Endpoint::new(url, Transport::Http, PATIENCE), None)?;
         let response = bare(&stranger, "GET").await?;
         let document = response.messages().find(|json| json.as_object().is_some());
         match (response.status, document) {

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcp_parity_model::{Circumstance, Ending, HttpExchange, Json, Revision, Traffic, Transport};
-use mcp_parity_protocol::{Client, Endpoint, OpenError, Opening, Profile, Request, Tampering};
+use mcp_parity_protocol::{Client, Endpoint, OpenError, Opening, Request, Tampering};
 use mcp_parity_runner::{Connection, Server};
 use tokio::time::timeout;
 
@@ -120,15 +120,18 @@ impl<'a> Prober<'a> {
     /// the server is free to refuse it.
     async fn open_aside(&self, revision: Revision) -> Option<Result<Option<String>, OpenError>> {
         let endpoint = self.client().endpoint().filter(|_| self.is_usable())?;
-        let client = unwatched(endpoint.clone(), self.client().profile().clone())?;
+        let client = unwatched(endpoint.clone(), Some(self.client()))?;
         let opened = client.open(&Opening::new(revision, PATIENCE)).await;
         client.close().await;
         Some(opened.map(|_| client.session_id()))
     }
 }
 
-fn unwatched(endpoint: Endpoint, profile: Profile) -> Option<Client> {
-    Client::over_http(endpoint, None, profile, Box::new(|_| {})).ok()
+/// A client with the profile and the limits of `model`, or else the default ones.
+fn unwatched(endpoint: Endpoint, model: Option<&Client>) -> Option<Client> {
+    let terms = model.map(|model| (model.profile().clone(), *model.limits()));
+    let (profile, limits) = terms.unwrap_or_default();
+    Client::over_http(endpoint, None, profile, limits, Box::new(|_| {})).ok()
 }
 
 /// A request with no body.

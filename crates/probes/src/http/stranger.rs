@@ -19,7 +19,7 @@ pub async fn authorization(connection: &Connection) -> Authorization {
     }
     let bare = Endpoint::new(endpoint.url.clone(), endpoint.transport, PATIENCE);
     let mut met = Err(None);
-    if let Some(stranger) = unwatched(bare, connection.client().profile().clone()) {
+    if let Some(stranger) = unwatched(bare, Some(connection.client())) {
         met = enter(&stranger, connection).await;
         stranger.close().await;
     }

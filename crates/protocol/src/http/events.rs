@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use mcp_parity_model::{Frame, StreamEvent};
-
-use crate::lines::MAX_LINE_BYTES;
+use mcp_parity_model::{Frame, Limit, Limits, StreamEvent};
 
 #[derive(Debug, Default)]
 pub(super) struct Events {
@@ -17,9 +15,17 @@ pub(super) struct Events {
     /// An event was given out before its blank line.
     owes_blank_line: bool,
     unterminated: bool,
+    limits: Limits,
 }
 
 impl Events {
+    pub(super) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            ..Self::default()
+        }
+    }
+
     /// The events that `chunk` completes.
     pub(super) fn push(&mut self, mut chunk: &[u8]) -> Vec<StreamEvent> {
         let mut events = Vec::new();
@@ -33,6 +39,9 @@ impl Events {
                 break;
             };
             self.line.extend_from_slice(&chunk[..end]);
+            if self.overflowed() {
+                break;
+            }
             self.after_cr = chunk[end] == b'\r';
             chunk = &chunk[end + 1..];
             events.extend(self.end_line());
@@ -41,7 +50,8 @@ impl Events {
     }
 
     pub(super) fn overflowed(&self) -> bool {
-        self.line.len() + self.data.as_ref().map_or(0, Vec::len) > MAX_LINE_BYTES
+        self.line.len() + self.data.as_ref().map_or(0, Vec::len)
+            > self.limits.get(Limit::MessageSize)
     }
 
     pub(super) fn is_midway(&self) -> bool {
@@ -52,7 +62,7 @@ impl Events {
     pub(super) fn pause(&mut self) -> Option<StreamEvent> {
         let mut data = self.data.clone().unwrap_or_default();
         data.extend_from_slice(self.line.strip_prefix(b"data:").unwrap_or_default());
-        let frame = Frame::parse(data.trim_ascii().to_vec());
+        let frame = Frame::parse_within(data.trim_ascii().to_vec(), &self.limits);
         frame.json.as_ref()?.as_object()?;
         (self.line, self.data, self.owes_blank_line) = (Vec::new(), None, true);
         let mut event = std::mem::take(&mut self.event);
@@ -100,7 +110,7 @@ impl Events {
             .data
             .take()
             .filter(|data| !data.trim_ascii().is_empty());
-        event.data = data.map(|data| Arc::new(Frame::parse(data)));
+        event.data = data.map(|data| Arc::new(Frame::parse_within(data, &self.limits)));
         (event.data.is_some() || event.id.is_some() || event.retry.is_some()).then_some(event)
     }
 }

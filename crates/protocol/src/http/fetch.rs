@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Ending, Frame, FramingFault, HttpExchange, Refusal, StreamEvent, Traffic, excerpt,
+    Ending, Frame, FramingFault, HttpExchange, Limit, Limits, Refusal, StreamEvent, Traffic,
+    excerpt,
 };
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use tokio::time::timeout;
@@ -13,9 +14,7 @@ use url::Url;
 
 use super::events::Events;
 use super::{Denial, Http, Tampering, is_confidential};
-use crate::lines::MAX_LINE_BYTES;
 
-const MAX_REDIRECTS: usize = 5;
 const MAX_CHALLENGES: usize = 3;
 const MAX_KEPT_EVENTS: usize = 1000;
 const MAX_KEPT_BYTES: usize = 4 * 1024 * 1024;
@@ -33,6 +32,9 @@ pub(super) struct Fetched {
     parser: Events,
     kept_bytes: usize,
     too_long: bool,
+    /// It is a redirect that only the limit kept from being followed.
+    is_endless: bool,
+    limits: Limits,
 }
 
 impl Http {
@@ -60,7 +62,8 @@ impl Http {
             if let Some(frame) = body {
                 request = request.body(frame.bytes.clone());
             }
-            let mut fetched = Fetched::new(request.send().await.map_err(|error| lost(&error))?);
+            let response = request.send().await.map_err(|error| lost(&error))?;
+            let mut fetched = Fetched::new(response, self.inbox.limits);
             let exchange = &mut fetched.exchange;
             (exchange.method, exchange.url) = (method.to_owned(), url.to_string());
             (exchange.request_headers, exchange.request) = (shown, body.cloned());
@@ -71,9 +74,11 @@ impl Http {
                 .and_then(|location| url.join(location).ok());
             match (exchange.status, target, authorizer) {
                 // Credentials stay with the origin that they were given for.
-                (307 | 308, Some(target), _)
-                    if target.origin() == url.origin() && redirects < MAX_REDIRECTS =>
-                {
+                (307 | 308, Some(target), _) if target.origin() == url.origin() => {
+                    if redirects == self.inbox.limits.get(Limit::Redirects) {
+                        fetched.is_endless = true;
+                        return Ok(fetched);
+                    }
                     (url, redirects) = (target, redirects + 1);
                 }
                 (status @ (401 | 403), _, Some(authorizer))
@@ -153,8 +158,12 @@ impl Http {
             (Some(advice), _) if body.is_empty() => advice.clone(),
             (Some(advice), _) => format!("{}; {advice}", body.replace('\n', " ")),
             _ if fetched.too_long => {
-                self.inbox.misframed(FramingFault::TooLong(MAX_LINE_BYTES));
-                format!("a message of more than {} MiB", MAX_LINE_BYTES >> 20)
+                let bound = fetched.limits.bound(Limit::MessageSize);
+                self.inbox.misframed(FramingFault::Beyond(bound));
+                format!("a message of more than {bound}")
+            }
+            _ if fetched.is_endless => {
+                format!("more than {}", fetched.limits.bound(Limit::Redirects))
             }
             (_, Some(target)) if (300..400).contains(&exchange.status) => {
                 format!(
@@ -174,7 +183,7 @@ impl Http {
 }
 
 impl Fetched {
-    fn new(response: reqwest::Response) -> Self {
+    fn new(response: reqwest::Response, limits: Limits) -> Self {
         let mut exchange = HttpExchange::default();
         exchange.status = response.status().as_u16();
         exchange.headers = as_text(response.headers());
@@ -182,9 +191,11 @@ impl Fetched {
             exchange,
             advice: None,
             response,
-            parser: Events::default(),
+            parser: Events::new(limits),
             kept_bytes: 0,
             too_long: false,
+            is_endless: false,
+            limits,
         }
     }
 
@@ -193,13 +204,14 @@ impl Fetched {
         let mut bytes = Vec::new();
         while let Ok(Some(chunk)) = self.response.chunk().await {
             bytes.extend_from_slice(&chunk);
-            if bytes.len() > MAX_LINE_BYTES {
+            if bytes.len() > self.limits.get(Limit::MessageSize) {
                 self.too_long = true;
                 return;
             }
         }
         self.exchange.ended = true;
-        self.exchange.body = (!bytes.is_empty()).then(|| Arc::new(Frame::parse(bytes)));
+        self.exchange.body =
+            (!bytes.is_empty()).then(|| Arc::new(Frame::parse_within(bytes, &self.limits)));
     }
 
     /// The next events of a stream; none once it is over. Dropping the future loses nothing.

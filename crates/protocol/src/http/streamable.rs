@@ -231,7 +231,8 @@ impl Http {
             json.as_array()
                 .is_some_and(|items| items.iter().any(is_reply))
         };
-        let holds_reply = json.is_some_and(|json| is_reply(json) || is_batch(json));
+        let is_unread = exchange.body.iter().any(|body| body.beyond.is_some());
+        let holds_reply = is_unread || json.is_some_and(|json| is_reply(json) || is_batch(json));
         if let (Some(body), true) = (
             &exchange.body,
             holds_reply && !matches!(exchange.status, 401 | 403),

@@ -1,11 +1,11 @@
 //! Follows the client's walk through each list, and fills the catalog on the way.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use mcp_parity_model::{Ending, Exchange, Json};
+use mcp_parity_model::{Ending, Exchange, Json, Limits};
 
 use super::{caching, tasks, tools};
-use crate::MAX_PAGES;
 use crate::call::{Call, Notice};
 use crate::catalog::List;
 use crate::input::Input;
@@ -18,7 +18,7 @@ use crate::text::show;
 
 rules! {
     TERMINATES = "pagination/terminates", Error, R1..=R5, "2026-07-28/server/utilities/pagination#response-format",
-        "Following `nextCursor` comes to an end: no cursor repeats, and there are at most 1000 pages.",
+        "Following `nextCursor` comes to an end: no cursor repeats, and the pages stay within the limits.",
         "Advance the cursor on each page, and leave `nextCursor` out of the last.";
     INVALID_CURSOR = "pagination/invalid-cursor", Warning, R1..=R5, "2026-07-28/server/utilities/pagination#error-handling",
         "A cursor that the server never gave out gets error -32602.",
@@ -35,6 +35,8 @@ struct Walk {
     next: Option<Json>,
     cursors: Recent<()>,
     pages: usize,
+    bytes: usize,
+    time: Duration,
     /// The list changed meanwhile, so the walk did not see all of it.
     is_stale: bool,
     scope: Option<Json>,
@@ -114,14 +116,19 @@ impl Pages {
         let Some(page) = page.filter(|_| is_next_page) else {
             return;
         };
-        if !history.walk.advance(call.method, page, next, judge) {
-            return;
-        }
         let bytes = match &exchange.ending {
             Ending::Reply(frame) | Ending::WrongId(frame) => frame.bytes.len(),
             _ => 0,
         };
-        let repeated = listing.add(list, page, bytes);
+        history.walk.bytes += bytes;
+        history.walk.time += exchange.duration;
+        if !history
+            .walk
+            .advance(call.method, page, next, &session.limits, judge)
+        {
+            return;
+        }
+        let repeated = listing.add(list, page, bytes, &session.limits);
         if list == List::Tools {
             history
                 .walk
@@ -130,7 +137,7 @@ impl Pages {
             history.note_tools(page, next.is_none(), judge);
         }
         if next.is_none() && !history.walk.is_stale && list.is_in(page) {
-            listing.complete();
+            listing.complete(&session.limits);
         }
     }
 }
@@ -192,6 +199,7 @@ impl Walk {
         method: &str,
         page: &Json,
         next: Option<&Json>,
+        limits: &Limits,
         judge: &mut Judge,
     ) -> bool {
         self.pages += 1;
@@ -210,8 +218,8 @@ impl Walk {
         };
         let problem = if self.cursors.insert(next, ()).is_some() {
             format!("the cursor {} repeats", show(next))
-        } else if self.pages >= MAX_PAGES {
-            format!("it has more than {MAX_PAGES} pages")
+        } else if let Some(bound) = limits.end_of_list(self.pages, self.bytes, self.time) {
+            format!("it takes more than {bound}")
         } else {
             self.next = Some(next.clone());
             return true;

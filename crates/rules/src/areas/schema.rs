@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{Json, Level};
 
-use crate::json_schema::{dangling_reference, meta_problem};
+use crate::json_schema::{Obstacle, dangling_reference, meta_problem};
 use crate::judge::Judge;
 use crate::rule::{R4, rules};
 use crate::shapes::Place;
@@ -18,6 +18,23 @@ rules! {
          before 2025-11-25, draft-07 and draft-04 will do too. A `$ref` that leads nowhere is a \
          warning.",
         "Correct the keyword at the pointer, or name the schema's dialect in `$schema`.";
+    CHECKABLE = "schema/checkable", Note, R1..=R5, "2026-07-28/basic#schema-validation",
+        "The schemas of a tool that is called can be checked: they have no `$ref` that loops or \
+         leaves the document, and stay within the limits.",
+        "Inline what lies elsewhere, and simplify the references or the pattern.",
+        needs("tools"), own();
+}
+
+/// Tells what keeps a tool's schema from being used, so that it is not taken to be met.
+pub(crate) fn check_usable(tool: &str, key: &str, obstacle: Option<&Obstacle>, judge: &mut Judge) {
+    match obstacle {
+        None => judge.pass(CHECKABLE),
+        Some(Obstacle::Invalid) => {}
+        Some(obstacle) => {
+            let message = format!("the {key} of {} is not checked: it {obstacle}", quote(tool));
+            judge.fail(CHECKABLE, message);
+        }
+    }
 }
 
 pub(crate) fn check_embedded(schema: &Json, place: &Place, judge: &mut Judge) {

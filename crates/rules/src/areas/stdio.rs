@@ -1,6 +1,6 @@
 //! The stdio transport: what is on stdout, how it is cut, and leaving when stdin closes.
 
-use mcp_parity_model::{Frame, FramingFault, Json, Shutdown, Transport};
+use mcp_parity_model::{Bound, Frame, FramingFault, Json, Limit, Shutdown, Transport};
 
 use super::{discover, http, jsonrpc, malformed, process};
 use crate::Rule;
@@ -87,11 +87,10 @@ pub(crate) struct Framing {
 
 impl Framing {
     pub(crate) fn misframed(&mut self, fault: &FramingFault, judge: &mut Judge) {
+        self.stopped_reading |=
+            matches!(fault, FramingFault::Beyond(bound) if bound.limit() == Limit::MessageSize);
         match fault {
-            _ if judge.transport() != Transport::Stdio => {
-                self.stopped_reading = true;
-                http::replies::misframed(fault, judge);
-            }
+            _ if judge.transport() != Transport::Stdio => http::replies::misframed(fault, judge),
             FramingFault::MultiLine => {
                 judge.fail(ONE_LINE, "a message is spread over several lines")
             }
@@ -102,14 +101,7 @@ impl Framing {
                 self.wants_header = true;
                 judge.fail(ONE_LINE, OTHER_FRAMING);
             }
-            FramingFault::TooLong(bytes) => {
-                self.stopped_reading = true;
-                judge.fail(
-                    READABLE,
-                    format!("a line on stdout is longer than {bytes} bytes"),
-                );
-            }
-            FramingFault::TooDeep => judge.fail(READABLE, "a message is nested too deeply to read"),
+            FramingFault::Beyond(bound) => judge.fail(READABLE, excess("a line on stdout", *bound)),
             _ => judge.fail(ONE_LINE, "a message is not on a line of its own"),
         }
     }
@@ -127,6 +119,15 @@ impl Framing {
         } else {
             &[]
         }
+    }
+}
+
+/// Tells which limit kept a message from being read.
+pub(crate) fn excess(subject: &str, bound: Bound) -> String {
+    match bound.limit() {
+        Limit::MessageSize => format!("{subject} is longer than {bound}"),
+        Limit::MessageDepth => format!("a message is nested too deeply to read: more than {bound}"),
+        _ => format!("a message holds more than {bound}"),
     }
 }
 

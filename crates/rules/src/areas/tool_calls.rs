@@ -2,6 +2,7 @@
 
 use mcp_parity_model::{Json, Level};
 
+use super::schema::check_usable;
 use crate::call::Call;
 use crate::catalog::List;
 use crate::input::Input;
@@ -60,6 +61,10 @@ pub(crate) fn answered(call: &Call, fits: bool, session: &Session, judge: &mut J
         return;
     }
     let name = call.params.str_at("name").unwrap_or_default();
+    if let Some(tool) = session.catalog.listing(List::Tools).get(name) {
+        let schema = tool.input_schema(&session.limits);
+        check_usable(name, "inputSchema", schema.as_ref().err(), judge);
+    }
     match &call.input {
         Input::BadParams => {
             let level = if call.succeeded() {
@@ -172,7 +177,16 @@ fn check_output(result: &Json, name: &str, session: &Session, judge: &mut Judge)
         }
         return;
     };
-    if let Some(fit) = tool.and_then(|tool| tool.output_schema()?.fit(structured)) {
+    let fit = tool.map(|tool| {
+        tool.output_schema(&session.limits)
+            .as_ref()
+            .map_err(Clone::clone)?
+            .decide(structured)
+    });
+    if let Some(fit) = &fit {
+        check_usable(name, "outputSchema", fit.as_ref().err(), judge);
+    }
+    if let Some(Ok(fit)) = fit {
         let how = match &fit {
             Fit::HasExtras(how) | Fit::Breaks(how) => how,
             _ => "somewhere",

@@ -1,14 +1,16 @@
 //! The only place that uses the `jsonschema` crate. Schemas come from the server under test, so
 //! nothing is fetched, and one that could take unbounded time is not run.
 
+mod obstacle;
 mod walk;
 
 use jsonschema::error::ValidationErrorKind as Kind;
 use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
-use mcp_parity_model::Json;
+use mcp_parity_model::{Bound, Json, Limit, Limits};
 use serde_json::Value;
 
 use crate::text::show;
+pub(crate) use obstacle::Obstacle;
 pub(crate) use walk::dangling_reference;
 pub use walk::visit;
 use walk::{Cost, depth};
@@ -17,7 +19,6 @@ use walk::{Cost, depth};
 const MAX_DEPTH: usize = 48;
 /// Saying where a value fails tries each subschema on each part, and keeps what it finds.
 const MAX_EXPLAINING_STEPS: usize = 1_000_000;
-const MAX_BACKTRACKS: usize = 20_000;
 
 pub(crate) enum Fit {
     Fits,
@@ -32,13 +33,21 @@ pub(crate) enum Fit {
 pub struct Schema {
     validator: Validator,
     cost: Cost,
-    backtracks: bool,
+    /// Present if a pattern needs to backtrack.
+    backtracks: Option<Bound>,
 }
 
 impl Schema {
     /// `None` if it is invalid, refers to something outside itself, or is too costly to run.
     pub fn compile(schema: &Json) -> Option<Self> {
-        let cost = Cost::of(schema).filter(|_| depth(schema) <= MAX_DEPTH)?;
+        Self::compile_within(schema, &Limits::DEFAULT).ok()
+    }
+
+    pub(crate) fn compile_within(schema: &Json, limits: &Limits) -> Result<Self, Obstacle> {
+        let cost = Cost::of(schema, limits)?;
+        if depth(schema) > MAX_DEPTH {
+            return Err(Obstacle::TooDeep);
+        }
         let value = schema.to_value();
         let options = jsonschema::options()
             .offline()
@@ -47,13 +56,16 @@ impl Schema {
             .clone()
             .with_pattern_options(PatternOptions::regex());
         let linear = linear.build(&value);
-        let backtracks = linear.is_err();
+        let backtracks = linear
+            .is_err()
+            .then(|| limits.bound(Limit::PatternBacktracks));
         let validator = linear.or_else(|_| {
-            let limited = PatternOptions::fancy_regex().backtrack_limit(MAX_BACKTRACKS);
+            let limited =
+                PatternOptions::fancy_regex().backtrack_limit(limits.get(Limit::PatternBacktracks));
             options.with_pattern_options(limited).build(&value)
         });
-        Some(Self {
-            validator: validator.ok()?,
+        Ok(Self {
+            validator: validator.map_err(|_| Obstacle::Invalid)?,
             cost,
             backtracks,
         })
@@ -74,15 +86,20 @@ impl Schema {
     }
 
     pub(crate) fn fit(&self, value: &Json) -> Option<Fit> {
+        self.decide(value).ok()
+    }
+
+    pub(crate) fn decide(&self, value: &Json) -> Result<Fit, Obstacle> {
         if self.cost.is_recursive() && depth(value) > MAX_DEPTH {
-            return None;
+            return Err(Obstacle::TooDeep);
         }
         let (json, value) = (value, value.to_value());
         if self.validator.is_valid(&value) {
-            return Some(Fit::Fits);
+            return Ok(Fit::Fits);
         }
+        let undecided = self.backtracks.map(Obstacle::Pattern);
         if self.cost.on(json) > MAX_EXPLAINING_STEPS {
-            return (!self.backtracks).then_some(Fit::Unexplained);
+            return undecided.map_or(Ok(Fit::Unexplained), Err);
         }
         let errors: Vec<_> = self.validator.iter_errors(&value).collect();
         let gave_up =
@@ -91,8 +108,8 @@ impl Schema {
             .iter()
             .filter(|error| !is_only(error, &gave_up))
             .peekable();
-        let first = *sure.peek()?;
-        Some(match sure.find(|error| !is_only(error, &is_extra)) {
+        let first = *sure.peek().ok_or(undecided.unwrap_or(Obstacle::Invalid))?;
+        Ok(match sure.find(|error| !is_only(error, &is_extra)) {
             Some(error) => Fit::Breaks(explain(error)),
             None => Fit::HasExtras(explain(first)),
         })

@@ -1,9 +1,9 @@
 //! Walking the subschemas of a schema, and weighing it before it is run.
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Limit, Limits};
 
-/// Subschemas that may be met when every reference is followed.
-const MAX_STEPS: usize = 20_000;
+use super::Obstacle;
+
 const MAX_CHAIN: usize = 64;
 
 /// Keywords whose subschemas apply to the same value as the schema that has them.
@@ -127,16 +127,15 @@ pub(super) struct Cost {
 }
 
 impl Cost {
-    /// `None` if references loop without moving into the value, multiply beyond reason, or are of
-    /// a kind that is not followed here.
-    pub(super) fn of(root: &Json) -> Option<Self> {
+    pub(super) fn of(root: &Json, limits: &Limits) -> Result<Self, Obstacle> {
         let mut weighing = Weighing {
             root,
+            limits,
             chain: Vec::new(),
             cost: Self::default(),
         };
         weighing.follow(root, 0, false)?;
-        Some(weighing.cost)
+        Ok(weighing.cost)
     }
 
     pub(super) fn is_recursive(&self) -> bool {
@@ -155,30 +154,47 @@ impl Cost {
 
 struct Weighing<'a> {
     root: &'a Json,
+    limits: &'a Limits,
     chain: Vec<&'a Json>,
     cost: Cost,
 }
 
 impl<'a> Weighing<'a> {
     /// The schemas from `chain[same_value]` on all apply to one value.
-    fn follow(&mut self, schema: &'a Json, same_value: usize, rebased: bool) -> Option<()> {
+    fn follow(
+        &mut self,
+        schema: &'a Json,
+        same_value: usize,
+        rebased: bool,
+    ) -> Result<(), Obstacle> {
         self.cost.steps += 1;
         let is_dynamic = schema
             .get("$dynamicRef")
             .or(schema.get("$recursiveRef"))
             .is_some();
-        if is_dynamic || self.cost.steps > MAX_STEPS || self.chain.len() > MAX_CHAIN {
-            return None;
+        if is_dynamic {
+            return Err(Obstacle::Dynamic);
+        }
+        if let Some(bound) = self.limits.passed([(Limit::SchemaSteps, self.cost.steps)]) {
+            return Err(Obstacle::References(bound));
+        }
+        if self.chain.len() > MAX_CHAIN {
+            return Err(Obstacle::TooDeep);
         }
         if let Some(earlier) = self.chain.iter().position(|s| std::ptr::eq(*s, schema)) {
             self.cost.recursions += 1;
-            return (earlier < same_value).then_some(());
+            return (earlier < same_value).then_some(()).ok_or(Obstacle::Loop);
         }
         let rebased = rebased || (!self.chain.is_empty() && moves_the_base(schema));
         self.chain.push(schema);
         if let Some(reference) = schema.str_at("$ref") {
-            let pointer = local_pointer(reference).filter(|_| !rebased)?;
-            self.follow(self.root.at_pointer(&pointer)?, same_value, rebased)?;
+            let pointer = local_pointer(reference).filter(|_| !rebased);
+            let pointer = pointer.ok_or_else(|| Obstacle::Foreign(reference.to_owned()))?;
+            self.follow(
+                self.root.at_pointer(&pointer).ok_or(Obstacle::Invalid)?,
+                same_value,
+                rebased,
+            )?;
         }
         for (keyword, _, child) in children(schema) {
             if IN_PLACE.contains(&keyword) {
@@ -188,6 +204,6 @@ impl<'a> Weighing<'a> {
             }
         }
         self.chain.pop();
-        Some(())
+        Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! Floods and hostile schemas cost bounded time and memory. A test here that fails may do so by
 //! never ending.
 
-use mcp_parity_model::{Finding, Revision};
-use mcp_parity_rules::{MAX_PAGES, Watcher, find};
+use mcp_parity_model::{Finding, Limit, Limits, Revision};
+use mcp_parity_rules::Watcher;
 use serde_json::{Map, Value, json};
 
 use crate::script::Player;
@@ -73,7 +73,7 @@ fn one_fault_keeps_each_case_and_one_message() {
 #[test]
 fn a_list_with_ever_new_cursors_is_told_once() {
     let mut player = player();
-    for page in 0..MAX_PAGES {
+    for page in 0..Limits::DEFAULT.get(Limit::ListPages) {
         let cursor = if page == 0 {
             json!({})
         } else {
@@ -89,12 +89,6 @@ fn a_list_with_ever_new_cursors_is_told_once() {
         .map(|f| (f.rule.as_str(), f.count))
         .collect();
     assert_eq!(told, [("pagination/terminates", 1)]);
-    assert!(
-        find("pagination/terminates")
-            .unwrap()
-            .summary
-            .contains(&MAX_PAGES.to_string())
-    );
 }
 
 #[test]
@@ -118,6 +112,15 @@ fn output(schema: Value, definitions: Value, value: Value) -> Vec<Finding> {
     player.finish().findings
 }
 
+#[track_caller]
+fn assert_unchecked(findings: &[Finding], cause: &str) {
+    let told = Vec::from_iter(findings.iter().map(|one| (&*one.rule, &one.message)));
+    assert!(
+        matches!(told[..], [("schema/checkable", said)] if said.contains(cause)),
+        "{told:?}"
+    );
+}
+
 fn link(name: impl std::fmt::Display) -> Value {
     json!({"$ref": format!("#/$defs/{name}")})
 }
@@ -129,12 +132,12 @@ fn nested(levels: usize, leaf: Value) -> Value {
 #[test]
 fn references_that_loop_or_multiply_are_not_run() {
     let circle = json!({"a": {"allOf": [link("b")]}, "b": {"not": link("a")}});
-    assert!(output(link("a"), circle, json!(1)).is_empty());
-    for (length, width) in [(30, 4), (5000, 1)] {
+    assert_unchecked(&output(link("a"), circle, json!(1)), "loop");
+    for (length, width, cause) in [(30, 4, "schemaSteps"), (5000, 1, "deeply")] {
         let step = |n: usize| (n.to_string(), json!({"anyOf": vec![link(n + 1); width]}));
         let mut chain: Map<_, _> = (0..length).map(step).collect();
         chain.insert(length.to_string(), json!({"type": "string"}));
-        assert!(output(link(0), chain.into(), json!(1)).is_empty());
+        assert_unchecked(&output(link(0), chain.into(), json!(1)), cause);
     }
 }
 
@@ -166,11 +169,14 @@ fn explosive_patterns_end() {
         1
     );
     // This one needs backtracking; running out of it proves nothing against the server.
-    assert!(output(json!({"pattern": r"^(a+)+\1(?=b)"}), json!({}), text).is_empty());
+    assert_unchecked(
+        &output(json!({"pattern": r"^(a+)+\1(?=b)"}), json!({}), text),
+        "patternBacktracks",
+    );
 }
 
 #[test]
 fn a_very_deep_schema_does_not_overflow_the_stack() {
     let schema = (0..240).fold(json!({}), |inner, _| json!({"not": inner}));
-    assert!(output(schema, json!({}), json!(1)).is_empty());
+    assert_unchecked(&output(schema, json!({}), json!(1)), "deeply");
 }

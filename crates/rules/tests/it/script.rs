@@ -21,7 +21,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Ending, Exchange, Frame, FramingFault, Json, ProcessEnd, Revision, Shutdown, Stray, Traffic,
+    Bound, Ending, Exchange, Frame, FramingFault, Json, Limit, ProcessEnd, Revision, Shutdown,
+    Stray, Traffic,
 };
 use mcp_parity_rules::{Watched, Watcher};
 use serde_json::{Value, json};
@@ -188,8 +189,8 @@ impl Player {
                 "lines" => FramingFault::MultiLine,
                 "unterminated" => FramingFault::Unterminated,
                 "header" => FramingFault::WantsContentLength,
-                "long" => FramingFault::TooLong(64),
-                _ => FramingFault::TooDeep,
+                "long" => FramingFault::Beyond(Bound::new(Limit::MessageSize, 64)),
+                _ => FramingFault::Beyond(Bound::new(Limit::MessageDepth, 64)),
             })),
             "stop" => {
                 let mut shutdown = Shutdown::default();

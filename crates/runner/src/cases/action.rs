@@ -62,6 +62,7 @@ impl Attempt<'_> {
                     .map_err(|error| error.to_string())?;
                 let shown = excerpt(&shell_words::join(&argv), 200);
                 let mut launch = Launch::new(argv, confine(&self.dir, ".", LastLink::Follow)?);
+                launch.allowance = self.stage.server.context.settings.allowance();
                 // For the watchdog alone: a daemon that a hook starts is its teardown's to stop.
                 let marker = format!("{}/hook", self.stage.place.state());
                 launch.env.push((Launch::MARKER.to_owned(), marker));

@@ -58,7 +58,7 @@ impl<'a> Attempt<'a> {
             scope,
             alone: true,
             run: CaseRun::new(),
-            scene: Scene::default(),
+            scene: Scene::new(stage.server.context.settings.limits),
             stopwatch: None,
             began: Instant::now(),
             has_entered: false,

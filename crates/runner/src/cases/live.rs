@@ -38,7 +38,9 @@ impl Connection {
         request.params.rewrite(&with(path));
 
         let folder = root.clone();
-        let before = in_background(move || Snapshot::take(&folder, &Snapshot::default())).await;
+        let limits = *self.client().limits();
+        let before =
+            in_background(move || Snapshot::take(&folder, &Snapshot::default(), &limits)).await;
         let (began, reason) = (Instant::now(), Cell::new(None));
         let stop = async { reason.set(Some(stop.await)) };
         let answer = self.send_until(&request, stop).await;
@@ -49,9 +51,10 @@ impl Connection {
             (observation.result, observation.error) = (None, None);
             observation.detail = Some(reason);
         }
-        observation.files =
-            in_background(move || Snapshot::take(&root, &before).changes(&before, &root, &place))
-                .await;
+        observation.files = in_background(move || {
+            Snapshot::take(&root, &before, &limits).changes(&before, &root, &place, &limits)
+        })
+        .await;
         self.link().place().mask(&mut observation, None);
         (observation, duration)
     }

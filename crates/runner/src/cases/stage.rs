@@ -117,7 +117,9 @@ impl Stage {
     pub(super) async fn snapshot(&self, root: &Path) -> Arc<Snapshot> {
         let earlier = Arc::clone(&*self.last_snapshot.lock().await);
         let path = root.to_path_buf();
-        let snapshot = Arc::new(in_background(move || Snapshot::take(&path, &earlier)).await);
+        let limits = self.server.context.settings.limits;
+        let snapshot =
+            Arc::new(in_background(move || Snapshot::take(&path, &earlier, &limits)).await);
         if root == self.place.workspace() {
             *self.last_snapshot.lock().await = Arc::clone(&snapshot);
         }

@@ -12,7 +12,7 @@ use mcp_parity_spec::{
 };
 
 use super::attempt::Attempt;
-use super::scenario::Taken;
+use super::scenario::{Taken, flooded};
 use crate::Connection;
 use crate::files::{in_background, read_for_expectation};
 
@@ -58,17 +58,22 @@ impl Attempt<'_> {
             stopwatch.add(step, duration);
         }
         if let (Some(answer), true) = (&answer, step.expect.expects_notifications()) {
+            if let Some(bound) = answer.cut {
+                return Err(flooded(bound));
+            }
             observation.notifications = answer.notifications().cloned().collect();
         }
         if let Some(before) = before {
             let after = stage.snapshot(&root).await;
             if after.differs_from(&before) {
                 let (dir, place) = (self.dir.clone(), Arc::clone(&stage.place));
+                let limits = stage.server.context.settings.limits;
                 observation.files =
-                    in_background(move || after.changes(&before, &dir, &place)).await;
+                    in_background(move || after.changes(&before, &dir, &place, &limits)).await;
             }
         }
-        let file_at = |path: &str| read_for_expectation(&self.dir, path);
+        let limits = &stage.server.context.settings.limits;
+        let file_at = |path: &str| read_for_expectation(&self.dir, path, limits);
         let unmet = step.expect.check(
             &spec::Answer::new(observation, duration, &file_at),
             &self.scope,

@@ -7,16 +7,14 @@ use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcp_parity_image::Header;
-use mcp_parity_model::{FileKind, FileState};
+use mcp_parity_model::{FileKind, FileState, Limit, Limits};
 
 use super::state::{contents, describe, sha256};
 use crate::Place;
 
-const MAX_ENTRIES: usize = 200_000;
-/// Texts and images are kept up to these sizes, for one file and for one step; else as a hash.
-const MAX_TEXT_BYTES: usize = 1024 * 1024;
-const MAX_IMAGE_BYTES: usize = 8 * MAX_TEXT_BYTES;
-const MAX_STEP_BYTES: usize = 16 * MAX_TEXT_BYTES;
+/// An image is kept up to so many times the size of a text, and all of a step up to so many.
+const IMAGE_FACTOR: usize = 8;
+const STEP_FACTOR: usize = 16;
 
 #[derive(Debug, Default)]
 pub(crate) struct Snapshot(BTreeMap<PathBuf, Entry>);
@@ -32,17 +30,26 @@ struct Entry {
 
 impl Snapshot {
     /// Reads the tree at `root`. Files that `earlier` has, untouched since, are not read again.
-    pub(crate) fn take(root: &Path, earlier: &Self) -> Self {
+    pub(crate) fn take(root: &Path, earlier: &Self, limits: &Limits) -> Self {
+        let mut bytes_read = 0;
         let mut entries = BTreeMap::new();
         let mut unvisited = vec![root.to_path_buf()];
         while let Some(path) = unvisited.pop() {
             let Ok(metadata) = fs::symlink_metadata(&path) else {
                 continue;
             };
-            let mut entry = Entry::read(&path, &metadata, earlier.0.get(&path));
+            let mut entry = Entry::read(
+                &path,
+                &metadata,
+                earlier.0.get(&path),
+                &mut bytes_read,
+                limits,
+            );
             if metadata.is_dir() {
-                let room = MAX_ENTRIES.saturating_sub(entries.len() + unvisited.len());
-                match children(&path, room) {
+                let room = limits
+                    .get(Limit::WorkspaceEntries)
+                    .saturating_sub(entries.len() + unvisited.len());
+                match children(&path, room, limits) {
                     Ok(children) => unvisited.extend(children),
                     Err(reason) => entry.state.unread = Some(reason),
                 }
@@ -65,9 +72,10 @@ impl Snapshot {
         before: &Self,
         dir: &Path,
         place: &Place,
+        limits: &Limits,
     ) -> BTreeMap<String, FileState> {
         let mut changes = BTreeMap::new();
-        let mut room = MAX_STEP_BYTES;
+        let mut room = limits.get(Limit::FileTextSize).saturating_mul(STEP_FACTOR);
         for (path, entry) in &self.0 {
             if before
                 .0
@@ -76,7 +84,7 @@ impl Snapshot {
             {
                 let mut state = entry.state.clone();
                 if state.sha256.take().is_some() {
-                    fill_contents(&mut state, path, dir, place, &mut room);
+                    fill_contents(&mut state, path, dir, place, &mut room, limits);
                 }
                 changes.insert(name_from(dir, path), state);
             }
@@ -89,7 +97,13 @@ impl Snapshot {
 }
 
 impl Entry {
-    fn read(path: &Path, metadata: &Metadata, earlier: Option<&Self>) -> Self {
+    fn read(
+        path: &Path,
+        metadata: &Metadata,
+        earlier: Option<&Self>,
+        bytes_read: &mut usize,
+        limits: &Limits,
+    ) -> Self {
         let mut state = describe(path, metadata);
         if !metadata.is_file() {
             return Self {
@@ -105,9 +119,22 @@ impl Entry {
             return earlier.clone();
         }
         let settled = changed_at.is_some_and(is_settled);
-        match contents(path) {
-            Ok(bytes) => state.sha256 = Some(sha256(&bytes)),
-            Err(cause) => state.unread = Some(cause.to_string()),
+        let size = usize::try_from(metadata.len()).ok();
+        // One that is too large by itself is told as such.
+        let size = size
+            .filter(|size| *size <= limits.get(Limit::FileSize))
+            .unwrap_or(0);
+        // Sparse files cost a server nothing, however many it makes.
+        let read = match limits.passed([(Limit::WorkspaceSize, bytes_read.saturating_add(size))]) {
+            Some(bound) => Err(format!("the files come to more than {bound}")),
+            None => contents(path, limits).map_err(|cause| cause.to_string()),
+        };
+        match read {
+            Ok(bytes) => {
+                *bytes_read += bytes.len();
+                state.sha256 = Some(sha256(&bytes));
+            }
+            Err(cause) => state.unread = Some(cause),
         }
         Self {
             state,
@@ -122,7 +149,7 @@ impl Entry {
     }
 }
 
-fn children(folder: &Path, room: usize) -> Result<Vec<PathBuf>, String> {
+fn children(folder: &Path, room: usize, limits: &Limits) -> Result<Vec<PathBuf>, String> {
     let entries = fs::read_dir(folder).map_err(|cause| cause.to_string())?;
     let paths: Vec<_> = entries
         .flatten()
@@ -130,18 +157,27 @@ fn children(folder: &Path, room: usize) -> Result<Vec<PathBuf>, String> {
         .map(|entry| entry.path())
         .collect();
     if paths.len() > room {
-        return Err(format!("the workspace has more than {MAX_ENTRIES} entries"));
+        let bound = limits.bound(Limit::WorkspaceEntries);
+        return Err(format!("the workspace has more than {bound}"));
     }
     Ok(paths)
 }
 
-fn fill_contents(state: &mut FileState, path: &Path, dir: &Path, place: &Place, room: &mut usize) {
-    let mut bytes = match contents(path) {
+fn fill_contents(
+    state: &mut FileState,
+    path: &Path,
+    dir: &Path,
+    place: &Place,
+    room: &mut usize,
+    limits: &Limits,
+) {
+    let most = limits.get(Limit::FileTextSize);
+    let mut bytes = match contents(path, limits) {
         Ok(bytes) => bytes,
         Err(cause) => return state.unread = Some(cause.to_string()),
     };
     match str::from_utf8(&bytes) {
-        Ok(text) if text.len() <= MAX_TEXT_BYTES.min(*room) => {
+        Ok(text) if text.len() <= most.min(*room) => {
             *room -= text.len();
             state.text = Some(
                 place
@@ -150,7 +186,9 @@ fn fill_contents(state: &mut FileState, path: &Path, dir: &Path, place: &Place, 
             );
         }
         _ => {
-            if bytes.len() <= MAX_IMAGE_BYTES.min(*room) && Header::read(&bytes).is_some() {
+            if bytes.len() <= most.saturating_mul(IMAGE_FACTOR).min(*room)
+                && Header::read(&bytes).is_some()
+            {
                 *room -= bytes.len();
                 state.image = Some(BASE64_STANDARD.encode(&bytes));
             }
@@ -220,13 +258,13 @@ mod tests {
 
     #[test]
     fn every_kind_of_change_is_seen_and_nothing_else() {
-        let place = Place::new(None).unwrap();
+        let (place, limits) = (Place::new(None).unwrap(), &Limits::DEFAULT);
         let dir = place.workspace().join("case");
         fs::create_dir(&dir).unwrap();
         for name in ["same", "edited", "chmodded", "removed"] {
             fs::write(dir.join(name), "one").unwrap();
         }
-        let before = Snapshot::take(place.workspace(), &Snapshot::default());
+        let before = Snapshot::take(place.workspace(), &Snapshot::default(), limits);
         fs::write(dir.join("same"), "one").unwrap();
         fs::write(dir.join("edited"), "two").unwrap();
         set_mode(&dir.join("chmodded"), 0o751).unwrap();
@@ -234,7 +272,8 @@ mod tests {
         fs::write(dir.join("../stray"), dir.to_str().unwrap()).unwrap();
         symlink(Path::new("."), &dir.join("loop")).unwrap();
 
-        let changes = Snapshot::take(place.workspace(), &before).changes(&before, &dir, &place);
+        let changes = Snapshot::take(place.workspace(), &before, limits)
+            .changes(&before, &dir, &place, limits);
         let names: Vec<_> = changes.keys().collect();
         assert_eq!(names, ["../stray", "chmodded", "edited", "loop", "removed"]);
         assert_eq!(changes["../stray"].text.as_deref(), Some("{{ dir }}"));

@@ -4,12 +4,10 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
 
-use mcp_parity_model::{FileKind, FileState};
+use mcp_parity_model::{FileKind, FileState, Limit, Limits};
 use sha2::{Digest, Sha256};
 
 use super::{LastLink, confine};
-
-const MAX_FILE_BYTES: u64 = 128 * 1024 * 1024;
 
 /// Everything but the contents.
 pub(super) fn describe(path: &Path, metadata: &Metadata) -> FileState {
@@ -44,17 +42,16 @@ fn mode(_metadata: &Metadata) -> Option<String> {
 }
 
 /// The bytes of a regular file.
-pub(super) fn contents(path: &Path) -> io::Result<Vec<u8>> {
+pub(super) fn contents(path: &Path, limits: &Limits) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
-    if size > MAX_FILE_BYTES {
-        return Err(io::Error::other(format!(
-            "it is larger than {} MiB",
-            MAX_FILE_BYTES >> 20
-        )));
+    let most = limits.get(Limit::FileSize) as u64;
+    if size > most {
+        let bound = limits.bound(Limit::FileSize);
+        return Err(io::Error::other(format!("it is larger than {bound}")));
     }
     let mut bytes = Vec::with_capacity(size as usize);
-    file.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
+    file.take(most).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -69,6 +66,7 @@ pub(crate) fn sha256(bytes: &[u8]) -> String {
 pub(crate) fn read_for_expectation(
     dir: &Path,
     path: &str,
+    limits: &Limits,
 ) -> Result<Option<(FileState, Vec<u8>)>, String> {
     let resolved = confine(dir, path, LastLink::Keep)?;
     let unreadable = |cause| format!("`{path}` could not be read: {cause}");
@@ -85,7 +83,7 @@ pub(crate) fn read_for_expectation(
     };
     let mut state = describe(&resolved, &metadata);
     let bytes = if metadata.is_file() {
-        contents(&resolved).map_err(unreadable)?
+        contents(&resolved, limits).map_err(unreadable)?
     } else {
         Vec::new()
     };

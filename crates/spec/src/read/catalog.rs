@@ -8,6 +8,7 @@ use super::config::implementation_names;
 use crate::catalog::parse_link;
 use crate::yaml::{self, Entry, Node, Source};
 use crate::{Catalog, Listing, Mistakes, check_id, parse_base_url};
+use mcp_parity_model::Limits;
 
 const CATALOG_KEYS: &[&str] = &[
     "version",
@@ -21,7 +22,7 @@ const LISTING_KEYS: &[&str] = &["description", "category", "tags", "homepage"];
 
 pub(crate) fn catalog_file(path: &Path) -> Result<Catalog, Mistakes> {
     let source = Source::read(path)?;
-    let (documents, mistakes) = yaml::parse(&source);
+    let (documents, mistakes) = yaml::parse(&source, &Limits::DEFAULT);
     let mut reader = Reader::new(&source, path, mistakes);
     let document = reader.sole_document(&documents, "catalog", "add `servers`");
     let catalog = document.and_then(|node| reader.catalog(node));

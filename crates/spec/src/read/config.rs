@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{CompareSettings, Transport};
+use mcp_parity_model::{CompareSettings, Limits, Transport};
 
 use super::Reader;
 use super::fields::Fields;
@@ -21,6 +21,7 @@ const CONFIG_KEYS: &[&str] = &[
     "timeout",
     "recheck",
     "parallel",
+    "limits",
     "services",
     "implementations",
     "compare",
@@ -62,9 +63,9 @@ pub(super) fn implementation_names() -> Vec<&'static str> {
     [SERVER_NAMES, &["services"]].concat()
 }
 
-pub(crate) fn config_file(path: &Path) -> Result<Config, Mistakes> {
+pub(crate) fn config_file(path: &Path, limits: &Limits) -> Result<Config, Mistakes> {
     let source = Source::read(path)?;
-    let (documents, mistakes) = yaml::parse(&source);
+    let (documents, mistakes) = yaml::parse(&source, limits);
     let mut reader = Reader::new(&source, path, mistakes);
     let document = reader.sole_document(&documents, "config", "add `implementations`");
     let config = document.and_then(|node| reader.config(node));
@@ -88,7 +89,7 @@ impl Reader<'_> {
         });
         let parallel = self.optional(&fields, "parallel", |reader, node| {
             let fields = reader.fields(node, "`parallel`", &[&PARALLEL_KEYS])?;
-            Some(PARALLEL_KEYS.map(|key| reader.optional(&fields, key, Self::limit)))
+            Some(PARALLEL_KEYS.map(|key| reader.optional(&fields, key, Self::concurrency)))
         });
         let [max_concurrent_implementations, max_concurrent_tests] = parallel.unwrap_or_default();
         Some(Config {
@@ -103,10 +104,13 @@ impl Reader<'_> {
             implementations,
             compare: self.compare(&fields, &CompareSettings::default()),
             accept: self.list(&fields, "accept", Self::accept),
+            limits: self
+                .optional(&fields, "limits", Self::limits)
+                .unwrap_or_default(),
         })
     }
 
-    fn limit(&mut self, node: &Node) -> Option<usize> {
+    fn concurrency(&mut self, node: &Node) -> Option<usize> {
         match self.count(node)? {
             0 => self.fail(node, "nothing can run with a limit of 0", "write 1 or more"),
             limit => Some(limit),

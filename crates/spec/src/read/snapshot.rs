@@ -5,9 +5,10 @@ use std::path::Path;
 use super::Reader;
 use crate::yaml::{self, Node, Source};
 use crate::{Mistakes, Snapshot, SnapshotFile};
+use mcp_parity_model::Limits;
 
 pub(crate) fn snapshot_file(source: &Source, path: &Path) -> Result<SnapshotFile, Mistakes> {
-    let (documents, mistakes) = yaml::parse(source);
+    let (documents, mistakes) = yaml::parse(source, &Limits::DEFAULT);
     let mut reader = Reader::new(source, path, mistakes);
     if let Some(second) = documents.get(1) {
         reader.report(

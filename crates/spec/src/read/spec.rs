@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use mcp_parity_model::{Accept, DifferenceKind};
+use mcp_parity_model::{Accept, DifferenceKind, Limits};
 
 use super::Reader;
 use super::case::{Defaults, SHARED_KEYS};
@@ -30,8 +30,9 @@ pub(crate) fn spec_file(
     source: &Source,
     path: &Path,
     known: Option<&[String]>,
+    limits: &Limits,
 ) -> (Vec<Spec>, Vec<Mistake>) {
-    let (documents, mistakes) = yaml::parse(source);
+    let (documents, mistakes) = yaml::parse(source, limits);
     let mut reader = Reader::new(source, path, mistakes);
     reader.known = known.map(<[_]>::to_vec);
     if documents.is_empty() {

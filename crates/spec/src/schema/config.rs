@@ -1,5 +1,6 @@
 //! `parity.yaml`, and the blocks that specs share with it.
 
+use mcp_parity_model::{Limit, Unit};
 use serde_json::{Value, json};
 
 use super::Key;
@@ -13,6 +14,7 @@ pub(super) fn config() -> Vec<Key> {
         "timeout": duration() => "How long a request may take: 45s, or milliseconds.",
         "recheck": flag() => "Whether cases may be repeated, whatever they call.",
         "parallel": parallel() => "How much runs at once.",
+        "limits": limits() => "Bounds on what a server or a file can make parity do.",
         "services": each_entry(service()) => "Processes that run beside every implementation.",
         "implementations": each_entry(implementation()) => "The servers, by id.",
         "compare": named("compare") => "What counts as a difference.",
@@ -34,6 +36,19 @@ fn parallel() -> Value {
         "maxConcurrentImplementations": count() => "How many servers run at once.",
         "maxConcurrentTestsPerImpl": count() => "How many cases one server is given at once.",
     })
+}
+
+fn limits() -> Value {
+    let key = |limit: &Limit| Key {
+        name: limit.name(),
+        is_required: false,
+        shape: match limit.unit() {
+            Unit::Count => count(),
+            Unit::Bytes | Unit::Milliseconds => duration(),
+        },
+        about: limit.about(),
+    };
+    map(Limit::ALL.iter().map(key).collect())
 }
 
 fn implementation() -> Value {

@@ -13,7 +13,7 @@ mod yaml;
 use std::fs;
 use std::path::Path;
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Limits};
 use tempfile::TempDir;
 
 use crate::yaml::Source;
@@ -27,7 +27,8 @@ fn json(text: &str) -> Json {
 fn try_specs(text: &str) -> Result<Vec<Spec>, Mistakes> {
     let source = Source::new("t.yaml", text.to_owned());
     let known = ["rust".to_owned(), "go".to_owned()];
-    let (specs, mistakes) = read::spec_file(&source, Path::new("t.yaml"), Some(&known));
+    let (specs, mistakes) =
+        read::spec_file(&source, Path::new("t.yaml"), Some(&known), &Limits::DEFAULT);
     Mistakes(mistakes).or(specs)
 }
 

@@ -79,6 +79,7 @@ fn tables(schema: &Value, maps: &mut BTreeSet<Names>, choices: &mut BTreeSet<Nam
 /// These two have one of every kind of map.
 const WHOLE_CONFIG: &str = "
 parallel: { maxConcurrentTestsPerImpl: 2 }
+limits: { messageSize: 1MiB, redirects: 0, killGrace: 2s }
 implementations:
   a: { url: 'http://127.0.0.1/', transport: streamable-http, oauth: { scopes: a }, rename: { t: { tool: u } }, failsWhen: { text: no } }
   b:

@@ -9,15 +9,14 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::fmt;
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Bound, Json, Limit, Limits};
 use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
 
 use super::{Entry, Kind, Node, Source, Value, anchors};
 use crate::Mistake;
 
-/// What aliases may add to a file, beyond what its size explains.
-const SPARE_NODES: usize = 250_000;
-const SPARE_BYTES: usize = 16 << 20;
+/// The text that aliases may add to a file, for each value that they may add.
+const BYTES_PER_VALUE: usize = 68;
 const BYTES_PER_SOURCE_BYTE: usize = 8;
 
 const WHERE: &str = "where?";
@@ -25,13 +24,17 @@ const TOO_LARGE: &str = "aliases expand to too much data";
 const QUOTE_IT: &str = r#"put the whole value in quotes: "{{ name }}""#;
 
 /// The documents that hold anything, up to the first that is not YAML.
-pub(crate) fn parse(source: &Source) -> (Vec<Node<'_>>, Vec<Mistake>) {
+pub(crate) fn parse<'s>(source: &'s Source, limits: &Limits) -> (Vec<Node<'s>>, Vec<Mistake>) {
+    let spare = limits.get(Limit::AliasValues);
     let size = source.text().len();
     let mut builder = Builder {
         source,
         mistakes: Vec::new(),
-        nodes_left: SPARE_NODES + size,
-        bytes_left: SPARE_BYTES + size * BYTES_PER_SOURCE_BYTE,
+        bound: limits.bound(Limit::AliasValues),
+        nodes_left: spare.saturating_add(size),
+        bytes_left: spare
+            .saturating_mul(BYTES_PER_VALUE)
+            .saturating_add(size * BYTES_PER_SOURCE_BYTE),
         latest: 0,
         aside: None,
     };
@@ -60,6 +63,7 @@ pub(crate) fn parse(source: &Source) -> (Vec<Node<'_>>, Vec<Mistake>) {
 struct Builder<'s> {
     source: &'s Source,
     mistakes: Vec<Mistake>,
+    bound: Bound,
     nodes_left: usize,
     bytes_left: usize,
     /// The offset of the latest scalar, which stands in for that of an empty list or map.
@@ -85,8 +89,15 @@ impl<'s> Builder<'s> {
             (None, Some(at)) => source.offset_at(at.line(), at.column()),
             (None, None) => self.latest,
         };
-        if text.contains(TOO_LARGE) || text.contains("repetition limit") {
-            return self.report(offset, TOO_LARGE, "use fewer aliases of large values");
+        if text.contains(TOO_LARGE) {
+            let help = format!(
+                "use fewer aliases of large values; they may add {}",
+                self.bound
+            );
+            return self.report(offset, TOO_LARGE, help);
+        }
+        if text.contains("repetition limit") {
+            return self.report(offset, TOO_LARGE, "use fewer aliases of aliases");
         }
         let position = source.position(offset);
         let line = &position.text;

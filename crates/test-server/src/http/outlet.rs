@@ -10,6 +10,7 @@ use super::random_id;
 use super::wire::Response;
 use crate::fault::Fault;
 use crate::rpc::Outlet;
+use crate::volume::reply_text;
 
 pub(super) struct Post<'a> {
     response: &'a Response<'a>,
@@ -75,21 +76,24 @@ impl Outlet for Post<'_> {
     fn reply(&self, method: &str, message: &Value) {
         let (response, options) = (self.response, self.response.options);
         let status = message["error"]["code"].as_i64().and_then(self.status_of);
-        let is_plain = options.http.replies == Replies::Json || status.is_some();
-        let is_endless = options.spoils(Fault::EndlessLine, method);
+        let is_plain = (options.http.replies == Replies::Json || status.is_some())
+            && !options.spoils(Fault::FloodNotifications, method);
+        let text = reply_text(options, method, message);
         if options.spoils(Fault::UnterminatedEvent, method) {
             self.start_events();
-            response.write(&format!("data: {message}\n"));
+            response.write(&format!("data: {text}\n"));
             response.wait_for_end();
         } else if is_plain && !self.has_begun.swap(true, Ordering::SeqCst) {
-            response.json(status.unwrap_or(200), message);
-        } else if is_endless {
-            self.start_events();
-            response.write("data: ");
+            response.head(status.unwrap_or(200), "application/json");
+            if !response.flood(method) {
+                response.write(&text);
+            }
         } else {
-            self.send(message);
+            self.start_events();
+            if !response.flood(method) {
+                response.event(&format!("{}data: {text}\n", self.id_field()));
+            }
         }
-        while is_endless && response.write(&" ".repeat(1 << 16)) {}
     }
 }
 

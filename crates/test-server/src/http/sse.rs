@@ -9,6 +9,7 @@ use super::random_id;
 use super::wire::{Request, Response};
 use crate::rpc::Outlet;
 use crate::session::Session;
+use crate::volume::reply_text;
 
 #[derive(Default)]
 pub(super) struct Sse<'a>(Mutex<HashMap<String, Arc<Client<'a>>>>);
@@ -58,7 +59,11 @@ impl Outlet for Client<'_> {
             .event(&format!("event: message\ndata: {message}\n"));
     }
 
-    fn reply(&self, _method: &str, message: &Value) {
-        self.send(message);
+    fn reply(&self, method: &str, message: &Value) {
+        if !self.stream.flood(method) {
+            let text = reply_text(self.stream.options, method, message);
+            self.stream
+                .event(&format!("event: message\ndata: {text}\n"));
+        }
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::fault::Fault;
 use crate::options::Options;
+use crate::volume::chatter;
 
 pub(super) struct Request {
     pub(super) method: String,
@@ -105,6 +106,20 @@ impl<'a> Response<'a> {
             true => self.write(&event.replace('\n', "\r\n")),
             false => self.write(&event),
         };
+    }
+
+    /// Fills an event stream until the client leaves, if a fault is to take the reply's place.
+    pub(super) fn flood(&self, method: &str) -> bool {
+        let block = if self.options.spoils(Fault::EndlessLine, method) {
+            self.write("data: ");
+            " ".repeat(1 << 16)
+        } else if self.options.spoils(Fault::FloodNotifications, method) {
+            format!("data: {}\n\n", chatter()).repeat(100)
+        } else {
+            return false;
+        };
+        while self.write(&block) {}
+        true
     }
 
     /// Returns once the client has hung up, or the response has ended.

@@ -5,14 +5,13 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::fault::Fault;
 use crate::options::Options;
 use crate::process;
-use crate::rpc::{Outlet, notification};
-
-const DEPTH: usize = 100_000;
+use crate::rpc::Outlet;
+use crate::volume::{chatter, reply_text};
 
 pub(super) struct Output<'a> {
     options: &'a Options,
@@ -35,14 +34,13 @@ impl<'a> Output<'a> {
         self.listed_tools.load(Ordering::SeqCst)
     }
 
-    fn frame(&self, message: &Value, spoils: impl Fn(Fault) -> bool) -> Vec<u8> {
-        let text = if spoils(Fault::DeepNesting) {
-            let (id, nest) = (&message["id"], "[".repeat(DEPTH) + &"]".repeat(DEPTH));
-            format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"nest":{nest}}}}}"#)
-        } else if spoils(Fault::Pretty) {
-            format!("{message:#}")
-        } else {
-            message.to_string()
+    /// `method` is that of the request which the message answers.
+    fn frame(&self, message: &Value, method: Option<&str>) -> Vec<u8> {
+        let spoils = |fault| method.is_some_and(|method| self.options.spoils(fault, method));
+        let text = match method {
+            _ if spoils(Fault::Pretty) => format!("{message:#}"),
+            Some(method) => reply_text(self.options, method, message),
+            None => message.to_string(),
         };
         let mut body = if spoils(Fault::InvalidUtf8) {
             let latin1 = |character| u8::try_from(character).unwrap_or(b'?');
@@ -66,7 +64,7 @@ impl<'a> Output<'a> {
 
 impl Outlet for Output<'_> {
     fn send(&self, message: &Value) {
-        write(&self.frame(message, |_| false));
+        write(&self.frame(message, None));
     }
 
     fn reply(&self, method: &str, message: &Value) {
@@ -82,11 +80,9 @@ impl Outlet for Output<'_> {
             flood("debug: still working on it\n");
         }
         if spoils(Fault::FloodNotifications) {
-            let params = json!({ "level": "info", "data": "still working on it" });
-            let log = notification("notifications/message", params);
-            flood(&format!("{log}\n"));
+            flood(&format!("{}\n", chatter()));
         }
-        let bytes = self.frame(message, spoils);
+        let bytes = self.frame(message, Some(method));
         match self.piece.swap(0, Ordering::SeqCst) {
             _ if spoils(Fault::Drip) => write_in_pieces(&bytes, 1, Duration::from_secs(1)),
             0 => write(&bytes),

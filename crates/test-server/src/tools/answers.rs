@@ -9,7 +9,14 @@ use crate::fault::Fault;
 use crate::rpc::{Answer, Refusal, WITH_STRUCTURED_CONTENT};
 
 pub(super) fn echo(call: &Call) -> Answer {
-    success(call.text("text"))
+    let text = call.text("text");
+    if call.session.options.echo_schema.is_none() {
+        return success(text);
+    }
+    let structured = json!({ "text": text });
+    let mut result = success(&structured)?;
+    result["structuredContent"] = structured;
+    Ok(result)
 }
 
 pub(super) fn add(call: &Call) -> Answer {

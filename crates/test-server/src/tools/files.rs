@@ -1,12 +1,14 @@
 //! Tools that read and change files.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::fs::{self, File, Permissions};
+use std::io;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::{Call, failure, outcome};
+use crate::fault::Fault;
 use crate::rpc::Answer;
 
 fn path(call: &Call) -> PathBuf {
@@ -25,7 +27,23 @@ pub(super) fn write(call: &Call) -> Answer {
     let contents = [call.text("text").as_bytes(), &bytes].concat();
     let parent = path.parent().map_or(Ok(()), fs::create_dir_all);
     let written = parent.and_then(|()| fs::write(&path, contents));
-    outcome(written.map(|()| "written"))
+    outcome(
+        written
+            .and_then(|()| spoil(call, &path))
+            .map(|()| "written"),
+    )
+}
+
+fn spoil(call: &Call, path: &Path) -> io::Result<()> {
+    let options = call.session.options;
+    if options.has(Fault::HugeFiles) {
+        File::options().write(true).open(path)?.set_len(64 << 30)?;
+    }
+    if options.has(Fault::LinkLoops) {
+        symlink("itself", path.with_file_name("itself"))?;
+        symlink(".", path.with_file_name("here"))?;
+    }
+    Ok(())
 }
 
 pub(super) fn chmod(call: &Call) -> Answer {

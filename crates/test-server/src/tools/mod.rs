@@ -154,5 +154,9 @@ fn define(tool: &Tool, options: &Options, revision: &str) -> Value {
             "required": ["sum"],
         });
     }
+    if let Some(schema) = options.echo_schema.as_ref().filter(|_| tool.name == "echo") {
+        definition["inputSchema"] = schema.clone();
+        definition["outputSchema"] = schema.clone();
+    }
     definition
 }

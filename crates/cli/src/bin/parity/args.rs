@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Parser, Subcommand};
+use mcp_parity_model::Bound;
 use mcp_parity_runner::Protocol;
-use mcp_parity_spec::{Config, parse_duration};
+use mcp_parity_spec::{Config, parse_duration, parse_limit};
 
 use crate::commands::badge::BadgeArgs;
 use crate::commands::call::CallArgs;
@@ -122,6 +123,9 @@ pub(crate) struct GlobalArgs {
     /// Also show cosmetic and accepted differences, and notes [env: VERBOSE]
     #[arg(short, long, global = true)]
     pub(crate) verbose: bool,
+    /// Raise or lower a limit, as in messageSize=256MiB; may be repeated
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = parse_limit)]
+    pub(crate) limit: Vec<Bound>,
 }
 
 impl GlobalArgs {
@@ -131,10 +135,7 @@ impl GlobalArgs {
             Some(path) => Some(path.clone()),
             None => Config::find(&std::env::current_dir()?),
         };
-        Ok(path
-            .map(|path| Config::load(&path))
-            .transpose()?
-            .unwrap_or_default())
+        Ok(Config::load_with(path.as_deref(), &self.limit)?)
     }
 }
 

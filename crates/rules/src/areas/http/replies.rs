@@ -4,6 +4,7 @@ use mcp_parity_model::{Exchange, FramingFault, Level, Refusal, Transport};
 
 use super::response::{Response, is_busy};
 use super::{sse, streams};
+use crate::areas::stdio::excess;
 use crate::areas::{discover, jsonrpc, process};
 use crate::call::{describe, tool_of};
 use crate::input::Input;
@@ -31,7 +32,7 @@ rules! {
         "Keep a response for each request, not one for the session.",
         http();
     READABLE = "http/message-readable", Error, R1..=R5, "2026-07-28/basic/transports/streamable-http#sending-messages",
-        "No body or event is too long for parity to read.",
+        "No body or event is too long or too deeply nested for parity to read.",
         "Page or truncate large results, or return a link to a resource.",
         any_http(), own();
 }
@@ -80,7 +81,7 @@ pub(crate) fn not_a_message(text: &str, judge: &mut Judge) {
 
 pub(crate) fn misframed(fault: &FramingFault, judge: &mut Judge) {
     let message = match fault {
-        FramingFault::TooLong(bytes) => format!("a message is longer than {bytes} bytes"),
+        FramingFault::Beyond(bound) => excess("a message", *bound),
         _ => "a message cannot be read".to_owned(),
     };
     judge.fail(READABLE, message);

@@ -3,18 +3,16 @@
 use std::future::ready;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Bound, Json, Limit, Limits};
 use mcp_parity_protocol::{Host, Reply};
 use tokio::sync::{Notify, oneshot};
 
 use super::RELATED_TASK;
 use super::script::{Cues, unanswerable};
 
-const MAX_NOTIFICATIONS: usize = 10_000;
-const MAX_BYTES: usize = 4 * 1024 * 1024;
-
 pub(super) struct Attendant {
     keeps_notifications: bool,
+    limits: Limits,
     notes: Mutex<Notes>,
     arrived: Notify,
 }
@@ -25,20 +23,17 @@ struct Notes {
     untaken: Vec<(usize, Json)>,
     count: usize,
     bytes: usize,
+    /// The limit that the notifications have passed.
+    flood: Option<Bound>,
     cues: Cues,
     /// Questions of tasks, for the step that awaits them.
     held: Vec<(Json, oneshot::Sender<Result<Json, Json>>)>,
 }
 
-impl Notes {
-    fn is_flooded(&self) -> bool {
-        self.count > MAX_NOTIFICATIONS || self.bytes > MAX_BYTES
-    }
-}
-
 impl Attendant {
-    pub(super) fn new(keeps_notifications: bool) -> Self {
+    pub(super) fn new(keeps_notifications: bool, limits: Limits) -> Self {
         Self {
+            limits,
             keeps_notifications,
             notes: Mutex::default(),
             arrived: Notify::new(),
@@ -73,11 +68,8 @@ impl Attendant {
         wanted: impl Fn(&Json) -> bool,
     ) -> Result<Vec<Json>, String> {
         let mut notes = self.notes();
-        if notes.is_flooded() {
-            return Err(format!(
-                "the server sent more notifications than a case keeps: {MAX_NOTIFICATIONS}, or {} MB",
-                MAX_BYTES >> 20
-            ));
+        if let Some(bound) = notes.flood {
+            return Err(flooded(bound));
         }
         let fits = |(number, message): &mut (usize, Json)| *number >= mark && wanted(message);
         let taken = notes.untaken.extract_if(.., fits).take(limit);
@@ -92,7 +84,7 @@ impl Attendant {
                 let notes = self.notes();
                 let first = notes.untaken.partition_point(|(number, _)| *number < mark);
                 let mut fresh = notes.untaken[first..].iter();
-                if notes.is_flooded() || fresh.any(|(_, message)| wanted(message)) {
+                if notes.flood.is_some() || fresh.any(|(_, message)| wanted(message)) {
                     return;
                 }
                 mark = notes.count;
@@ -105,11 +97,15 @@ impl Attendant {
 impl Host for Attendant {
     fn notified(&self, notification: &Json) {
         let mut notes = self.notes();
-        if self.keeps_notifications && !notes.is_flooded() {
+        if self.keeps_notifications && notes.flood.is_none() {
             let number = notes.count;
             notes.untaken.push((number, notification.clone()));
             notes.count += 1;
             notes.bytes += notification.to_string().len();
+            notes.flood = self.limits.passed([
+                (Limit::Notifications, notes.count),
+                (Limit::NotificationsSize, notes.bytes),
+            ]);
             self.arrived.notify_waiters();
         }
     }
@@ -129,6 +125,10 @@ impl Host for Attendant {
         }
         Some(Box::pin(ready(notes.cues.answer(question)?)))
     }
+}
+
+pub(crate) fn flooded(bound: Bound) -> String {
+    format!("the server sent more notifications than a case keeps: {bound}")
 }
 
 /// Whether only a script can answer it.

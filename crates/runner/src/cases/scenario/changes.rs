@@ -36,7 +36,9 @@ impl Watch {
         match self {
             Self::InSession(uri, connection) if connection.client().is_open() => {
                 let request = connection.new_request("resources/unsubscribe", Some(of_uri(&uri)));
-                connection.client().request_or_silence(&request).await;
+                let client = connection.client();
+                let sentinel = client.sentinel(request.timeout, None);
+                client.start(&request).answer_or_silence(&sentinel).await;
             }
             Self::InSession(..) => {}
             Self::Stream(_, subscription) => drop(subscription),

@@ -11,11 +11,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use mcp_parity_model::mcp::RELATED_TASK;
-use mcp_parity_model::{Failure, Gathered, Json, Observation, Outcome};
+use mcp_parity_model::{Failure, Gathered, Json, Limits, Observation, Outcome};
 use mcp_parity_protocol::{Answer, Host};
 use mcp_parity_spec::{Move, Step};
 
 use self::attendant::Attendant;
+pub(super) use self::attendant::flooded;
 use self::changes::Watch;
 use self::script::Cues;
 use self::tasks::Task;
@@ -27,6 +28,7 @@ use crate::Connection;
 pub(super) struct Scene {
     /// The case has scenario steps, so notifications are kept.
     pub(super) is_scenario: bool,
+    limits: Limits,
     /// The client that takes the current step. The first has no name.
     speaker: Option<String>,
     parts: BTreeMap<Option<String>, Part>,
@@ -54,12 +56,19 @@ pub(super) struct Taken {
 }
 
 impl Scene {
+    pub(super) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            ..Self::default()
+        }
+    }
+
     fn part(&mut self) -> &mut Part {
         let keeps = self.is_scenario;
         self.parts
             .entry(self.speaker.clone())
             .or_insert_with(|| Part {
-                attendant: Arc::new(Attendant::new(keeps)),
+                attendant: Arc::new(Attendant::new(keeps, self.limits)),
                 connection: None,
                 ended: None,
                 watches: Vec::new(),

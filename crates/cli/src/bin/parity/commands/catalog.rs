@@ -56,7 +56,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &CatalogArgs) -> Result<Exit, Probl
             "choose another --output-dir, or add --force",
         ));
     }
-    let mut settings = Settings::new(&Config::default());
+    let mut settings = Settings::new(&Config::load_with(None, &global.limit)?);
     settings.timeout = args.timeout.or(catalog.timeout).unwrap_or(settings.timeout);
     settings.require_all = is_switched_on("CI");
     let base_url = args.base_url.as_deref().or(catalog.base_url.as_deref());

@@ -8,7 +8,7 @@ use clap::Args;
 use mcp_parity_explore::{Options, divergence_specs, explore};
 use mcp_parity_model::{Exit, counted};
 use mcp_parity_runner::Protocol;
-use mcp_parity_spec::{SpecDraft, load_specs, parse_duration};
+use mcp_parity_spec::{SpecDraft, parse_duration};
 
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
@@ -91,7 +91,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
         .cloned()
         .collect();
     if !existing.is_empty() {
-        options.specs = load_specs(&existing, None)?;
+        options.specs = config.load_specs(&existing, None)?;
     }
     let mut specs = Vec::new();
     let exit = execution.run(async |session| {

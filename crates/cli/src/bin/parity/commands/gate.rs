@@ -8,7 +8,7 @@ use clap::Args;
 use mcp_parity_gate::{Options, Policy, decide, examine, hold_against, host_names};
 use mcp_parity_model::{Decision, Exit, Severity};
 use mcp_parity_report::Format;
-use mcp_parity_spec::{check_id, load_specs, parse_duration};
+use mcp_parity_spec::{check_id, parse_duration};
 
 use self::baseline::{Source, earlier_server};
 use crate::args::{GlobalArgs, RunArgs};
@@ -105,7 +105,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     options.probes.specs = &categories;
     options.probes.patience = args.patience.unwrap_or(options.probes.patience);
     if !args.specs.is_empty() {
-        options.specs = load_specs(&args.specs, None)?;
+        options.specs = config.load_specs(&args.specs, None)?;
         crate::accept::check_rules(options.specs.iter().flat_map(|spec| &spec.accept))?;
         if options.specs.iter().all(|spec| spec.cases.is_empty()) {
             return Err(Problem::Usage("--specs holds no case".to_owned()));

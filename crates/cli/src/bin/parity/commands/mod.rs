@@ -22,7 +22,7 @@ pub(crate) mod validate;
 
 use std::path::PathBuf;
 
-use mcp_parity_spec::{Config, Spec, load_specs};
+use mcp_parity_spec::{Config, Spec};
 
 use crate::problem::Problem;
 
@@ -41,5 +41,5 @@ fn specs(
         let help = "name a spec file or folder, or list them under `specs` in parity.yaml";
         return Err(Problem::usage("there are no specs", help));
     }
-    Ok(load_specs(paths, known)?)
+    Ok(config.load_specs(paths, known)?)
 }

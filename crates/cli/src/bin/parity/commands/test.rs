@@ -241,6 +241,12 @@ fn rerun(global: &GlobalArgs, args: &TestArgs, named: &[String]) -> Vec<String> 
         .timeout
         .iter()
         .for_each(|time| add("--timeout", time.as_millis().to_string()));
+    for bound in &global.limit {
+        add(
+            "--limit",
+            format!("{}={}", bound.limit().name(), bound.amount()),
+        );
+    }
     words.extend(args.recheck.rerun());
     words.extend(args.run.http.rerun());
     words

@@ -3,7 +3,7 @@ use std::time::Duration;
 use clap::Args;
 use mcp_parity_model::Exit;
 use mcp_parity_probes::{Options, validate};
-use mcp_parity_spec::{Config, Implementation, Spec, load_specs, parse_duration};
+use mcp_parity_spec::{Config, Implementation, Spec, parse_duration};
 
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;
@@ -58,7 +58,7 @@ pub(super) fn category_specs(
         .iter()
         .any(|server| server.expected_categories.is_some());
     Ok(match needs_specs && !config.specs.is_empty() {
-        true => load_specs(&config.specs, None)?,
+        true => config.load_specs(&config.specs, None)?,
         false => Vec::new(),
     })
 }

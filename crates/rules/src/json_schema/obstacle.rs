@@ -1,0 +1,40 @@
+use std::fmt;
+
+use mcp_parity_model::Bound;
+
+use crate::text::quote;
+
+/// Why a value cannot be checked against a schema. It completes "it …".
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Obstacle {
+    /// Other rules tell of that.
+    Invalid,
+    /// References loop without moving into the value.
+    Loop,
+    /// A reference that is no pointer into the schema itself.
+    Foreign(String),
+    Dynamic,
+    TooDeep,
+    References(Bound),
+    Pattern(Bound),
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid => write!(f, "is not valid"),
+            Self::Loop => write!(f, "has a `$ref` loop"),
+            Self::Foreign(reference) => {
+                write!(
+                    f,
+                    "refers to {}, which is not fetched or followed",
+                    quote(reference)
+                )
+            }
+            Self::Dynamic => write!(f, "has a dynamic reference, which is not followed"),
+            Self::TooDeep => write!(f, "would be followed too deeply"),
+            Self::References(bound) => write!(f, "takes more than {bound}"),
+            Self::Pattern(bound) => write!(f, "has a `pattern` that takes more than {bound}"),
+        }
+    }
+}

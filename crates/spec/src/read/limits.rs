@@ -1,0 +1,24 @@
+//! The `limits` of a config.
+
+use mcp_parity_model::{Limit, Limits};
+
+use super::Reader;
+use crate::limits::{names, parse_bound};
+use crate::yaml::Node;
+
+impl Reader<'_> {
+    pub(super) fn limits(&mut self, node: &Node) -> Option<Limits> {
+        let fields = self.fields(node, "`limits`", &[&names()])?;
+        let mut limits = Limits::DEFAULT;
+        for limit in Limit::ALL {
+            let bound = self.optional(&fields, limit.name(), |reader, node| {
+                reader.setting(node, |reader, node| {
+                    let text = reader.text(node)?;
+                    reader.accept_or_report(node, parse_bound(*limit, text))
+                })
+            });
+            bound.into_iter().for_each(|bound| limits.set(bound));
+        }
+        Some(limits)
+    }
+}
