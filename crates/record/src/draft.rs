@@ -11,7 +11,8 @@ use regex::{Captures, Regex};
 use crate::Options;
 use crate::recording::Call;
 use crate::redact::Redactor;
-use crate::steady::{regex, steady_part, words_of_key};
+use crate::steady::steady_part;
+use crate::words::{regex, words_of_key};
 
 static REDACTED: LazyLock<Regex> = LazyLock::new(|| regex(r"\[redacted ([^\]]+)\]"));
 /// Stands for the workspace until the texts around it have been escaped.
@@ -115,15 +116,27 @@ fn expecting(
     if let Some((key, answer)) = call.answer.as_ref().filter(|_| !options.outcomes_only) {
         let mut answer = redactor.redacted(answer);
         // The folder's own name may look random.
-        answer.rewrite(&|text| Some(text.replace(workspace?, WORKSPACE)).filter(|new| new != text));
+        answer.rewrite(&|text| Some(marked(text, workspace?)).filter(|new| new != text));
         match steady_part(&answer) {
             Some(steady) => step = step.expecting(key, steady),
             None => step.comment = Some("The answer looks changing or secret.".to_owned()),
         }
     }
     step.rewrite(&|text| {
-        let marked = text.replace(workspace?, WORKSPACE);
-        Some(marked.replace(WORKSPACE, "{{ workspace }}")).filter(|new| new != text)
+        let templated = marked(text, workspace?).replace(WORKSPACE, "{{ workspace }}");
+        Some(templated).filter(|new| new != text)
     });
     step
+}
+
+/// With [`WORKSPACE`] for that folder, but not for a neighbour whose name begins as its own does.
+fn marked(text: &str, workspace: &str) -> String {
+    let mut parts = text.split(workspace);
+    let mut marked = parts.next().unwrap_or_default().to_owned();
+    for rest in parts {
+        let name = rest.trim_start_matches(['.', '-', '_']);
+        let goes_on = name.starts_with(char::is_alphanumeric);
+        marked.extend([if goes_on { workspace } else { WORKSPACE }, rest]);
+    }
+    marked
 }

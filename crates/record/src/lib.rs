@@ -8,6 +8,7 @@ mod recording;
 mod redact;
 mod signals;
 mod steady;
+mod words;
 
 use std::ffi::OsString;
 use std::io;

@@ -8,7 +8,7 @@ use mcp_parity_model::Json;
 use mcp_parity_runner::{Secrets, is_secret_name};
 use regex::Regex;
 
-use crate::steady::{regex, words_of_key};
+use crate::words::{regex, words_of_key};
 
 /// Credentials that show what they are. The last group that matches is the secret.
 static CREDENTIAL: LazyLock<Regex> = LazyLock::new(|| {

@@ -6,10 +6,7 @@ use mcp_parity_model::{Json, Location};
 use regex::Regex;
 
 use crate::redact::is_secret_key;
-
-pub(crate) fn regex(pattern: &str) -> Regex {
-    Regex::new(pattern).expect("the pattern is valid")
-}
+use crate::words::{regex, words, words_of_key};
 
 static CHANGING: LazyLock<Regex> = LazyLock::new(|| {
     regex(
@@ -23,22 +20,6 @@ const CHANGING_KEYS: &str = "id ids uuid guid pid port etag nonce cursor at time
     clock created modified updated accessed mtime ctime atime elapsed duration took latency uptime \
     ms millis ns seconds";
 const MAX_IDS: usize = 200;
-
-/// `requestID` and `request_id` are both `request` and `id`.
-pub(crate) fn words_of_key(key: &str) -> Vec<String> {
-    let (mut spaced, mut after_lower) = (String::new(), false);
-    for character in key.chars() {
-        spaced.extend((after_lower && character.is_uppercase()).then_some(' '));
-        spaced.push(character.to_ascii_lowercase());
-        after_lower = character.is_lowercase();
-    }
-    words(&spaced).map(str::to_owned).collect()
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric());
-    words.filter(|word| !word.is_empty())
-}
 
 fn has_random_word(text: &str) -> bool {
     words(text).filter(|word| word.len() >= 8).any(|word| {

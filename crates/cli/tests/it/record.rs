@@ -126,6 +126,19 @@ fn an_id_from_the_server_is_captured_and_a_folder_becomes_the_workspace() {
 }
 
 #[test]
+fn a_neighbour_of_the_workspace_keeps_its_path() {
+    let project = Project::empty().file("data/note", "");
+    let mut host = Host::open(&project, "--save s.yaml --workspace data -- test-server");
+    let data = project.path("data").display().to_string();
+    let text = format!("{data}/a {data}2 {data}.old {data}.");
+    host.call("echo", json!({ "text": text }));
+    host.leave();
+
+    let kept = format!("{{{{ workspace }}}}/a {data}2 {data}.old {{{{ workspace }}}}.");
+    assert_mentions(&project.read("s.yaml"), &[&kept]);
+}
+
+#[test]
 fn secrets_are_removed_and_come_from_the_environment_on_replay() {
     let token = format!("ghp_{}", "x".repeat(30));
     let project = Project::empty().env("MY_TOKEN", "from-the-env");
