@@ -18,7 +18,11 @@ Examples:
   parity inspect https://mcp.example.com/mcp --port 6280 --no-open";
 
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
+#[command(
+    after_help = EXAMPLES,
+    mut_arg("output_dir", |arg| arg.help("Keep the reports of the page's runs here [default: the config's `reports`]")),
+    mut_arg("protocol", |arg| arg.help("A revision such as 2025-11-25 [default: the newest that all servers speak]")),
+)]
 pub(crate) struct InspectArgs {
     /// An id, a URL or a command line, with `id=` in front to name it [default: the config's]
     #[arg(value_name = "SERVER")]

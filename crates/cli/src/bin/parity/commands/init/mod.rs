@@ -26,7 +26,12 @@ Examples:
   parity init      # with a parity.yaml: add specs for the tools that have none";
 
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
+#[command(
+    after_help = EXAMPLES,
+    mut_arg("output_dir", |unused| unused.hide(true)),
+    mut_arg("timeout", |arg| arg.help("For each call, and the config's `timeout` [default: 8s]")),
+    mut_arg("strict", |arg| arg.help("Convert an mcp-jest suite as `jest --strict` judges it")),
+)]
 pub(crate) struct InitArgs {
     /// A URL or a command line, with `id=` in front to name it; with --from, a name in that file
     #[arg(value_name = "SERVER")]
