@@ -113,6 +113,8 @@ pub(crate) struct Cause {
     pub(crate) retries: usize,
     pub(crate) calls: usize,
     pub(crate) targets: BTreeSet<usize>,
+    /// The other targets whose own findings it has taken in.
+    pub(crate) absorbed: Vec<usize>,
 }
 
 impl Cause {
@@ -124,4 +126,46 @@ impl Cause {
     pub(crate) fn explains(&self, input: &Json) -> bool {
         traits(&self.trial.last().input).is_subset(&traits(input))
     }
+
+    /// Whether one input, by itself, gave the very same differences in both. Any likeness short of
+    /// that could put a second bug behind the first.
+    fn repeats(&self, other: &Self) -> bool {
+        let ([own], [theirs]) = (&*self.trial.calls, &*other.trial.calls) else {
+            return false;
+        };
+        let [shown, repeated] = [self, other].map(|cause| {
+            let failing = cause
+                .trial
+                .case
+                .differences
+                .iter()
+                .filter(|one| one.fails());
+            failing.map(|one| (one.kind, &one.path, &one.groups, &one.values))
+        });
+        own.target != theirs.target
+            && own.input == theirs.input
+            && own
+                .input
+                .as_object()
+                .is_some_and(|members| !members.is_empty())
+            && (self.standing, self.symptom.is_valid) == (other.standing, other.symptom.is_valid)
+            && shown.eq(repeated)
+    }
+}
+
+/// Keeps the first of the causes that several tools repeat, with the calls of all.
+pub(crate) fn fold_across_tools(causes: Vec<Cause>) -> Vec<Cause> {
+    let mut kept: Vec<Cause> = Vec::new();
+    for cause in causes {
+        match kept.iter_mut().find(|first| cause.repeats(first)) {
+            Some(first) => {
+                let own = cause.trial.last().target;
+                first.calls += cause.calls;
+                first.targets.extend(cause.targets.into_iter().chain([own]));
+                first.absorbed.push(own);
+            }
+            None => kept.push(cause),
+        }
+    }
+    kept
 }

@@ -3,6 +3,7 @@
 //! It compares what they list (`surface`), sends each `target` generated inputs (`search`), shrinks
 //! and folds what diverges (`cause`), and tries each cause again from a fresh start (`confirm`).
 
+mod categories;
 mod cause;
 mod confirm;
 mod evidence;
@@ -32,7 +33,7 @@ pub struct Options {
     pub max_calls: usize,
     /// For generating and shrinking. What was found by then is still confirmed.
     pub max_time: Duration,
-    /// Their inputs are tried first.
+    /// Their inputs are tried first, and they tell each tool's category.
     pub specs: Vec<Spec>,
 }
 
@@ -62,7 +63,7 @@ pub async fn explore(session: &mut Session, options: &Options) {
     if bench.workspaces().count() < 2 {
         return tell::too_few(session);
     }
-    let listing = surface::compare(session, &bench);
+    let listing = surface::compare(session, &bench, &options.specs);
     let Some(Some(surface)) = interrupt.run_until_cancelled(listing).await else {
         return;
     };

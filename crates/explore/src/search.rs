@@ -246,6 +246,7 @@ impl<'a> Search<'a> {
                 retries: 0,
                 calls: 0,
                 targets: BTreeSet::new(),
+                absorbed: Vec::new(),
             });
             let new = self.causes.len() - 1;
             if own < MAX_SHRUNK {

@@ -5,9 +5,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use mcp_parity_diff::{Listed, missing_descriptions};
+use mcp_parity_model::mcp::METHOD_NOT_FOUND;
 use mcp_parity_model::{CompareSettings, Json, Object, Revision, excerpt};
-use mcp_parity_protocol::List;
+use mcp_parity_protocol::{List, Listing};
 use mcp_parity_runner::{Bench, Connection, Session};
+use mcp_parity_spec::Spec;
+
+use crate::categories::leave_out_unexpected;
 
 /// What the servers list.
 pub(crate) struct Surface {
@@ -21,11 +25,25 @@ pub(crate) struct Offer {
     pub(crate) list: List,
     /// Its name or address.
     pub(crate) key: String,
-    /// By the id of each server that lists it.
+    /// The servers that ought to list it.
+    pub(crate) asked_of: Vec<String>,
+    /// By the id of each of those that does.
     pub(crate) definitions: Vec<(String, Json)>,
+    /// Those of the other servers, which still have a say in whether it may be called.
+    pub(crate) set_aside: Vec<Json>,
 }
 
 impl Offer {
+    fn new(list: List, key: String, servers: &[(&str, &Connection)]) -> Self {
+        Self {
+            list,
+            key,
+            asked_of: servers.iter().map(|(id, _)| (*id).to_owned()).collect(),
+            definitions: Vec::new(),
+            set_aside: Vec::new(),
+        }
+    }
+
     /// As the report has it. Only a tool's has no space.
     pub(crate) fn title(&self) -> String {
         match self.list {
@@ -45,7 +63,11 @@ fn noun(list: List) -> &'static str {
 }
 
 /// Adds the differences to the report. None if a server was lost.
-pub(crate) async fn compare(session: &mut Session, bench: &Bench) -> Option<Surface> {
+pub(crate) async fn compare(
+    session: &mut Session,
+    bench: &Bench,
+    specs: &[Spec],
+) -> Option<Surface> {
     let connections = bench.connections().await.ok()?;
     let ids = bench.workspaces().map(|(id, _)| id);
     let servers: Vec<(&str, &Connection)> =
@@ -55,19 +77,24 @@ pub(crate) async fn compare(session: &mut Session, bench: &Bench) -> Option<Surf
         revision.filter(|first| connections.iter().all(|open| open.revision() == *first));
     let mut offers = Vec::new();
     for &list in List::ALL {
-        offers.extend(listed(list, &servers).await);
+        offers.extend(listed(session, list, &servers).await);
     }
+    leave_out_unexpected(session, specs, &mut offers);
+    offers.retain(|offer| offer.asked_of.len() > 1 && !offer.definitions.is_empty());
 
     let declared = |(id, open): &(&str, &Connection)| ((*id).to_owned(), capabilities(open));
-    let declared: Vec<_> = servers.iter().map(declared).collect();
-    let of_offers = offers
-        .iter()
-        .map(|offer| (offer.title(), offer.list, &offer.definitions));
+    let declared = Offer {
+        definitions: servers.iter().map(declared).collect(),
+        ..Offer::new(List::Tools, "server capabilities".to_owned(), &servers)
+    };
     let mut all = Vec::new();
-    let first = ("server capabilities".to_owned(), List::Tools, &declared);
-    for (title, list, definitions) in [first].into_iter().chain(of_offers) {
-        let lists = servers.iter().map(|(id, open)| {
-            let own = definitions.iter().find(|(owner, _)| owner == id);
+    for offer in [&declared].into_iter().chain(&offers) {
+        let (title, list) = (offer.title(), offer.list);
+        let asked = servers
+            .iter()
+            .filter(|(id, _)| offer.asked_of.iter().any(|one| one == id));
+        let lists = asked.map(|(id, open)| {
+            let own = offer.definitions.iter().find(|(owner, _)| owner == id);
             Listed::new(id, own.map(|(_, definition)| definition)).under(Some(open.revision()))
         });
         let lists: Vec<_> = lists.collect();
@@ -90,12 +117,17 @@ pub(crate) async fn compare(session: &mut Session, bench: &Bench) -> Option<Surf
 }
 
 /// In the order in which the servers list them.
-async fn listed(list: List, servers: &[(&str, &Connection)]) -> Vec<Offer> {
+async fn listed(session: &mut Session, list: List, servers: &[(&str, &Connection)]) -> Vec<Offer> {
     let (mut offers, mut positions) = (Vec::<Offer>::new(), BTreeMap::new());
+    let mut cut_short = Vec::new();
     for (id, connection) in servers {
         let mut items = match list {
             List::Tools => connection.tools().to_vec(),
-            _ if connection.declares(list.capability()) => connection.list(list).await.items,
+            _ if connection.declares(list.capability()) => {
+                let listing = connection.list(list).await;
+                cut_short.extend(is_cut_short(&listing).then_some(*id));
+                listing.items
+            }
             _ => Vec::new(),
         };
         connection.link().place().mask(&mut items, None);
@@ -110,19 +142,29 @@ async fn listed(list: List, servers: &[(&str, &Connection)]) -> Vec<Offer> {
             };
             let position = *positions.entry(key.clone()).or_insert(offers.len());
             if position == offers.len() {
-                let definitions = Vec::new();
-                offers.push(Offer {
-                    list,
-                    key,
-                    definitions,
-                });
+                offers.push(Offer::new(list, key, servers));
             }
             offers[position]
                 .definitions
                 .push(((*id).to_owned(), as_tool(list, item)));
         }
     }
+    let (method, ids) = (list.method(), cut_short.join(", "));
+    let notice = format!("`{method}` could not be read to its end on {ids}.");
+    match cut_short.len() {
+        0 => {}
+        // No other server lists what the rest holds, so no difference would show it.
+        count if count == servers.len() => session.check_nothing(notice),
+        _ => session.notify(notice),
+    }
     offers
+}
+
+/// A server that lacks the method has told all that it has.
+fn is_cut_short(listing: &Listing) -> bool {
+    let error = listing.last_page.exchange.error();
+    let code = error.and_then(|error| error.get("code")?.as_i64());
+    !(listing.complete || (listing.items.is_empty() && code == Some(METHOD_NOT_FOUND)))
 }
 
 fn as_tool(list: List, item: Json) -> Json {

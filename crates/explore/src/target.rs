@@ -45,8 +45,10 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
         .iter()
         .filter(|offer| offer.definitions.len() > 1);
     let (tools, others): (Vec<_>, Vec<_>) = shared.partition(|offer| offer.list == List::Tools);
-    let may_call =
-        |tool: &&&Offer| session.may_call(&tool.key, tool.definitions.iter().map(|(_, one)| one));
+    let may_call = |tool: &&&Offer| {
+        let definitions = tool.definitions.iter().map(|(_, one)| one);
+        session.may_call(&tool.key, definitions.chain(&tool.set_aside))
+    };
     let callable = tools.iter().filter(may_call);
     let mut targets: Vec<_> = callable.map(|tool| Target::new(tool, options)).collect();
     if targets.is_empty() && !tools.is_empty() {

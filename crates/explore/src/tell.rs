@@ -7,7 +7,7 @@ use mcp_parity_model::{
 };
 use mcp_parity_runner::Session;
 
-use crate::cause::{Cause, Standing, any_position};
+use crate::cause::{Cause, Standing, any_position, fold_across_tools};
 use crate::rig::Trial;
 use crate::search::Search;
 use crate::target::{MAX_HANGS, Target};
@@ -36,7 +36,7 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
     exploration.seed = seed;
     let mut verdicts = vec![None; targets.len()];
     causes.sort_by_key(|cause| (!cause.symptom.is_valid, cause.trial.last().target));
-    for mut cause in causes {
+    for mut cause in fold_across_tools(causes) {
         let verdict = match cause.standing {
             Standing::Vanished if cause.symptom.is_of_values() => Verdict::Inconclusive,
             Standing::Vanished => Verdict::Unstable,
@@ -54,7 +54,13 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
             // Both answers stay in the results.
             cause.trial.case.differences.clear();
         }
-        keep(session, cause.trial, &targets[own]);
+        let absorbed = cause.absorbed.iter().map(|other| &targets[*other]);
+        keep(
+            session,
+            cause.trial,
+            &targets[own],
+            &Vec::from_iter(absorbed),
+        );
     }
     for (target, verdict) in targets.iter_mut().zip(verdicts) {
         if target.evidence.hangs >= MAX_HANGS {
@@ -120,11 +126,12 @@ fn keep_sample(session: &mut Session, target: &mut Target) -> Verdict {
     let (verdict, calls) = (sample.case.verdict, target.evidence.tally.calls);
     sample.case.note =
         doubt.or((calls > 1).then(|| format!("One of {calls} calls, of which none diverged.")));
-    keep(session, sample, target);
+    keep(session, sample, target, &[]);
     verdict
 }
 
-fn keep(session: &mut Session, trial: Trial, target: &Target) {
+/// The suggested `accept` entries cover the `absorbed` targets too.
+fn keep(session: &mut Session, trial: Trial, target: &Target, absorbed: &[&Target]) {
     let input = trial.last().input.clone();
     let Trial {
         mut case,
@@ -150,10 +157,15 @@ fn keep(session: &mut Session, trial: Trial, target: &Target) {
         .iter_mut()
         .for_each(|result| result.tool_name.clone_from(&case.tool_name));
     // An entry for this very input would leave all others of the same cause.
-    let class = match target.breach(&input) {
-        Some(_) => target.class(&input),
-        None => GENERATED.to_owned(),
-    };
+    let patterns = [&target].into_iter().chain(absorbed).map(|one| {
+        let class = match one.breach(&input) {
+            Some(_) => one.class(&input),
+            None => GENERATED.to_owned(),
+        };
+        format!("{}/{class}*", one.title)
+    });
+    let mut patterns = Vec::from_iter(patterns);
+    session.redact(&mut patterns);
     let mut told = HashSet::new();
     case.differences.retain(|one| {
         let place = (
@@ -171,10 +183,13 @@ fn keep(session: &mut Session, trial: Trial, target: &Target) {
             difference.kind,
             DifferenceKind::Outcome | DifferenceKind::Channel
         );
-        for entry in &mut difference.suggested_accept {
-            entry.case = Some(format!("{}/{class}*", case.tool_name));
+        for mut entry in std::mem::take(&mut difference.suggested_accept) {
             entry.path = Some(path.clone());
             entry.value.take_if(|_| !is_ending);
+            for pattern in &patterns {
+                entry.case = Some(pattern.clone());
+                difference.suggested_accept.push(entry.clone());
+            }
         }
     }
     session.keep_case(case, results);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, Run, items};
+use crate::support::{HELLO, Project, Run, items};
 
 const TWIN: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/twin");
 
@@ -28,10 +28,35 @@ const STORE: &str = r#"
         if method == "initialize":
             answer = {"result": {"protocolVersion": "2025-06-18", "serverInfo": {"name": "store", "version": "1"},
                                  "capabilities": {"tools": {}, "prompts": {}}}}
+        elif "cursor" in params:
+            answer = {"error": {"code": -32603, "message": "lost my place"}}
         elif method.endswith("/list"):
-            answer = {"result": {"tools": tools} if "tools" in method else {"prompts": [prompt]}}
+            more = {"nextCursor": "2"} if "paged" in sys.argv else {}
+            answer = {"result": {"tools": tools} if "tools" in method else {"prompts": [prompt], **more}}
         elif method == "tools/call":
             answer = {"result": call(params["name"], params["arguments"].get("key"))}
+        if "id" in request:
+            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
+"#;
+
+/// Tools that echo a name. With `strict`, `read` and `stat` refuse `x`, and `size` refuses `y`.
+const NAMES: &str = r#"
+    import json, sys
+    schema = {"type": "object", "properties": {"name": {"enum": ["w", "x", "y"]}}, "required": ["name"]}
+    tools = [{"name": name, "inputSchema": schema, "annotations": {"readOnlyHint": True}} for name in ("read", "stat", "size")]
+    for request in map(json.loads, sys.stdin):
+        params, method = request.get("params", {}), request["method"]
+        answer = {"error": {"code": -32601, "message": "unknown"}}
+        if method == "initialize":
+            answer = {"result": {"protocolVersion": "2025-06-18", "serverInfo": {"name": "names", "version": "1"},
+                                 "capabilities": {"tools": {}}}}
+        elif method == "tools/list":
+            answer = {"result": {"tools": tools}}
+        elif method == "tools/call":
+            name = params["arguments"].get("name")
+            refused = {"read": ["x"], "stat": ["x"], "size": ["y"]}[params["name"]] if "strict" in sys.argv else []
+            fails = name in refused or name not in ["w", "x", "y"] or len(params["arguments"]) > 1
+            answer = {"result": {"content": [{"type": "text", "text": str(name)}], "isError": fails}}
         if "id" in request:
             print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
 "#;
@@ -91,6 +116,22 @@ fn a_bug_is_shrunk_folded_saved_and_run_again() {
         .says(&["could overwrite", "--force"]);
     let again = diff(&project, &format!("{arguments} --force")).exits(1);
     assert_eq!(again.report["exploration"], run.report["exploration"]);
+}
+
+#[test]
+fn one_input_that_differs_alike_in_several_tools_is_one_finding() {
+    let project = Project::empty().file("names.py", NAMES);
+    let servers = "'a=python3 names.py' 'b=python3 names.py strict'";
+    let run = diff(&project, servers).exits(1).says(&["also of stat;"]);
+    let expected = [
+        r#"read/generated valid: {"name":"x"}"#,
+        r#"size/generated valid: {"name":"y"}"#,
+    ];
+    assert_eq!(diverging(&run), expected);
+    assert_eq!(explored(&run, "stat")["verdict"], "diverge");
+    let entries = items(&run.report["comparisons"][0]["differences"][0]["suggestedAccept"]);
+    let covered = Vec::from_iter(entries.iter().map(|entry| &entry["case"]));
+    assert_eq!(covered, ["read/generated*", "stat/generated*"]);
 }
 
 #[test]
@@ -226,6 +267,41 @@ fn prompts_and_capabilities_differ_in_words() {
         "`resources` is true in a",
         "the resource is listed in a, not listed in b",
     ]);
+}
+
+#[test]
+fn lists_that_break_off_alike_do_not_agree() {
+    let project = Project::empty().file("store.py", STORE);
+    let run = |flag| {
+        let servers = format!("'a=python3 store.py {flag}' 'b=python3 store.py {flag}'");
+        diff(
+            &project,
+            &format!("{servers} --allow-tools put --max-calls 8"),
+        )
+    };
+    run("").exits(0);
+    run("paged")
+        .exits(2)
+        .says(&["`prompts/list` could not be read to its end on a, b."]);
+}
+
+#[test]
+fn a_tool_outside_the_expected_categories_is_neither_missed_nor_called() {
+    let project = |categories: &str| {
+        Project::new(&["a", "b", "c --without add"], HELLO)
+            .file(
+                "specs/add.yaml",
+                "{ tool: add, category: sums, cases: [{ name: none }] }",
+            )
+            .configure_server("b", "expectedCategories: [text]")
+            .configure_server("c", &format!("expectedCategories: [{categories}]"))
+    };
+    let (lenient, arguments) = (project("text"), "--tools add,echo --max-calls 1");
+    let run = diff(&lenient, arguments).exits(0);
+    run.says(&["Not compared on c, as outside its `expectedCategories`: add."]);
+    assert!(lenient.was_sent(r#""name":"echo""#) && !lenient.was_sent(r#""name":"add""#));
+    let run = diff(&project("text, sums"), arguments).exits(1);
+    assert_eq!(run.column("surface", "toolName"), ["add"]);
 }
 
 #[test]
