@@ -4,7 +4,7 @@ mod baseline;
 
 use serde_json::{Value, json};
 
-use crate::support::{HELLO, Project, Run, items};
+use crate::support::{HELLO, Project, Run, assert_kept, items};
 
 /// With all its tools on one page, the test server is sound.
 const SOUND: &str = "test-server --page-size 99";
@@ -13,6 +13,21 @@ fn gate(project: &Project, arguments: &str) -> Run {
     project.parity(&format!(
         "gate --no-history --output-dir out --timeout 10m --max-latency 10m {arguments}"
     ))
+}
+
+/// A config of the server `open`, and of `closed`, which wants the token in `ENTRY`.
+fn over_http() -> Project {
+    let config = "
+        implementations:
+          open:
+            command: test-server --page-size 99 --http {{ port }}
+            url: http://127.0.0.1:{{ port }}/mcp
+          closed:
+            command: test-server --page-size 99 --http {{ port }} --token open-sesame
+            url: http://127.0.0.1:{{ port }}/mcp
+    ";
+    let project = Project::empty().file("parity.yaml", config);
+    project.env("ENTRY", "open-sesame")
 }
 
 fn reasons(run: &Run) -> Vec<&str> {
@@ -140,29 +155,17 @@ fn a_list_that_does_not_end_is_not_ready() {
 
 #[test]
 fn a_protected_server_needs_credentials_which_reach_no_report() {
-    let config = "
-        version: 1
-        implementations:
-          a:
-            command: test-server
-            args: [--http, '{{ port }}', --token, open-sesame, --page-size, '99']
-            url: http://127.0.0.1:{{ port }}/mcp
-    ";
-    let project = Project::empty()
-        .file("parity.yaml", config)
-        .env("ENTRY", "open-sesame");
-    let refused = gate(&project, "--fail-on-severity none").exits(4);
+    let project = over_http();
+    let refused = gate(&project, "closed --fail-on-severity none").exits(4);
     assert_eq!(refused.report["decision"], "authorization-required");
-    let run = gate(&project, "--bearer-token-env ENTRY").exits(0);
+    let run = gate(&project, "closed --bearer-token-env ENTRY").exits(0);
     let authorization = &inventory(&run)["authorization"];
     assert_eq!(authorization["access"], "protected");
     assert!(
         authorization["resourceMetadata"].is_object(),
         "{authorization}"
     );
-    for file in ["out/report.json", "out/report.md", "out/report.html"] {
-        assert!(!project.read(file).contains("open-sesame"), "{file}");
-    }
+    assert_kept("open-sesame", &project, run);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use crate::support::{HELLO, Project, Run};
+use crate::support::{HELLO, Project, assert_kept};
 
 const SECRET: &str = "planted-7f3a9c1e5b";
 
@@ -14,14 +14,6 @@ const LEAKING: &str = "
           - { call: crash, input: { status: 1, stderr: 'rejected {{ token }}' } }
 ";
 
-#[track_caller]
-fn assert_kept(project: &Project, run: Run) {
-    run.never_says(SECRET);
-    for file in ["out/report.json", "out/report.html"] {
-        assert!(!project.read(file).contains(SECRET), "{file}");
-    }
-}
-
 #[test]
 fn a_secret_reaches_no_output_wherever_it_was_set() {
     let project = || Project::new(&["a"], LEAKING).env("DEBUG", "mcp:*");
@@ -35,7 +27,7 @@ fn a_secret_reaches_no_output_wherever_it_was_set() {
     ] {
         let run = project.test(arguments).exits(1);
         assert!(project.was_sent(&format!("rejected {SECRET}")));
-        assert_kept(&project, run);
+        assert_kept(SECRET, &project, run);
     }
 }
 
@@ -51,7 +43,7 @@ fn secrets_are_removed_only_after_comparing() {
         .configure_server("b", &format!("env: {{ DB_PASSWORD: {SECRET}-b }}"));
     let run = project.test("").exits(1);
     assert_eq!(run.verdicts(), ["diverge"]);
-    assert_kept(&project, run);
+    assert_kept(SECRET, &project, run);
 }
 
 #[test]
@@ -60,8 +52,12 @@ fn a_server_that_fails_to_start_leaks_no_secret() {
         .configure_server("b", "prepare: 'echo refused $API_KEY; exit 1'")
         .env("API_KEY", SECRET);
     let causes = ["invalid value", "refused"];
-    assert_kept(&project, project.test("").exits(3).says(&causes));
-    assert_kept(&project, project.validate("a b").exits(3).says(&causes));
+    assert_kept(SECRET, &project, project.test("").exits(3).says(&causes));
+    assert_kept(
+        SECRET,
+        &project,
+        project.validate("a b").exits(3).says(&causes),
+    );
 }
 
 #[test]

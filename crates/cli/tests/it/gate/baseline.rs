@@ -6,14 +6,8 @@ use std::thread;
 
 use serde_json::{Value, json};
 
+use super::{SOUND, gate, over_http};
 use crate::support::{Project, Run, items};
-
-/// With all its tools on one page, the test server is sound.
-const OLD: &str = "test-server --page-size 99";
-
-fn gate(project: &Project, arguments: &str) -> Run {
-    project.parity(&format!("gate --timeout 10m --max-latency 10m {arguments}"))
-}
 
 /// A loaded machine can make either version seem slower.
 fn changes(run: &Run) -> Vec<&Value> {
@@ -29,12 +23,8 @@ fn rules(run: &Run) -> Vec<&Value> {
 #[test]
 fn a_breaking_change_since_a_server_blocks_and_shows_a_call() {
     let project = Project::empty();
-    let new = format!("{OLD} --without add --rename-arg text=words");
-    let run = gate(
-        &project,
-        &format!("--output-dir out --baseline '{OLD}' -- {new}"),
-    )
-    .exits(1);
+    let new = format!("{SOUND} --without add --rename-arg text=words");
+    let run = gate(&project, &format!("--baseline '{SOUND}' -- {new}")).exits(1);
     assert_eq!(run.report["decision"], "blocked");
     assert_eq!(run.report["implementations"], json!(["server"]));
     let of_echo = |change: &&Value| change["subject"] == "tool echo" && change["path"] == "$.words";
@@ -61,11 +51,11 @@ fn a_breaking_change_since_a_server_blocks_and_shows_a_call() {
 #[test]
 fn a_saved_report_is_a_baseline_as_a_file_a_folder_or_a_url() {
     let project = Project::empty();
-    gate(
-        &project,
-        &format!("--output-dir old -- {OLD} --without add"),
-    )
-    .exits(0);
+    project
+        .parity(&format!(
+            "gate --max-latency 10m --output-dir old -- {SOUND} --without add"
+        ))
+        .exits(0);
     let saved = project.read("old/report.json");
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!(
@@ -88,32 +78,29 @@ fn a_saved_report_is_a_baseline_as_a_file_a_folder_or_a_url() {
         }
     });
     for baseline in ["old/report.json", "old", &url] {
-        let run = gate(
-            &project,
-            &format!("--output-dir out --baseline '{baseline}' -- {OLD}"),
-        );
+        let run = gate(&project, &format!("--baseline '{baseline}' -- {SOUND}"));
         assert_eq!(rules(&run), ["tool-added"], "{baseline}");
         run.exits(0).says(&["- safe: tool add: is new"]);
     }
-    let gone = gate(&project, &format!("--baseline '{url}' -- {OLD}")).exits(3);
+    let gone = gate(&project, &format!("--baseline '{url}' -- {SOUND}")).exits(3);
     gone.says(&["cannot get", "HTTP 404"]).never_says("hush");
 }
 
 #[test]
 fn a_baseline_that_is_of_no_use_never_passes() {
     let project = Project::empty().file("other.json", "{}");
-    project.parity(&format!("validate --output-dir checked -- {OLD}"));
-    gate(&project, &format!("--output-dir two 'a={OLD}' 'b={OLD}'"));
+    project.parity(&format!("validate --output-dir checked -- {SOUND}"));
+    project.parity(&format!("gate --output-dir two 'a={SOUND}' 'b={SOUND}'"));
     for (baseline, complaint) in [
         ("missing.json", "cannot read missing.json"),
         ("other.json", "is not a JSON report"),
         ("checked", "is not from `parity gate`"),
         ("two", "has no server `server`"),
     ] {
-        let run = gate(&project, &format!("--baseline {baseline} -- {OLD}"));
+        let run = gate(&project, &format!("--baseline {baseline} -- {SOUND}"));
         run.exits(2).says(&[complaint]);
     }
-    let arguments = format!("--output-dir out --baseline '{OLD} --fault fail-start' -- {OLD}");
+    let arguments = format!("--baseline '{SOUND} --fault fail-start' -- {SOUND}");
     let run = gate(&project, &arguments).exits(1);
     assert_eq!(run.report["decision"], "unknown");
     run.says(&["baseline/not-compared"]);
@@ -121,36 +108,16 @@ fn a_baseline_that_is_of_no_use_never_passes() {
 
 #[test]
 fn newly_required_authorization_and_a_dropped_handshake_block() {
-    let config = "
-        implementations:
-          open:
-            command: test-server
-            args: [--http, '{{ port }}', --page-size, '99']
-            url: http://127.0.0.1:{{ port }}/mcp
-          closed:
-            command: test-server
-            args: [--http, '{{ port }}', --token, open-sesame, --page-size, '99']
-            url: http://127.0.0.1:{{ port }}/mcp
-    ";
-    let project = Project::empty()
-        .file("parity.yaml", config)
-        .env("ENTRY", "open-sesame");
+    let project = over_http();
     for (flags, exit) in [("", 4), ("--bearer-token-env closed=ENTRY", 1)] {
-        let run = gate(
-            &project,
-            &format!("closed --baseline open --output-dir out {flags}"),
-        );
+        let run = gate(&project, &format!("closed --baseline open {flags}"));
         assert_eq!(rules(&run), ["authorization-required"]);
         assert_eq!(run.exits(exit).report["decision"], "blocked");
     }
     let (old, new) = (
-        format!("{OLD} --revisions 2025-06-18"),
-        format!("{OLD} --revisions 2026-07-28"),
+        format!("{SOUND} --revisions 2025-06-18"),
+        format!("{SOUND} --revisions 2026-07-28"),
     );
-    let run = gate(
-        &project,
-        &format!("--output-dir out --baseline '{old}' -- {new}"),
-    )
-    .exits(1);
+    let run = gate(&project, &format!("--baseline '{old}' -- {new}")).exits(1);
     assert_eq!(rules(&run)[0], "revision-dropped");
 }

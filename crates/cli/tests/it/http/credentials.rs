@@ -1,7 +1,7 @@
 //! Credentials reach the server that they are for, and nothing else.
 
 use super::{Listener, assert_rules, launching, lines};
-use crate::support::{HELLO, Project, Run};
+use crate::support::{HELLO, Project, assert_kept};
 
 const SECRET: &str = "planted-5d1c8e2b7a";
 /// Each flag, and the header that it must make. The variable is not named like a secret.
@@ -14,14 +14,6 @@ const WAYS: [(&str, &str, &str); 3] = [
 fn project(spec: &str) -> Project {
     let project = Project::empty().file("spec.yaml", spec);
     project.env("PLANTED", SECRET).env("DEBUG", "mcp:*")
-}
-
-#[track_caller]
-fn assert_kept(project: &Project, run: Run) {
-    run.never_says(SECRET);
-    for file in ["out/report.json", "out/report.html"] {
-        assert!(!project.read(file).contains(SECRET), "{file}");
-    }
 }
 
 #[test]
@@ -38,12 +30,13 @@ fn each_flag_lets_parity_in_and_its_value_is_never_shown() {
         let server = Listener::start(&format!("--token {SECRET} {transport}"));
         let (project, url) = (project(spec), format!("{}/mcp", server.origin));
         let run = project.test(&format!("spec.yaml -v --server {url} {flag}"));
-        assert_kept(&project, run.exits(1).says(&["[redacted"]));
+        assert_kept(SECRET, &project, run.exits(1).says(&["[redacted"]));
         let value = format!("{scheme}{SECRET}");
         for request in server.received() {
             assert_eq!(request.header(header), Some(&*value), "{request:?}");
         }
         assert_kept(
+            SECRET,
             &project,
             project.validate(&format!("-v {url} {flag}")).exits(0),
         );
@@ -57,6 +50,7 @@ fn a_refused_credential_is_exit_4_and_is_not_shown_though_the_server_repeats_it(
     for (flag, ..) in WAYS {
         let run = project.validate(&format!("-v {}/mcp {flag}", server.origin));
         assert_kept(
+            SECRET,
             &project,
             run.exits(4).says(&["401", "Not a valid token: [redacted"]),
         );

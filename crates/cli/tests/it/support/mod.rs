@@ -23,6 +23,17 @@ pub(crate) const B_DIFFERS: &str = "
         input: { text: grey, variants: { b: { text: silver } } }
 ";
 
+/// The secret is in nothing that the run printed or saved.
+#[track_caller]
+pub(crate) fn assert_kept(secret: &str, project: &Project, run: Run) {
+    run.never_says(secret);
+    for entry in std::fs::read_dir(project.path("out")).unwrap() {
+        let path = entry.unwrap().path();
+        let saved = std::fs::read_to_string(&path).unwrap();
+        assert!(!saved.contains(secret), "{}", path.display());
+    }
+}
+
 /// Wherever the lines were wrapped.
 #[track_caller]
 pub(crate) fn assert_mentions(text: &str, phrases: &[&str]) {
