@@ -1,7 +1,7 @@
 //! One place where a rule of the gate's own is broken, and the finding that tells of it.
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Finding, Inventory, Json, Level, excerpt};
+use mcp_parity_model::{Finding, Inventory, Json, Level, Severity, excerpt};
 
 const MAX_NAME: usize = 128;
 const MAX_POINTER: usize = 300;
@@ -59,6 +59,15 @@ impl Breach {
             self.what.clone(),
         ]
         .concat()
+    }
+}
+
+/// The level of the findings behind a reason. With no severity, they give no reason.
+pub(crate) fn level_of(severity: Option<Severity>) -> Level {
+    match severity {
+        Some(Severity::High) => Level::Error,
+        Some(_) => Level::Warning,
+        None => Level::Note,
     }
 }
 

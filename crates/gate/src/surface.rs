@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
 
-use mcp_parity_model::{Concern, Inventory, Json, Level, Reason, Severity, excerpt, pointer};
+use mcp_parity_model::{Concern, Inventory, Json, Reason, Severity, excerpt, pointer};
 use regex::Regex;
 
-use crate::breach::{Breach, findings, named_tools, open_places};
+use crate::breach::{Breach, findings, level_of, named_tools, open_places};
 use crate::decision::Verdicts;
 
 const BYTES_PER_TOKEN: usize = 4;
@@ -124,11 +124,7 @@ pub(crate) fn judge(
     verdicts: &mut Verdicts,
 ) {
     for rule in RULES {
-        let level = match rule.severity {
-            Some(Severity::High) => Level::Error,
-            Some(_) => Level::Warning,
-            None => Level::Note,
-        };
+        let level = level_of(rule.severity);
         let breaches = (rule.check)(inventory, limit);
         let found = verdicts.add(findings(id, rule.id, level, rule.fix, breaches));
         let places = open_places(found, rule.fix);

@@ -133,10 +133,7 @@ fn texts(text: &Text) -> Vec<Json> {
         at_bounds.extend(short_limit.map(|max| "😀".repeat(max).into()));
         all = interleave(vec![all, at_bounds]);
     }
-    all.retain(|value| {
-        let length = value.as_str().map_or(0, |text| text.chars().count());
-        length >= text.min && text.max.is_none_or(|max| length <= max)
-    });
+    all.retain(|value| text.holds_length_of(value.as_str().unwrap_or_default()));
     all
 }
 

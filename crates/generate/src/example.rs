@@ -14,7 +14,11 @@ const MAX_SIZE: usize = 64 * 1024;
 /// The result can be invalid if the schema is contradictory, excludes values with `not` or `if`,
 /// or demands more than 64 KiB.
 pub fn example_arguments(schema: &Json) -> Json {
-    match example(&Shape::of(schema)) {
+    arguments_of(&Shape::of(schema))
+}
+
+pub(crate) fn arguments_of(shape: &Shape) -> Json {
+    match example(shape) {
         arguments @ Json::Object(_) => arguments,
         _ => Json::Object(Object::new()),
     }
@@ -106,10 +110,7 @@ fn number(range: &Range, variant: usize) -> Json {
 }
 
 fn string(text: &Text, variant: usize) -> String {
-    let fits = |candidate: &String| {
-        let length = candidate.chars().count();
-        length >= text.min && text.max.is_none_or(|max| length <= max)
-    };
+    let fits = |candidate: &String| text.holds_length_of(candidate);
     let samples = formats::samples(text.format.as_deref().unwrap_or_default());
     if let Some(sample) = samples.get(variant) {
         return (*sample).to_owned();

@@ -2,12 +2,12 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use mcp_parity_model::{Json, Object};
+use mcp_parity_model::Json;
 
 use crate::breach::wrong_values;
 use crate::dice::Dice;
 use crate::edges::{edges, interleave};
-use crate::example::example;
+use crate::example::arguments_of;
 use crate::known::Known;
 use crate::pattern;
 use crate::related::{related, respelled};
@@ -73,10 +73,7 @@ impl Reading {
     }
 
     pub(crate) fn example(&self) -> Json {
-        match example(&self.shape) {
-            arguments @ Json::Object(_) => arguments,
-            _ => Json::Object(Object::new()),
-        }
+        arguments_of(&self.shape)
     }
 
     pub(crate) fn look_at(&mut self, tool: &str, known: &Known) {

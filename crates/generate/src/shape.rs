@@ -124,6 +124,13 @@ impl List {
     }
 }
 
+impl Text {
+    pub(crate) fn holds_length_of(&self, text: &str) -> bool {
+        let length = text.chars().count();
+        length >= self.min && self.max.is_none_or(|max| length <= max)
+    }
+}
+
 impl Range {
     pub(crate) fn holds(&self, number: &Number) -> bool {
         let above = |low: &Bound| *number > low.value || (!low.exclusive && *number == low.value);

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use regex::Regex;
+use url::{Host, Url};
 
 fn grammar(pattern: &str) -> Regex {
     Regex::new(&format!("^(?:{pattern})$")).expect("the pattern is fixed and valid")
@@ -13,6 +14,16 @@ fn grammar(pattern: &str) -> Regex {
 /// RFC 3986, with a scheme.
 pub(crate) fn is_uri(text: &str) -> bool {
     fluent_uri::Uri::parse(text).is_ok()
+}
+
+/// Whether a URL's host is this machine. RFC 6761 keeps the names under `localhost` for it.
+pub(crate) fn is_loopback(url: &str) -> bool {
+    Url::parse(url).is_ok_and(|url| match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    })
 }
 
 /// RFC 4648, padded.

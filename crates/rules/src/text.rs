@@ -29,10 +29,15 @@ pub(crate) fn show(value: &Json) -> String {
     }
 }
 
+/// A name without its case and punctuation.
+fn letters(name: &str) -> String {
+    let letters = name.chars().filter(char::is_ascii_alphanumeric);
+    letters.map(|c| c.to_ascii_lowercase()).collect()
+}
+
 /// Whether a name contains one of the `words`, whatever its case and punctuation.
 pub(crate) fn mentions(name: &str, words: &[&str]) -> bool {
-    let letters = name.chars().filter(char::is_ascii_alphanumeric);
-    let letters: String = letters.map(|c| c.to_ascii_lowercase()).collect();
+    let letters = letters(name);
     words.iter().any(|word| letters.contains(word))
 }
 
@@ -45,8 +50,7 @@ pub(crate) fn looks_made_up(name: &str) -> bool {
 
 /// Whether a field's name says that it holds a credential or payment detail.
 pub(crate) fn looks_secret(name: &str) -> bool {
-    let letters = name.chars().filter(char::is_ascii_alphanumeric);
-    let letters: String = letters.map(|c| c.to_ascii_lowercase()).collect();
+    let letters = letters(name);
     let endings = "password passphrase secret apikey privatekey accesstoken authtoken apitoken \
                    bearertoken refreshtoken cardnumber creditcard cvv";
     endings.split(' ').any(|ending| letters.ends_with(ending))

@@ -4,12 +4,12 @@ mod check;
 mod data;
 mod schema_check;
 
-use mcp_parity_model::{Concern, Finding, HostFit, Level, Objection, Reason, Reception, Severity};
+use mcp_parity_model::{Concern, Finding, HostFit, Objection, Reason, Reception, Severity};
 
 pub(crate) use self::check::Subject;
 pub(crate) use self::data::DATA;
 use self::data::{Evidence, Host, Rule};
-use crate::breach::{broken_rule, findings, open_places};
+use crate::breach::{broken_rule, findings, level_of, open_places};
 use crate::decision::Verdicts;
 
 /// The names that `Policy::clients` may hold: each host's id, and those of groups of hosts.
@@ -53,11 +53,7 @@ pub(crate) fn judge(
         let Some(gravest) = stands.first() else {
             continue;
         };
-        let level = match gravest.severity {
-            Some(Severity::High) => Level::Error,
-            Some(_) => Level::Warning,
-            None => Level::Note,
-        };
+        let level = level_of(gravest.severity);
         let breaches = rule.check.breaches(subject);
         let found = verdicts.add(findings(subject.id, &rule.id, level, &rule.fix, breaches));
         stands

@@ -4,7 +4,7 @@ use fluent_uri::Uri;
 use mcp_parity_model::Json;
 
 use crate::call::{Call, Notice};
-use crate::formats::is_uri;
+use crate::formats::{is_loopback, is_uri};
 use crate::judge::Judge;
 use crate::message::{ELICITATION_REQUIRED, Lenient};
 use crate::recent::Recent;
@@ -51,14 +51,9 @@ pub(crate) fn check_url(url: &Json, place: &Place, judge: &mut Judge) {
         !authority.is_some_and(|authority| authority.has_userinfo()),
         || "an elicitation's URL has credentials in it",
     );
-    let host = authority
-        .map(|authority| authority.host())
-        .unwrap_or_default();
-    let is_local =
-        matches!(host, "localhost" | "127.0.0.1" | "[::1]") || host.ends_with(".localhost");
     judge.require(
         URL_HYGIENE,
-        is_local || uri.scheme().as_str().eq_ignore_ascii_case("https"),
+        is_loopback(uri.as_str()) || uri.scheme().as_str().eq_ignore_ascii_case("https"),
         || "an elicitation's URL does not use HTTPS",
     );
 }

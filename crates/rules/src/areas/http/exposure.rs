@@ -4,7 +4,8 @@ use std::net::IpAddr;
 
 use mcp_parity_model::Level;
 
-use super::response::{Response, is_loopback};
+use super::response::Response;
+use crate::formats::is_loopback;
 use crate::judge::Judge;
 use crate::rule::rules;
 use crate::text::quote;

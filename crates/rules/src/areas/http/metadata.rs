@@ -3,7 +3,7 @@
 use mcp_parity_model::{Json, Level, Protection, challenge_parameter};
 use url::Url;
 
-use super::response::is_loopback;
+use crate::formats::is_loopback;
 use crate::judge::Judge;
 use crate::message::Lenient;
 use crate::rule::{R2, R5, rules};

@@ -1,7 +1,6 @@
 //! An HTTP exchange, as the checks want to see it.
 
 use mcp_parity_model::{HttpExchange, Json};
-use url::{Host, Url};
 
 use crate::call::describe;
 use crate::message::{Lenient, NULL, is_id};
@@ -69,13 +68,4 @@ impl<'a> Response<'a> {
 
 pub(super) fn is_busy(status: u16) -> bool {
     matches!(status, 409 | 423 | 429 | 503)
-}
-
-pub(super) fn is_loopback(url: &str) -> bool {
-    Url::parse(url).is_ok_and(|url| match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    })
 }

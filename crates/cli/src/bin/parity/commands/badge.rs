@@ -39,7 +39,7 @@ pub(crate) struct BadgeArgs {
 }
 
 pub(crate) fn run(global: &GlobalArgs, args: &BadgeArgs) -> Result<Exit, Problem> {
-    let (name, report) = load(&args.report)?;
+    let (name, report) = super::report::load(&args.report)?;
     let badge = match (
         decision(&report, args.server.as_deref())?,
         &report.exploration,
@@ -76,16 +76,6 @@ pub(crate) fn run(global: &GlobalArgs, args: &BadgeArgs) -> Result<Exit, Problem
         writeln!(out, "\nreStructuredText\n{}", snippets.rst)
     })?;
     Ok(Exit::Success)
-}
-
-fn load(path: &Path) -> Result<(String, Report), Problem> {
-    let file = match path.is_dir() {
-        true => path.join("report.json"),
-        false => path.to_owned(),
-    };
-    let report =
-        mcp_parity_report::load(&file).map_err(|cause| Problem::Usage(cause.to_string()))?;
-    Ok((file.display().to_string(), report))
 }
 
 fn decision(report: &Report, server: Option<&str>) -> Result<Option<Decision>, Problem> {

@@ -51,7 +51,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &ReportArgs) -> Result<Exit, Proble
     Ok(report.exit_code)
 }
 
-fn load(path: &Path) -> Result<(String, Report), Problem> {
+/// A report or its folder, with the name of its file.
+pub(super) fn load(path: &Path) -> Result<(String, Report), Problem> {
     let file = match path.is_dir() {
         true => path.join("report.json"),
         false => path.to_owned(),
