@@ -29,6 +29,7 @@ struct Row {
     id: String,
     bar: ProgressBar,
     failures: usize,
+    doing: String,
     /// False for a server that will run no case; its row keeps saying why.
     usable: bool,
 }
@@ -74,7 +75,7 @@ impl Bars {
                 failed,
             } => self.count(implementation, failed),
             Event::Interrupted => {
-                for row in self.rows().iter().filter(|row| row.usable) {
+                for row in self.rows().iter_mut().filter(|row| row.usable) {
                     self.show(row, "stopping");
                 }
             }
@@ -112,6 +113,7 @@ impl Bars {
                 id: id.clone(),
                 bar,
                 failures: 0,
+                doing: String::new(),
                 usable: true,
             }
         }));
@@ -138,7 +140,9 @@ impl Bars {
             row.bar.inc(1);
             let is_done = row.bar.length() == Some(row.bar.position());
             if is_done || failed {
-                self.show(row, if is_done { "done" } else { "" });
+                // The next case may have started already.
+                let doing = std::mem::take(&mut row.doing);
+                self.show(row, if is_done { "done" } else { &doing });
             }
         }
     }
@@ -150,12 +154,13 @@ impl Bars {
         }
     }
 
-    fn show(&self, row: &Row, doing: &str) {
+    fn show(&self, row: &mut Row, doing: &str) {
+        row.doing = clip(doing, 200);
         let mut line = Line::default();
         if row.failures > 0 {
             line = line.styled(BAD, format!("{} failed  ", row.failures));
         }
-        let line = line.text(clip(doing, 200));
+        let line = line.text(&row.doing);
         row.bar.set_message(line.render(self.colour));
     }
 
@@ -200,12 +205,12 @@ mod tests {
                     revision: None,
                     cases: Some(3),
                 },
-                finished("rust", true),
                 finished("go", false),
                 Event::CaseStarted {
                     implementation: "rust",
                     case_id: "a/\x1b[2J",
                 },
+                finished("rust", true),
             ] {
                 bars.update(event);
             }

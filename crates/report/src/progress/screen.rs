@@ -52,3 +52,21 @@ impl TermLike for Screen {
         self.0.clear_line()
     }
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use indicatif::{ProgressBar, ProgressDrawTarget};
+
+    use super::*;
+
+    #[test]
+    fn a_bar_leaves_the_cursor_at_its_start() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let term = Term::read_write_pair(file.reopen().unwrap(), file.reopen().unwrap());
+        let target = ProgressDrawTarget::term_like(Box::new(Screen(term)));
+        let bar = ProgressBar::with_draw_target(Some(7), target);
+        bar.tick();
+        let drawn = std::fs::read_to_string(&file).unwrap();
+        assert!(drawn.contains("0/7") && drawn.ends_with('\r'), "{drawn:?}");
+    }
+}
