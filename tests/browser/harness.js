@@ -47,21 +47,39 @@ export function report(name, exitCode, args) {
   };
 }
 
-/** A test that gets `open`. It also fails on a script error, a refusal by the CSP, or a request. */
+/** The page of all tests that need no options: to start a new one takes longer than most tests. */
+let sharedPage;
+
+async function newPage(options) {
+  const page = await (await browser.newContext(options)).newPage();
+  page.setDefaultTimeout(15_000);
+  return page;
+}
+
+/** Notes each script error, refusal by the CSP, and request for anything but `url`. */
+function watch(page, url, problems) {
+  const listeners = {
+    pageerror: (error) => problems.push(error.message),
+    console: (message) => message.type() === "error" && problems.push(message.text()),
+    request: (sent) => sent.url().startsWith(url) || problems.push(`requested ${sent.url()}`),
+  };
+  for (const [event, listener] of Object.entries(listeners)) {
+    page.removeAllListeners(event).on(event, listener);
+  }
+}
+
+/** A test that gets `open`, and fails on any problem of a page. Without options, `open` loads the
+ * page in the place of the last one. */
 export function pageTest(name, body) {
   test(name, { skip }, async (t) => {
     const problems = [];
-    const open = async (url, fragment = {}, options = {}) => {
-      const context = await browser.newContext(options);
-      t.after(() => context.close());
-      const page = await context.newPage();
-      page.setDefaultTimeout(15_000);
-      page.on("pageerror", (error) => problems.push(error.message));
-      page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
-      page.on("request", (request) => {
-        if (!request.url().startsWith(url)) problems.push(`requested ${request.url()}`);
-      });
-      await page.goto(`${url}#${new URLSearchParams(fragment)}`);
+    const open = async (url, fragment = {}, options = undefined) => {
+      const page = options ? await newPage(options) : (sharedPage ??= await newPage());
+      if (options) t.after(() => page.context().close());
+      watch(page, url, problems);
+      const hasLoaded = await page.goto(`${url}#${new URLSearchParams(fragment)}`);
+      // Only the fragment differed.
+      if (!hasLoaded) await page.reload();
       assert.deepEqual(problems, []);
       return page;
     };
