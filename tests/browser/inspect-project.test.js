@@ -1,11 +1,11 @@
 // What the inspector keeps in a project: cases, cards, reports and history.
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 import { TEST_SERVER } from "../oauth/servers.js";
 import { GREETINGS, field, inspectorTest, pick, press } from "./inspector.js";
-import { send, shows, testServer, visit } from "./inspector.js";
+import { scripted, send, shows, testServer, visit } from "./inspector.js";
 
 const two = { servers: scripted(["a", "b"]) };
 
@@ -137,10 +137,13 @@ inspectorTest(
     const history = page.getByRole("table", { name: "History" }).locator("tbody tr");
     await press(history.first(), "Drift");
     await shows(page, "Drift of x, from 1 to 2");
-    await shows(page, /^breaking .*add/);
+    await shows(page, /^✗breaking .*add/);
     const exported = await history.first().getByRole("link", { name: "JSON" }).getAttribute("href");
     const { gate } = await (await page.request.get(new URL(exported, page.url()).href)).json();
     assert.equal(gate[0].implementation, "x");
+    // A report that has lost its page can still be deleted.
+    const folder = join(root, "reports/inspect");
+    rmSync(join(folder, readdirSync(folder).sort().at(-1), "report.html"));
     for (const [rows, left] of [
       [history, 1],
       [reports, 5],
@@ -149,6 +152,6 @@ inspectorTest(
       await press(page.getByRole("dialog"), "Delete");
       await rows.nth(left).waitFor({ state: "detached" });
     }
-    assert.equal(readdirSync(join(root, "reports/inspect")).length, 5);
+    assert.equal(readdirSync(folder).length, 5);
   },
 );

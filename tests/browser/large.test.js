@@ -50,6 +50,6 @@ pageTest("a report that was cut short says so where a case is missing", async (o
   for (const n of [149, Number(/.*data-first="(\d+)"/s.exec(whole)[1]) - 1]) {
     const page = await open(pathToFileURL(cut).href, { case: `say/n${n}` });
     await page.getByText("This file is cut short").waitFor();
-    assert.deepEqual(await texts(page, ".case code"), ["parity report report.json"]);
+    assert.deepEqual(await texts(page, ".case code"), ["parity report"]);
   }
 });

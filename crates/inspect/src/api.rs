@@ -7,7 +7,7 @@ use serde_json::from_slice;
 
 use crate::app::App;
 use crate::http::{Body, Refusal, not_found};
-use crate::{call, catalog, dashboards, history, remote, runs, save_case, seat};
+use crate::{call, catalog, dashboards, history, remote, runs, save_case, seat, specs};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +38,7 @@ pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body
         }
         "questions" => Body::json(app.redacted(app.desk.questions())),
         "questions/answer" => Body::json(app.desk.answer(from_slice(body)?)?),
-        "specs" => Body::json(save_case::spec_files(app)),
+        "specs" => Body::json(specs::spec_files(app)),
         "specs/add" => Body::json(save_case::save(app, from_slice(body)?)?),
         "dashboards" => Body::json(dashboards::load(app)?),
         "dashboards/save" => Body::json(dashboards::save(app, from_slice(body)?)?),

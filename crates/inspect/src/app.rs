@@ -8,7 +8,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use mcp_parity_model::{Revision, Texts};
+use mcp_parity_model::{Json, Revision, Texts};
+use mcp_parity_record::without_secrets;
 use mcp_parity_runner::{Judge, Session};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -105,6 +106,18 @@ impl App {
             }
         }
         item
+    }
+
+    /// Refuses to store `value` if anything in it is, or looks like, a secret.
+    pub(crate) fn check_no_secret(&self, value: &Json) -> Result<(), Refusal> {
+        let shown = without_secrets(&self.redacted(value.clone()));
+        if shown == *value {
+            return Ok(());
+        }
+        let shown = shown.to_string();
+        let name = shown.split("[redacted ").nth(1).unwrap_or_default();
+        let name = name.split(']').next().unwrap_or_default();
+        Err(format!("Nothing was saved: it would store what looks like a secret ({name}).").into())
     }
 
     fn state(&self) -> Value {

@@ -10,7 +10,6 @@ use crate::catalog::Kind;
 use crate::guard::hex;
 use crate::http::Refusal;
 use crate::project;
-use crate::save_case::check_no_secret;
 
 const FILE: &str = "parity.dashboards.json";
 const VERSION: u32 = 1;
@@ -86,7 +85,7 @@ pub(crate) fn save(app: &App, edition: Edition) -> Result<Value, Refusal> {
         dashboards: edition.dashboards,
     };
     let text = serde_json::to_string_pretty(&file)? + "\n";
-    check_no_secret(app, &Json::parse(&text)?)?;
+    app.check_no_secret(&Json::parse(&text)?)?;
     project::write(&path, &text)?;
     Ok(json!({ "mark": mark(Some(&text)) }))
 }

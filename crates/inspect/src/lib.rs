@@ -22,6 +22,7 @@ mod runs;
 mod save_case;
 mod seat;
 mod spec_text;
+mod specs;
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};

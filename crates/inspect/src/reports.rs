@@ -148,8 +148,9 @@ impl Reports {
             return Err(not_found());
         }
         let folder = self.folder_of(id);
-        for name in FILES {
-            fs::remove_file(folder.join(name))?;
+        let files = FILES.map(|name| folder.join(name));
+        for file in files.iter().filter(|file| file.exists()) {
+            fs::remove_file(file)?;
         }
         // It stays if the user has put something else there.
         let _ = fs::remove_dir(folder);

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use mcp_parity_model::{Json, Object, Outcome, Texts};
-use mcp_parity_record::{steady_expectation, without_secrets};
-use mcp_parity_spec::{CaseDraft, Mistakes, Spec, StepDraft, escape_templates, load_specs};
+use mcp_parity_record::steady_expectation;
+use mcp_parity_spec::{CaseDraft, Spec, StepDraft, escape_templates, load_specs};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -12,6 +12,7 @@ use crate::app::App;
 use crate::call::{Call, Made, Part};
 use crate::catalog::Kind;
 use crate::http::Refusal;
+use crate::specs::configured_specs;
 use crate::{project, spec_text};
 
 const WORKSPACE: &str = "{{ workspace }}";
@@ -36,46 +37,6 @@ enum Expectation {
     Answer,
     Outcome,
     Agreement,
-}
-
-/// The config's specs. One of its folders may not exist until a case is saved there.
-pub(crate) fn configured_specs(app: &App) -> Result<Vec<Spec>, Mistakes> {
-    let holds_specs = |path: &&PathBuf| {
-        path.is_file() || std::fs::read_dir(path).is_ok_and(|mut all| all.next().is_some())
-    };
-    let paths = app.options.config.specs.iter().filter(holds_specs);
-    load_specs(&Vec::from_iter(paths.cloned()), None)
-}
-
-fn real_path(spec: &Spec) -> Option<PathBuf> {
-    spec.path.as_ref()?.canonicalize().ok()
-}
-
-pub(crate) fn file_name(app: &App, spec: &Spec) -> Option<String> {
-    app.project.relative(&real_path(spec)?)
-}
-
-/// Each spec's file and tool, and the folder for a new one.
-pub(crate) fn spec_files(app: &App) -> Value {
-    let specs = configured_specs(app).unwrap_or_default();
-    let files = specs
-        .iter()
-        .filter_map(|spec| Some(json!({ "file": file_name(app, spec)?, "tool": spec.tool })));
-    let mut folders = app.options.config.specs.iter().filter(|p| !p.is_file());
-    let folder = folders.find_map(|folder| app.project.relative(folder));
-    json!({ "specs": Vec::from_iter(files), "folder": folder.as_deref().unwrap_or("specs") })
-}
-
-/// Refuses to store `value` if anything in it is, or looks like, a secret.
-pub(crate) fn check_no_secret(app: &App, value: &Json) -> Result<(), Refusal> {
-    let shown = without_secrets(&app.redacted(value.clone()));
-    if shown == *value {
-        return Ok(());
-    }
-    let shown = shown.to_string();
-    let name = shown.split("[redacted ").nth(1).unwrap_or_default();
-    let name = name.split(']').next().unwrap_or_default();
-    Err(format!("Nothing was saved: it would store what looks like a secret ({name}).").into())
 }
 
 pub(crate) fn save(app: &App, saving: Saving) -> Result<Value, Refusal> {
@@ -151,7 +112,7 @@ fn draft(
         step = step.with("answer", escape_templates(script(model)));
     }
     let written = [name.into(), Json::Object(step.keys.clone())];
-    check_no_secret(app, &Json::Array(written.into()))?;
+    app.check_no_secret(&Json::Array(written.into()))?;
     step = match (saving.expect, model.seen.outcome) {
         (Expectation::Agreement, _) => step.expecting("success", "any".into()),
         (_, outcome) if outcome.is_refusal() => step.expecting("success", Json::Bool(false)),

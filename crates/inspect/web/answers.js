@@ -1,9 +1,9 @@
 // A call in flight, and its answers side by side. The binary has judged them; this only shows it.
 import { batches, copyable, el, fold, sentence } from "../../report/web/dom.js";
-import { badge, counted, elapsed, groupLetter, stateLabel } from "../../report/web/labels.js";
+import { badge, counted, elapsed, groupLetter, sign, stateLabel } from "../../report/web/labels.js";
 import { valueBlock, valueColumns } from "../../report/web/value.js";
 import { ask, follow } from "./api.js";
-import { fill, sign } from "./widgets.js";
+import { fill } from "./widgets.js";
 /** @import { Capped, ChangedFile, Contrast } from "../../report/web/types.js" */
 /** @import { Call, LiveAnswer, Medium, Progress, Result } from "./types.js" */
 

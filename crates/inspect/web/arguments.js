@@ -1,9 +1,10 @@
 // A call's arguments, as a form or as text. What the schema refuses is named, and still sent.
 import { button, el } from "../../report/web/dom.js";
+import { sign } from "../../report/web/labels.js";
 import { ask } from "./api.js";
 import { pretty, same, stringify, tryParse } from "./exact.js";
 import { fields, markInvalid } from "./form.js";
-import { fill, settled, sign } from "./widgets.js";
+import { fill, settled } from "./widgets.js";
 /** @import { JsonObject } from "./types.js" */
 
 /** @param {JsonObject} schema @param {string} [draft] The text of earlier arguments. */

@@ -1,18 +1,8 @@
 // Each server's state and stderr, and the form that adds one by URL.
 import { add, block, button, el, fold, sentence } from "../../report/web/dom.js";
-import { counted } from "../../report/web/labels.js";
+import { counted, sign } from "../../report/web/labels.js";
 import { ask, follow, state } from "./api.js";
-import {
-  STATUSES,
-  action,
-  dialog,
-  empty,
-  fill,
-  labelled,
-  refill,
-  select,
-  sign,
-} from "./widgets.js";
+import { STATUSES, action, dialog, empty, fill, labelled, refill, select } from "./widgets.js";
 /** @import { Child } from "../../report/web/dom.js" */
 /** @import { Server } from "./types.js" */
 

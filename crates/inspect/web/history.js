@@ -1,9 +1,8 @@
 // The gate's past decisions, and what changed from one to the next.
 import { batches, block, button, el, sentence } from "../../report/web/dom.js";
-import { counted } from "../../report/web/labels.js";
+import { badge, counted } from "../../report/web/labels.js";
 import { ask } from "./api.js";
-import { DECISIONS, action, dialog, fill, moment, problemBox } from "./widgets.js";
-import { reportLinks, sign, table } from "./widgets.js";
+import { action, dialog, fill, moment, problemBox, reportLinks, table } from "./widgets.js";
 /** @import { Drift, PastReport } from "./types.js" */
 
 export function historyPanel() {
@@ -17,8 +16,7 @@ export function historyPanel() {
     const { tally, changes, notCompared } = await ask("history/drift", { from, to: id });
     /** @param {Drift["changes"][number]} change */
     const line = ({ impact, text, example }) => {
-      const tone = { breaking: "bad", safe: "good" }[impact] ?? "warn";
-      const head = el("p", "", el("span", `badge ${tone}`, impact), " ", sentence(text));
+      const head = el("p", "", badge(impact), " ", sentence(text));
       return el("div", "stack tight", head, example && block(example));
     };
     fill(
@@ -40,7 +38,7 @@ export function historyPanel() {
       String(id),
       moment(entry.timestamp),
       [el("code", "", entry.server), " ", el("span", "muted", entry.version)],
-      sign(...DECISIONS[entry.decision]),
+      badge(entry.decision),
       entry.reasons > 0 && counted(entry.reasons, "reason"),
       el(
         "div",

@@ -1,5 +1,6 @@
 // One item of the servers: its form, and the answers to it.
 import { block, button, el, fold } from "../../report/web/dom.js";
+import { sign } from "../../report/web/labels.js";
 import { differenceList, resultView, startCall, verdictLine } from "./answers.js";
 import { address, ask, follow, place, state } from "./api.js";
 import { argumentsEditor } from "./arguments.js";
@@ -7,7 +8,7 @@ import { catalogBrowser } from "./browser.js";
 import { asArray, asObject, asText, member, pretty, stringify } from "./exact.js";
 import { addCardDialog, saveCaseDialog } from "./save.js";
 import { expand, variables } from "./uri-template.js";
-import { action, empty, fill, form, labelled, problemBox, serverChoice, sign } from "./widgets.js";
+import { action, empty, fill, form, labelled, problemBox, serverChoice } from "./widgets.js";
 /** @import { Leaf } from "../../report/web/dom.js" */
 /** @import { Actions, Call, Item, JsonObject, Kind } from "./types.js" */
 

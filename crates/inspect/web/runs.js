@@ -1,10 +1,10 @@
 // Starts the commands, follows them, and lists their reports.
 import { button, el, sentence } from "../../report/web/dom.js";
-import { counted, figure } from "../../report/web/labels.js";
+import { badge, counted, figure, sign } from "../../report/web/labels.js";
 import { ask, follow } from "./api.js";
 import { historyPanel } from "./history.js";
-import { DECISIONS, action, complain, dialog, fill, form, labelled, moment } from "./widgets.js";
-import { problemBox, refill, reportLinks, select, serverChoice, sign, table } from "./widgets.js";
+import { action, complain, dialog, fill, form, labelled, moment } from "./widgets.js";
+import { problemBox, refill, reportLinks, select, serverChoice, table } from "./widgets.js";
 /** @import { ListedReport, Run } from "./types.js" */
 
 const COMMANDS = {
@@ -26,8 +26,8 @@ const EXITS = {
 
 /** @param {ListedReport} report */
 function outcome({ decision, exitCode }) {
-  const known = (exitCode !== 130 && decision && DECISIONS[decision]) || EXITS[exitCode];
-  return sign(...(known ?? ["?", `exit ${exitCode}`, "warn"]));
+  if (decision && exitCode !== 130) return badge(decision);
+  return sign(...(EXITS[exitCode] ?? ["?", `exit ${exitCode}`, "warn"]));
 }
 
 /** @param {ListedReport} report */

@@ -1,11 +1,10 @@
 // The JSON that ../src takes from the page and gives to it.
-import type { Answer, Case, Shared, Verdict } from "../../report/web/types.js";
+import type { Answer, Case, Change, Decision, Shared, Verdict } from "../../report/web/types.js";
 import type { Exact } from "./exact.js";
 
 export type Json = null | boolean | number | string | Exact | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json | undefined };
 export type Kind = "tool" | "resource" | "template" | "prompt";
-export type Decision = "ready" | "review" | "blocked" | "unknown" | "authorization-required";
 
 export interface Server {
   id: string;
@@ -121,7 +120,7 @@ export interface PastReport {
 
 export interface Drift {
   tally: string;
-  changes: { impact: string; text: string; example: string | null }[];
+  changes: { impact: Change["impact"]; text: string; example: string | null }[];
   notCompared: string[];
 }
 

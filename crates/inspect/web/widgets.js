@@ -2,7 +2,7 @@
 import { add, button, el, sentence } from "../../report/web/dom.js";
 import { follow } from "./api.js";
 /** @import { Attributes, Child } from "../../report/web/dom.js" */
-/** @import { Decision, Server } from "./types.js" */
+/** @import { Server } from "./types.js" */
 
 const TOAST_MS = 6000;
 export const toasts = el("div", { class: "toasts", role: "status" });
@@ -53,12 +53,6 @@ export function copyButton(label, text) {
   return action(label, () => navigator.clipboard.writeText(text()).then(() => toast("Copied.")));
 }
 
-/** @param {string} symbol @param {string} word @param {string} tone @param {string} [style] */
-export function sign(symbol, word, tone, style = "badge") {
-  const mark = el("span", { class: "symbol", "aria-hidden": "true" }, symbol);
-  return el("span", `state ${tone} ${style}`, mark, word);
-}
-
 /** @type {Record<Server["status"], [symbol: string, word: string, tone: string]>} */
 export const STATUSES = {
   starting: ["…", "starting", "quiet"],
@@ -68,15 +62,6 @@ export const STATUSES = {
   unavailable: ["✗", "unavailable", "bad"],
   broken: ["✗", "broken", "bad"],
   unauthorized: ["!", "wants authorization", "warn"],
-};
-
-/** @type {Record<Decision, [symbol: string, word: string, tone: string]>} */
-export const DECISIONS = {
-  ready: ["✓", "ready", "good"],
-  review: ["△", "review", "warn"],
-  blocked: ["✗", "blocked", "bad"],
-  unknown: ["?", "unknown", "warn"],
-  "authorization-required": ["!", "wants authorization", "warn"],
 };
 
 /** @param {string} text @param {HTMLElement} control */

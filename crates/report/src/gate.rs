@@ -5,17 +5,16 @@ use std::collections::HashSet;
 
 use mcp_parity_model::{Access, Assessment, Objection, Reception};
 
+use crate::marks::identity;
 use crate::text::{clip, count, duration};
 
 /// "files 1.2.0, MCP 2025-11-25 over stdio, 18 tools, about 900 tokens, answers in 2ms".
 pub(crate) fn facts(assessment: &Assessment) -> Option<String> {
     let inventory = assessment.inventory.as_ref()?;
-    let info = |key| Some(clip(inventory.server_info.as_ref()?.str_at(key)?, 40));
-    let identity = Vec::from_iter([info("name"), info("version")].into_iter().flatten());
     let some = |items: &[_], noun| (!items.is_empty()).then(|| count(items.len(), noun));
     let is_protected = inventory.authorization.access == Access::Protected;
     let facts = [
-        Some(identity.join(" ")).filter(|text| !text.trim().is_empty()),
+        identity(inventory.server_info.as_ref()),
         Some(format!(
             "MCP {} over {}",
             inventory.revision, inventory.transport

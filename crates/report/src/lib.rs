@@ -13,11 +13,13 @@ mod json;
 mod line;
 mod load;
 mod marks;
+mod matcher;
 mod progress;
 mod save;
 mod table;
 mod terminal;
 mod text;
+mod weight;
 
 use std::io::{BufWriter, Write};
 

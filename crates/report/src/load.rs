@@ -33,16 +33,22 @@ pub fn read_json(name: &str, bytes: &[u8]) -> Result<Report, LoadError> {
 
 fn parse(bytes: &[u8]) -> Result<Report, String> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let Versioned { format_version } = serde_json::from_slice(bytes)
-        .map_err(|cause| format!("is not a JSON report of parity: {cause}"))?;
+    let report = serde_json::from_slice::<Report>(bytes);
+    let format_version = match &report {
+        Ok(report) => report.format_version.into(),
+        Err(_) => {
+            let versioned = serde_json::from_slice::<Versioned>(bytes)
+                .map_err(|cause| format!("is not a JSON report of parity: {cause}"))?;
+            versioned.format_version
+        }
+    };
     if format_version > u64::from(FORMAT_VERSION) {
         return Err(format!(
             "has format version {format_version}, and this parity reads up to {FORMAT_VERSION}: \
              update parity"
         ));
     }
-    let report: Report = serde_json::from_slice(bytes)
-        .map_err(|cause| format!("is damaged, or from a newer parity: {cause}"))?;
+    let report = report.map_err(|cause| format!("is damaged, or from a newer parity: {cause}"))?;
     let placed: usize = report.cases().map(|(_, results)| results.len()).sum();
     if report.runs.is_empty() || placed != report.results.len() {
         return Err("is damaged: its runs, results and comparisons do not fit together".to_owned());

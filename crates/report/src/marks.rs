@@ -1,6 +1,6 @@
 //! The words and signs for statuses, shared by the progress output and the report.
 
-use mcp_parity_model::{CaseResult, Comparison, ServerRecord, ServerStatus, Status, Verdict};
+use mcp_parity_model::{CaseResult, Comparison, Json, ServerRecord, ServerStatus, Status, Verdict};
 
 use crate::line::{BAD, GOOD, Label, Line, WARN};
 use crate::text::{clip, count, duration};
@@ -55,16 +55,17 @@ pub(crate) fn server_state(server: &ServerRecord) -> (Label, &'static str) {
     }
 }
 
+/// "files 1.2.0", from a server's `serverInfo`.
+pub(crate) fn identity(info: Option<&Json>) -> Option<String> {
+    let parts = [("name", 40), ("version", 20)].into_iter();
+    let parts = parts.filter_map(|(key, columns)| Some(clip(info?.str_at(key)?, columns)));
+    Some(Vec::from_iter(parts).join(" ")).filter(|text| !text.trim().is_empty())
+}
+
 /// "files 1.2.0, MCP 2025-11-25, 18 tools, started in 40ms".
 pub(crate) fn server_facts(server: &ServerRecord) -> String {
-    let info = |key| server.server_info.as_ref()?.str_at(key);
-    let identity = [
-        info("name").map(|name| clip(name, 40)),
-        info("version").map(|version| clip(version, 20)),
-    ];
-    let identity: Vec<_> = identity.into_iter().flatten().collect();
     let facts = [
-        Some(identity.join(" ")).filter(|text| !text.trim().is_empty()),
+        identity(server.server_info.as_ref()),
         server.revision.map(|revision| format!("MCP {revision}")),
         server
             .transport

@@ -104,7 +104,7 @@ function answerColumn(answer, row) {
 /** @param {Row} row @param {Case | undefined} details */
 export function caseDetail(row, details) {
   if (!details) {
-    const advice = "This file is cut short or damaged. `parity report report.json` makes it again.";
+    const advice = "This file is cut short or damaged. `parity report` can write it again.";
     return el("div", "case", el("p", "alert bad", sentence(advice)));
   }
   const { position, steps, differences, failures, reasons, logs, rerun, volatile } = details;

@@ -51,11 +51,16 @@ export const LABELS = /** @type {const} */ ({
   "not-applicable": ["–", "not applicable", "quiet"],
 });
 
+/** @param {string} symbol @param {string} word @param {string} tone @param {string} [style] */
+export function sign(symbol, word, tone, style = "badge") {
+  const mark = el("span", { class: "symbol", "aria-hidden": "true" }, symbol);
+  return el("span", `state ${tone} ${style}`, mark, word);
+}
+
 /** @param {State} state @param {string} [style] */
 export function stateLabel(state, style = "") {
   const [symbol, word, tone] = LABELS[state];
-  const sign = el("span", { class: "symbol", "aria-hidden": "true" }, symbol);
-  return el("span", `state ${tone} ${style}`, sign, word);
+  return sign(symbol, word, tone, style);
 }
 
 /** @param {State} state */

@@ -5,8 +5,8 @@ export type Verdict =
 export type Status = "passed" | "failed" | "error" | "skipped";
 export type Outcome = "success" | "tool-error" | "rpc-error" | "no-reply" | "crash" | "malformed";
 export type Level = "error" | "warning" | "note";
-export type Coverage = "not-applicable" | "not-exercised" | "passed" | "broken" | "unauthorized";
-export type ServerStatus = "ready" | "skipped" | "unavailable" | "broken";
+export type Coverage = "not-applicable" | "not-exercised" | "passed" | "broken";
+export type ServerStatus = "ready" | "skipped" | "unavailable" | "broken" | "unauthorized";
 
 export type Capped<T> = { items: T[]; total: number };
 export type Shared<T> = T & { servers: string[] };

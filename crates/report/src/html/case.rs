@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::difference::{Contrast, contrasts};
 use super::value::Value;
 use crate::accept::compare_lines;
+use crate::matcher::partial_matcher;
 
 /// Of a longer list of differences, files or wire messages, the page shows this many and a count.
 const MAX_ITEMS: usize = 100;
@@ -173,9 +174,11 @@ fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<
     Ok(steps.collect())
 }
 
+type Loaded<'a> = (&'a str, Arc<[Observation]>);
+
 /// Those of each implementation. What several share is read once.
-fn observations(results: &[CaseResult]) -> io::Result<Vec<(&str, Arc<[Observation]>)>> {
-    let mut loaded: Vec<(&str, Arc<[Observation]>)> = Vec::with_capacity(results.len());
+fn observations(results: &[CaseResult]) -> io::Result<Vec<Loaded<'_>>> {
+    let mut loaded: Vec<Loaded<'_>> = Vec::with_capacity(results.len());
     for (index, result) in results.iter().enumerate() {
         let own = &result.observations;
         let mut earlier = results[..index].iter();
@@ -281,7 +284,7 @@ fn is_one_plain_block(result: &Json) -> bool {
 impl<'a> Unmet<'a> {
     fn new(failure: &'a Failure) -> Self {
         let values = [failure.expected.as_ref(), failure.actual.as_ref()];
-        let mut shown = if wants_equality(&failure.check) {
+        let mut shown = if partial_matcher(failure).is_none() {
             Value::contrasted(&values)
         } else {
             values.map(|value| value.map(Value::new)).into()
@@ -296,15 +299,6 @@ impl<'a> Unmet<'a> {
             expected: shown.pop().flatten(),
         }
     }
-}
-
-/// Against a pattern, a fragment or a bound, the words that differ would say nothing.
-fn wants_equality(check: &str) -> bool {
-    const LOOSE: &[&str] = &[
-        "contains", "matches", "Pattern", "min", "max", "Length", "Duration", "schema", "not",
-        "type", "assert",
-    ];
-    !LOOSE.iter().any(|ending| check.ends_with(ending))
 }
 
 impl<'a> Log<'a> {

@@ -11,6 +11,7 @@ use crate::causes::group_by;
 use crate::holders::{absence, holders};
 use crate::line::WIDTH;
 use crate::text::revealed;
+use crate::weight::Weight;
 
 /// Entries are shown whole or not at all: a part of one would excuse more than it should.
 const MAX_ACCEPT_BYTES: usize = 16 * 1024;
@@ -52,29 +53,10 @@ struct Column<'a> {
     sample: bool,
 }
 
-/// In the order shown.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Weight {
-    Diverge,
-    Accepted,
-    Cosmetic,
-}
-
-pub(super) fn weight(difference: &Difference) -> Weight {
-    if difference.fails() {
-        Weight::Diverge
-    } else if difference.cosmetic {
-        Weight::Cosmetic
-    } else {
-        Weight::Accepted
-    }
-}
-
 /// Those that fail first.
 pub(super) fn contrasts(differences: &[Difference]) -> impl Iterator<Item = Contrast<'_>> {
     let mut sorted: Vec<_> = differences.iter().collect();
-    sorted.sort_by_key(|difference| weight(difference));
+    sorted.sort_by_key(|difference| Weight::of(difference));
     sorted.into_iter().map(Contrast::new)
 }
 
@@ -119,7 +101,7 @@ impl<'a> Contrast<'a> {
         Self {
             kind: difference.kind,
             path: revealed(&difference.path),
-            weight: weight(difference),
+            weight: Weight::of(difference),
             columns: columns.collect(),
             absence: absence(difference),
             also: Vec::new(),

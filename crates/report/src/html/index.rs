@@ -9,8 +9,8 @@ use mcp_parity_model::{
 };
 use serde::Serialize;
 
-use super::difference::weight;
 use crate::holders::{absence, holders};
+use crate::weight::Weight;
 
 const NOTE_CHARS: usize = 160;
 const OUTLINED_BYTES: usize = 32;
@@ -82,7 +82,7 @@ impl<'a> Index<'a> {
 fn note(case: &Comparison, results: &[CaseResult]) -> String {
     let real = || case.differences.iter().filter(|found| !found.cosmetic);
     let failed = results.iter().find(|result| result.status.fails());
-    let first = real().min_by_key(|found| weight(found));
+    let first = real().min_by_key(|found| Weight::of(found));
     match first.filter(|found| found.fails() || failed.is_none()) {
         Some(found) => match real().count() - 1 {
             0 => outline(found),

@@ -15,7 +15,7 @@ pub(super) fn write(page: &mut Page, changes: &Changes) {
         page.prose(lead, PLAIN, &change.to_string());
     }
     if safe.len() > shown {
-        let more = format!("… and {} more, which -v shows", safe.len() - shown);
+        let more = format!("… and {} more, in the JSON report", safe.len() - shown);
         page.push(Line::indented(INDENT).text(more));
     }
 }

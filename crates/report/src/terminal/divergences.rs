@@ -10,64 +10,50 @@ use crate::causes::{Cause, by_first_place, group_by};
 use crate::line::{Label, Line};
 use crate::marks::split;
 use crate::text::count;
+use crate::weight::Weight;
 
 type Causes<'a> = Vec<Cause<&'a Difference>>;
 
-/// What a difference means for the run.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Class {
-    Real,
-    Accepted,
-    Cosmetic,
+fn shown_weights(verbose: bool) -> &'static [Weight] {
+    match verbose {
+        true => &[Weight::Diverge, Weight::Accepted, Weight::Cosmetic],
+        false => &[Weight::Diverge],
+    }
 }
 
-impl Class {
-    pub(super) fn of(difference: &Difference) -> Self {
-        match difference.cosmetic {
-            _ if difference.fails() => Self::Real,
-            true => Self::Cosmetic,
-            false => Self::Accepted,
-        }
-    }
-
-    fn shown(verbose: bool) -> &'static [Self] {
-        &[Self::Real, Self::Accepted, Self::Cosmetic][..if verbose { 3 } else { 1 }]
-    }
-
-    fn label(self) -> Label {
-        match self {
-            Self::Real => Label::DIFF,
-            Self::Accepted => Label::ACCEPTED,
-            Self::Cosmetic => Label::COSMETIC,
-        }
+fn label(weight: Weight) -> Label {
+    match weight {
+        Weight::Diverge => Label::DIFF,
+        Weight::Accepted => Label::ACCEPTED,
+        Weight::Cosmetic => Label::COSMETIC,
     }
 }
 
 fn causes<'a>(
     places: impl Iterator<Item = Vec<&'a Difference>>,
-    class: Class,
+    weight: Weight,
 ) -> Vec<(usize, Causes<'a>)> {
     let events = places.enumerate().flat_map(|(index, differences)| {
         let wanted = differences
             .into_iter()
-            .filter(move |of| Class::of(of) == class);
+            .filter(move |of| Weight::of(of) == weight);
         wanted.map(move |difference| (index, difference))
     });
     by_first_place(events, |of: &&'a Difference| difference::signature(of))
 }
 
-/// Each case in which a difference of that class first appears, with those differences.
-pub(super) fn case_causes<'a>(cases: &[Case<'a>], class: Class) -> Vec<(usize, Causes<'a>)> {
+/// Each case in which a difference of that weight first appears, with those differences.
+fn case_causes<'a>(cases: &[Case<'a>], weight: Weight) -> Vec<(usize, Causes<'a>)> {
     let places = cases
         .iter()
         .map(|case| Vec::from_iter(&case.comparison.differences));
-    causes(places, class)
+    causes(places, weight)
 }
 
 pub(super) fn write_cases(page: &mut Page, cases: &[Case<'_>]) {
-    for &class in Class::shown(page.verbose) {
-        page.blocks(&case_causes(cases, class), |page, (index, causes)| {
-            write_case(page, cases, &cases[*index], class, causes);
+    for &weight in shown_weights(page.verbose) {
+        page.blocks(&case_causes(cases, weight), |page, (index, causes)| {
+            write_case(page, cases, &cases[*index], weight, causes);
         });
     }
     let unexplained = cases.iter().filter(|case| {
@@ -75,7 +61,7 @@ pub(super) fn write_cases(page: &mut Page, cases: &[Case<'_>]) {
         case.comparison.verdict.fails() && !has_cause
     });
     page.blocks(&Vec::from_iter(unexplained), |page, case| {
-        write_case(page, cases, case, Class::Real, &[]);
+        write_case(page, cases, case, Weight::Diverge, &[]);
     });
 }
 
@@ -83,17 +69,17 @@ fn write_case(
     page: &mut Page,
     cases: &[Case<'_>],
     case: &Case<'_>,
-    class: Class,
+    weight: Weight,
     causes: &[Cause<&Difference>],
 ) {
     let comparison = case.comparison;
-    let (label, aside) = match class {
-        Class::Real if comparison.verdict == Verdict::Unstable => (
+    let (label, aside) = match weight {
+        Weight::Diverge if comparison.verdict == Verdict::Unstable => (
             Label::UNSTABLE,
             "the answers change from one pass to the next".to_owned(),
         ),
-        Class::Real => (Label::DIFF, split(&comparison.groups)),
-        _ => (class.label(), String::new()),
+        Weight::Diverge => (Label::DIFF, split(&comparison.groups)),
+        _ => (label(weight), String::new()),
     };
     page.heading(label, &case.title, Line::default().text(aside));
     if causes.is_empty() {
@@ -121,7 +107,7 @@ fn write_case(
     let all = comparison
         .differences
         .iter()
-        .filter(|of| Class::of(of) == class);
+        .filter(|of| Weight::of(of) == weight);
     if let Some(note) = &comparison.note {
         page.note("found", note);
     }
@@ -152,12 +138,12 @@ pub(crate) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
 
 pub(super) fn write_surface(page: &mut Page, report: &Report) {
     let tools = surface(report);
-    for &class in Class::shown(page.verbose) {
+    for &weight in shown_weights(page.verbose) {
         let places = tools.iter().map(|(_, differences)| differences.clone());
-        page.blocks(&causes(places, class), |page, (index, causes)| {
+        page.blocks(&causes(places, weight), |page, (index, causes)| {
             let (title, all) = &tools[*index];
             page.heading(
-                class.label(),
+                label(weight),
                 title,
                 Line::default().text("as the servers list it"),
             );
@@ -167,7 +153,7 @@ pub(super) fn write_surface(page: &mut Page, report: &Report) {
                 let others = cause.also.iter().map(|other| tools[*other].0.clone());
                 page.also("tool", &Vec::from_iter(others));
             }
-            let all = all.iter().filter(|of| Class::of(of) == class);
+            let all = all.iter().filter(|of| Weight::of(of) == weight);
             write_rest(page, shown, causes, all.count());
         });
     }

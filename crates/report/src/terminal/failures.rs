@@ -9,6 +9,7 @@ use super::values::{self, Row};
 use crate::causes::{Cause, by_first_place, group_by};
 use crate::line::{BAD, BOLD, Label, Line, PLAIN};
 use crate::marks::statuses;
+use crate::matcher::partial_matcher;
 use crate::text::count;
 
 /// The results of the implementations that failed a case in the same way.
@@ -103,29 +104,7 @@ fn write_values(page: &mut Page, failure: &Failure) {
     let Some(expected) = &failure.expected else {
         return values::list(page, &[actual]);
     };
-    // For these checks `expected` is not the whole value, and a diff against it would mislead.
-    const PARTIAL: [&str; 14] = [
-        "notifications",
-        "maxDuration",
-        "contains",
-        "matches",
-        "not",
-        "type",
-        "exists",
-        "schema",
-        "min",
-        "max",
-        "minLength",
-        "maxLength",
-        "textPattern",
-        "errorPattern",
-    ];
-    match failure
-        .check
-        .rsplit('.')
-        .next()
-        .filter(|last| PARTIAL.contains(last))
-    {
+    match partial_matcher(failure) {
         Some(matcher) => values::list(page, &[Row::new(matcher, Some(expected)), actual]),
         None => values::contrast(page, &[Row::new("expected", Some(expected)), actual]),
     }

@@ -6,7 +6,6 @@ use anstyle::Style;
 use mcp_parity_model::{Coverage, Level, Report, ServerStatus, Status, Verdict};
 
 use super::cases::Case;
-use super::divergences::Class;
 use super::findings::is_open;
 use super::page::Page;
 use super::{exploration, is_validation, servers};
@@ -14,6 +13,7 @@ use crate::causes::group_by;
 use crate::line::{BAD, BOLD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN, WIDTH};
 use crate::table::widths;
 use crate::text::{count, duration};
+use crate::weight::Weight;
 
 const VERDICTS: [(Verdict, &str); 7] = [
     (Verdict::Agree, "agree"),
@@ -184,18 +184,18 @@ fn write_skipped(page: &mut Page, report: &Report) {
 }
 
 fn write_unshown(page: &mut Page, report: &Report) {
-    let differences = |class| {
+    let differences = |weight| {
         let of_cases = report.comparisons.iter().flat_map(|case| &case.differences);
         of_cases
             .chain(&report.surface)
-            .filter(|of| Class::of(of) == class)
+            .filter(|of| Weight::of(of) == weight)
             .count()
     };
     let (open, accepted): (Vec<_>, Vec<_>) = report.findings.iter().partition(|of| is_open(of));
     let notes = open.iter().filter(|finding| finding.level == Level::Note);
     let counts = [
-        (differences(Class::Cosmetic), "cosmetic difference"),
-        (differences(Class::Accepted), "accepted difference"),
+        (differences(Weight::Cosmetic), "cosmetic difference"),
+        (differences(Weight::Accepted), "accepted difference"),
         (accepted.len(), "accepted finding"),
         (
             if is_validation(report) {
