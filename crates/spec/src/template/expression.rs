@@ -41,11 +41,24 @@ pub(crate) fn names(source: &str) -> Result<Vec<String>, TemplateError> {
     let compiled = ENGINE
         .compile_expression(source)
         .map_err(|error| explain(source, &error))?;
+    check_all_is_read(source)?;
     check_filters_and_tests(source)?;
     let mut names: Vec<_> = compiled.undeclared_variables(false).into_iter().collect();
     names.retain(|name| ENGINE.globals().all(|(global, _)| global != name));
     names.sort();
     Ok(names)
+}
+
+/// minijinja takes a stray character after a string for the end, so it would read `a == 'x' && b`
+/// as `a == 'x'`. Between parentheses, an early end shows.
+fn check_all_is_read(source: &str) -> Result<(), TemplateError> {
+    if !source.contains(['\'', '"']) || ENGINE.compile_expression(&format!("({source})")).is_ok() {
+        return Ok(());
+    }
+    let source = excerpt(source, 80);
+    Err(TemplateError::new(format!(
+        "syntax error in `{source}`: unexpected character after a string (`&&` is written `and`)"
+    )))
 }
 
 /// minijinja looks these up only when it gets to them.
