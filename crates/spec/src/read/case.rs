@@ -107,7 +107,7 @@ impl Reader<'_> {
 
     /// One case, or one for each row of its table.
     pub(super) fn case(&mut self, node: &Node, spec: &Defaults) -> Option<Vec<Case>> {
-        let keys = [CASE_KEYS, SHARED_KEYS, VERBS, STEP_KEYS, MANNER_KEYS];
+        let keys = [CASE_KEYS, SHARED_KEYS, &VERBS, STEP_KEYS, MANNER_KEYS];
         let fields = self.fields(node, "a case", &keys)?;
         self.optional(&fields, "description", Self::string);
         let first_column = self.names.len();
@@ -161,7 +161,7 @@ impl Reader<'_> {
         let Some(node) = fields.get("steps") else {
             return Some(vec![self.only_step(fields, defaults)?]);
         };
-        for keys in [VERBS, STEP_KEYS, MANNER_KEYS] {
+        for keys in [&VERBS[..], STEP_KEYS, MANNER_KEYS] {
             self.forbid(fields, keys, "steps", "move it into one of the steps");
         }
         if node.is_empty() {

@@ -309,7 +309,11 @@ impl Reader<'_> {
         } else {
             (self.word_template(node), None, None)
         };
-        let mut members = vec![(Template::literal("method"), JsonTemplate::text(method?))];
+        let method = method?;
+        if let (Some(0), Some(method)) = (count, method.as_literal()) {
+            self.check_absent_method(node, method);
+        }
+        let mut members = vec![(Template::literal("method"), JsonTemplate::text(method))];
         members.extend(params.map(|params| (Template::literal("params"), params)));
         Some(Notification {
             message: JsonTemplate::object(members),

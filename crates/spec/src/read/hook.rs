@@ -1,24 +1,28 @@
 //! Hooks.
 
+use std::sync::LazyLock;
+
 use super::Reader;
 use super::fields::Fields;
 use crate::yaml::{Entry, Node};
 use crate::{Action, Content, Hook, Template};
 
-const ACTIONS: &[&str] = &["write", "mkdir", "copy", "symlink", "remove", "run", "call"];
+/// What a hook or a step can do without the server.
+pub(super) const LOCAL_ACTIONS: &[&str] = &["write", "mkdir", "copy", "symlink", "remove", "run"];
+static ACTIONS: LazyLock<Vec<&str>> = LazyLock::new(|| [LOCAL_ACTIONS, &["call"]].concat());
 const CALL_KEYS: &[&str] = &["input", "inputJson", "capture"];
 
 impl Reader<'_> {
     pub(super) fn hook(&mut self, node: &Node) -> Option<Hook> {
-        let fields = self.fields(node, "a hook", &[ACTIONS, CALL_KEYS, &["timeout"]])?;
+        let fields = self.fields(node, "a hook", &[&ACTIONS, CALL_KEYS, &["timeout"]])?;
         let timeout = self.optional(&fields, "timeout", Self::duration);
-        let action = match self.one_of(&fields, ACTIONS) {
+        let action = match self.one_of(&fields, &ACTIONS) {
             Some(entry) if entry.key == "call" => self.call(&fields, &entry.node),
             Some(entry) => {
                 self.forbid(&fields, CALL_KEYS, &entry.key, "it belongs to `call`");
                 self.local_action(entry)
             }
-            None if fields.has_misspelled(ACTIONS) => None,
+            None if fields.has_misspelled(&ACTIONS) => None,
             None => {
                 let help = format!("add one of `{}`", ACTIONS.join("`, `"));
                 self.fail(node, "the hook has no action", help)

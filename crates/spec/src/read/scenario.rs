@@ -95,6 +95,12 @@ impl Reader<'_> {
     pub(super) fn manner(&mut self, fields: &Fields, verb: &str) -> Manner {
         self.forbid_misplaced(fields, verb);
         let expected = |key| inside(fields.get("expect"), key);
+        let awaits_nothing =
+            usable_with(verb).is_empty() || ["notify", "wait", "quiet"].contains(&verb);
+        if let Some(entry) = expected("notifications").filter(|_| awaits_nothing) {
+            let message = format!("`{verb}` sends no request for `notifications` to come during");
+            self.report(&entry.key_node(), message, "use a `wait` or a `quiet` step");
+        }
         let cancel = self.optional(fields, "cancel", Self::cancel);
         let asks_progress = self.optional(fields, "progress", Self::flag) == Some(true);
         let log_level = self.optional(fields, "logLevel", |reader, node| {
@@ -251,6 +257,20 @@ impl Reader<'_> {
         }
         let method = format!("notifications/{name}");
         Some(Awaited { method, params })
+    }
+
+    /// No notification has a shortened or misspelled method, so a `count` of 0 would always hold.
+    pub(super) fn check_absent_method(&mut self, node: &Node, method: &str) {
+        let in_full = method.strip_prefix("notifications/");
+        let name = in_full.unwrap_or(method);
+        if let Some(known) = nearest(name, NOTIFICATIONS).filter(|known| in_full != Some(known)) {
+            let message = format!("no server sends `{method}`, so this cannot fail");
+            self.report(
+                node,
+                message,
+                format!("did you mean `notifications/{known}`?"),
+            );
+        }
     }
 
     fn completion(&mut self, node: &Node) -> Option<StepAction> {

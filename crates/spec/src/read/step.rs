@@ -1,37 +1,20 @@
 //! Steps.
 
+use std::sync::LazyLock;
+
 use super::Reader;
 use super::case::Defaults;
 use super::fields::Fields;
+use super::hook::LOCAL_ACTIONS;
 use super::scenario::{MANNER_KEYS, SCENARIO_VERBS};
 use crate::yaml::{Entry, Node};
 use crate::{Capture, Input, JsonTemplate, Step, StepAction};
 
 /// The keys that say what a step does.
-pub(super) const VERBS: &[&str] = &[
-    "call",
-    "read",
-    "prompt",
-    "request",
-    "notify",
-    "raw",
-    "restart",
-    "write",
-    "mkdir",
-    "copy",
-    "symlink",
-    "remove",
-    "run",
-    "complete",
-    "subscribe",
-    "unsubscribe",
-    "listen",
-    "wait",
-    "quiet",
-    "pollTask",
-    "awaitTask",
-    "cancelTask",
-    "session",
+pub(super) static VERBS: LazyLock<Vec<&str>> =
+    LazyLock::new(|| [PLAIN_VERBS, LOCAL_ACTIONS, SCENARIO_VERBS].concat());
+const PLAIN_VERBS: &[&str] = &[
+    "call", "read", "prompt", "request", "notify", "raw", "restart",
 ];
 /// The other keys that only a step can have.
 pub(super) const STEP_KEYS: &[&str] = &[
@@ -48,7 +31,7 @@ const OWN_KEYS: &[&str] = &["name", "compare", "timeout"];
 impl Reader<'_> {
     /// An item of `steps`.
     pub(super) fn step(&mut self, node: &Node, case: &Defaults) -> Option<Step> {
-        let fields = self.fields(node, "a step", &[VERBS, STEP_KEYS, MANNER_KEYS, OWN_KEYS])?;
+        let fields = self.fields(node, "a step", &[&VERBS, STEP_KEYS, MANNER_KEYS, OWN_KEYS])?;
         let name = self.optional(&fields, "name", Self::word);
         let compare = self.compare(&fields, &case.compare);
         let timeout = self.optional(&fields, "timeout", Self::duration);
@@ -63,7 +46,7 @@ impl Reader<'_> {
 
     /// The step among the keys of a case that has no `steps`.
     pub(super) fn only_step(&mut self, fields: &Fields, case: &Defaults) -> Option<Step> {
-        let verb = self.one_of(fields, VERBS);
+        let verb = self.one_of(fields, &VERBS);
         let verb_key = verb.map_or("call", |verb| &verb.key);
         self.forbid_unused_keys(fields, verb_key);
         let manner = self.manner(fields, verb_key);

@@ -53,6 +53,10 @@ answer: { elicitation: declined } => did you mean `decline`?
 answer: { sampling: { error: { code: x, message: m } } } => expected an integer
 startTask: j, answer: { sampling: a } => put it on the `awaitTask`
 expect: { asked: {} } => it cannot fail
+expect: { notifications: { method: progress, count: 0 } } => mean `notifications/progress`?
+expect: { notifications: { method: notifications/mesage, count: 0 } } => mean `notifications/message`?
+notify: n, expect: { notifications: { method: n, count: 0 } } => use a `wait` or a `quiet` step
+mkdir: a, expect: { notifications: n } => `mkdir` sends no request
 expect: { asked: { roots: [] } } => add `answer: { roots
 expect: { progress: 3 } => a list or a matcher
 expect: { logs: { contians: a } } => did you mean `contains`?
@@ -209,6 +213,7 @@ fn in_an_expectation() {
         expect: { files: { a: { exists: false, size: 1 } } } => does not go with
         expect: { assert: "jsno.a" } => did you mean `json`?
         expect: { assert: "json |" } => syntax error
+        expect: { assert: "text == 'a' && json.b == 2" } => `&&` is written `and`
         expect: { assert: "1 == 1" } => does not look at the answer
         expect: { notifications: { count: 1 } } => needs `method`
         "#,
