@@ -34,10 +34,10 @@ pub(super) fn modernize(keywords: &mut Object, legacy: bool) {
         keywords.insert("dependentRequired".to_owned(), Json::Object(names));
         keywords.insert("dependentSchemas".to_owned(), Json::Object(schemas));
     }
-    if !keywords.contains_key("enum")
-        && let Some(value) = keywords.shift_remove("const")
-    {
-        keywords.insert("enum".to_owned(), Json::Array(vec![value]));
+    if let Some(only) = keywords.shift_remove("const") {
+        let listed = keywords.get("enum").and_then(Json::as_array);
+        let values = listed.is_none_or(|all| all.contains(&only)).then_some(only);
+        keywords.insert("enum".to_owned(), Json::Array(Vec::from_iter(values)));
     }
 }
 
@@ -49,6 +49,8 @@ pub(super) fn drop_later_keywords(keywords: &mut Object) {
         "dependentSchemas",
         "minContains",
         "maxContains",
+        "unevaluatedItems",
+        "unevaluatedProperties",
     ];
     keywords.retain(|keyword, _| !later.contains(&keyword.as_str()));
 }

@@ -1,5 +1,7 @@
 //! One spelling for the keywords of a single schema.
 
+use std::collections::BTreeMap;
+
 use mcp_parity_model::{Json, MAX_SAFE_INTEGER, Object};
 
 use super::type_names;
@@ -62,7 +64,7 @@ fn derive_type_from_enum(keywords: &mut Object) {
     if let Some(names) = type_keyword(values.iter().map(type_of).collect()) {
         keywords.insert("type".to_owned(), names);
     }
-    if values == [Json::Null] {
+    if !values.is_empty() && values.iter().all(Json::is_null) {
         keywords.shift_remove("enum");
     } else {
         keywords.insert("enum".to_owned(), Json::Array(values));
@@ -121,9 +123,33 @@ fn is_machine_number(format: &str) -> bool {
     matches!(name, "int" | "uint" | "float" | "double")
 }
 
+/// The same for equal values, whatever the order of their keys and the spelling of their numbers.
 fn sort_key(value: &Json) -> String {
+    let mut key = String::new();
+    spell(value, &mut key);
+    key
+}
+
+fn spell(value: &Json, into: &mut String) {
     match value {
-        Json::Number(number) => number.canonical(),
-        other => other.to_string(),
+        Json::Number(number) => into.push_str(&number.canonical()),
+        Json::Array(items) => {
+            into.push('[');
+            for item in items {
+                spell(item, into);
+                into.push(',');
+            }
+            into.push(']');
+        }
+        Json::Object(members) => {
+            into.push('{');
+            for (name, member) in BTreeMap::from_iter(members) {
+                into.push_str(&format!("{name:?}:"));
+                spell(member, into);
+                into.push(',');
+            }
+            into.push('}');
+        }
+        other => into.push_str(&other.to_string()),
     }
 }

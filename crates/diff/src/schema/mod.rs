@@ -17,6 +17,8 @@ use reference::{NotInlinable, References, Resolution};
 /// Stands for a reference to the schema that many levels further out. Unlike a `$ref`, it does
 /// not depend on the names of the author's types.
 const RECURSION: &str = "x-recursion";
+/// How often the unions of one schema are flattened, at most.
+const MAX_ROUNDS: usize = 8;
 
 /// How a keyword holds other schemas.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -137,7 +139,8 @@ fn normalize_part(
     normalizer.schema(part.clone(), 0)
 }
 
-/// A schema whose normal form takes just the values that a validator lets through.
+/// A schema whose normal form takes just the values that a validator lets through, unless it has
+/// `unevaluatedProperties` or `unevaluatedItems`, which depend on what is moved or dropped.
 ///
 /// A recursive `$ref` stays in place, until [`expand`](Self::expand) is asked for it.
 #[derive(Debug, Clone)]
@@ -215,12 +218,27 @@ impl Normalizer<'_> {
         if let Some(target) = self.inline(&mut keywords, level)? {
             union::absorb(&mut keywords, target);
         }
-        union::flatten(&mut keywords);
-        keywords::tidy(&mut keywords);
-        if !self.exact {
-            keywords::drop_safe_integer_bounds(&mut keywords);
-        }
+        self.simplify(&mut keywords);
         Ok(Json::Object(keywords))
+    }
+
+    /// Tidying can leave a union with one branch, and that branch may bring a union of its own.
+    fn simplify(&self, keywords: &mut Object) {
+        let mut before = None;
+        for _ in 0..MAX_ROUNDS {
+            union::flatten(keywords);
+            keywords::tidy(keywords);
+            if !self.exact {
+                keywords::drop_safe_integer_bounds(keywords);
+                if keywords.get("additionalProperties") == Some(&Json::Bool(false)) {
+                    keywords.shift_remove("additionalProperties");
+                }
+            }
+            let sizes = union::sizes(keywords);
+            if sizes == [0; 3] || before.replace(sizes) == Some(sizes) {
+                break;
+            }
+        }
     }
 
     /// Takes a local `$ref` out of `keywords`, and gives what it stands for.

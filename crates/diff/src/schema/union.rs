@@ -3,7 +3,7 @@
 use mcp_parity_model::{Json, Object};
 
 use super::keywords::{says_nothing, tidy, type_keyword};
-use super::{constrained_types, types};
+use super::{Holds, constrained_types, holds, types};
 
 /// `oneOf` is checked pair by pair, so a longer one stays as it is.
 const MAX_BRANCHES: usize = 256;
@@ -20,10 +20,16 @@ fn is_annotation(keyword: &str) -> bool {
     matches!(keyword, "description" | "title" | "default" | "examples")
 }
 
+/// How many branches each kind of union has.
+pub(super) fn sizes(keywords: &Object) -> [usize; 3] {
+    let branches = |union| keywords.get(union).and_then(Json::as_array);
+    ["anyOf", "oneOf", "allOf"].map(|union| branches(union).map_or(0, <[Json]>::len))
+}
+
 /// Whether the keyword's one real branch will take the place of the schema that holds it.
 pub(super) fn dissolves(keyword: &str, value: &Json) -> bool {
     let branches = value.as_array().unwrap_or_default().iter();
-    matches!(keyword, "anyOf" | "oneOf" | "allOf")
+    holds(keyword) == Some(Holds::Set)
         && branches.filter(|branch| types(branch) != ["null"]).count() == 1
 }
 

@@ -1,4 +1,4 @@
-use mcp_parity_diff::{Acceptor, Listed, SurfaceDiff, compare_tool};
+use mcp_parity_diff::{Acceptor, ExactSchema, Listed, SurfaceDiff, compare_tool};
 use mcp_parity_model::{Accept, Difference};
 
 use crate::support::*;
@@ -106,7 +106,18 @@ fn spellings_of_an_argument_are_cosmetic() {
             r#"{"anyOf":[{"type":"array","maxItems":1},{"type":"string","pattern":"a"}]}"#,
             r#"{"oneOf":[{"type":"string","pattern":"a"},{"type":"array","maxItems":1}]}"#,
         ],
-        &["{}", "true"],
+        &["{}", "true", r#"{"allOf":[true,true]}"#],
+        &[
+            r#"{"type":["null","string"],"minLength":1}"#,
+            r#"{"type":["string","null"],"allOf":[{"type":["null","string"],"minLength":1}]}"#,
+            r#"{"type":["string","null"],"anyOf":[{"minLength":1},{"minLength":1}]}"#,
+        ],
+        &[r#"{"type":"null"}"#, r#"{"enum":[null,null]}"#],
+        &[r#"{"const":1}"#, r#"{"const":1,"enum":[1,2]}"#],
+        &[
+            r#"{"enum":[{"a":1,"b":2},{"a":2,"b":1}]}"#,
+            r#"{"enum":[{"b":2,"a":1},{"b":1,"a":2}]}"#,
+        ],
     ];
     for alike in spellings {
         for other in &alike[1..] {
@@ -138,6 +149,15 @@ fn dialects_and_orders_are_cosmetic() {
         same_meaning(&a, &input(&format!("{{{modern},{b}}}")));
         same_meaning(&a, &input(&format!("{{{b}}}")));
     }
+}
+
+#[test]
+fn draft_7_has_no_unevaluated_keywords() {
+    let schema = json(
+        r#"{"$schema":"http://json-schema.org/draft-07/schema#",
+            "unevaluatedProperties":false,"unevaluatedItems":false}"#,
+    );
+    assert_eq!(ExactSchema::new(&schema).normal(), json("{}"));
 }
 
 #[test]
