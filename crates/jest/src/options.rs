@@ -269,7 +269,13 @@ impl Options {
                 [program.to_owned()].into_iter().chain(args).collect()
             }
             (None, [program]) => [program.clone()].into_iter().chain(args).collect(),
-            (None, command) => command.to_vec(),
+            (None, command) => {
+                if !command.is_empty() && self.value("--args").is_some() {
+                    let warning = "--args has no effect beside a command with arguments";
+                    suite.warnings.push(warning.to_owned());
+                }
+                command.to_vec()
+            }
         };
         server.check()?;
         for kind in Kind::ALL {
@@ -327,9 +333,9 @@ mod tests {
 
     #[test]
     fn what_is_ignored_is_told() {
-        let suite = parse("--colour node --timeout 5s --reporter tap").suite();
+        let suite = parse("--colour node s.js --timeout 5s --reporter tap --args a").suite();
         let told = suite.unwrap().warnings.join("\n");
-        for phrase in ["`--colour`", "read as 5ms", "`tap`"] {
+        for phrase in ["`--colour`", "read as 5ms", "`tap`", "--args has no effect"] {
             assert!(told.contains(phrase), "{told}");
         }
         assert!(parse("--colour node --strict").suite().is_err());

@@ -35,7 +35,7 @@ pub(crate) fn read(expect: &str, subject: &Json) -> Reading {
     match (evident, original::holds(expect, subject)) {
         (Ok(true), _) => Reading::True,
         // Such as `text === it's so`, which has no other reading.
-        (Err(_), true) if !is_parsed => Reading::True,
+        (Err(_), true) if !is_parsed && original::is_plain(expect, subject) => Reading::True,
         (_, true) => Reading::Accident,
         (evident, false) => Reading::False(evident.err()),
     }
@@ -67,6 +67,7 @@ mod tests {
             "content && content.length > 0",
             "content.0.type == text",
             "content[0].text === It's 8 😀",
+            "content && content[0].text !== It's 9",
             "content[0].text === 'It's 8 😀'",
             "content[0].text.length === 9",
             "content.length == '1'",
@@ -98,6 +99,10 @@ mod tests {
             "count < 1",
             "no.such.path !== 'x'",
             "content.length !== 1 || content.length === 5",
+            "content[0].text.indexOf('nine') !== -1",
+            "typeof structuredContent.none !== 'undefined'",
+            "content.length !== Object.keys(content).length",
+            "content && JSON.parse(content[0].text).ok !== false",
         ] {
             assert_eq!(reading(expect), Reading::Accident, "{expect}");
         }

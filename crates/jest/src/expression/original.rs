@@ -39,17 +39,37 @@ fn compares_zero(expect: &str) -> Option<bool> {
     Some(rest.is_empty() && operator.holds(Some(&0.into()), Some(&bound)))
 }
 
+/// Whether this reading takes no code for a path or for text. What it cannot follow is
+/// `undefined`, and so unequal to anything.
+pub(super) fn is_plain(expect: &str, subject: &Json) -> bool {
+    expect
+        .split("&&")
+        .map(str::trim)
+        .all(|part| match cut(part) {
+            Some((_, Operator::Unequal { .. }, right))
+                if right.contains(['(', '[', '|', '?', '+']) =>
+            {
+                false
+            }
+            Some((left, ..)) => follow(left, subject).is_some(),
+            None => follow(part, subject).is_some(),
+        })
+}
+
 fn comparison(text: &str, subject: &Json) -> Option<bool> {
+    let (left, operator, right) = cut(text)?;
+    Some(operator.holds(follow(left, subject).as_deref(), literal(right).as_ref()))
+}
+
+/// The first operator, and what stands on each side of it.
+fn cut(text: &str) -> Option<(&str, Operator, &str)> {
     let mut cuts = text.char_indices().skip(1);
     let (at, (operator, right)) = cuts.find_map(|(at, _)| {
         let cut = Operator::leading(&text[at..]).filter(|(_, right)| !right.is_empty());
         Some((at, cut?))
     })?;
     let (left, right) = (text[..at].trim(), right.trim());
-    if right.contains(['\n', '\r']) {
-        return None;
-    }
-    Some(operator.holds(follow(left, subject).as_deref(), literal(right).as_ref()))
+    (!right.contains(['\n', '\r'])).then_some((left, operator, right))
 }
 
 fn follow<'a>(path: &str, subject: &'a Json) -> Value<'a> {
