@@ -53,3 +53,10 @@ fn mistakes_are_named() {
     let run = project.parity("call ecoh").exits(1);
     run.says(&["did you mean `echo`?"]);
 }
+
+#[test]
+fn a_server_that_expects_only_some_categories_is_called() {
+    let project = Project::new(&["a"], HELLO).configure_server("a", "expectedCategories: [text]");
+    let run = project.parity(r#"call echo '{"text":"heard"}'"#);
+    run.exits(0).says(&["a: success heard"]);
+}

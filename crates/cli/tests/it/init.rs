@@ -122,3 +122,12 @@ fn an_mcp_jest_suite_is_converted_without_its_secrets() {
         ["passed"]
     );
 }
+
+#[test]
+fn a_server_that_expects_only_some_categories_is_tried() {
+    let project = Project::new(&["a"], crate::support::HELLO);
+    let project = project.configure_server("a", "expectedCategories: [text]");
+    let run = project.parity("init --tools add").exits(0);
+    run.says(&["Give each new spec a `category`"]);
+    assert!(project.read("specs/add.yaml").contains("json: { sum: "));
+}

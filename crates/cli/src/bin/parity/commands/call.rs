@@ -61,6 +61,10 @@ pub(crate) fn run(global: &GlobalArgs, args: &CallArgs) -> Result<Exit, Problem>
     let named = [&args.implementations[..], &args.server].concat();
     let mut execution = Execution::new("call", global, &args.run, &config, &named)?;
     execution.settings.all_specs = false;
+    // The call has no category, so they would all skip it.
+    for server in &mut execution.servers {
+        server.expected_categories = None;
+    }
     args.recheck.apply(&mut execution.settings);
     execution.run(async |session| session.test(stream::iter([spec]), Some(1)).await)
 }

@@ -141,7 +141,14 @@ pub(crate) fn run(global: &GlobalArgs, args: &InitArgs) -> Result<Exit, Problem>
 
 /// Adds a spec for each tool of the config's servers that has none.
 fn extend(global: &GlobalArgs, args: &InitArgs, written: &mut Written) -> Result<(), Problem> {
-    let config = global.load_config()?;
+    let mut config = global.load_config()?;
+    // The trial calls have no category, so such a server would skip them.
+    for server in &mut config.implementations {
+        if server.expected_categories.take().is_some() && written.notes.is_empty() {
+            let note = "Give each new spec a `category`, or `expectedCategories` will skip it.";
+            written.notes.push(note.to_owned());
+        }
+    }
     if config.path.is_none() {
         let help = "name one, as in `parity init 'node server.js'`, or a host's config with --from";
         return Err(Problem::usage(
