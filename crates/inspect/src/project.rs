@@ -15,14 +15,8 @@ pub(crate) struct Project {
 }
 
 impl Project {
-    /// The config's folder, or the one above if that is `configs`; else the current folder.
     pub(crate) fn of(config: &Config) -> io::Result<Self> {
-        let root = match config.path.as_deref().and_then(Path::parent) {
-            Some(folder) if folder.ends_with("configs") => folder.join(".."),
-            Some(folder) => folder.join("."),
-            None => std::env::current_dir()?,
-        };
-        let root = root.canonicalize()?;
+        let root = config.project().canonicalize()?;
         Ok(Self { root })
     }
 

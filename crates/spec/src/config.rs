@@ -65,6 +65,15 @@ impl Config {
         load::specs_within(paths, known, &self.limits)
     }
 
+    /// The config's folder, or the one above `configs`; with no file, the current folder.
+    pub fn project(&self) -> PathBuf {
+        let Some(folder) = self.path.as_deref().and_then(Path::parent) else {
+            return paths::absolute(Path::new("."));
+        };
+        let above = folder.parent().filter(|_| folder.ends_with("configs"));
+        above.unwrap_or(folder).to_owned()
+    }
+
     /// The implementations that run when none is named.
     pub fn enabled(&self) -> impl Iterator<Item = &Implementation> {
         self.implementations.iter().filter(|one| one.enabled)

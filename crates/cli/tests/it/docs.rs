@@ -114,9 +114,10 @@ fn every_example_of_a_config_or_a_spec_loads() {
     for page in pages() {
         for code in page.blocks("yaml") {
             let has = |key: &&str| code.lines().any(|line| line.starts_with(key));
+            let of_config = ["implementations:", "accept:", "compare:", "limits:"];
             let command = if has(&"cases:") {
                 "list-tools example.yaml"
-            } else if ["implementations:", "accept:", "compare:"].iter().any(has) {
+            } else if of_config.iter().any(has) {
                 "list-implementations --config example.yaml"
             } else {
                 continue;

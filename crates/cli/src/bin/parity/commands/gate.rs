@@ -27,7 +27,7 @@ Examples:
   parity gate rust --specs specs/ --fail-on-result blocked,unknown,review";
 
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("protocol", super::validate::probed_revisions))]
 pub(crate) struct GateArgs {
     /// An id, a URL or a command line, with `id=` in front to name it [default: the config's]
     #[arg(value_name = "SERVER")]

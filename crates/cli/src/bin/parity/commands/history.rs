@@ -106,7 +106,7 @@ pub(super) fn remember(report: &Report, config: &Config) {
     if !report.complete {
         return;
     }
-    let added = History::of_user().and_then(|history| history.add(report, &project(config)));
+    let added = History::of_user().and_then(|history| history.add(report, &config.project()));
     if let Err(error) = added {
         warn(&format!("the report is not in the history: {error}"));
     }
@@ -276,16 +276,6 @@ fn export(report: &Report, folder: Option<&Path>, json: bool) -> io::Result<()> 
             .try_for_each(|path| writeln!(out, "Report {}", path.display())),
         None => write_json(report, out),
     })
-}
-
-/// The folder that ids and command lines are of: the config's, or else the current one.
-fn project(config: &Config) -> PathBuf {
-    let here = std::env::current_dir().unwrap_or_default();
-    let Some(folder) = config.path.as_deref().and_then(Path::parent) else {
-        return here;
-    };
-    let above = folder.parent().filter(|_| folder.ends_with("configs"));
-    above.unwrap_or(folder).to_owned()
 }
 
 fn warn(message: &str) {

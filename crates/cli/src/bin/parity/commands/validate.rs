@@ -17,8 +17,16 @@ Examples:
   parity validate --protocol all -- python server.py
   parity validate --explain stdio/stdout-clean";
 
+/// The probes have another default for `--protocol` than a run of cases has.
+pub(super) fn probed_revisions(protocol: clap::Arg) -> clap::Arg {
+    protocol.help(
+        "A revision such as 2025-11-25, or `all` \
+         [default: the stateless one, and the server's newest with a handshake]",
+    )
+}
+
 #[derive(Debug, Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("protocol", probed_revisions))]
 pub(crate) struct ValidateArgs {
     /// An id, a URL or a command line, with `id=` in front to name it [default: the config's]
     #[arg(value_name = "SERVER")]
