@@ -50,7 +50,7 @@ pub use result::{CaseResult, Failure, Repeat, Status};
 pub use revision::Revision;
 pub use server::{ServerRecord, ServerStatus};
 pub use settings::{Accept, CompareSettings, ImageSettings, wildcard};
-pub use spool::{Observations, Spool};
+pub use spool::{Observations, Spool, Spooled};
 pub use texts::Texts;
 pub use transcript::{
     Direction, Ending, Exchange, Frame, FramingFault, ProcessEnd, Shutdown, Stray, Traffic,

@@ -174,15 +174,32 @@ impl Observation {
 
     /// Whether both would be written the same; `==` forgives key order and number spelling.
     pub fn is_identical(&self, other: &Self) -> bool {
-        fn values(of: &Observation) -> impl Iterator<Item = &Json> {
-            let parts = [&of.params, &of.result, &of.error];
-            let parts = parts.into_iter().flatten();
-            parts.chain(&of.notifications).chain(of.gathered.values())
+        fn alike<'a>(
+            a: impl ExactSizeIterator<Item = &'a Json>,
+            b: impl ExactSizeIterator<Item = &'a Json>,
+        ) -> bool {
+            a.len() == b.len() && a.zip(b).all(|(a, b)| a.is_identical(b))
         }
-        self == other
-            && values(self)
-                .zip(values(other))
-                .all(|(a, b)| a.is_identical(b))
+        // Every field is named, so that a new one cannot be forgotten.
+        let Self {
+            method,
+            params,
+            outcome,
+            result,
+            error,
+            detail,
+            files,
+            notifications,
+            gathered,
+        } = self;
+        (method, outcome, detail, files)
+            == (&other.method, &other.outcome, &other.detail, &other.files)
+            && alike(params.iter(), other.params.iter())
+            && alike(result.iter(), other.result.iter())
+            && alike(error.iter(), other.error.iter())
+            && alike(notifications.iter(), other.notifications.iter())
+            && gathered.keys().eq(other.gathered.keys())
+            && alike(gathered.values(), other.gathered.values())
     }
 }
 

@@ -2,11 +2,17 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use crate::Observation;
+
+/// How much is gathered for one write.
+const BLOCK_BYTES: usize = 256 * 1024;
+/// A small observation takes far more memory than its JSON, so each counts as this much at least.
+const LEAST_BYTES: usize = 8 * 1024;
 
 /// The observations of one result. Clones share their storage, in memory or on disk.
 #[derive(Debug, Clone)]
@@ -15,11 +21,7 @@ pub struct Observations(Storage);
 #[derive(Debug, Clone)]
 enum Storage {
     Memory(Arc<[Observation]>),
-    Disk {
-        file: Arc<Mutex<File>>,
-        offset: u64,
-        length: usize,
-    },
+    Spooled(Spooled),
 }
 
 impl Observations {
@@ -27,14 +29,9 @@ impl Observations {
     pub fn is_shared_with(&self, other: &Self) -> bool {
         match (&self.0, &other.0) {
             (Storage::Memory(a), Storage::Memory(b)) => Arc::ptr_eq(a, b),
-            (
-                Storage::Disk { file, offset, .. },
-                Storage::Disk {
-                    file: other,
-                    offset: at,
-                    ..
-                },
-            ) => Arc::ptr_eq(file, other) && offset == at,
+            (Storage::Spooled(a), Storage::Spooled(b)) => {
+                Arc::ptr_eq(&a.tape, &b.tape) && a.offset == b.offset
+            }
             _ => false,
         }
     }
@@ -43,17 +40,7 @@ impl Observations {
     pub fn load(&self) -> io::Result<Arc<[Observation]>> {
         match &self.0 {
             Storage::Memory(observations) => Ok(Arc::clone(observations)),
-            Storage::Disk {
-                file,
-                offset,
-                length,
-            } => {
-                let mut bytes = vec![0; *length];
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(SeekFrom::Start(*offset))?;
-                file.read_exact(&mut bytes)?;
-                Ok(serde_json::from_slice(&bytes)?)
-            }
+            Storage::Spooled(spooled) => Ok(serde_json::from_slice(&spooled.read()?)?),
         }
     }
 }
@@ -70,11 +57,18 @@ impl From<Vec<Observation>> for Observations {
     }
 }
 
+/// Spooled observations are written as the JSON that they are, which only `serde_json` understands.
 impl Serialize for Observations {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.load()
-            .map_err(serde::ser::Error::custom)?
-            .serialize(serializer)
+        use serde::ser::Error;
+        match &self.0 {
+            Storage::Memory(observations) => observations.serialize(serializer),
+            Storage::Spooled(spooled) => {
+                let bytes = spooled.read().map_err(Error::custom)?;
+                let raw: &RawValue = serde_json::from_slice(&bytes).map_err(Error::custom)?;
+                raw.serialize(serializer)
+            }
+        }
     }
 }
 
@@ -88,43 +82,95 @@ impl<'de> Deserialize<'de> for Observations {
 #[derive(Debug)]
 pub struct Spool {
     budget: usize,
-    file: Option<Arc<Mutex<File>>>,
+    tape: Arc<Mutex<Tape>>,
+}
+
+/// Bytes in a [`Spool`].
+#[derive(Debug, Clone)]
+pub struct Spooled {
+    tape: Arc<Mutex<Tape>>,
+    offset: u64,
+    length: usize,
+}
+
+/// All that was spooled: the file, then the tail.
+#[derive(Debug, Default)]
+struct Tape {
+    file: Option<File>,
+    written: u64,
+    tail: Vec<u8>,
+    /// The disk would take no more, so the rest stays in the tail: nothing is lost.
+    is_stuck: bool,
 }
 
 impl Spool {
     /// `budget` counts bytes of JSON; in memory they take several times that.
     pub fn new(budget: usize) -> Self {
-        Self { budget, file: None }
+        let tape = Arc::default();
+        Self { budget, tape }
     }
 
-    /// What the disk will not take stays in memory: nothing is lost.
-    pub fn store(&mut self, observations: Vec<Observation>) -> Observations {
-        let Ok(bytes) = serde_json::to_vec(&observations) else {
-            return observations.into();
-        };
-        if let Some(left) = self.budget.checked_sub(bytes.len()) {
-            self.budget = left;
-            return observations.into();
+    pub fn store(&mut self, observations: impl Into<Arc<[Observation]>>) -> Observations {
+        let observations = observations.into();
+        let bytes = serde_json::to_vec(&observations).unwrap_or_default();
+        Observations(
+            match self.budget.checked_sub(bytes.len().max(LEAST_BYTES)) {
+                Some(left) => {
+                    self.budget = left;
+                    Storage::Memory(observations)
+                }
+                None => Storage::Spooled(self.keep(&bytes)),
+            },
+        )
+    }
+
+    /// Spools bytes, whatever the budget.
+    pub fn keep(&mut self, bytes: &[u8]) -> Spooled {
+        let mut tape = lock(&self.tape);
+        let offset = tape.written + tape.tail.len() as u64;
+        tape.tail.extend_from_slice(bytes);
+        if tape.tail.len() >= BLOCK_BYTES && !tape.is_stuck {
+            tape.is_stuck = tape.write_tail().is_err();
         }
-        self.append(&bytes).unwrap_or_else(|_| observations.into())
-    }
-
-    fn append(&mut self, bytes: &[u8]) -> io::Result<Observations> {
-        let shared = match &self.file {
-            Some(file) => file,
-            None => self
-                .file
-                .insert(Arc::new(Mutex::new(tempfile::tempfile()?))),
-        };
-        let mut file = shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let offset = file.seek(SeekFrom::End(0))?;
-        file.write_all(bytes)?;
-        Ok(Observations(Storage::Disk {
-            file: Arc::clone(shared),
+        Spooled {
+            tape: Arc::clone(&self.tape),
             offset,
             length: bytes.len(),
-        }))
+        }
     }
+}
+
+impl Spooled {
+    pub fn read(&self) -> io::Result<Vec<u8>> {
+        let tape = lock(&self.tape);
+        let Some(mut file) = tape.file.as_ref().filter(|_| self.offset < tape.written) else {
+            let start = (self.offset - tape.written) as usize;
+            return Ok(tape.tail[start..start + self.length].to_vec());
+        };
+        let mut bytes = vec![0; self.length];
+        file.seek(SeekFrom::Start(self.offset))?;
+        file.read_exact(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+impl Tape {
+    fn write_tail(&mut self) -> io::Result<()> {
+        let file = match &mut self.file {
+            Some(file) => file,
+            None => self.file.insert(tempfile::tempfile()?),
+        };
+        file.seek(SeekFrom::Start(self.written))?;
+        file.write_all(&self.tail)?;
+        self.written += self.tail.len() as u64;
+        self.tail.clear();
+        self.tail.shrink_to(2 * BLOCK_BYTES);
+        Ok(())
+    }
+}
+
+fn lock(tape: &Mutex<Tape>) -> MutexGuard<'_, Tape> {
+    tape.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]
@@ -133,17 +179,22 @@ mod tests {
     use crate::Json;
 
     #[test]
-    fn spooled_observations_come_back_as_they_were() {
+    fn spooled_observations_come_back_as_they_were_from_the_file_and_the_tail() {
+        let long = format!(r#"{{"result":"{}"}}"#, "x".repeat(BLOCK_BYTES));
         let replies = [
             r#"{"result":{"n":18446744073709551617}}"#,
+            &long,
             r#"{"result":null}"#,
         ];
         let observe = |reply| Observation::of_reply("tools/call", &Json::parse(reply).unwrap());
         let mut spool = Spool::new(0);
         let stored = replies.map(|reply| spool.store(vec![observe(reply)]));
+        assert!(lock(&spool.tape).written > 0 && !lock(&spool.tape).tail.is_empty());
         for (reply, stored) in replies.into_iter().zip(stored) {
-            assert!(matches!(stored.0, Storage::Disk { .. }));
+            assert!(matches!(stored.0, Storage::Spooled(_)));
             assert!(stored.load().unwrap()[0].is_identical(&observe(reply)));
+            let written = serde_json::to_string(&[observe(reply)]).unwrap();
+            assert_eq!(serde_json::to_string(&stored).unwrap(), written);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What passed between the client and one server. The protocol rules read nothing else.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -70,7 +71,7 @@ impl Frame {
     }
 
     pub fn parse_within(bytes: Vec<u8>, limits: &Limits) -> Self {
-        let parsed = Json::parse_within(&String::from_utf8_lossy(&bytes), limits);
+        let parsed = Json::parse_within(&lossy(&bytes), limits);
         let limit = parsed.as_ref().err().and_then(JsonError::limit);
         Self {
             bytes,
@@ -228,10 +229,15 @@ impl WireMessage {
 
     pub fn new(direction: Direction, frame: &Frame) -> Self {
         let kept = &frame.bytes[..frame.bytes.len().min(Self::MAX_BYTES)];
-        let mut text = String::from_utf8_lossy(kept).into_owned();
+        let mut text = lossy(kept).into_owned();
         if kept.len() < frame.bytes.len() {
             text.push_str(&format!("… ({} bytes in all)", frame.bytes.len()));
         }
         Self { direction, text }
     }
+}
+
+/// As `String::from_utf8_lossy`, which is far slower on the usual, valid text.
+fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }

@@ -141,7 +141,7 @@ pub(crate) fn message(members: impl IntoIterator<Item = (&'static str, Option<Js
         .into_iter()
         .filter_map(|(key, value)| Some((key, value?)));
     let json = Json::object([("jsonrpc", "2.0".into())].into_iter().chain(present));
-    Frame::new(json.to_string().into_bytes(), Some(json))
+    Frame::new(json.to_bytes(), Some(json))
 }
 
 #[cfg(test)]

@@ -35,11 +35,14 @@ impl Client {
             cut = cut.or(answer.cut);
             rounds += 1;
             // The host may take its time, and `stop` holds meanwhile too.
-            let retry = match stopped || rounds > self.limits().get(Limit::InputRounds) {
+            let retry = match stopped
+                || !wants_input(&answer)
+                || rounds > self.limits().get(Limit::InputRounds)
+            {
                 true => None,
                 false => tokio::select! {
                     biased;
-                    retry = timeout_at(deadline, self.with_input(request, &answer)) => retry.ok().flatten(),
+                    retry = timeout_at(deadline, Box::pin(self.with_input(request, &answer))) => retry.ok().flatten(),
                     () = &mut stop => None,
                 },
             };
@@ -59,9 +62,6 @@ impl Client {
 
     async fn with_input(&self, request: &Request, answer: &Answer) -> Option<Request> {
         let interim = answer.exchange.result()?;
-        if interim.str_at("resultType") != Some("input_required") {
-            return None;
-        }
         let mut retry = request.clone();
         let params = retry.params.as_mut()?.as_object_mut()?;
         if let Some(questions) = interim.get("inputRequests").and_then(Json::as_object) {
@@ -86,4 +86,9 @@ impl Client {
         }
         Some(Json::Object(responses))
     }
+}
+
+fn wants_input(answer: &Answer) -> bool {
+    let result = answer.exchange.result();
+    result.is_some_and(|result| result.str_at("resultType") == Some("input_required"))
 }

@@ -19,6 +19,8 @@ const PAUSE: Duration = Duration::from_millis(100);
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 /// How long after the server's exit its last output is awaited.
 const OUTPUT_GRACE: Duration = Duration::from_millis(200);
+/// How much is read before other work gets a turn.
+const TURN_BYTES: usize = 16 * 1024;
 
 /// The server's process.
 pub trait Peer: Send + Sync + 'static {
@@ -71,7 +73,7 @@ pub(crate) async fn read(stdout: impl AsyncRead + Unpin, peer: impl Peer, inbox:
 }
 
 async fn read_lines(mut stdout: impl AsyncRead + Unpin, lines: &mut Lines, inbox: &Arc<Inbox>) {
-    let mut chunk = vec![0; 64 * 1024];
+    let (mut chunk, mut unbroken) = (vec![0; 64 * 1024], 0);
     while !lines.overflowed() {
         let mut reading = pin!(stdout.read(&mut chunk));
         let early = match lines.is_midway() {
@@ -90,7 +92,11 @@ async fn read_lines(mut stdout: impl AsyncRead + Unpin, lines: &mut Lines, inbox
         lines.push(&chunk[..length]);
         deliver(lines, inbox);
         // A flood must not starve the deadlines, nor the other servers.
-        tokio::task::yield_now().await;
+        unbroken += length;
+        if unbroken >= TURN_BYTES {
+            unbroken = 0;
+            tokio::task::yield_now().await;
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use mcp_parity_model::Report;
+use mcp_parity_model::{Json, Report};
 use serde::Serialize;
 use serde_json::Serializer;
 use serde_json::ser::{CompactFormatter, Formatter, PrettyFormatter};
@@ -11,12 +11,13 @@ use crate::buffered;
 
 /// Indenting more results than this would double a file that only programs read.
 const MAX_INDENTED_RESULTS: usize = 500;
+const MAX_INDENTED_VALUES: usize = 100_000;
 /// The report and its lists. Each item of those then takes one line.
 const OUTER_LEVELS: usize = 2;
 
 /// Writes the report as indented JSON; if it is large, with each result and comparison on one line.
 pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let is_large = report.results.len() > MAX_INDENTED_RESULTS;
+    let is_large = report.results.len() > MAX_INDENTED_RESULTS || has_many_values(report);
     let layout = Layout {
         indented: PrettyFormatter::new(),
         levels: if is_large { OUTER_LEVELS } else { usize::MAX },
@@ -26,6 +27,29 @@ pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     report.serialize(&mut Serializer::with_formatter(&mut out, layout))?;
     out.write_all(b"\n")?;
     out.flush()
+}
+
+fn has_many_values(report: &Report) -> bool {
+    fn exceeds(value: &Json, room: &mut usize) -> bool {
+        *room = room.saturating_sub(1);
+        *room == 0
+            || match value {
+                Json::Array(items) => items.iter().any(|item| exceeds(item, room)),
+                Json::Object(members) => members.values().any(|member| exceeds(member, room)),
+                _ => false,
+            }
+    }
+    let mut room = MAX_INDENTED_VALUES;
+    let mut seen = report
+        .results
+        .iter()
+        .flat_map(|result| result.observations.load());
+    seen.any(|steps| {
+        steps
+            .iter()
+            .flat_map(|step| &step.result)
+            .any(|one| exceeds(one, &mut room))
+    })
 }
 
 /// Indents the outer `levels` of arrays and objects, and no others.

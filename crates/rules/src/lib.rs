@@ -21,7 +21,7 @@ mod watcher;
 
 pub use areas::config::{check_category, check_tool_count};
 pub use areas::connections::{check_client_info, check_other_connection};
-pub use json_schema::{Schema, meta_schema_fault, visit as visit_schemas};
+pub use json_schema::{Schema, meta_schema_fault, visit as visit_schemas, warm_up};
 pub use ledger::Watched;
 pub use rule::Rule;
 pub use watcher::Watcher;

@@ -31,7 +31,10 @@ impl<V> Default for Recent<V> {
 fn key_of(key: &Json) -> u64 {
     match key {
         Json::String(text) => digest((0, text)),
-        Json::Number(number) => digest((1, number.canonical())),
+        Json::Number(number) => match number.as_i64() {
+            Some(whole) => digest((3, whole)),
+            None => digest((1, number.canonical())),
+        },
         other => digest((2, other.to_string())),
     }
 }

@@ -1,57 +1,62 @@
 //! Judges each case as soon as all its lanes are through with it.
 
+mod judged;
 mod recheck;
 mod shelf;
 mod snapshots;
+mod waiting;
 
-use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
 
 use mcp_parity_model::{
-    CaseResult, Comparison, Event, Observation, Observations, Revision, Spool, StepSummary,
+    CaseResult, CompareSettings, Comparison, Event, Observation, Revision, Spool, StepSummary,
 };
 use mcp_parity_spec::{Case, Spec};
 use tokio_util::sync::CancellationToken;
 
 use crate::cases::{Batch, CaseRun, Finished};
-use crate::exercise::{Exercise, outline_case, outline_spec};
+use crate::exercise::{Exercise, outline_case};
 use crate::server::milliseconds;
 use crate::{Protocol, Session};
+use judged::Judged;
 pub(crate) use recheck::may_be_volatile;
 use recheck::{Open, Passes};
 use shelf::Shelf;
 pub use snapshots::SnapshotSettings;
+use waiting::Waiting;
 
 /// Observations beyond this many bytes of JSON go to disk.
-const MEMORY_BUDGET: usize = 16 * 1024 * 1024;
+const MEMORY_BUDGET: usize = 32 * 1024 * 1024;
 
 pub(crate) struct Collector<'a> {
     session: &'a mut Session,
     revision: Option<Revision>,
     halt: &'a CancellationToken,
     spool: Spool,
-    /// By the case's number, then by lane.
-    waiting: BTreeMap<usize, BTreeMap<usize, CaseRun>>,
-    judged: BTreeMap<usize, (Comparison, Vec<CaseResult>)>,
+    waiting: Waiting,
+    judged: Judged,
     passes: Passes,
     shelf: Shelf,
     exercise: Exercise,
 }
 
 impl<'a> Collector<'a> {
+    /// `cases` is how many are expected, if that is known.
     pub(crate) fn new(
         session: &'a mut Session,
         revision: Option<Revision>,
         halt: &'a CancellationToken,
+        cases: Option<usize>,
     ) -> Self {
+        let lanes = session.servers.len();
         Self {
             session,
             revision,
             halt,
             spool: Spool::new(MEMORY_BUDGET),
-            waiting: BTreeMap::new(),
-            judged: BTreeMap::new(),
+            waiting: Waiting::new(lanes),
+            judged: Judged::new(lanes, cases.unwrap_or(0)),
             passes: Passes::default(),
             shelf: Shelf::default(),
             exercise: Exercise::new(revision),
@@ -61,27 +66,35 @@ impl<'a> Collector<'a> {
     /// Takes in a new spec, and leaves in it only the selected cases.
     pub(crate) fn plan(&mut self, mut spec: Spec, previous: Option<&Batch>) -> Batch {
         let context = Arc::clone(&self.session.context);
-        let outline = outline_spec(&spec, &context.settings.selection);
-        if let Err(cause) = self.session.judge.add_accept(&outline, &spec.accept) {
+        let selection = &context.settings.selection;
+        if let Err(cause) = self
+            .session
+            .judge
+            .add_accept(spec.cases.iter().map(|case| &case.id), &spec.accept)
+        {
             self.cannot_judge(&spec.tool, &cause);
         }
-        self.session.basis.specs.push(outline);
-        let cases = std::mem::take(&mut spec.cases).into_iter();
-        let (selected, left_out): (Vec<_>, Vec<_>) =
-            cases.partition(|case| context.settings.selection.selects(&spec, case));
-        for case in &left_out {
-            let covering = self
-                .exercise
-                .covering(&self.session.judge, &outline_case(&spec, case));
-            self.session.doubts.unexercised.extend(covering);
-        }
+        let (mut cases, mut left_out) = (std::mem::take(&mut spec.cases), Vec::new());
+        let mut positions = 0..;
+        cases.retain(|case| {
+            let (position, is_selected) = (positions.next(), selection.selects(&spec, case));
+            if let (Some(position), false) = (position, is_selected) {
+                let mut outline = outline_case(&spec, case);
+                outline.filtered = !selection.passes_filters(&spec, case);
+                let covering = self.exercise.covering(&self.session.judge, &outline);
+                self.session.doubts.unexercised.extend(covering);
+                left_out.push((position, outline));
+            }
+            is_selected
+        });
         if let Some(path) = &spec.path {
             // Even if no case has a snapshot now, there may be unused ones to report.
             self.shelf.open(path);
         }
-        spec.cases = selected;
+        spec.cases = cases;
         Batch {
             spec,
+            left_out,
             first: previous.map_or(0, |batch| batch.first + batch.spec.cases.len()),
         }
     }
@@ -102,14 +115,10 @@ impl<'a> Collector<'a> {
             failed: run.status.fails(),
         });
         self.session.report.complete &= !run.cut_short;
-        let number = batch.first + index;
-        let runs = self.waiting.entry(number).or_default();
-        runs.insert(lane, run);
-        if runs.len() < self.session.servers.len() {
+        let Some(runs) = self.waiting.add(batch.first + index, lane, run) else {
             return;
-        }
-        let runs = self.waiting.remove(&number).unwrap_or_default();
-        let cut_short = runs.values().any(|run| run.cut_short);
+        };
+        let cut_short = runs.iter().any(|(_, run)| run.cut_short);
         let mut comparison = self.outline(&batch.spec, &batch.spec.cases[index]);
         let results = runs
             .into_iter()
@@ -163,8 +172,7 @@ impl<'a> Collector<'a> {
             comparison: &comparison,
             results: &results,
         });
-        self.judged
-            .insert(batch.first + index, (comparison, results));
+        self.judged.put(batch.first + index, comparison, results);
     }
 
     fn outline(&self, spec: &Spec, case: &Case) -> Comparison {
@@ -172,11 +180,12 @@ impl<'a> Collector<'a> {
         comparison.case_id.clone_from(&case.id);
         comparison.revision = self.revision;
         comparison.position.clone_from(&case.position);
+        comparison.steps.reserve_exact(case.steps.len());
         for step in &case.steps {
             let mut summary = StepSummary::default();
             summary.title = step.title();
             summary.position.clone_from(&step.position);
-            summary.compare = step.compare.clone();
+            summary.compare = CompareSettings::clone(&step.compare);
             comparison.steps.push(summary);
         }
         comparison
@@ -210,7 +219,10 @@ impl<'a> Collector<'a> {
     ) -> io::Result<()> {
         let secrets = &self.session.context.secrets;
         secrets.remove_from(case);
-        let mut stored: Vec<(Arc<[Observation]>, Observations)> = Vec::new();
+        // Spare room would add up over a large suite.
+        case.groups.shrink_to_fit();
+        case.groups.iter_mut().for_each(Vec::shrink_to_fit);
+        let mut all = Vec::new();
         for result in results {
             if !case.verdict.fails() && !result.status.fails() {
                 (result.wire, result.stderr) = (Vec::new(), None);
@@ -219,22 +231,27 @@ impl<'a> Collector<'a> {
             secrets.remove_from(&mut result.failures);
             secrets.remove_from(&mut result.wire);
             secrets.remove_from(&mut result.stderr);
-            let repeats = result.repeats.iter_mut().map(|pass| &mut pass.observations);
-            for observations in [&mut result.observations].into_iter().chain(repeats) {
-                let seen = std::mem::take(observations).load()?;
-                let same = |other: &[Observation]| {
-                    other.len() == seen.len()
-                        && other.iter().zip(&*seen).all(|(a, b)| a.is_identical(b))
-                };
-                if let Some((_, kept)) = stored.iter().find(|(other, _)| same(other)) {
-                    *observations = kept.clone();
-                    continue;
+            all.push(&mut result.observations);
+            all.extend(result.repeats.iter_mut().map(|pass| &mut pass.observations));
+        }
+        // Taken first, so that no secret stays behind if one cannot be read.
+        let seen = Vec::from_iter(all.iter_mut().map(|own| std::mem::take(*own).load()));
+        let seen = seen.into_iter().collect::<io::Result<Vec<_>>>()?;
+        let first_alike = |(index, own): (usize, &Arc<[Observation]>)| {
+            seen[..index].iter().position(|other| {
+                own.len() == other.len() && own.iter().zip(&**other).all(|(a, b)| a.is_identical(b))
+            })
+        };
+        let firsts = Vec::from_iter(seen.iter().enumerate().map(first_alike));
+        for (index, (mut seen, first)) in seen.into_iter().zip(firsts).enumerate() {
+            *all[index] = match first {
+                Some(first) => all[first].clone(),
+                None => {
+                    let steps = Arc::make_mut(&mut seen).iter_mut();
+                    steps.for_each(|step| secrets.remove_from(step));
+                    self.spool.store(seen)
                 }
-                let mut redacted = seen.to_vec();
-                secrets.remove_from(&mut redacted);
-                *observations = self.spool.store(redacted);
-                stored.push((seen, observations.clone()));
-            }
+            };
         }
         Ok(())
     }
@@ -263,9 +280,7 @@ impl<'a> Collector<'a> {
     /// Adds the round to the report, in the order of the specs, and compares the tools it called.
     pub(crate) fn finish(mut self) {
         self.close_snapshots();
-        for (comparison, results) in std::mem::take(&mut self.judged).into_values() {
-            self.session.report.add_case(comparison, results);
-        }
+        self.judged.add_to(&mut self.session.report);
         let Session {
             servers,
             judge,

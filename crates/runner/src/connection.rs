@@ -156,7 +156,7 @@ impl Connection {
         if has(&known.renamed) || known.broken {
             return has(&known.renamed);
         }
-        self.list(List::Tools).await;
+        Box::pin(self.list(List::Tools)).await;
         has(&self.tools())
     }
 }

@@ -9,17 +9,22 @@ use mcp_parity_model::{
 };
 use mcp_parity_spec::{Case, Spec};
 
+use crate::Judge;
+use crate::cases::Batch;
 use crate::conclusion::Doubts;
-use crate::{Judge, Selection};
 
-pub(crate) fn outline_spec(spec: &Spec, selection: &Selection) -> SpecOutline {
+/// The whole spec of a batch, with the cases that were not selected back in their places.
+pub(crate) fn outline_spec(Batch { spec, left_out, .. }: &Batch) -> SpecOutline {
     let mut outline = SpecOutline::default();
     outline.accepts = spec.accept.len();
-    for case in &spec.cases {
-        let mut own = outline_case(spec, case);
-        own.filtered = !selection.passes_filters(spec, case);
-        outline.cases.push(own);
+    let cases = &mut outline.cases;
+    cases.reserve_exact(spec.cases.len() + left_out.len());
+    let mut selected = spec.cases.iter().map(|case| outline_case(spec, case));
+    for (position, case) in left_out {
+        cases.extend(selected.by_ref().take(position - cases.len()));
+        cases.push(case.clone());
     }
+    cases.extend(selected);
     outline
 }
 
@@ -30,6 +35,8 @@ pub(crate) fn outline_case(spec: &Spec, case: &Case) -> CaseOutline {
     for (tool, settings) in case.listed_tools() {
         let call = ToolCall::new(tool, settings);
         if !outline.calls.contains(&call) {
+            // Spare room would add up over a large suite.
+            outline.calls.reserve_exact(1);
             outline.calls.push(call);
         }
     }
@@ -81,7 +88,11 @@ impl Exercise {
                 settings: compare.clone(),
             });
             let ran = results.iter().filter(|of| of.status != Status::Skipped);
-            (usage.implementations).extend(ran.map(|of| of.implementation.clone()));
+            for result in ran {
+                if !usage.implementations.contains(&result.implementation) {
+                    usage.implementations.insert(result.implementation.clone());
+                }
+            }
             let shared = &mut usage.settings;
             shared.ignore.retain(|path| compare.ignore.contains(path));
             shared.allow.retain(|kind| compare.allow.contains(kind));

@@ -10,8 +10,7 @@ use mcp_parity_diff::{
     Acceptor, Comparer, Listed, SettingsError, Side, compare_case, compare_tool,
 };
 use mcp_parity_model::{
-    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, SpecOutline, Status,
-    wildcard,
+    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, Status, wildcard,
 };
 
 /// Compares results, and keeps track of the `accept` entries that it needed.
@@ -62,9 +61,10 @@ impl Judge {
         &self.accept
     }
 
-    pub(crate) fn add_accept(
+    /// Adds a spec's `own` entries, for the cases of these ids.
+    pub(crate) fn add_accept<'a>(
         &mut self,
-        spec: &SpecOutline,
+        cases: impl Iterator<Item = &'a String>,
         own: &[Accept],
     ) -> Result<(), SettingsError> {
         if !own.is_empty() {
@@ -72,7 +72,7 @@ impl Judge {
             self.for_tools = Acceptor::new(&all)?;
             self.for_specs.push(SpecEntries {
                 indices: self.accept.len()..all.len(),
-                cases: spec.cases.iter().map(|case| case.id.clone()).collect(),
+                cases: cases.cloned().collect(),
                 acceptor: Acceptor::new(&[&all[..self.configured], own].concat())?,
             });
             self.accept = all;

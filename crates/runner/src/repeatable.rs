@@ -84,16 +84,15 @@ fn of_call(session: &Session, tool: Option<&str>) -> Option<String> {
     let Some(tool) = tool else {
         return Some("calls a tool that a template names".to_owned());
     };
-    let definitions = session.servers.iter().filter_map(|server| {
-        let ledger = server.ledger();
+    let ledgers = Vec::from_iter(session.servers.iter().map(|server| server.ledger()));
+    let definitions = ledgers.iter().filter_map(|ledger| {
         let mut tools = ledger.records.last()?.tools.iter();
-        tools.find(|one| one.str_at("name") == Some(tool)).cloned()
+        tools.find(|one| one.str_at("name") == Some(tool))
     });
-    let definitions: Vec<_> = definitions.collect();
     let restraint = session
         .settings()
         .permission
-        .check(tool, &definitions)
+        .check(tool, definitions)
         .err()?;
     let (tool, reason) = (excerpt(tool, 128), restraint.reason());
     Some(format!("calls `{tool}`, which is {reason}"))

@@ -204,6 +204,22 @@ impl Server {
         Ok(launch)
     }
 
+    /// Whether its start could show it the folders of `place`.
+    pub(crate) fn is_told_of(&self, place: &Place, profile: &Profile) -> bool {
+        let Ok(Launch { argv, env, .. }) = self.launch_in(place) else {
+            return true;
+        };
+        let scope = place.scope(self.id());
+        let remote = self.implementation.remote.iter();
+        let address = remote.flat_map(|remote| remote.headers.values().chain([&remote.url]));
+        let mut told = (argv
+            .into_iter()
+            .chain(env.into_iter().map(|(_, value)| value)))
+        .chain(address.filter_map(|part| part.render(&scope).ok()))
+        .chain(profile.roots.iter().flatten().cloned());
+        !self.implementation.services.is_empty() || told.any(|text| text.contains(place.name()))
+    }
+
     /// What the config has the client offer to this server.
     pub fn profile(&self, place: &Place) -> Result<Profile, StartError> {
         Ok(profile(

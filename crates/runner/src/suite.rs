@@ -10,6 +10,7 @@ use tokio::sync::mpsc;
 
 use crate::cases::{Batch, Lane};
 use crate::collector::Collector;
+use crate::exercise::outline_spec;
 use crate::files::sha256;
 use crate::negotiation::{Entry, Field, revisions};
 use crate::{Protocol, Session, StartError};
@@ -80,7 +81,7 @@ impl Session {
                 );
             }
             self.context.emit(Event::Running { revision, cases });
-            self.round(revision, entries, limit, &mut batches, &mut specs)
+            self.round(revision, entries, limit, cases, &mut batches, &mut specs)
                 .await;
             if !self.report.complete {
                 break;
@@ -91,6 +92,9 @@ impl Session {
             .map(|batch| batch.spec.source_hash.as_str())
             .collect();
         self.report.runs[0].suite_hash = sha256(hashes.as_bytes());
+        // Only now, so that each outline takes the memory of its spec.
+        let outlines = batches.into_iter().map(|batch| outline_spec(&batch));
+        self.basis.specs.extend(outlines);
     }
 
     fn shared_revision(&mut self, entries: &[Entry]) -> Option<Revision> {
@@ -110,6 +114,7 @@ impl Session {
         revision: Option<Revision>,
         entries: Vec<Entry>,
         limit: usize,
+        cases: Option<usize>,
         batches: &mut Vec<Arc<Batch>>,
         specs: &mut (impl Stream<Item = Spec> + Unpin),
     ) {
@@ -130,7 +135,7 @@ impl Session {
             lanes.push(lane.run(entry, limit < servers.len(), fed));
         }
         drop(finished);
-        let mut collector = Collector::new(self, revision, &halt);
+        let mut collector = Collector::new(self, revision, &halt, cases);
         let collecting = async {
             let feed = |feeds: &[mpsc::UnboundedSender<_>], batch: &Arc<Batch>| {
                 // A lane ends only when its feed does.

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -69,6 +70,8 @@ pub struct Case {
     /// Programs that must be on `PATH`.
     pub requires: Vec<String>,
     pub(crate) needs: Needs,
+    /// Nothing in it names a private folder or looks at a file. Unknown counts as false.
+    pub is_fileless: bool,
     /// The row of `each`, for [`Scope::set_templated`](crate::Scope::set_templated).
     pub variables: IndexMap<String, Json>,
     pub client: ClientSettings,
@@ -101,7 +104,7 @@ impl Case {
                 tool,
                 unlisted: false,
                 ..
-            } => Some((tool.as_literal()?, &step.compare)),
+            } => Some((tool.as_literal()?, &*step.compare)),
             _ => None,
         })
     }
@@ -118,7 +121,7 @@ pub struct Step {
     pub expect: Expect,
     pub capture: Vec<Capture>,
     /// The spec's, the case's and the step's together.
-    pub compare: CompareSettings,
+    pub compare: Arc<CompareSettings>,
     pub timeout: Option<Duration>,
 }
 
@@ -132,7 +135,7 @@ impl Step {
             manner: Manner::default(),
             expect: Expect::default(),
             capture: Vec::new(),
-            compare: CompareSettings::default(),
+            compare: Arc::default(),
             timeout: None,
         }
     }

@@ -30,7 +30,11 @@ pub(crate) fn specs_within(
         Ok(source) => read::spec_file(&source, path, known, limits),
         Err(mistake) => (Vec::new(), vec![mistake]),
     };
-    let loaded: Vec<_> = search.files.par_iter().map(load).collect();
+    let loaded: Vec<_> = match &search.files[..] {
+        // It is not worth starting threads for.
+        [only] => vec![load(only)],
+        files => files.par_iter().map(load).collect(),
+    };
     let (mut specs, mut mistakes) = (Vec::new(), search.mistakes);
     for (file_specs, file_mistakes) in loaded {
         specs.extend(file_specs);

@@ -121,3 +121,19 @@ fn a_hook_path_cannot_leave_dir() {
         assert!(!project.path("new.txt").exists());
     }
 }
+
+#[test]
+fn a_server_that_was_started_on_the_workspace_is_watched_though_no_case_names_it() {
+    let spec = r#"
+        tool: write_file
+        cases:
+          - name: relative
+            input: { path: a.txt, text: one, variants: { b: { path: a.txt, text: two } } }
+    "#;
+    let servers = ["a --root '{{ workspace }}'", "b --root '{{ workspace }}'"];
+    let run = Project::new(&servers, spec).test("").exits(1);
+    assert_eq!(
+        run.difference("relative")["path"],
+        "$.files['../a.txt'].text"
+    );
+}

@@ -130,7 +130,10 @@ impl Comparer {
     }
 
     pub(crate) fn mask<'t>(&self, text: impl Into<Cow<'t, str>>) -> Cow<'t, str> {
-        replaced(text.into(), &self.masks, MASKED)
+        match self.masks.is_empty() {
+            true => text.into(),
+            false => replaced(text.into(), &self.masks, MASKED),
+        }
     }
 
     /// The name that `errors` gives to an error with this text.

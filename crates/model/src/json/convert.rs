@@ -71,6 +71,10 @@ impl Serialize for Json {
         match self {
             Self::Null => serializer.serialize_unit(),
             Self::Bool(value) => serializer.serialize_bool(*value),
+            // JSON has one way to spell these, since it allows no `+` and no leading zero.
+            Self::Number(number) if let Ok(count) = number.literal().parse() => {
+                serializer.serialize_u64(count)
+            }
             Self::Number(number) => match number.literal().parse::<serde_json::Number>() {
                 Ok(plain) if plain.to_string() == number.literal() => plain.serialize(serializer),
                 _ => serde_json::from_str::<&RawValue>(number.literal())

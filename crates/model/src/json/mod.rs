@@ -20,6 +20,9 @@ pub use parse::JsonError;
 use crate::{Limit, Limits};
 pub use pointer::pointer;
 
+/// Looking through so many keys is quicker than hashing one.
+const FEW_MEMBERS: usize = 12;
+
 /// The members of a JSON object, in the order received.
 pub type Object = IndexMap<String, Json>;
 
@@ -66,7 +69,12 @@ impl Json {
     }
 
     pub fn get(&self, key: &str) -> Option<&Json> {
-        self.as_object()?.get(key)
+        let members = self.as_object()?;
+        if members.len() > FEW_MEMBERS {
+            return members.get(key);
+        }
+        let found = members.iter().find(|(name, _)| *name == key);
+        found.map(|(_, value)| value)
     }
 
     /// The member `key`, if it is a string.
@@ -85,6 +93,11 @@ impl Json {
             Segment::Key(key) => value.get(key),
             Segment::Index(index) => value.as_array()?.get(*index),
         })
+    }
+
+    /// Compact JSON.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("every key is a string")
     }
 
     pub fn is_null(&self) -> bool {

@@ -53,6 +53,9 @@ impl Number {
 
     /// Whether the value is whole: true of `1.0` and `1e2` too.
     pub fn is_integer(&self) -> bool {
+        if !self.0.contains(['.', 'e', 'E']) {
+            return true;
+        }
         let decimal = self.decimal();
         decimal.exponent >= decimal.digits.len() as i128
     }
@@ -98,6 +101,9 @@ impl Ord for Number {
     fn cmp(&self, other: &Self) -> Ordering {
         if self.0 == other.0 {
             return Ordering::Equal;
+        }
+        if let (Ok(a), Ok(b)) = (self.0.parse::<i64>(), other.0.parse()) {
+            return a.cmp(&b);
         }
         let (a, b) = (self.decimal(), other.decimal());
         let magnitude = (!a.digits.is_empty(), a.exponent, &a.digits).cmp(&(

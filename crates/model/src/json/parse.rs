@@ -1,6 +1,10 @@
 use super::{Json, Number, Object};
 use crate::Limit;
 
+const HINTED_LEVELS: usize = 16;
+/// A wrong hint wastes no more room than this many values.
+const MAX_HINT: usize = 32;
+
 /// Why a text is not JSON, and where.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{problem} at byte {offset}")]
@@ -55,6 +59,7 @@ pub(super) fn parse(text: &str, max_depth: usize, values_left: usize) -> Result<
         offset: 0,
         max_depth,
         values_left,
+        sizes: [0; HINTED_LEVELS],
     };
     let value = parser.value(0)?;
     match parser.peek_token() {
@@ -68,6 +73,8 @@ struct Parser<'a> {
     offset: usize,
     max_depth: usize,
     values_left: usize,
+    /// The size of the last array or object at each level. The next is most often as large.
+    sizes: [u8; HINTED_LEVELS],
 }
 
 impl Parser<'_> {
@@ -141,9 +148,19 @@ impl Parser<'_> {
         }
     }
 
+    fn size_hint(&self, depth: usize) -> usize {
+        self.sizes.get(depth).map_or(0, |size| usize::from(*size))
+    }
+
+    fn note_size(&mut self, depth: usize, size: usize) {
+        if let Some(last) = self.sizes.get_mut(depth) {
+            *last = size.min(MAX_HINT) as u8;
+        }
+    }
+
     fn object(&mut self, depth: usize) -> Result<Json, JsonError> {
         self.offset += 1;
-        let mut members = Object::new();
+        let mut members = Object::with_capacity(self.size_hint(depth));
         while !self.eat_token(b'}') {
             if !members.is_empty() && !self.eat(b',') {
                 return Err(self.expected("`,` or `}`"));
@@ -157,18 +174,20 @@ impl Parser<'_> {
             }
             members.insert(key, self.value(depth)?);
         }
+        self.note_size(depth, members.len());
         Ok(Json::Object(members))
     }
 
     fn array(&mut self, depth: usize) -> Result<Json, JsonError> {
         self.offset += 1;
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(self.size_hint(depth));
         while !self.eat_token(b']') {
             if !items.is_empty() && !self.eat(b',') {
                 return Err(self.expected("`,` or `]`"));
             }
             items.push(self.value(depth)?);
         }
+        self.note_size(depth, items.len());
         Ok(Json::Array(items))
     }
 
@@ -204,10 +223,15 @@ impl Parser<'_> {
         loop {
             let start = self.offset;
             self.skip_while(|byte| byte >= b' ' && byte != b'"' && byte != b'\\');
-            text.push_str(&self.text[start..self.offset]);
+            let plain = &self.text[start..self.offset];
             if self.eat(b'"') {
-                return Ok(text);
+                return Ok(if text.is_empty() {
+                    plain.to_owned()
+                } else {
+                    text + plain
+                });
             }
+            text.push_str(plain);
             if !self.eat(b'\\') {
                 return Err(self.expected("an escape in place of a control character"));
             }

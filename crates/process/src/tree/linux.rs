@@ -1,6 +1,7 @@
 //! Finds the members of a tree in `/proc`.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 
 use super::Member;
 use crate::Launch;
@@ -58,8 +59,13 @@ impl Search {
 
 /// See proc_pid_stat(5). The name may itself hold spaces and brackets.
 fn stat(pid: u32) -> Option<Stat> {
-    let bytes = fs::read(format!("/proc/{pid}/stat")).ok()?;
-    let text = String::from_utf8_lossy(&bytes);
+    // In one read, since every process of the machine is looked at.
+    let mut bytes = [0; 512];
+    let length = File::open(format!("/proc/{pid}/stat"))
+        .ok()?
+        .read(&mut bytes)
+        .ok()?;
+    let text = String::from_utf8_lossy(&bytes[..length]);
     let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
     let mut fields = rest.split(' ');
     Some(Stat {

@@ -37,7 +37,8 @@ pub(crate) struct State {
     pub(crate) last_serial: i64,
     waiters: Vec<Waiter>,
     given_up: VecDeque<Json>,
-    last_reply: Option<Arc<Frame>>,
+    /// Its bytes alone, so that a large reply's values can be freed.
+    last_reply: Vec<u8>,
     /// The last notification's method, and the serial of the last request before it.
     last_notification: Option<(String, i64)>,
     /// Notifications that a reply may still belong to: no later request has been answered.
@@ -63,7 +64,7 @@ impl Inbox {
             last_serial: 0,
             waiters: Vec::new(),
             given_up: VecDeque::new(),
-            last_reply: None,
+            last_reply: Vec::new(),
             last_notification: None,
             fresh_notifications: 0,
         };

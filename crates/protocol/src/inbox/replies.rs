@@ -48,7 +48,8 @@ impl State {
     /// Returns whether the reply became a suspect, to be settled later.
     pub(super) fn take_reply(&mut self, frame: &Arc<Frame>, reply: &Json) -> bool {
         let id = reply.get("id").filter(|id| !id.is_null());
-        let previous = self.last_reply.replace(Arc::clone(frame));
+        let is_same_again = self.last_reply == frame.bytes;
+        self.last_reply.clone_from(&frame.bytes);
         let exact = self
             .waiters
             .iter()
@@ -65,7 +66,7 @@ impl State {
                 self.fresh_notifications -= 1;
                 true
             }
-            Stray::Repeated => previous.is_some_and(|previous| previous.bytes == frame.bytes),
+            Stray::Repeated => is_same_again,
             _ => false,
         };
         match self

@@ -172,6 +172,11 @@ pub fn meta_schema_fault(schema: &Json, uri: &str) -> Option<(String, String)> {
     Some((pointer, format!("may not be {found}")))
 }
 
+/// Compiles the usual meta-schema, which otherwise delays the first list of tools.
+pub fn warm_up() {
+    let _ = jsonschema::draft202012::meta::validator();
+}
+
 fn problem_in(draft: Draft, schema: &Value) -> Option<String> {
     let (pointer, found) = fault_in(draft, schema)?;
     let place = if pointer.is_empty() {

@@ -1,6 +1,10 @@
 //! One case on one stage, from its folder to its teardown.
+//!
+//! A future is as large as its largest path, and is copied as it is passed on. So here and in the
+//! steps, the paths that a plain call does not take are boxed.
 
 use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -25,6 +29,8 @@ pub(super) struct Attempt<'a> {
     pub(super) scope: Scope,
     /// No other case is in flight, so all changes in the workspace are this one's.
     pub(super) alone: bool,
+    /// Its `dir` exists, and its steps' changes to files are looked for.
+    pub(super) has_files: bool,
     pub(super) run: CaseRun,
     pub(super) scene: Scene,
     /// Present while the case is being timed. Its files are not watched then.
@@ -51,12 +57,17 @@ impl<'a> Attempt<'a> {
     pub(super) fn in_workspace(stage: &'a Stage, mut scope: Scope) -> Self {
         let dir = stage.place.workspace().to_path_buf();
         scope.set("dir", dir.to_string_lossy().into_owned().into());
+        Self::new(stage, dir, scope)
+    }
+
+    fn new(stage: &'a Stage, dir: PathBuf, scope: Scope) -> Self {
         Self {
             stage,
             case_id: None,
             dir,
             scope,
             alone: true,
+            has_files: true,
             run: CaseRun::new(),
             scene: Scene::new(stage.server.context.settings.limits),
             stopwatch: None,
@@ -67,12 +78,12 @@ impl<'a> Attempt<'a> {
     }
 
     pub(super) fn of_case(stage: &'a Stage, case: &Case, scope: Scope, alone: bool) -> Self {
-        let mut attempt = Self {
-            case_id: Some(case.id.as_str().into()),
-            dir: case_dir(&stage.place, &case.id),
-            alone,
-            ..Self::in_workspace(stage, scope)
-        };
+        if !case.is_fileless {
+            stage.use_files();
+        }
+        let mut attempt = Self::new(stage, case_dir(&stage.place, &case.id), scope);
+        attempt.case_id = Some(case.id.as_str().into());
+        (attempt.alone, attempt.has_files) = (alone, stage.has_files());
         attempt.scene.is_scenario = case.is_scenario();
         attempt
     }
@@ -112,6 +123,9 @@ impl<'a> Attempt<'a> {
     fn enter(&mut self, case: &Case) -> Result<(), String> {
         let scope = case_scope(std::mem::take(&mut self.scope), case, &self.dir);
         self.scope = scope.map_err(|error| error.to_string())?;
+        if !self.has_files {
+            return Ok(());
+        }
         if self.stage.place.workspace().is_symlink() {
             return Err("the workspace was replaced by a link".to_owned());
         }
@@ -121,7 +135,10 @@ impl<'a> Attempt<'a> {
 
     async fn leave(&self) {
         // What will not go now is tried again with the whole workspace.
-        if !self.stage.place.workspace().is_symlink() && std::fs::remove_dir(&self.dir).is_err() {
+        if self.has_files
+            && !self.stage.place.workspace().is_symlink()
+            && std::fs::remove_dir(&self.dir).is_err()
+        {
             let dir = self.dir.clone();
             let _ = in_background(move || remove_tree(&dir)).await;
         }
@@ -147,7 +164,8 @@ impl<'a> Attempt<'a> {
     }
 
     async fn hook(&mut self, name: &str, hook: &Hook) -> bool {
-        let Err(problem) = self.act(&hook.action, hook.timeout).await else {
+        self.stage.use_files();
+        let Err(problem) = Box::pin(self.act(&hook.action, hook.timeout)).await else {
             return true;
         };
         let failure = Failure::new(name, format!("`{name}` failed: {problem}"));
@@ -171,7 +189,8 @@ impl<'a> Attempt<'a> {
 
     pub(super) async fn take_step(&mut self, index: usize, step: &Step) {
         let interrupt = &self.stage.server.context.interrupt;
-        let Some(taken) = interrupt.run_until_cancelled(self.step(step)).await else {
+        let taken = interrupt.run_until_cancelled(pin!(self.step(step))).await;
+        let Some(taken) = taken else {
             return self.interrupted().await;
         };
         let (status, mut failures) = match taken {
@@ -224,6 +243,8 @@ impl<'a> Attempt<'a> {
             .iter()
             .map(|(direction, frame)| WireMessage::new(*direction, frame));
         self.run.wire.extend(messages);
+        let sizes = wire.iter().map(|(_, frame)| frame.bytes.len());
+        self.run.wire_bytes += sizes.sum::<usize>();
         // The first request and the latest messages tell the most.
         if self.run.wire.len() > MAX_WIRE_MESSAGES {
             self.run

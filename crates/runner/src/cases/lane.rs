@@ -151,7 +151,6 @@ impl Lane<'_> {
         let overlap = self.server.context.settings.parallel_tests.max(1);
         let may_overlap = |index: &usize| overlap > 1 && !needs_solitude(&cases[*index]);
         for group in runnable.chunk_by(|a, b| may_overlap(a) && may_overlap(b)) {
-            let alone = group.len() == 1;
             let prologue = &prologue;
             let attempt = |index: usize, alone| async move {
                 (
@@ -160,12 +159,16 @@ impl Lane<'_> {
                         .await,
                 )
             };
+            if let [index] = *group {
+                deliver(index, attempt(index, true).await.1);
+                continue;
+            }
             let mut runs = stream::iter(group)
-                .map(|index| attempt(*index, alone))
+                .map(|index| attempt(*index, false))
                 .buffer_unordered(overlap);
             let mut spoiled = Vec::new();
             while let Some((index, run)) = runs.next().await {
-                match run.spoiled && !alone && !is_isolated(self.server, &cases[index]) {
+                match run.spoiled && !is_isolated(self.server, &cases[index]) {
                     true => spoiled.push(index),
                     false => deliver(index, run),
                 }
@@ -207,16 +210,20 @@ impl Lane<'_> {
         if !is_isolated(self.server, case) {
             return play(stage, case, prologue, alone).await;
         }
-        let own = match own_stage(stage, case).await {
-            Ok(own) => own,
-            Err(error) => return not_started(&error),
-        };
-        let prologue = before_all(&own, spec).await;
-        let mut run = play(&own, case, &prologue, true).await;
-        run.fail_to_run(after_all(&own, spec, prologue).await);
-        own.stop().await;
-        run
+        Box::pin(play_isolated(stage, spec, case)).await
     }
+}
+
+async fn play_isolated(shared: &Stage, spec: &Spec, case: &Case) -> CaseRun {
+    let own = match own_stage(shared, case).await {
+        Ok(own) => own,
+        Err(error) => return not_started(&error),
+    };
+    let prologue = before_all(&own, spec).await;
+    let mut run = play(&own, case, &prologue, true).await;
+    run.fail_to_run(after_all(&own, spec, prologue).await);
+    own.stop().await;
+    run
 }
 
 /// What the client offers is settled when a process starts, so such a case needs its own.

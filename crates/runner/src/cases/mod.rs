@@ -14,8 +14,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use mcp_parity_model::{Failure, Observation, Status, WireMessage};
+use mcp_parity_model::{CaseOutline, Failure, Observation, Status, WireMessage};
 use mcp_parity_spec::Spec;
+use serde::{Deserialize, Serialize};
 
 pub use bench::Bench;
 pub(crate) use lane::Lane;
@@ -23,6 +24,8 @@ pub(crate) use lane::Lane;
 /// A spec with only its selected cases.
 pub(crate) struct Batch {
     pub(crate) spec: Spec,
+    /// The others, with their positions among all.
+    pub(crate) left_out: Vec<(usize, CaseOutline)>,
     /// The number of its first case in the whole run.
     pub(crate) first: usize,
 }
@@ -36,6 +39,7 @@ pub(crate) struct Finished {
 }
 
 /// One case on one server, with private paths masked and secrets still in.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct CaseRun {
     pub(crate) status: Status,
     /// Why it did not run.
@@ -45,6 +49,8 @@ pub(crate) struct CaseRun {
     pub(crate) observations: Vec<Observation>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) wire: Vec<WireMessage>,
+    /// The size of its messages before they were cut short.
+    pub(crate) wire_bytes: usize,
     pub(crate) stderr: String,
     /// The run was halted before the case was over.
     pub(crate) cut_short: bool,
@@ -62,13 +68,14 @@ impl CaseRun {
             observations: Vec::new(),
             failures: Vec::new(),
             wire: Vec::new(),
+            wire_bytes: 0,
             stderr: String::new(),
             cut_short: false,
             spoiled: false,
         }
     }
 
-    fn not_run(status: Status, reason: impl Into<String>) -> Self {
+    pub(crate) fn not_run(status: Status, reason: impl Into<String>) -> Self {
         Self {
             status,
             reason: Some(reason.into()),

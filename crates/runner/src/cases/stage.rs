@@ -1,5 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use mcp_parity_model::{Revision, Transport};
 use mcp_parity_protocol::Profile;
@@ -17,6 +18,9 @@ pub(super) struct Stage {
     current: Mutex<Option<Result<Arc<Connection>, StartError>>>,
     /// The last look at the workspace, which saves reading the fixture again.
     last_snapshot: Mutex<Arc<Snapshot>>,
+    /// Set once the server has been told where its folders are, or a case has used them. Until
+    /// then no case gets a `dir`, and no files are watched: that is most of what a case costs.
+    has_files: AtomicBool,
     pub(super) place: Arc<Place>,
 }
 
@@ -31,6 +35,7 @@ impl Stage {
         Self {
             server: Arc::clone(server),
             revision,
+            has_files: server.is_told_of(&place, &profile).into(),
             profile,
             current: Mutex::default(),
             last_snapshot: Mutex::default(),
@@ -52,6 +57,14 @@ impl Stage {
         }
     }
 
+    pub(super) fn has_files(&self) -> bool {
+        self.has_files.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn use_files(&self) {
+        self.has_files.store(true, Ordering::Relaxed);
+    }
+
     pub(super) async fn connection(&self) -> Result<Arc<Connection>, StartError> {
         if let Err(error) = self.place.services.check_alive() {
             let error = error.masked(&self.place);
@@ -63,16 +76,16 @@ impl Stage {
             && open.client().closed().is_some()
         {
             // Its children may live on.
-            open.link().terminate().await;
+            Box::pin(open.link().terminate()).await;
             *current = None;
         }
         if let Some(known) = &*current {
             return known.clone();
         }
-        let started = self
+        let starting = self
             .server
-            .reconnect(&self.place, &self.profile, self.revision)
-            .await;
+            .reconnect(&self.place, &self.profile, self.revision);
+        let started = Box::pin(starting).await;
         if let Err(error) = &started {
             self.server.ledger().lose(error);
         }
@@ -83,14 +96,14 @@ impl Stage {
     pub(super) async fn discard(&self, spoiled: &Arc<Connection>) {
         let mut current = self.current.lock().await;
         current.take_if(|known| known.as_ref().is_ok_and(|open| Arc::ptr_eq(open, spoiled)));
-        spoiled.link().terminate().await;
+        Box::pin(spoiled.link().terminate()).await;
     }
 
     /// Ends the process in good order. The files stay.
     pub(super) async fn stop(&self) {
         let mut current = self.current.lock().await;
         if let Some(Ok(connection)) = current.take_if(|known| known.is_ok()) {
-            connection.link().stop().await;
+            Box::pin(connection.link().stop()).await;
         }
     }
 
@@ -116,10 +129,11 @@ impl Stage {
 
     pub(super) async fn snapshot(&self, root: &Path) -> Arc<Snapshot> {
         let earlier = Arc::clone(&*self.last_snapshot.lock().await);
-        let path = root.to_path_buf();
-        let limits = self.server.context.settings.limits;
-        let snapshot =
-            Arc::new(in_background(move || Snapshot::take(&path, &earlier, &limits)).await);
+        let (path, limits) = (root.to_path_buf(), self.server.context.settings.limits);
+        let snapshot = Arc::new(match Snapshot::take_if_small(root, &earlier, limits) {
+            Some(small) => small,
+            None => in_background(move || Snapshot::take(&path, &earlier, &limits)).await,
+        });
         if root == self.place.workspace() {
             *self.last_snapshot.lock().await = Arc::clone(&snapshot);
         }

@@ -33,9 +33,9 @@ impl Attempt<'_> {
             | StepAction::Move(Move::Reconnect | Move::EndSession) => None,
             _ => {
                 self.connection().await?;
-                match self.stopwatch {
-                    None => Some(stage.snapshot(&root).await),
-                    Some(_) => None,
+                match self.has_files && self.stopwatch.is_none() {
+                    true => Some(stage.snapshot(&root).await),
+                    false => None,
                 }
             }
         };
@@ -134,19 +134,19 @@ impl Attempt<'_> {
             StepAction::Raw(text) => {
                 let (text, connection) = (self.text(text)?, self.connection().await?);
                 let timeout = self.timeout(step.timeout);
-                let answer = connection
+                let sending = connection
                     .client()
-                    .raw(&text, timeout, self.case_id.clone())
-                    .await;
+                    .raw(&text, timeout, self.case_id.clone());
+                let answer = Box::pin(sending).await;
                 self.note(&answer, &connection).await;
                 let mut observation = observe(&answer.exchange, timeout);
                 observation.params = Some(text.into());
                 return Ok(Taken::new(observation, Some(answer)));
             }
-            StepAction::Restart => return self.restart().await,
-            StepAction::Move(what) => return self.make_move(step, what).await,
+            StepAction::Restart => return Box::pin(self.restart()).await,
+            StepAction::Move(what) => return Box::pin(self.make_move(step, what)).await,
             StepAction::Action(action) => {
-                self.act(action, step.timeout).await?;
+                Box::pin(self.act(action, step.timeout)).await?;
                 return Ok(Taken::done());
             }
         };

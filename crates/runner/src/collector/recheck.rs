@@ -10,14 +10,14 @@ use mcp_parity_model::{
 };
 use tokio::sync::mpsc;
 
-use super::Collector;
+use super::{Collector, Waiting};
 use crate::Recheck;
 use crate::cases::{Batch, CaseRun, Finished, Lane};
 use crate::repeatable::obstacle;
 use crate::server::milliseconds;
 
-/// One pass of a case, by lane.
-type Runs = BTreeMap<usize, CaseRun>;
+/// One pass of a case, with the lanes.
+type Runs = Vec<(usize, CaseRun)>;
 
 /// A case with its secrets still in, since it may have to be compared again.
 pub(super) struct Open {
@@ -68,7 +68,7 @@ impl Collector<'_> {
         } else if is_before_barrier(&self.passes) {
             for result in &mut case.results {
                 if let Ok(seen) = result.observations.load() {
-                    result.observations = self.spool.store(seen.to_vec());
+                    result.observations = self.spool.store(seen);
                 }
             }
             self.passes.open.insert(number, case);
@@ -142,9 +142,8 @@ impl Collector<'_> {
             Some(lane.repeat(revision, batches))
         });
         let lanes: Vec<_> = lanes.collect();
-        let ready = lanes.len();
         drop(finished);
-        let mut waiting = BTreeMap::<usize, Runs>::new();
+        let mut waiting = Waiting::new(lanes.len());
         let collecting = async {
             while let Some(Finished {
                 batch,
@@ -157,11 +156,7 @@ impl Collector<'_> {
                     implementation: servers[lane].id(),
                     failed: run.status.fails(),
                 });
-                let number = batch.first + index;
-                let all = waiting.entry(number).or_default();
-                all.insert(lane, run);
-                if all.len() == ready {
-                    let all = waiting.remove(&number).unwrap_or_default();
+                if let Some(all) = waiting.add(batch.first + index, lane, run) {
                     self.add_pass(pass, batch, index, all);
                 }
             }
@@ -173,7 +168,7 @@ impl Collector<'_> {
 
     fn add_pass(&mut self, pass: usize, batch: Arc<Batch>, index: usize, runs: Runs) {
         let number = batch.first + index;
-        if runs.values().any(|run| run.cut_short) {
+        if runs.iter().any(|(_, run)| run.cut_short) {
             return;
         }
         let Some(mut case) = self.passes.open.remove(&number) else {
@@ -192,7 +187,7 @@ impl Collector<'_> {
     /// A settled case was repeated for the sake of a later one. That counts only against it.
     fn confirm(&mut self, pass: usize, batch: Arc<Batch>, index: usize, runs: Runs) {
         let number = batch.first + index;
-        let Some((mut comparison, mut results)) = self.judged.get(&number).cloned() else {
+        let Some((mut comparison, mut results)) = self.judged.get(number) else {
             return;
         };
         let context = Arc::clone(&self.session.context);

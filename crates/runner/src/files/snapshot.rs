@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcp_parity_image::Header;
-use mcp_parity_model::{FileKind, FileState, Limit, Limits};
+use mcp_parity_model::{Bound, FileKind, FileState, Limit, Limits};
 
 use super::state::{contents, describe, sha256};
 use crate::Place;
@@ -15,6 +15,9 @@ use crate::Place;
 /// An image is kept up to so many times the size of a text, and all of a step up to so many.
 const IMAGE_FACTOR: usize = 8;
 const STEP_FACTOR: usize = 16;
+/// So much is read in under a millisecond, which no deadline feels.
+const FEW_ENTRIES: usize = 64;
+const FEW_BYTES: usize = 64 * 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Snapshot(BTreeMap<PathBuf, Entry>);
@@ -57,6 +60,19 @@ impl Snapshot {
             entries.insert(path, entry);
         }
         Self(entries)
+    }
+
+    /// As [`Self::take`], unless that is more work than handing it to another thread.
+    pub(crate) fn take_if_small(root: &Path, earlier: &Self, mut limits: Limits) -> Option<Self> {
+        for (limit, most) in [
+            (Limit::WorkspaceEntries, FEW_ENTRIES),
+            (Limit::WorkspaceSize, FEW_BYTES),
+        ] {
+            limits.set(Bound::new(limit, most.min(limits.get(limit)) as u64));
+        }
+        let taken = (earlier.0.len() < FEW_ENTRIES).then(|| Self::take(root, earlier, &limits))?;
+        let is_whole = taken.0.values().all(|entry| entry.state.unread.is_none());
+        is_whole.then_some(taken)
     }
 
     pub(crate) fn differs_from(&self, before: &Self) -> bool {

@@ -110,7 +110,9 @@ fn judge_of(parts: &[Part]) -> Result<Judge, MergeError> {
     for spec in &basis.specs {
         let own;
         (own, rest) = rest.split_at(spec.accepts);
-        judge.add_accept(spec, own).map_err(MergeError::damaged)?;
+        judge
+            .add_accept(spec.cases.iter().map(|case| &case.id), own)
+            .map_err(MergeError::damaged)?;
     }
     judge.note_used(parts.iter().flat_map(|part| &part.basis.used_accepts));
     Ok(judge)

@@ -1,5 +1,6 @@
 //! Cases, what they inherit from their spec, and their tables.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_parity_model::CompareSettings;
@@ -9,8 +10,8 @@ use super::fields::Fields;
 use super::scenario::{MANNER_KEYS, Plot};
 use super::step::{STEP_KEYS, VERBS};
 use super::table::{Row, name_of, sample};
-use crate::yaml::{Kind, Node};
-use crate::{Case, Hook, Step, Template};
+use crate::yaml::{Kind, Node, Value};
+use crate::{Case, Hook, Step, StepAction, Template};
 
 /// The keys that a spec can set for all its cases.
 pub(super) const SHARED_KEYS: &[&str] = &[
@@ -25,7 +26,7 @@ pub(super) struct Defaults {
     /// Called by a step that has no verb.
     pub(super) tool: Template,
     pub(super) timeout: Option<Duration>,
-    pub(super) compare: CompareSettings,
+    pub(super) compare: Arc<CompareSettings>,
     /// All but its name, row and steps.
     case: Case,
 }
@@ -145,13 +146,21 @@ impl Reader<'_> {
         let teardown = self.teardown(fields);
         let name_node = fields.get("name")?;
         let name = self.accept_or_report(name_node, name_of(name?, &row))?;
+        let teardown = joined(teardown, defaults.case.teardown);
+        let is_action = |step: &Step| matches!(step.action, StepAction::Action(_));
+        let is_fileless = defaults.case.setup.is_empty()
+            && teardown.is_empty()
+            && defaults.case.client.roots.is_none()
+            && !steps.iter().any(is_action)
+            && !may_concern_files(fields.node);
         Some(Case {
+            is_fileless,
             id: format!("{}/{name}", spec.tool.source()),
             name,
             position: Some(self.position(name_node)),
             variables: row,
             steps,
-            teardown: joined(teardown, defaults.case.teardown),
+            teardown,
             ..defaults.case
         })
     }
@@ -168,6 +177,24 @@ impl Reader<'_> {
             return self.fail(node, "the case has no steps", "add one");
         }
         self.each_of(node, |reader, node| reader.step(node, defaults))
+    }
+}
+
+/// Goes by the words alone, and so errs towards yes.
+fn may_concern_files(node: &Node) -> bool {
+    let names_folder = |text: &str| {
+        text.contains("{{")
+            && ["dir", "workspace", "state"]
+                .iter()
+                .any(|name| text.contains(name))
+    };
+    match &node.value {
+        Value::Scalar(text, _) => names_folder(text),
+        Value::List(items) => items.iter().any(may_concern_files),
+        Value::Map(entries) => entries.iter().any(|entry| {
+            entry.key == "files" || names_folder(&entry.key) || may_concern_files(&entry.node)
+        }),
+        Value::Invalid => true,
     }
 }
 

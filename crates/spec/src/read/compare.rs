@@ -1,5 +1,7 @@
 //! `compare` and `accept`.
 
+use std::sync::Arc;
+
 use mcp_parity_model::{Accept, CompareSettings, DifferenceKind, Revision};
 
 use super::Reader;
@@ -35,10 +37,14 @@ const ACCEPT_KEYS: &[&str] = &[
 
 impl Reader<'_> {
     /// `outer`, with what the `compare` among `fields` adds to it.
-    pub(super) fn compare(&mut self, fields: &Fields, outer: &CompareSettings) -> CompareSettings {
+    pub(super) fn compare(
+        &mut self,
+        fields: &Fields,
+        outer: &Arc<CompareSettings>,
+    ) -> Arc<CompareSettings> {
         match self.optional(fields, "compare", Self::compare_block) {
-            Some(inner) => outer.merged(&inner),
-            None => outer.clone(),
+            Some(inner) => Arc::new(outer.merged(&inner)),
+            None => Arc::clone(outer),
         }
     }
 

@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{CompareSettings, Limits, Transport};
+use mcp_parity_model::{Limits, Transport};
 
 use super::Reader;
 use super::fields::Fields;
@@ -102,7 +103,7 @@ impl Reader<'_> {
             max_concurrent_implementations,
             max_concurrent_tests,
             implementations,
-            compare: self.compare(&fields, &CompareSettings::default()),
+            compare: Arc::unwrap_or_clone(self.compare(&fields, &Arc::default())),
             accept: self.list(&fields, "accept", Self::accept),
             limits: self
                 .optional(&fields, "limits", Self::limits)

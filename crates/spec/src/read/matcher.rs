@@ -111,6 +111,8 @@ impl Reader<'_> {
         let conditions: Vec<_> = conditions.collect();
         let mut conditions: Vec<_> = conditions.into_iter().collect::<Option<_>>()?;
         conditions.shrink_to_fit();
+        // Spare room would add up over a large suite.
+        conditions.shrink_to_fit();
         (!conditions.is_empty()).then_some(Matcher(conditions))
     }
 

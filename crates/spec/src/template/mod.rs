@@ -108,6 +108,9 @@ impl Template {
 
     /// A template that is one expression and nothing else keeps the type of its value.
     pub(crate) fn render_value(&self, scope: &Scope) -> Result<Json, TemplateError> {
+        if let Some(text) = self.as_literal() {
+            return Ok(text.into());
+        }
         match self.parts()[..] {
             [Part::Expression(expression)] => expression::evaluate(expression, scope),
             _ => self.render(scope).map(Json::String),

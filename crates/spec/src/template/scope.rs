@@ -8,13 +8,13 @@ use super::{JsonTemplate, TemplateError, expression};
 /// The variables that templates see. `env`, this process's environment, is always among them.
 #[derive(Debug, Clone, Default)]
 pub struct Scope {
-    variables: IndexMap<String, Arc<Json>>,
+    variables: IndexMap<Arc<str>, Arc<Json>>,
 }
 
 impl Scope {
     /// The value is data: a `{{` in it is never rendered.
     pub fn set(&mut self, name: &str, value: Json) {
-        self.variables.insert(name.to_owned(), Arc::new(value));
+        self.variables.insert(name.into(), Arc::new(value));
     }
 
     /// Renders the templates in each value, once, and sets it. A value sees those before it.

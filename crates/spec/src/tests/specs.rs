@@ -251,3 +251,27 @@ fn case_ids_are_unique_across_files() {
     );
     assert!(mistakes[1].help.as_ref().unwrap().ends_with("a.yaml:3:13"));
 }
+
+#[test]
+fn only_a_case_that_cannot_reach_a_folder_is_fileless() {
+    assert!(case("input: { dir: '{{ env.HOME }}', text: workspace }").is_fileless);
+    for keys in [
+        "input: { a: [{ b: 'in {{ dir }}' }] }",
+        "input: { '{{ state }}': 1 }",
+        "inputJson: '{ \"a\": \"{{workspace}}\" }'",
+        "expect: { files: { a.txt: one } }",
+        "setup: { mkdir: a }",
+        "teardown: { remove: a }",
+        "steps: [{ mkdir: a }, { call: t }]",
+    ] {
+        assert!(!case(keys).is_fileless, "{keys}");
+    }
+    for shared in [
+        "setup: { mkdir: a }",
+        "teardown: { remove: a }",
+        "client: { roots: /a }",
+    ] {
+        let spec = spec(&format!("tool: t\n{shared}\ncases: [{{ name: one }}]"));
+        assert!(!spec.cases[0].is_fileless, "{shared}");
+    }
+}

@@ -169,6 +169,11 @@ impl<'s> Builder<'s> {
     }
 
     fn drop_repeats(&mut self, entries: &mut Vec<Entry<'s>>) {
+        // Most maps are small, and a look at each pair is quicker than a set.
+        let is_new = |at: usize| entries[..at].iter().all(|old| old.key != entries[at].key);
+        if entries.len() <= 8 && (1..entries.len()).all(is_new) {
+            return;
+        }
         let mut seen = HashSet::new();
         entries.retain(|entry| {
             let is_new = seen.insert(entry.key.clone());
@@ -322,9 +327,7 @@ impl<'s> Visitor<'s> for &mut Builder<'s> {
                 }
             }
         }
-        if entries.len() > 1 {
-            self.drop_repeats(&mut entries);
-        }
+        self.drop_repeats(&mut entries);
         for from in merges {
             self.merge(&mut entries, from);
         }

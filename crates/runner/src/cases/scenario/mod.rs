@@ -174,19 +174,21 @@ impl Attempt<'_> {
     /// Leaves the server as the next case expects to find it.
     pub(super) async fn close_scene(&mut self) {
         self.scene.speaker = None;
-        self.cancel_open_tasks().await;
+        if !self.scene.tasks.is_empty() {
+            Box::pin(self.cancel_open_tasks()).await;
+        }
         for part in self.scene.parts.values_mut() {
             for watch in part.watches.drain(..) {
-                watch.end().await;
+                Box::pin(watch.end()).await;
             }
             if let Some(connection) = part.connection.take() {
-                connection.link().stop().await;
+                Box::pin(connection.link().stop()).await;
             }
         }
         let first = self.scene.parts.get_mut(&None);
         if let Some(ended) = first.and_then(|part| part.ended.take()) {
             // If that fails, the next case gets a fresh process.
-            let _ = self.stage.renew(&ended).await;
+            let _ = Box::pin(self.stage.renew(&ended)).await;
         }
     }
 }

@@ -32,7 +32,7 @@ impl Attempt<'_> {
         let is_stateless = self.connection().await?.revision().is_stateless();
         if let (Some(level), false) = (manner.log_level, is_stateless) {
             let params = Json::object([("level", level.into())]);
-            let set = self.ask("logging/setLevel", params, timeout).await?;
+            let set = Box::pin(self.ask("logging/setLevel", params, timeout)).await?;
             // A server that has no levels may still log, and its logs then show that.
             if !set.succeeded() && !set.observation.outcome.is_refusal() {
                 return Ok(set);
@@ -43,8 +43,8 @@ impl Attempt<'_> {
         let mark = attendant.mark();
         attendant.prompt(Cues::new(step, &self.scope)?);
         let taken = match (manner.cancel, &manner.task) {
-            (Some(when), _) => self.send_and_cancel(request, when, mark).await,
-            (None, Some(how)) => self.start_task(request, how).await,
+            (Some(when), _) => Box::pin(self.send_and_cancel(request, when, mark)).await,
+            (None, Some(how)) => Box::pin(self.start_task(request, how)).await,
             (None, None) => self.exchange(request).await.map(Taken::from),
         };
         let cues = attendant.prompt(Cues::default());
@@ -78,7 +78,7 @@ impl Attempt<'_> {
         if manner.log_level.is_some() {
             // In a session, logs belong to no request, and may trail its reply.
             if !is_stateless && (taken.succeeded() || taken.observation.outcome.is_refusal()) {
-                self.round_trip(timeout).await?;
+                Box::pin(self.round_trip(timeout)).await?;
             }
             let logs = attendant.take(mark, usize::MAX, |message| is(message, LOG))?;
             taken = taken.with(Gathered::Logs, all_params(&logs));

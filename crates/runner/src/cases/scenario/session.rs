@@ -33,7 +33,7 @@ impl Attempt<'_> {
             };
             first.another(first.client().profile()).await
         };
-        let opened = opening.await.map_err(|error| {
+        let opened = Box::pin(opening).await.map_err(|error| {
             self.run.stderr.clone_from(&error.stderr);
             format!("the client `{name}` could not connect: {error}")
         })?;

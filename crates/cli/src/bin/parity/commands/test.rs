@@ -76,8 +76,12 @@ pub(crate) struct TestArgs {
 }
 
 pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem> {
+    // While the specs load and the servers start. Without a thread, it is done on first use.
+    let _ = std::thread::Builder::new().spawn(mcp_parity_rules::warm_up);
     if !args.watch {
-        return Ok(run_once(global, args, &Failures::default())?.exit_code);
+        // The process ends next, which frees a large report far sooner than dropping it would.
+        let report = std::mem::ManuallyDrop::new(run_once(global, args, &Failures::default())?);
+        return Ok(report.exit_code);
     }
     let mut paths = args.specs.clone();
     let ids = names(&args.implementations, &mut paths);
