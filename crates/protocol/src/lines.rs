@@ -20,7 +20,7 @@ pub(crate) struct Lines {
     line: Vec<u8>,
     /// Earlier lines that together begin a JSON object.
     spread: Vec<u8>,
-    /// A message was delivered before its newline, which must be the next byte.
+    /// A message was delivered before its newline, which only spaces may precede.
     owes_newline: bool,
     pieces: Vec<Piece>,
     limits: Limits,
@@ -35,8 +35,13 @@ impl Lines {
     }
 
     pub(crate) fn push(&mut self, mut chunk: &[u8]) {
-        if std::mem::take(&mut self.owes_newline) && !matches!(chunk.first(), Some(b'\n' | b'\r')) {
-            self.pieces.push(Piece::Fault(FramingFault::Unterminated));
+        if self.owes_newline
+            && let Some(next) = chunk.iter().find(|byte| !b" \t\r".contains(byte))
+        {
+            self.owes_newline = false;
+            if *next != b'\n' {
+                self.pieces.push(Piece::Fault(FramingFault::Unterminated));
+            }
         }
         while let Some(end) = memchr::memchr(b'\n', chunk) {
             self.line.extend_from_slice(&chunk[..end]);
@@ -61,7 +66,9 @@ impl Lines {
     /// The server has gone quiet in the middle of a line: deliver it, if it is a whole message.
     pub(crate) fn pause(&mut self) {
         let whole = [&self.spread[..], &self.line].concat();
-        if self.line.ends_with(b"}") && split_messages(&whole).iter().any(is_message) {
+        if self.line.trim_ascii_end().ends_with(b"}")
+            && split_messages(&whole).iter().any(is_message)
+        {
             self.end_line();
             self.owes_newline = true;
         }
@@ -219,6 +226,16 @@ mod tests {
                 ["message", "hello", "message"]
             );
         }
+    }
+
+    #[test]
+    fn spaces_after_a_message_neither_cause_a_fault_nor_hide_one() {
+        assert_eq!(cut(&[REPLY, " \t", "\r", "\n"]), ["message"]);
+        assert_eq!(cut(&[&format!("{REPLY} ")]), ["message", "Unterminated"]);
+        assert_eq!(
+            cut(&[REPLY, "\r", REPLY, "\n"]),
+            ["message", "Unterminated", "message"]
+        );
     }
 
     #[test]

@@ -14,6 +14,8 @@ pub(super) struct Events {
     data: Option<Vec<u8>>,
     /// An event was given out before its blank line.
     owes_blank_line: bool,
+    /// That was in the middle of a line, so the next line ending makes no blank line.
+    owes_line_ending: bool,
     unterminated: bool,
     limits: Limits,
 }
@@ -60,11 +62,17 @@ impl Events {
 
     /// The stream has ended or gone quiet: gives out the unfinished event, if its data is whole.
     pub(super) fn pause(&mut self) -> Option<StreamEvent> {
-        let mut data = self.data.clone().unwrap_or_default();
-        data.extend_from_slice(self.line.strip_prefix(b"data:").unwrap_or_default());
+        let (field, value) = self.field(&self.line);
+        let last = (field == b"data" && !value.is_empty()).then_some(value);
+        let data = Vec::from_iter(self.data.as_deref().into_iter().chain(last)).join(&b'\n');
         let frame = Frame::parse_within(data.trim_ascii().to_vec(), &self.limits);
         frame.json.as_ref()?.as_object()?;
-        (self.line, self.data, self.owes_blank_line) = (Vec::new(), None, true);
+        // The start of any other line stays, since its rest may still come.
+        if last.is_some() {
+            (self.line, self.owes_line_ending, self.past_first_line) = (Vec::new(), true, true);
+        }
+        self.data = None;
+        self.unterminated |= std::mem::replace(&mut self.owes_blank_line, true);
         let mut event = std::mem::take(&mut self.event);
         event.data = Some(Arc::new(frame));
         Some(event)
@@ -75,29 +83,41 @@ impl Events {
         self.unterminated || self.owes_blank_line
     }
 
-    fn end_line(&mut self) -> Option<StreamEvent> {
-        let line = std::mem::take(&mut self.line);
-        let is_first = !std::mem::replace(&mut self.past_first_line, true);
-        let line = line
-            .strip_prefix("\u{feff}".as_bytes())
-            .filter(|_| is_first)
-            .unwrap_or(&line);
-        if line.is_empty() {
-            return self.end_event();
-        }
+    /// The name and the value in a line.
+    fn field<'l>(&self, line: &'l [u8]) -> (&'l [u8], &'l [u8]) {
+        let line = self.without_mark(line);
         let colon = memchr::memchr(b':', line).unwrap_or(line.len());
         let value = line.get(colon + 1..).unwrap_or_default();
-        let value = value.strip_prefix(b" ").unwrap_or(value);
+        (&line[..colon], value.strip_prefix(b" ").unwrap_or(value))
+    }
+
+    /// A stream may begin with a byte-order mark.
+    fn without_mark<'l>(&self, line: &'l [u8]) -> &'l [u8] {
+        let rest = line.strip_prefix("\u{feff}".as_bytes());
+        rest.filter(|_| !self.past_first_line).unwrap_or(line)
+    }
+
+    fn end_line(&mut self) -> Option<StreamEvent> {
+        let line = std::mem::take(&mut self.line);
+        let (is_blank, (field, value)) = (self.without_mark(&line).is_empty(), self.field(&line));
+        self.past_first_line = true;
+        if std::mem::take(&mut self.owes_line_ending) {
+            self.unterminated |= !line.trim_ascii().is_empty();
+        } else if is_blank {
+            return self.end_event();
+        }
+        if field == b"data" && !value.trim_ascii().is_empty() {
+            self.unterminated |= std::mem::take(&mut self.owes_blank_line);
+        }
         let text = || String::from_utf8_lossy(value).into_owned();
-        match (&line[..colon], &mut self.data) {
+        match (field, &mut self.data) {
             (b"data", Some(data)) => data.extend([b"\n", value].concat()),
-            (b"data", None) => {
-                self.unterminated |= std::mem::take(&mut self.owes_blank_line);
-                self.data = Some(value.to_vec());
-            }
+            (b"data", None) => self.data = Some(value.to_vec()),
             (b"event", _) => self.event.name = Some(text()),
             (b"id", _) if !value.contains(&0) => self.event.id = Some(text()),
-            (b"retry", _) => self.event.retry = text().parse().ok().or(self.event.retry),
+            (b"retry", _) if value.iter().all(u8::is_ascii_digit) => {
+                self.event.retry = text().parse().ok().or(self.event.retry);
+            }
             _ => {}
         }
         None
@@ -143,6 +163,43 @@ mod tests {
                 assert_eq!(events.iter().map(told).collect::<Vec<_>>(), expected);
                 assert!(!parser.left_unterminated());
             }
+        }
+    }
+
+    /// The events, and whether one was left unended, with a pause after each chunk.
+    fn slowly(chunks: &[&str]) -> (Vec<String>, bool) {
+        let (mut parser, mut events) = (Events::default(), Vec::new());
+        for chunk in chunks {
+            events.extend(parser.push(chunk.as_bytes()));
+            events.extend(parser.pause());
+        }
+        (
+            events.iter().map(told).collect(),
+            parser.left_unterminated(),
+        )
+    }
+
+    #[test]
+    fn a_pause_loses_no_field_and_joins_no_lines() {
+        let message = r#"None None None Some("{}")"#.to_owned();
+        let id = r#"None Some("2") None None"#.to_owned();
+        assert_eq!(
+            slowly(&["data: {}\ni", "d: 2\nretry: +5\ndata:\n\n"]),
+            (vec![message, id], false)
+        );
+        assert!(!slowly(&["data: {}\ndata", "base: x\n\n"]).1);
+        assert_eq!(slowly(&["data:{\"a\":1\ndata:2}"]), (Vec::new(), false));
+    }
+
+    #[test]
+    fn the_end_of_a_paused_line_is_no_blank_line() {
+        for (rest, blamed) in [
+            ("\n", true),
+            (" \r\n\r\n", false),
+            ("\ndata: {}\n\n", true),
+            ("data: {}\n\n", true),
+        ] {
+            assert_eq!(slowly(&["data: {}", rest]).1, blamed, "{rest:?}");
         }
     }
 
