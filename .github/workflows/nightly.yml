@@ -101,6 +101,23 @@ jobs:
       - run: chmod +x "$PARITY_BIN" && "$PARITY_BIN" diff --config configs/isolation.yaml plain boxed
       - run: test -z "$(docker ps --all --quiet --filter label=parity)"
 
+  fuzz:
+    runs-on: ubuntu-latest
+    timeout-minutes: 40
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install nightly --profile minimal
+      - run: cargo install --locked --debug cargo-fuzz@0.13.2
+      - run: scripts/fuzz 120
+      - if: failure()
+        uses: actions/upload-artifact@v4
+        with:
+          name: fuzz-findings
+          path: target/fuzz/findings/
+          overwrite: true
+
   report:
     needs: [build, run]
     if: ${{ !cancelled() && needs.build.result == 'success' }}

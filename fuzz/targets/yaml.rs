@@ -1,0 +1,102 @@
+//! The YAML tree holds what `serde_yaml` reads, at real places, and gives back what was written.
+#![no_main]
+
+#[allow(dead_code)]
+#[path = "../../crates/spec/src/mistake.rs"]
+mod mistake;
+#[allow(dead_code)]
+#[path = "../../crates/spec/src/paths.rs"]
+mod paths;
+#[allow(dead_code, unused_imports)]
+#[path = "../../crates/spec/src/yaml/mod.rs"]
+mod yaml;
+
+use libfuzzer_sys::fuzz_target;
+use mcp_parity_model::{Json, Limits};
+use mcp_parity_spec::yaml_entry;
+use mistake::Mistake;
+use serde_yaml::Value as Theirs;
+use yaml::{Kind, Node, Source, Value};
+
+fuzz_target!(|text: &str| {
+    let source = Source::new("fuzz.yaml", text.to_owned());
+    let (documents, mistakes) = yaml::parse(&source, &Limits::DEFAULT);
+    for mistake in &mistakes {
+        assert!(mistake.to_string().contains("fuzz.yaml:"));
+    }
+    for document in &documents {
+        check_places(document, &source);
+    }
+    // `serde_yaml` applies no merges.
+    if let ([document], []) = (&documents[..], &mistakes[..])
+        && !text.contains("<<")
+        && let Ok(theirs) = serde_yaml::from_str(source.text())
+    {
+        assert!(is_same(document, &theirs), "{document:?}\n{theirs:?}");
+    }
+
+    check_round_trip(text, Json::from(text));
+    // Deeper values pass the limit of `serde_yaml`.
+    if let Ok(json) = Json::parse(text)
+        && text.matches(['[', '{']).count() < 100
+    {
+        check_round_trip("key", json);
+    }
+});
+
+fn check_places(node: &Node, source: &Source) {
+    assert!(source.text().is_char_boundary(node.offset));
+    assert!(source.position(node.offset).line > 0);
+    match &node.value {
+        Value::List(items) => items.iter().for_each(|item| check_places(item, source)),
+        Value::Map(entries) => entries.iter().for_each(|entry| {
+            check_places(&entry.key_node(), source);
+            check_places(&entry.node, source);
+        }),
+        Value::Scalar(..) | Value::Invalid => {}
+    }
+}
+
+fn is_same(node: &Node, theirs: &Theirs) -> bool {
+    match (&node.value, theirs) {
+        (Value::Scalar(_, Kind::Null), Theirs::Null) => true,
+        (Value::Scalar(_, Kind::Bool(ours)), Theirs::Bool(theirs)) => ours == theirs,
+        // A number that no float can hold is text to `serde_yaml`.
+        (Value::Scalar(ours, Kind::Text | Kind::Number), Theirs::String(theirs)) => ours == theirs,
+        (Value::Scalar(spelling, Kind::Number), Theirs::Number(theirs)) => {
+            let ours = yaml::number(spelling).and_then(|json| Some(json.as_number()?.as_f64()));
+            ours == theirs.as_f64().filter(|value| value.is_finite())
+        }
+        (Value::List(ours), Theirs::Sequence(theirs)) => {
+            ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| is_same(a, b))
+        }
+        (Value::Map(ours), Theirs::Mapping(theirs)) => {
+            ours.len() == theirs.len()
+                && ours.iter().zip(theirs).all(|(entry, (key, value))| {
+                    key.as_str().is_none_or(|key| key == entry.key) && is_same(&entry.node, value)
+                })
+        }
+        _ => false,
+    }
+}
+
+fn check_round_trip(key: &str, value: Json) {
+    let written = yaml_entry(key, &value, 0);
+    let source = Source::new("written.yaml", written.clone());
+    let (documents, mistakes) = yaml::parse(&source, &Limits::DEFAULT);
+    assert_eq!(mistakes, [], "{written}");
+    let (read, given) = (to_json(&documents[0]), Json::object([(key, value)]));
+    assert!(read.is_identical(&given), "{written}\nreads as {read}");
+}
+
+fn to_json(node: &Node) -> Json {
+    match &node.value {
+        Value::Scalar(text, Kind::Text) => Json::from(&**text),
+        Value::Scalar(_, Kind::Null) => Json::Null,
+        Value::Scalar(_, Kind::Bool(value)) => Json::Bool(*value),
+        Value::Scalar(text, Kind::Number) => yaml::number(text).unwrap(),
+        Value::List(items) => Json::Array(items.iter().map(to_json).collect()),
+        Value::Map(entries) => Json::object(entries.iter().map(|e| (&*e.key, to_json(&e.node)))),
+        Value::Invalid => panic!("no mistake was reported"),
+    }
+}
