@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use mcp_parity_runner::Leftover;
 use tokio::process::Command;
 use tokio::sync::oneshot;
 
@@ -44,6 +45,8 @@ async fn relay(
         .stdin(stdin)
         .stdout(stdout)
         .spawn()?;
+    // A host that kills this process means to kill the server.
+    let leftover = server.id().map(Leftover::process);
 
     let shared = Arc::clone(&recording);
     thread::spawn(move || {
@@ -65,6 +68,7 @@ async fn relay(
             signal = signals.next() => signal.pass_to(&server),
         }
     };
+    drop(leftover);
     loop {
         let before = turns.load(Ordering::SeqCst);
         tokio::select! {

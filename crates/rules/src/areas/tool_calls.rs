@@ -63,7 +63,11 @@ pub(crate) fn answered(call: &Call, fits: bool, session: &Session, judge: &mut J
     let name = call.params.str_at("name").unwrap_or_default();
     if let Some(tool) = session.catalog.listing(List::Tools).get(name) {
         let schema = tool.input_schema(&session.limits);
-        check_usable(name, "inputSchema", schema.as_ref().err(), judge);
+        let obstacle = match (schema, call.params.get("arguments")) {
+            (Ok(schema), Some(arguments)) => schema.obstacle_for(arguments),
+            (schema, _) => schema.as_ref().err().cloned(),
+        };
+        check_usable(name, "inputSchema", obstacle.as_ref(), judge);
     }
     match &call.input {
         Input::BadParams => {

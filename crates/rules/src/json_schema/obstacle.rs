@@ -1,7 +1,8 @@
 use std::fmt;
 
-use mcp_parity_model::Bound;
+use mcp_parity_model::{Bound, Json};
 
+use super::Schema;
 use crate::text::quote;
 
 /// Why a value cannot be checked against a schema. It completes "it …".
@@ -17,6 +18,14 @@ pub(crate) enum Obstacle {
     TooDeep,
     References(Bound),
     Pattern(Bound),
+}
+
+impl Schema {
+    /// What keeps it from deciding on this value.
+    pub(crate) fn obstacle_for(&self, value: &Json) -> Option<Obstacle> {
+        let may_give_up = self.backtracks.is_some() || self.cost.is_recursive();
+        may_give_up.then(|| self.decide(value).err()).flatten()
+    }
 }
 
 impl fmt::Display for Obstacle {

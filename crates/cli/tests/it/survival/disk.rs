@@ -13,6 +13,11 @@ use crate::support::{HELLO, Project, items};
 /// full disk, and this takes no privilege.
 const FULL: &str = "trap '' XFSZ; ulimit -f 32";
 
+/// A server that is sent much could not note it.
+fn full_without_journal() -> String {
+    format!("{FULL}; unset PARITY_TEST_JOURNAL")
+}
+
 fn echoing(length: usize, expectation: &str) -> String {
     let input = format!(r#"input: {{ text: '{{{{ "a" * {length} }}}}' }}"#);
     format!("tool: echo\ncases: [{{ name: long, {input}, expect: {{ {expectation} }} }}]")
@@ -32,8 +37,9 @@ fn a_full_disk_loses_neither_the_verdict_nor_an_earlier_report() {
     project.parity("test --output-dir kept").exits(0);
     let reports = || ["kept/report.json", "kept/report.html"].map(|path| project.read(path));
     let earlier = reports();
-    let run = capped(&project, FULL, "test --output-dir kept").exits(3);
-    run.says(&["cannot write", "report.json", "File too large", "1 agree"]);
+    let run = capped(&project, &full_without_journal(), "test --output-dir kept").exits(3);
+    run.says(&["cannot write", "report.json", "File too large", "1 agree"])
+        .never_says("crash");
     assert!(reports() == earlier);
     assert_eq!(names_in(&project, "kept"), ["report.html", "report.json"]);
 }
@@ -46,7 +52,7 @@ fn a_full_disk_loses_no_earlier_snapshot() {
     let path = format!("specs/__snapshots__/{}", names[0]);
     let earlier = project.read(&path);
     let project = project.file("specs/spec.yaml", &echoing(50_000, "snapshot: true"));
-    let run = capped(&project, FULL, "test -u").exits(3);
+    let run = capped(&project, &full_without_journal(), "test -u").exits(2);
     run.says(&[&names[0], "could not be written", "File too large"]);
     assert_eq!(project.read(&path), earlier);
     assert_eq!(names_in(&project, "specs/__snapshots__"), names);

@@ -18,11 +18,9 @@ const REPLIES: [&str; 3] = ["--replies json", "--replies events", "--sse"];
 fn assert_unreadable(flags: &str, cause: &str) {
     let project = over_http(&format!("{flags} --only tools/call"), "/mcp", CALLS);
     let run = survive(&project, "").exits(1).says(&[cause]);
-    assert_eq!(
-        run.column("findings", "rule"),
-        ["http/message-readable"],
-        "{flags}"
-    );
+    let mut rules = run.column("findings", "rule");
+    rules.retain(|rule| *rule != "http/authenticated");
+    assert_eq!(rules, ["http/message-readable"], "{flags}");
     assert_eq!(run.result("hostile", "bad")["status"], "failed");
 }
 

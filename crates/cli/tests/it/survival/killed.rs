@@ -61,6 +61,25 @@ fn prepare_dies() {
 }
 
 #[test]
+fn a_server_behind_record_dies() {
+    let server = r#"sh -c 'trap "" TERM; echo "child $$" >> "$PARITY_TEST_JOURNAL"; read -r _; echo "child $$" >> "$PARITY_TEST_JOURNAL"; exec sleep 300'"#;
+    let project = Project::empty();
+    let mut proxy = project.start(".", &format!("record --save spec.yaml -- {server}"));
+    assert!(wait_until(|| project.journal("child").len() == 2));
+    proxy.kill().unwrap();
+    project.finish(proxy);
+}
+
+#[test]
+fn the_inspector_leaves_no_folder() {
+    let project = Project::new(&["a --fault ignore-sigterm"], HELLO);
+    let mut inspector = project.start(".", "inspect --no-open");
+    assert!(wait_until(|| project.was_sent("tools/list")));
+    inspector.kill().unwrap();
+    project.finish(inspector);
+}
+
+#[test]
 fn a_container_is_removed() {
     let engine = r#"
         #!/bin/sh

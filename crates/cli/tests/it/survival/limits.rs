@@ -43,7 +43,8 @@ fn the_size_and_the_values_of_a_message() {
 fn a_message_may_nest_up_to_the_ceiling() {
     let nesting =
         |id, depth| format!("{id} --fault deep-nesting --only tools/call --depth {depth}");
-    let project = one_case(&[&nesting("a", 300)], "input: { text: a }");
+    // Deeper than this, the harness could not read the report.
+    let project = one_case(&[&nesting("a", 100)], "input: { text: a }");
     assert_adjustable(project, "messageDepth", ["20", "512"], 1);
 
     let project = one_case(
@@ -101,7 +102,7 @@ fn the_files_of_a_workspace() {
         one_case(&["a", "b"], case)
     };
     assert_adjustable(writes(), "fileSize", ["5", "1GiB"], 1);
-    assert_adjustable(writes(), "workspaceEntries", ["3", "500000"], 1);
+    assert_adjustable(writes(), "workspaceEntries", ["2", "500000"], 1);
     assert_adjustable(writes(), "workspaceSize", ["5", "10GiB"], 1);
 
     let masked = "call: write_file, compare: { mask: ['by .'] }, \
@@ -113,11 +114,12 @@ fn the_files_of_a_workspace() {
 
 #[test]
 fn the_cost_of_a_schema() {
+    let alone = |project: Project| project.configure_server("good", "enabled: false");
     let (schema, definitions) = doubling(13);
-    let project = with_schema(&schema, definitions, "a");
+    let project = alone(with_schema(&schema, definitions, "a"));
     assert_adjustable(project, "schemaSteps", ["100", "100000"], 0);
     let schema = json!({ "pattern": r"^(?:(a+)+\1(?=b)|a*!)" });
-    let project = with_schema(&schema, json!({}), "aaaaaaaa!");
+    let project = alone(with_schema(&schema, json!({}), "aaaaaaaa!"));
     assert_adjustable(project, "patternBacktracks", ["5", "1000000"], 0);
 }
 

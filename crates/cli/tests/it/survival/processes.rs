@@ -26,10 +26,8 @@ fn grandchildren_in_sessions_of_their_own_that_ignore_sigterm() {
         exec "$@"
     "#;
     // A second client is a second process.
-    let spec = CALLS.replace("[bad],", "[bad], client: other,").replace(
-        "client: other, input: { text: a }",
-        "steps: [{ call: pid }, { call: pid, client: other }]",
-    );
+    let steps = "[bad], steps: [{ call: pid }, { call: pid, as: other }]";
+    let spec = CALLS.replace("[bad], input: { text: a }", steps);
     let project = beside_healthy("", &spec)
         .file("daemon.sh", daemon)
         .configure_server("bad", "wrapper: sh daemon.sh");

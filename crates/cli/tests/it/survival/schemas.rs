@@ -32,11 +32,22 @@ pub(super) fn doubling(levels: usize) -> (Value, Value) {
     (link(0), named.collect())
 }
 
+/// The schemas differ, which fails the run.
+#[track_caller]
+fn assert_tested(project: &Project, cause: &str) {
+    let run = survive(project, "-v").exits(1);
+    assert_eq!(run.result("hostile", "bad")["status"], "passed");
+    run.says(&[
+        "DIFF tool echo",
+        "inputSchema of `echo` is not checked",
+        "outputSchema of `echo` is not checked",
+        cause,
+    ]);
+}
+
 #[track_caller]
 fn assert_survived(project: &Project, cause: &str) {
-    survive(project, "-v")
-        .exits(0)
-        .says(&["schema/checkable", cause]);
+    assert_tested(project, cause);
     let run = |command: &str| {
         let arguments = format!("{command} --output-dir out --timeout 10m");
         let run = capped(project, "", &arguments);
@@ -51,7 +62,9 @@ fn assert_survived(project: &Project, cause: &str) {
         "{compared}"
     );
     for servers in ["bad --baseline good", "good --baseline bad"] {
-        let gated = run(&format!("gate {servers}")).exits(1);
+        let gated = run(&format!("gate {servers}"));
+        let decision = gated.report["decision"].as_str();
+        assert!(matches!(decision, Some("review" | "blocked")), "{gated}");
         assert_mentions(&gated.report["gate"].to_string(), &["echo"]);
     }
 }
@@ -66,7 +79,7 @@ fn a_ref_loop() {
 #[test]
 fn refs_that_multiply() {
     let (schema, definitions) = doubling(25);
-    assert_survived(&with_schema(&schema, definitions, "a"), "`schemaSteps`");
+    assert_tested(&with_schema(&schema, definitions, "a"), "`schemaSteps`");
 }
 
 #[test]

@@ -82,11 +82,13 @@ impl<'a> Explorer<'a> {
             let scratch = tempfile::tempdir()?;
             let path = scratch.path().join("trials.yaml");
             std::fs::write(&path, trials.join("---\n"))?;
+            let specs = load_specs(&[path], None)?;
+            drop(scratch);
             let mut execution = self.execution()?;
             (execution.servers).retain(|server| ready.iter().any(|record| record.id == server.id));
             execution.settings.recheck = Recheck::Allowed;
             execution.settings.timeout = self.run.timeout.unwrap_or(PATIENCE);
-            report = Some(play(execution, load_specs(&[path], None)?)?);
+            report = Some(play(execution, specs)?);
         }
         let results = report.as_ref().map_or(&[][..], |report| &report.results);
         starters

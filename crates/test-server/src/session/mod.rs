@@ -1,7 +1,9 @@
-//! One client's conversation, on any transport: the opening, dispatch and replies.
+//! One client's conversation, on any transport: dispatch and replies.
+
+mod terms;
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use serde_json::{Value, json};
 
@@ -9,12 +11,11 @@ use crate::fault::Fault;
 use crate::inbox::Inbox;
 use crate::options::Options;
 use crate::rpc::{
-    Answer, INTERNAL_ERROR, INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, Outlet, PARSE_ERROR,
-    Refusal, Request, STATELESS, WITH_BATCHES, WITH_TASKS, envelope, reserved,
+    Answer, INTERNAL_ERROR, INVALID_REQUEST, METHOD_NOT_FOUND, Outlet, PARSE_ERROR, Refusal,
+    Request, STATELESS, WITH_BATCHES, envelope, reserved,
 };
 use crate::{catalog, changes, process, tasks, tools};
 
-const UNSUPPORTED_VERSION: i64 = -32022;
 pub(crate) const LOG_LEVELS: [&str; 8] = [
     "debug",
     "info",
@@ -209,69 +210,6 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn initialize(&self, params: &Value) -> Answer {
-        let options = self.options;
-        if options.has(Fault::RefuseAfterDiscover) && self.saw_discover.load(Ordering::SeqCst) {
-            let message = "`initialize` must be the first request";
-            return Err(Refusal::new(INVALID_REQUEST, message));
-        }
-        let Some(asked) = params["protocolVersion"].as_str() else {
-            return Err(Refusal::invalid_params("`protocolVersion` is required"));
-        };
-        let echoes = options.has(Fault::EchoVersion);
-        let revision = if echoes || (asked != STATELESS && options.speaks(asked)) {
-            asked
-        } else {
-            let mut older = options.revisions().filter(|known| *known != STATELESS);
-            let offered = match options.has(Fault::OfferOldest) {
-                true => older.last(),
-                false => older.next(),
-            };
-            offered.ok_or_else(|| self.unsupported(INVALID_PARAMS, asked))?
-        };
-        let agreed = self.handshake.get_or_init(|| Handshake {
-            revision: revision.to_owned(),
-            client_capabilities: params["capabilities"].clone(),
-        });
-        Ok(json!({
-            "protocolVersion": agreed.revision,
-            "capabilities": self.capabilities(&agreed.revision),
-            "serverInfo": server_info(),
-        }))
-    }
-
-    fn stateless_capabilities<'m>(&self, meta: &'m Value) -> Result<&'m Value, Refusal> {
-        let capabilities = &meta[reserved("clientCapabilities")];
-        let level = meta[reserved("logLevel")].as_str();
-        if let Some(level) = level.filter(|level| !LOG_LEVELS.contains(level)) {
-            return Err(Refusal::invalid_params(format!("Unknown level: {level}")));
-        }
-        match meta[reserved("protocolVersion")].as_str() {
-            Some(STATELESS) if capabilities.is_object() => Ok(capabilities),
-            Some(STATELESS) | None => Err(Refusal::invalid_params(
-                "`_meta` needs the protocol version and the client's capabilities",
-            )),
-            Some(other) => Err(self.unsupported(UNSUPPORTED_VERSION, other)),
-        }
-    }
-
-    fn unsupported(&self, code: i64, requested: &str) -> Refusal {
-        let supported: Vec<_> = self.options.revisions().collect();
-        let data = json!({ "supported": supported, "requested": requested });
-        Refusal::with_data(code, "Unsupported protocol version", data)
-    }
-
-    fn refuse_discovery(&self) -> Answer {
-        self.saw_discover.store(true, Ordering::SeqCst);
-        if self.options.has(Fault::ExitOnDiscover) {
-            process::exit(1, "error: expected an initialize request");
-        }
-        if self.options.has(Fault::IgnoreDiscover) {
-            return Err(Refusal::Silence);
-        }
-        self.refuse_unknown("server/discover")
-    }
-
     pub(crate) fn refuse_unknown(&self, method: &str) -> Answer {
         if self.options.has(Fault::ExitOnUnknown) {
             process::exit(0, "no handler is registered; shutting down");
@@ -281,48 +219,6 @@ impl<'a> Session<'a> {
         }
         let message = format!("Method not found: {method}");
         Err(Refusal::new(METHOD_NOT_FOUND, message))
-    }
-
-    fn capabilities(&self, revision: &str) -> Value {
-        if self.options.scenarios {
-            let mut all = json!({
-                "tools": { "listChanged": true },
-                "resources": { "subscribe": true },
-                "prompts": {},
-                "logging": {},
-                "completions": {},
-            });
-            match revision {
-                STATELESS => all["extensions"] = json!({ reserved("tasks"): {} }),
-                WITH_TASKS => {
-                    all["tasks"] = json!({ "cancel": {}, "requests": { "tools": { "call": {} } } })
-                }
-                _ => {}
-            }
-            all
-        } else if self.options.tools_only {
-            json!({ "tools": {}, "logging": {} })
-        } else {
-            json!({ "tools": {}, "logging": {}, "resources": {}, "prompts": {} })
-        }
-    }
-
-    /// Adds what the stateless revision asks of every result.
-    fn stamp(&self, method: &str, mut result: Value) -> Value {
-        let Some(members) = result.as_object_mut() else {
-            return result;
-        };
-        if !self.options.spoils(Fault::NoResultType, method) {
-            members.entry("resultType").or_insert(json!("complete"));
-        }
-        if method.ends_with("/list") || matches!(method, "server/discover" | "resources/read") {
-            members.insert("ttlMs".into(), json!(0));
-            members.insert("cacheScope".into(), json!("private"));
-        }
-        if let Some(meta) = members.entry("_meta").or_insert(json!({})).as_object_mut() {
-            meta.insert(reserved("serverInfo"), server_info());
-        }
-        result
     }
 
     /// Sends a reply, spoiled as the faults of the envelope demand.
@@ -353,8 +249,4 @@ impl<'a> Session<'a> {
             outlet.reply(method, &reply);
         }
     }
-}
-
-fn server_info() -> Value {
-    json!({ "name": "parity-test-server", "version": env!("CARGO_PKG_VERSION") })
 }
