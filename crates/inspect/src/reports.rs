@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use mcp_parity_model::{Finding, Level, Report, Verdict};
+use mcp_parity_runner::Leftover;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -23,6 +24,7 @@ pub(crate) struct Reports {
     folder: PathBuf,
     /// Holds the folder if the user has named none.
     temporary: Option<TempDir>,
+    _leftover: Option<Leftover>,
     /// A report may be large, so it is read once.
     summaries: Mutex<HashMap<String, (SystemTime, Value)>>,
 }
@@ -57,6 +59,7 @@ impl Reports {
         let folder = folder.or(temporary.as_ref().map(TempDir::path));
         Ok(Self {
             folder: folder.map(Path::to_owned).unwrap_or_default(),
+            _leftover: temporary.as_ref().map(|own| Leftover::folder(own.path())),
             temporary,
             summaries: Mutex::default(),
         })

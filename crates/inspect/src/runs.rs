@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures_util::stream;
 use mcp_parity_model::{Event, Report, ServerStatus, excerpt};
 use mcp_parity_runner::{Listener, Session};
-use mcp_parity_spec::{Spec, load_specs};
+use mcp_parity_spec::Spec;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::task::{JoinHandle, spawn_blocking};
@@ -99,7 +99,7 @@ pub(crate) fn start(app: &App, order: Order) -> Result<(), Refusal> {
         // Specs that run on other servers than the config's may name any.
         let known = Vec::from_iter(config.implementations.iter().map(|one| one.id.clone()));
         let is_configured = order.servers.iter().all(|id| known.contains(id));
-        load_specs(&config.specs, is_configured.then_some(&known))?
+        config.load_specs(&config.specs, is_configured.then_some(&known))?
     } else {
         configured_specs(app)?
     };
