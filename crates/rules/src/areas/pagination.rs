@@ -143,7 +143,7 @@ impl Pages {
 }
 
 impl History {
-    /// A later walk may meet a list that has changed, so only a page fetched out of turn counts.
+    /// A later walk may meet a list that has changed, so only a page fetched out of turn is compared.
     fn check_stable(
         &mut self,
         call: &Call,
@@ -156,8 +156,16 @@ impl History {
             .result
             .map(|page| digest(list.items(page).map(|(name, _)| name).collect::<Vec<_>>()));
         if is_next_page {
-            if let Some(names) = names {
-                self.pages.insert(cursor, names);
+            match names {
+                Some(names) => {
+                    self.pages.insert(cursor, names);
+                }
+                None if self.walk.is_stale => {}
+                None => {
+                    let (method, outcome) = (call.method, call.outcome());
+                    let message = format!("`{method}` {outcome} for the cursor that it just gave");
+                    judge.fail(STABLE_CURSOR, message);
+                }
             }
         } else if let Some(before) = self.pages.get(cursor) {
             judge.require(STABLE_CURSOR, names == Some(*before), || {
