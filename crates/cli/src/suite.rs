@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures_util::stream;
 use mcp_parity_runner::Settings;
-use mcp_parity_spec::{Config, Hook, Implementation, Spec};
+use mcp_parity_spec::{Config, Hook, Implementation, LONGEST_DURATION, Spec};
 
 use crate::case::hook_of;
 use crate::worker::Worker;
@@ -96,16 +96,14 @@ impl Suite {
         let mut settings = settings(&config, self.timeout);
         settings.all_specs = self.specs.is_empty();
         settings.selection.filter = self.filter;
-        let selected = |spec: &Spec| {
-            spec.cases
-                .iter()
-                .any(|case| settings.selection.selects(spec, case))
-        };
-        if !specs.iter().any(selected) {
+        let categories = settings.selection.categories_in(&specs);
+        if categories.is_empty() {
             return Err(Error::new(
                 "there is no case to run: add one, or loosen the filter",
             ));
         }
+        // A case in Rust names no category, and so may need any service.
+        settings.categories_in_run = self.cases.is_empty().then_some(categories);
         let work = async |session: &mut mcp_parity_runner::Session| {
             session.test(stream::iter(specs), None).await
         };
@@ -155,10 +153,8 @@ impl Suite {
 
 /// A test shows no notices, so it must not pass with a server left out.
 pub(crate) fn settings(config: &Config, timeout: Option<Duration>) -> Settings {
-    // A deadline further off would overflow the clock.
-    const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
     let mut settings = Settings::new(config);
-    settings.timeout = timeout.unwrap_or(settings.timeout).min(LONGEST);
+    settings.timeout = timeout.unwrap_or(settings.timeout).min(LONGEST_DURATION);
     settings.require_all = true;
     settings.require_services = true;
     settings

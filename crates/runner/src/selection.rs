@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use mcp_parity_model::wildcard;
 use mcp_parity_spec::{Case, Spec};
 
@@ -21,6 +23,13 @@ pub struct Selection {
 impl Selection {
     pub fn selects(&self, spec: &Spec, case: &Case) -> bool {
         self.share.as_ref().is_none_or(|share| share.holds(spec)) && self.passes_filters(spec, case)
+    }
+
+    /// The categories of the specs in which it selects a case.
+    pub fn categories_in(&self, specs: &[Spec]) -> BTreeSet<String> {
+        let is_selected = |spec: &&Spec| spec.cases.iter().any(|case| self.selects(spec, case));
+        let selected = specs.iter().filter(is_selected);
+        selected.map(|spec| spec.category.clone()).collect()
     }
 
     /// Whether some shard runs the case.

@@ -94,12 +94,11 @@ impl Server {
     }
 
     fn needs(&self, service: &Service) -> bool {
-        let allows = |names: &Option<Vec<String>>, name| {
-            names.as_ref().is_none_or(|names| names.contains(name))
-        };
-        let will_run = |category| {
-            allows(&self.context.settings.categories_in_run, category)
-                && allows(&self.implementation().expected_categories, category)
+        let in_run = self.context.settings.categories_in_run.as_ref();
+        let expected = self.implementation().expected_categories.as_ref();
+        let will_run = |category: &String| {
+            in_run.is_none_or(|names| names.contains(category))
+                && expected.is_none_or(|names| names.contains(category))
                 && self.lacking_service(category).is_none()
         };
         service.categories.is_empty() || service.categories.iter().any(will_run)

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -59,7 +60,7 @@ pub struct Settings {
     /// So is a missing program of a service that only some categories need.
     pub require_services: bool,
     /// The categories of the cases to run, if they are known. Other services are not started.
-    pub categories_in_run: Option<Vec<String>>,
+    pub categories_in_run: Option<BTreeSet<String>>,
     /// The config's enabled implementations. If one is left out, no `accept` is stale.
     pub configured: Vec<String>,
     /// Whether no spec of the config was left out.

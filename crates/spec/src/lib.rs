@@ -45,6 +45,6 @@ pub use schema::{config_schema, spec_schema};
 pub use service::{Readiness, Service};
 pub use snapshot::{Snapshot, SnapshotFile};
 pub use template::{JsonTemplate, Scope, Template, TemplateError};
-pub use values::{check_id, parse_duration};
+pub use values::{LONGEST_DURATION, check_id, parse_duration};
 pub use write::{CaseDraft, SpecDraft, StepDraft, escape_templates, yaml_entry};
 pub use yaml::decode_text;

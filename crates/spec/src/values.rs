@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// Far below the point where adding to a clock overflows.
-const LONGEST: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+pub const LONGEST_DURATION: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Reads `45s`, `1.5s`, `2m` or a bare number of milliseconds.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {
@@ -17,7 +17,9 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
             "`{text}` is not a duration such as 500 (milliseconds), 1.5s or 2m"
         )),
         Some(Duration::ZERO) => Err("a duration must be more than zero".to_owned()),
-        Some(duration) if duration > LONGEST => Err(format!("`{text}` is longer than a year")),
+        Some(duration) if duration > LONGEST_DURATION => {
+            Err(format!("`{text}` is longer than a year"))
+        }
         Some(duration) => Ok(duration),
     }
 }

@@ -204,3 +204,30 @@ async fn both_work_inside_a_runtime_and_over_http() {
         "hello"
     );
 }
+
+#[test]
+fn a_service_starts_only_if_a_case_may_need_it() {
+    let config = format!(
+        "
+        specs: [specs]
+        implementations: {{ a: {{ command: {} }} }}
+        services: {{ display: {{ command: no-such-x, categories: [screen] }} }}
+        ",
+        json!(*TEST_SERVER)
+    );
+    let project = Project::empty()
+        .file("parity.yaml", &config)
+        .file("specs/hello.yaml", HELLO)
+        .file(
+            "specs/screen.yaml",
+            "{ tool: pid, category: screen, cases: [{ name: clicks }] }",
+        );
+    let suite = Suite::from_config(project.path("parity.yaml"));
+    let exit = |suite: Suite| suite.run().unwrap().report().exit_code;
+    assert_eq!(exit(suite.clone().filter("echo")), Exit::Success);
+    assert_eq!(
+        exit(suite.clone().filter("echo").case(echo())),
+        Exit::Unavailable
+    );
+    assert_eq!(exit(suite), Exit::Unavailable);
+}
