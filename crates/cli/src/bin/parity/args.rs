@@ -181,6 +181,11 @@ fn parse_protocol(text: &str) -> Result<Protocol, String> {
     }
 }
 
+/// The names in a list that takes commas or spaces.
+pub(crate) fn names_in(list: &str) -> impl Iterator<Item = &str> {
+    list.split([',', ' ']).filter(|name| !name.is_empty())
+}
+
 /// Whether a variable such as `CI` is set to something other than "no".
 pub(crate) fn is_switched_on(variable: &str) -> bool {
     let value = std::env::var(variable)

@@ -44,14 +44,8 @@ impl<'a> Execution<'a> {
         named: &[String],
         mut servers: Vec<Implementation>,
     ) -> Result<Self, Problem> {
-        crate::accept::check_rules(&config.accept)?;
-        let mut settings = Settings::new(config);
-        settings.timeout = run.timeout.unwrap_or(settings.timeout);
-        settings.protocol = run.protocol.unwrap_or_default();
-        settings.strict = run.strict;
-        if let Some(limit) = run.parallel_impls {
-            settings.parallel_implementations = limit.get();
-        }
+        let mut settings = settings(run, config)?;
+        settings.require_all |= !named.is_empty();
         if let Some(fixture) = &run.fixture {
             if !fixture.is_dir() {
                 return Err(Problem::Usage(format!(
@@ -63,12 +57,6 @@ impl<'a> Execution<'a> {
                 .iter_mut()
                 .for_each(|server| server.fixture = Some(fixture.clone()));
         }
-        settings.require_all = !named.is_empty() || is_switched_on("CI");
-        settings.require_services = is_switched_on("CI");
-        let debug = std::env::var("DEBUG").unwrap_or_default();
-        settings.wire_log = debug
-            .split([',', ' '])
-            .any(|topic| topic == "*" || topic.starts_with("mcp:"));
         let output_dir = run.output_dir.as_deref().or(config.reports.as_deref());
         Ok(Self {
             command,
@@ -110,6 +98,25 @@ impl<'a> Execution<'a> {
     }
 }
 
+/// The config's, under the flags and variables that all commands share.
+pub(crate) fn settings(run: &RunArgs, config: &Config) -> Result<Settings, Problem> {
+    crate::accept::check_rules(&config.accept)?;
+    let mut settings = Settings::new(config);
+    settings.timeout = run.timeout.unwrap_or(settings.timeout);
+    settings.protocol = run.protocol.unwrap_or_default();
+    settings.strict = run.strict;
+    if let Some(limit) = run.parallel_impls {
+        settings.parallel_implementations = limit.get();
+    }
+    settings.require_all = is_switched_on("CI");
+    settings.require_services = is_switched_on("CI");
+    let debug = std::env::var("DEBUG").unwrap_or_default();
+    settings.wire_log = debug
+        .split([',', ' '])
+        .any(|topic| topic == "*" || topic.starts_with("mcp:"));
+    Ok(settings)
+}
+
 /// Does `work` in a session that signals interrupt.
 pub(crate) fn in_session(
     command: &str,
@@ -119,10 +126,7 @@ pub(crate) fn in_session(
     work: impl AsyncFnOnce(&mut Session),
 ) -> Result<Report, Problem> {
     let interrupt = CancellationToken::new();
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    runtime.block_on(async {
+    block_on(async {
         let mut signals = Signals::new()?;
         let mut session = Session::new(
             command,
@@ -143,8 +147,14 @@ pub(crate) fn in_session(
             () = impatience => {}
             () = work(&mut session) => {}
         }
-        Ok::<_, Problem>(session.finish())
+        Ok(session.finish())
     })
+}
+
+/// On one thread, which keeps the deadlines.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T, Problem>>) -> Result<T, Problem> {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_all().build()?.block_on(work)
 }
 
 /// Writes to stdout. A reader that has gone away, as `head` does, is no error.

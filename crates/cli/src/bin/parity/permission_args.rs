@@ -3,6 +3,8 @@
 use clap::Args;
 use mcp_parity_runner::Permission;
 
+use crate::args::names_in;
+
 /// Each flag takes one value and may be repeated, so that a SERVER after it is not taken for a tool.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Which tools to call (names take commas, and * is any text)")]
@@ -30,7 +32,6 @@ impl PermissionArgs {
 }
 
 fn names(lists: &[String]) -> Vec<String> {
-    let names = lists.iter().flat_map(|list| list.split([',', ' ']));
-    let names = names.filter(|name| !name.is_empty());
+    let names = lists.iter().flat_map(|list| names_in(list));
     names.map(str::to_owned).collect()
 }

@@ -3,11 +3,11 @@ use std::io::Write;
 use clap::Args;
 use mcp_parity_inspect::{Inspector, Options};
 use mcp_parity_model::Exit;
-use mcp_parity_runner::{Protocol, Settings};
+use mcp_parity_runner::Protocol;
 use serde_json::json;
 
 use crate::args::{GlobalArgs, RunArgs};
-use crate::execution::{Execution, Signals, print};
+use crate::execution::{Execution, Signals, block_on, print, settings};
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
 
@@ -42,8 +42,7 @@ pub(crate) struct InspectArgs {
 pub(crate) fn run(global: &GlobalArgs, args: &InspectArgs) -> Result<Exit, Problem> {
     let inspector = Inspector::bind(args.port.unwrap_or(0), options(global, args)?)?;
     let address = inspector.address();
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    runtime.enable_all().build()?.block_on(async {
+    block_on(async {
         let mut signals = Signals::new()?;
         print(|out| match global.json {
             true => writeln!(out, "{}", json!({ "address": address })),
@@ -61,17 +60,13 @@ fn options(global: &GlobalArgs, args: &InspectArgs) -> Result<Options, Problem> 
     let config = global.load_config()?;
     let has_servers = !args.servers.is_empty()
         || !args.run.command.is_empty()
-        || config.implementations.iter().any(|one| one.enabled);
+        || config.enabled().next().is_some();
     // With none, the page can still add a URL.
     let (servers, mut settings) = if has_servers {
         let execution = Execution::new("inspect", global, &args.run, &config, &args.servers)?;
         (execution.servers, execution.settings)
     } else {
-        let mut settings = Settings::new(&config);
-        settings.timeout = args.run.timeout.unwrap_or(settings.timeout);
-        settings.protocol = args.run.protocol.unwrap_or_default();
-        settings.strict = args.run.strict;
-        (Vec::new(), settings)
+        (Vec::new(), settings(&args.run, &config)?)
     };
     if settings.protocol == Protocol::All {
         let help = "name one, as in --protocol 2025-11-25; the page can switch to another";

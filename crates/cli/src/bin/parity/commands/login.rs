@@ -11,7 +11,7 @@ use mcp_parity_spec::{Implementation, parse_duration};
 use serde_json::{Value, json};
 
 use crate::args::GlobalArgs;
-use crate::execution::print;
+use crate::execution::{block_on, print};
 use crate::oauth_args::OAuthArgs;
 use crate::problem::Problem;
 
@@ -60,7 +60,7 @@ pub(crate) fn login(global: &GlobalArgs, args: &LoginArgs) -> Result<Exit, Probl
         invite(pending.url().as_str(), args.no_open);
         let finished = tokio::time::timeout(args.timeout, finish(&pending, args.no_open)).await;
         let late = |_| Error::Refused(format!("nobody logged in within {:?}", args.timeout));
-        finished.map_err(late)?
+        Ok(finished.map_err(late)??)
     })?;
     print(|out| {
         if global.json {
@@ -114,7 +114,7 @@ pub(crate) fn logout(global: &GlobalArgs, args: &LogoutArgs) -> Result<Exit, Pro
         None => Vec::new(),
     };
     let chosen = |login: &Login| args.all || endpoints.iter().any(|url| login.covers(url));
-    let ended = block_on(mcp_parity_auth::logout(&Store::of_user()?, chosen))?;
+    let ended = block_on(async { Ok(mcp_parity_auth::logout(&Store::of_user()?, chosen).await?) })?;
     print(|out| {
         if global.json {
             let ended = ended.iter().map(|(login, revocation)| {
@@ -152,9 +152,4 @@ fn named(global: &GlobalArgs, text: &str) -> Result<Implementation, Problem> {
 
 fn as_json(login: &Login) -> Value {
     json!({ "resource": login.resource(), "issuer": login.issuer(), "scopes": login.scopes() })
-}
-
-fn block_on<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Problem> {
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    Ok(runtime.enable_all().build()?.block_on(work)?)
 }

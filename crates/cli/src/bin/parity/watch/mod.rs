@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use mcp_parity_model::{Exit, Report};
-use mcp_parity_report::printable;
+use mcp_parity_report::{inert, printable};
 
-use crate::execution::Signals;
+use crate::execution::{Signals, block_on};
 use crate::problem::Problem;
 
 pub(crate) use files::Places;
@@ -35,7 +35,7 @@ pub(crate) fn watch(
             Ok(report) if report.exit_code == Exit::Interrupted => return Ok(Exit::Interrupted),
             Ok(report) => report.results.iter().map(|result| result.started).min(),
             Err(problem) => {
-                say(&problem.to_string());
+                say(&inert(&problem.to_string()));
                 None
             }
         };
@@ -76,10 +76,7 @@ fn named(paths: &[PathBuf]) -> String {
 
 /// The files that changed, once they are still. `None` after an interrupt.
 fn wait(places: &Places, known: &mut Scan) -> Result<Option<Vec<PathBuf>>, Problem> {
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    runtime.block_on(async {
+    block_on(async {
         let mut signals = Signals::new()?;
         let (mut changed, mut pause) = (Vec::new(), PAUSE);
         loop {

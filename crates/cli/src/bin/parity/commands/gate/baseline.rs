@@ -12,7 +12,7 @@ use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Config, Implementation};
 use url::Url;
 
-use crate::execution::{Execution, in_session};
+use crate::execution::{Execution, block_on, in_session};
 use crate::problem::Problem;
 
 /// The id of a baseline that is a server.
@@ -53,9 +53,7 @@ impl<'a> Source<'a> {
             Self::File(path) => load(path),
             Self::Published(url) => {
                 let name = format!("{}{}", url.origin().ascii_serialization(), url.path());
-                let mut runtime = tokio::runtime::Builder::new_current_thread();
-                let runtime = runtime.enable_all().build()?;
-                let bytes = runtime.block_on(download(url, settings.timeout));
+                let bytes = block_on(async { Ok(download(url, settings.timeout).await) })?;
                 let failure =
                     |why| io::Error::other(format!("--baseline: cannot get {name}: {why}"));
                 read_json(&name, &bytes.map_err(failure)?)
