@@ -14,7 +14,8 @@ const tool = {
 };
 
 function say({ all, [name]: own, dir }) {
-  const { text = "", json, fail, file, log, stray, image } = own ?? all;
+  const { text = "", json, fail, file, log, stray, image, pause } = own ?? all;
+  if (pause) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
   if (file) writeFileSync(`${dir}/out.txt`, file);
   if (log) console.error(log);
   if (stray) console.log(stray);

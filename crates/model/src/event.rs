@@ -28,6 +28,12 @@ pub enum Event<'a> {
         pass: usize,
         cases: usize,
     },
+    /// A round of a benchmark begins, from 1, in which a server repeats up to `cases` cases.
+    Measuring {
+        round: usize,
+        rounds: usize,
+        cases: usize,
+    },
     CaseStarted {
         implementation: &'a str,
         case_id: &'a str,

@@ -3,6 +3,7 @@
 //! Nothing here talks to a server or judges one.
 
 mod basis;
+mod benchmark;
 mod changes;
 mod circumstance;
 mod comparison;
@@ -30,6 +31,7 @@ mod transcript;
 mod wording;
 
 pub use basis::{Basis, CaseOutline, Shard, SpecOutline, ToolCall};
+pub use benchmark::{Benchmark, Figure, Pace, ServerFigures, Slowdown, TimedCase, Timing};
 pub use changes::{Change, Changes, Impact};
 pub use circumstance::{Circumstance, Protection, challenge_parameter};
 pub use comparison::{Comparison, Difference, DifferenceKind, StepSummary, Verdict};

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Accept, Assessment, Basis, CaseResult, CompareSettings, Comparison, Decision, Difference,
-    Exploration, Finding, RuleCoverage, ServerRecord, Shard, Status,
+    Accept, Assessment, Basis, Benchmark, CaseResult, CompareSettings, Comparison, Decision,
+    Difference, Exploration, Finding, RuleCoverage, ServerRecord, Shard, Status,
 };
 
 /// The version of the report format that this release writes.
@@ -168,6 +168,9 @@ pub struct Report {
     /// Set by `parity diff` only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub exploration: Option<Exploration>,
+    /// Set by `parity bench` only.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bench: Option<Benchmark>,
 }
 
 impl Report {
@@ -198,6 +201,7 @@ impl Report {
             decision: None,
             gate: Vec::new(),
             exploration: None,
+            bench: None,
         }
     }
 

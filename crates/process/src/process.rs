@@ -136,6 +136,11 @@ impl Process {
             && !self.tree.members().iter().any(|member| member.busy)
     }
 
+    /// The sum of the peak resident sizes of its tree's living processes, in bytes. Linux only.
+    pub fn peak_memory(&self) -> Option<u64> {
+        self.tree.peak_memory()
+    }
+
     /// Lets the tree end by itself, then ends it. The caller closes [`Pipes::stdin`].
     pub async fn stop(&self) -> Stopped {
         self.stop_within(self.allowance.exit * BUSY_FACTOR).await

@@ -1,4 +1,5 @@
 // The outcome of the run, and whatever a reader must know before trusting the rest.
+import { slowdownsThatAre } from "./bench.js";
 import { allRows, compares, overview, serverIds } from "./data.js";
 import { block, el, sentence } from "./dom.js";
 import { sourceLine } from "./evidence.js";
@@ -19,7 +20,9 @@ const ENDINGS = {
 // A gate leads with its decision, which its thresholds may let pass.
 const [endingSymbol, endingWord, endingTone] = overview.decision
   ? LABELS[overview.decision]
-  : ENDINGS[overview.exitCode];
+  : overview.exitCode === 0 && slowdownsThatAre("inconclusive") > 0
+    ? LABELS.inconclusive
+    : ENDINGS[overview.exitCode];
 const endingWords = endingWord[0].toUpperCase() + endingWord.slice(1);
 
 export const schemaDivergences = overview.surface
@@ -49,6 +52,8 @@ function runCounts() {
       ? cases("skipped", "has a skip", "have a skip")
       : cases("skipped", "skipped", "skipped"),
     item(schemaDivergences, "schema difference", "schema differences", "#tab=schemas"),
+    item(slowdownsThatAre("too-slow"), "too slow", "too slow", "#tab=speed"),
+    item(slowdownsThatAre("inconclusive"), "inconclusive", "inconclusive", "#tab=speed"),
     item(brokenRules("error"), "rule error", "rule errors", "#tab=rules"),
     item(brokenRules("warning"), "warning", "warnings", "#tab=rules"),
     item(brokenRules("note"), "note", "notes", "#tab=rules"),

@@ -36,6 +36,9 @@ export const LABELS = /** @type {const} */ ({
   "authorization-required": ["!", "authorization required", "warn"],
   blocked: ["✗", "blocked", "bad"],
 
+  within: ["✓", "within the limit", "good"],
+  "too-slow": ["✗", "too slow", "bad"],
+
   safe: ["✓", "safe", "good"],
   risky: ["△", "risky", "warn"],
   breaking: ["✗", "breaking", "bad"],

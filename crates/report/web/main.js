@@ -1,6 +1,7 @@
 // Puts the page together, and redraws it when its address changes.
 import { addressOf, currentView } from "./address.js";
 import { detailsOf } from "./blocks.js";
+import { benchPanel, slowdownsThatAre } from "./bench.js";
 import { chartsPanel } from "./charts.js";
 import { allRows, overview } from "./data.js";
 import { schemasPanel } from "./differences.js";
@@ -31,6 +32,12 @@ const TABS = [
     problems: 0,
     panel: hostsPanel,
   },
+  overview.bench !== null && {
+    name: "speed",
+    label: "Speed",
+    problems: slowdownsThatAre("too-slow") + slowdownsThatAre("inconclusive"),
+    panel: benchPanel,
+  },
   hasCases && {
     name: "cases",
     label: "Cases",
@@ -50,7 +57,8 @@ const TABS = [
     panel: explorationPanel,
   },
   { name: "rules", label: "Rules", problems: ruleProblems, panel: rulesPanel },
-  hasCases && { name: "charts", label: "Charts", problems: 0, panel: chartsPanel },
+  hasCases &&
+    !overview.bench && { name: "charts", label: "Charts", problems: 0, panel: chartsPanel },
 ].filter((tab) => tab !== false);
 /** A run that failed opens on what failed it. */
 const firstTab = (overview.exitCode !== 0 && TABS.find(({ problems }) => problems > 0)) || TABS[0];

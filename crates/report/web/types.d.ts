@@ -50,8 +50,44 @@ export interface Overview {
   rules: { implementation: string; rule: string; status: Coverage }[];
   staleAccepts: { entry: string; position: Position | null }[];
   exploration: { seed: number; tools: ExploredTool[] } | null;
+  bench: Benchmark | null;
   decision: Decision | null;
   gate: Gate[];
+}
+
+export type Figure = { value: number; low: number; high: number };
+export type Pace = "within" | "inconclusive" | "too-slow";
+export type Slowdown = { ratio: number; low: number; high: number | null; verdict: Pace | null };
+export type TimedCase = { caseId: string; timings: Timing[] };
+
+export interface Benchmark {
+  rounds: number;
+  runs: number;
+  warmup: number;
+  reference: string;
+  maxSlowdown: number | null;
+  servers: ServerFigures[];
+  cases: TimedCase[];
+}
+
+export interface ServerFigures {
+  implementation: string;
+  startup: Figure | null;
+  peakMemory: Figure | null;
+  slowdown: Slowdown | null;
+  note: string | null;
+}
+
+export interface Timing {
+  implementation: string;
+  samples: number;
+  median: Figure | null;
+  p99: Figure | null;
+  throughput: Figure | null;
+  concurrency: number;
+  slowdown: Slowdown | null;
+  throughputSlowdown: Slowdown | null;
+  note: string | null;
 }
 
 export type Decision = "ready" | "review" | "unknown" | "authorization-required" | "blocked";

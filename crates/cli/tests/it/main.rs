@@ -4,6 +4,7 @@
 
 mod accept;
 mod badge;
+mod bench;
 mod call;
 mod catalog;
 mod commands;

@@ -13,13 +13,14 @@ use url::Url;
 use crate::http::Listener;
 use crate::support::{Project, assert_mentions};
 
-const REPORTS: [&str; 6] = [
+const REPORTS: [&str; 7] = [
     "test",
     "shard-1-of-2",
     "old-alone",
     "validate",
     "diff",
     "gate",
+    "bench",
 ];
 const SNAPSHOTS: &str = "specs/__snapshots__/answers.yaml.snap";
 const DASHBOARDS: &str = "parity.dashboards.json";

@@ -7,6 +7,7 @@ use crate::Leftover;
 
 #[cfg(target_os = "linux")]
 mod linux;
+mod memory;
 
 /// Dropping it kills whatever is left.
 #[derive(Debug)]
@@ -69,6 +70,11 @@ impl Tree {
             *self.leftover() = None;
         }
         members
+    }
+
+    pub(crate) fn peak_memory(&self) -> Option<u64> {
+        let members = cfg!(target_os = "linux").then(|| self.members())?;
+        memory::peak(members.iter().map(|member| member.pid))
     }
 
     #[cfg(target_os = "linux")]

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use mcp_parity_model::{
-    CaseResult, Comparison, Difference, Exit, Position, Report, ServerStatus, excerpt,
+    CaseResult, Comparison, Difference, Exit, Pace, Position, Report, ServerStatus, excerpt,
 };
 
 use crate::holders::{absence, holders};
@@ -165,6 +165,12 @@ fn of_servers(report: &Report) -> Vec<Fault<'_>> {
             let at = finding.case_id.as_ref().and_then(|of| of_cases.get(of));
             faults.push(Fault::new("rule", &subject, lines, at.copied()));
         }
+    }
+    let is_strict = report.runs.iter().any(|run| run.strict);
+    let unsure = terminal::judged_slowdowns(report, Pace::Inconclusive).filter(|_| is_strict);
+    for (case, told) in terminal::judged_slowdowns(report, Pace::TooSlow).chain(unsure) {
+        let at = of_cases.get(&case.to_owned()).copied();
+        faults.push(Fault::new("slow", case, [told], at));
     }
     for entry in &report.stale_accepts {
         let at = entry.position.as_ref();

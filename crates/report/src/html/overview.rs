@@ -1,8 +1,8 @@
 //! All that the page shows apart from the cases.
 
 use mcp_parity_model::{
-    Accept, Decision, Exploration, Finding, Json, Position, Report, Revision, RuleCoverage, Run,
-    ServerRecord, ServerStatus, Tally, excerpt,
+    Accept, Benchmark, Decision, Exploration, Finding, Json, Position, Report, Revision,
+    RuleCoverage, Run, ServerRecord, ServerStatus, Tally, excerpt,
 };
 use serde::Serialize;
 
@@ -25,6 +25,7 @@ pub(super) struct Overview<'a> {
     rules: &'a [RuleCoverage],
     stale_accepts: Vec<Stale<'a>>,
     exploration: Option<&'a Exploration>,
+    bench: Option<&'a Benchmark>,
     decision: Option<Decision>,
     gate: Vec<Gate<'a>>,
 }
@@ -83,6 +84,7 @@ impl<'a> Overview<'a> {
             rules: &report.rules,
             stale_accepts: report.stale_accepts.iter().map(Stale::new).collect(),
             exploration: report.exploration.as_ref(),
+            bench: report.bench.as_ref(),
             decision: report.decision,
             gate: report.gate.iter().map(Gate::new).collect(),
         }

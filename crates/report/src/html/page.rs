@@ -14,6 +14,7 @@ const STYLES: &[&str] = &[
     include_str!("../../web/overview.css"),
     include_str!("../../web/matrix.css"),
     include_str!("../../web/detail.css"),
+    include_str!("../../web/bench.css"),
     include_str!("../../web/gate.css"),
 ];
 
@@ -36,6 +37,7 @@ const MODULES: &[&str] = &[
     include_str!("../../web/charts.js"),
     include_str!("../../web/rules.js"),
     include_str!("../../web/exploration.js"),
+    include_str!("../../web/bench.js"),
     include_str!("../../web/changes.js"),
     include_str!("../../web/gate.js"),
     include_str!("../../web/servers.js"),

@@ -65,7 +65,9 @@ impl Bars {
                 }
             }),
             Event::Running { cases, .. } if cases != Some(0) => self.begin_cases(cases),
-            Event::Repeating { cases, .. } => self.begin_cases(Some(cases)),
+            Event::Repeating { cases, .. } | Event::Measuring { cases, .. } => {
+                self.begin_cases(Some(cases))
+            }
             Event::CaseStarted {
                 implementation,
                 case_id,

@@ -17,7 +17,7 @@ pub(super) fn is_notable(event: Event<'_>) -> bool {
             results,
         } => comparison.verdict.fails() || results.iter().any(|result| result.status.fails()),
         Event::Repeating { .. } | Event::Wire { .. } | Event::Interrupted => true,
-        Event::Notice(_) => true,
+        Event::Notice(_) | Event::Measuring { .. } => true,
         _ => false,
     }
 }
@@ -38,6 +38,9 @@ pub(super) fn line(event: Event<'_>) -> Option<Line> {
             "{}, pass {pass}, to find volatile values",
             count(cases, "case")
         )),
+        Event::Measuring { round, rounds, .. } => {
+            doing("ROUND").text(format!("{round} of {rounds}"))
+        }
         Event::CaseJudged {
             comparison,
             results,

@@ -2,6 +2,7 @@
 
 mod accept;
 mod answers;
+mod bench;
 mod cases;
 mod changes;
 mod difference;
@@ -25,6 +26,7 @@ use mcp_parity_model::Report;
 
 use crate::Detail;
 use crate::line::{Label, Line, MARGIN, PLAIN};
+pub(crate) use bench::judged as judged_slowdowns;
 pub(crate) use cases::{Case, of as cases};
 pub(crate) use divergences::surface;
 pub(crate) use findings::fails as finding_fails;
@@ -92,6 +94,7 @@ fn lines(report: &Report, detail: Detail) -> Vec<Line> {
     }
     volatile::write(page, &cases);
     accept::write_stale(page, report);
+    bench::write(page, report);
     if !report.notices.is_empty() {
         page.blank();
     }

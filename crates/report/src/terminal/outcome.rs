@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Exit, Level, Report, ServerStatus, Verdict};
+use mcp_parity_model::{Exit, Level, Pace, Report, ServerStatus, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 use super::cases::Case;
@@ -10,7 +10,7 @@ use super::divergences;
 use super::failures;
 use super::findings;
 use super::page::Page;
-use super::{is_validation, servers};
+use super::{bench, is_validation, servers};
 use crate::line::{BAD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN};
 use crate::marks::{server_state, split};
 use crate::text::{clip, count};
@@ -25,6 +25,7 @@ pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
         diverged(cases),
         listed_differently(report),
         broken_rules(report),
+        too_slow(report),
         stale(report),
     ];
     let most = page.limit(20);
@@ -111,6 +112,11 @@ fn broken_rules(report: &Report) -> Vec<Entry> {
     entries.collect()
 }
 
+fn too_slow(report: &Report) -> Vec<Entry> {
+    let judged = bench::judged(report, Pace::TooSlow);
+    Vec::from_iter(judged.map(|(case, told)| (Label("SLOW", BAD), case.to_owned(), told)))
+}
+
 fn stale(report: &Report) -> Vec<Entry> {
     let entries = report.stale_accepts.iter().map(|entry| {
         let place = entry.position.as_ref().map(ToString::to_string);
@@ -130,10 +136,15 @@ fn and_others(who: String, others: usize) -> String {
 pub(super) fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     let mut parts = problems(report, cases);
     let is_down = |status| matches!(status, ServerStatus::Unavailable);
+    let is_unsure = bench::judged(report, Pace::Inconclusive).next().is_some();
     let (label, cause) = match report.exit_code {
+        Exit::Success if is_unsure => (Label::UNSURE, None),
         Exit::Success if report.complete => (Label("PASSED", GOOD), None),
         Exit::Success => (Label("STOPPED", WARN), None),
         Exit::Interrupted => (Label("STOPPED", WARN), Some("interrupted")),
+        Exit::Usage if report.bench.is_some() => {
+            (Label("FAILED", BAD), Some("too little was measured"))
+        }
         Exit::Usage => (Label("FAILED", BAD), Some("nothing was checked")),
         Exit::AuthorizationRequired => (Label("FAILED", BAD), Some("authorization is required")),
         Exit::Unavailable if !report.servers().any(|server| is_down(server.status)) => (
@@ -171,7 +182,12 @@ fn passed(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
     let ran = cases.iter().filter(passes).count();
     let skipped = (ran < cases.len()).then(|| format!("{} skipped", cases.len() - ran));
     let passed = format!("{} passed", count(ran, "case"));
-    [passed].into_iter().chain(skipped).collect()
+    let measured = report.bench.iter().flat_map(bench::achievements);
+    [passed]
+        .into_iter()
+        .chain(skipped)
+        .chain(measured)
+        .collect()
 }
 
 /// Counts of what failed the run, then of what a pass should not be taken to include.
@@ -199,6 +215,7 @@ fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
     };
     let explored = report.exploration.iter().flat_map(|all| &all.tools);
     let inconclusive = explored.filter(|tool| tool.verdict == Verdict::Inconclusive);
+    let slowdowns = |pace| bench::judged(report, pace).count();
     let counts = [
         (servers(ServerStatus::Unavailable), "unavailable server"),
         (servers(ServerStatus::Unauthorized), "protected server"),
@@ -212,6 +229,8 @@ fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
         ),
         (rules(true), "broken rule"),
         (report.stale_accepts.len(), "stale accept"),
+        (slowdowns(Pace::TooSlow), "excessive slowdown"),
+        (slowdowns(Pace::Inconclusive), "inconclusive slowdown"),
         (inconclusive.count(), "inconclusive tool"),
         (rules(false), "warning"),
         (servers(ServerStatus::Skipped), "skipped server"),

@@ -121,6 +121,12 @@ fn the_schema_has_every_field_and_variant_of_the_model() {
         ("objection", names::<Objection>()),
         ("inventory", names::<Inventory>()),
         ("authorization", names::<Authorization>()),
+        ("benchmark", names::<Benchmark>()),
+        ("serverFigures", names::<ServerFigures>()),
+        ("timedCase", names::<TimedCase>()),
+        ("timing", names::<Timing>()),
+        ("figure", names::<Figure>()),
+        ("slowdown", names::<Slowdown>()),
     ] {
         assert_eq!(
             json!(fields(&schema["$defs"][name])),

@@ -20,6 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use bench::Bench;
 pub(crate) use lane::Lane;
+pub use timing::{Setback, Subject, Turn};
 
 /// A spec with only its selected cases.
 pub(crate) struct Batch {

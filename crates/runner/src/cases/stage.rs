@@ -127,6 +127,18 @@ impl Stage {
         }
     }
 
+    /// That of the process that is running, if one is.
+    pub(super) fn peak_memory(&self) -> Option<u64> {
+        let current = self.current.try_lock().ok()?;
+        current
+            .as_ref()?
+            .as_ref()
+            .ok()?
+            .link()
+            .process()?
+            .peak_memory()
+    }
+
     pub(super) async fn snapshot(&self, root: &Path) -> Arc<Snapshot> {
         let earlier = Arc::clone(&*self.last_snapshot.lock().await);
         let (path, limits) = (root.to_path_buf(), self.server.context.settings.limits);

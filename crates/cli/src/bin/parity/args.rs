@@ -9,6 +9,7 @@ use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{Config, parse_duration, parse_limit};
 
 use crate::commands::badge::BadgeArgs;
+use crate::commands::bench::BenchArgs;
 use crate::commands::call::CallArgs;
 use crate::commands::catalog::CatalogArgs;
 use crate::commands::completions::CompletionsArgs;
@@ -65,6 +66,8 @@ pub(crate) enum Command {
     Validate(Box<ValidateArgs>),
     /// Find where servers differ, with no specs
     Diff(Box<DiffArgs>),
+    /// Measure the speed and memory of servers side by side
+    Bench(Box<BenchArgs>),
     /// Decide whether servers are fit to release
     Gate(Box<GateArgs>),
     /// List, compare, export and delete the gate's past reports

@@ -3,6 +3,7 @@
 mod accept;
 mod args;
 mod browser;
+mod case_args;
 mod commands;
 mod execution;
 #[cfg(test)]
@@ -51,6 +52,7 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::Init(args) => commands::init::run(global, args),
         Command::Test(args) => commands::test::run(global, args),
         Command::Validate(args) => commands::validate::run(global, args),
+        Command::Bench(args) => commands::bench::run(global, args),
         Command::Gate(args) => commands::gate::run(global, args),
         Command::History(args) => commands::history::run(global, args),
         Command::Badge(args) => commands::badge::run(global, args),

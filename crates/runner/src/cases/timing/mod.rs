@@ -4,21 +4,27 @@ mod stopwatch;
 mod subject;
 mod wave;
 
+use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcp_parity_model::{CaseResult, Failure};
-use mcp_parity_spec::{Scope, Spec, StepAction};
+use mcp_parity_spec::{Scope, StepAction};
+use tokio::time::sleep;
 
 use super::CaseRun;
 use super::attempt::Attempt;
-use super::lane::{Prologue, after_all, before_all, is_isolated, not_started, own_stage};
+use super::lane::{Prologue, after_all, before_all, not_started, own_stage};
 use super::stage::{Stage, case_dir};
 use crate::{Server, Session};
 pub(super) use stopwatch::Stopwatch;
-use subject::Subject;
+pub use subject::Subject;
 use wave::Wave;
+
+/// How often memory is read during a warm-up, to see the children that do not last.
+const MEMORY_POLL: Duration = Duration::from_millis(10);
 
 /// Why a repeat gave no time.
 #[derive(Debug)]
@@ -34,6 +40,8 @@ pub struct Turn {
     startup: Duration,
     /// That of the spec whose `afterAll` is still to run.
     prologue: Option<Prologue>,
+    /// In bytes; 0 until it is known.
+    peak_memory: AtomicU64,
 }
 
 impl Session {
@@ -54,6 +62,7 @@ impl Session {
             startup: connection.startup,
             stage: Stage::around(connection, false),
             prologue: None,
+            peak_memory: AtomicU64::new(0),
         })
     }
 }
@@ -65,11 +74,22 @@ impl Turn {
         is_launched.then_some(self.startup)
     }
 
+    /// The most that its process tree has needed so far, in bytes, where the system tells.
+    pub fn peak_memory(&self) -> Option<u64> {
+        self.read_memory(&self.stage);
+        Some(self.peak_memory.load(Ordering::Relaxed)).filter(|bytes| *bytes > 0)
+    }
+
+    fn read_memory(&self, stage: &Stage) {
+        let bytes = stage.peak_memory().unwrap_or(0);
+        self.peak_memory.fetch_max(bytes, Ordering::Relaxed);
+    }
+
     /// Runs the `beforeAll` of the subject's spec, unless it has run or the case has its own.
     pub async fn enter(&mut self, subject: &Subject<'_>) {
         if self.stage.server.implementation().isolate {
             self.stage.stop().await;
-        } else if self.prologue.is_none() && !is_isolated(&self.stage.server, subject.case) {
+        } else if self.prologue.is_none() && !subject.is_isolated() {
             self.prologue = Some(before_all(&self.stage, subject.spec).await);
         }
     }
@@ -85,31 +105,41 @@ impl Turn {
         }
     }
 
-    /// Plays the case once, and tells how long the server took over its steps.
-    pub async fn time(&self, subject: &Subject<'_>) -> Result<Duration, Setback> {
-        let (server, spec) = (&self.stage.server, subject.spec);
-        if server.context.interrupt.is_cancelled() {
-            return Err(Setback::Interrupted);
-        }
-        let (run, time) = match &self.prologue {
-            Some(prologue) if !is_isolated(server, subject.case) => {
-                play(&self.stage, subject, prologue).await
-            }
-            _ => self.play_isolated(spec, subject).await,
-        };
-        subject.check(run).map(|()| time)
+    /// Plays the case once, and reads the server's memory meanwhile.
+    pub async fn warm_up(&self, subject: &Subject<'_>) -> Result<(), Setback> {
+        self.repeat(subject, true).await.map(drop)
     }
 
-    async fn play_isolated(&self, spec: &Spec, subject: &Subject<'_>) -> (CaseRun, Duration) {
-        let own = match own_stage(&self.stage, subject.case).await {
-            Ok(own) => own,
-            Err(error) => return (not_started(&error), Duration::ZERO),
+    /// Plays the case once, and tells how long the server took over its steps.
+    pub async fn time(&self, subject: &Subject<'_>) -> Result<Duration, Setback> {
+        self.repeat(subject, false).await
+    }
+
+    async fn repeat(&self, subject: &Subject<'_>, polls: bool) -> Result<Duration, Setback> {
+        if self.stage.server.context.interrupt.is_cancelled() {
+            return Err(Setback::Interrupted);
+        }
+        let play_on = async |stage: &Stage, prologue: &Prologue| {
+            let mut playing = pin!(play(stage, subject, prologue));
+            loop {
+                tokio::select! {
+                    played = &mut playing => break played,
+                    () = async { sleep(MEMORY_POLL).await }, if polls => self.read_memory(stage),
+                }
+            }
         };
-        let prologue = before_all(&own, spec).await;
-        let (mut run, time) = play(&own, subject, &prologue).await;
-        run.fail_to_run(after_all(&own, spec, prologue).await);
+        if let (Some(prologue), false) = (&self.prologue, subject.is_isolated()) {
+            let (run, time) = play_on(&self.stage, prologue).await;
+            return subject.check(run).map(|()| time);
+        }
+        let own = own_stage(&self.stage, subject.case).await;
+        let own = own.map_err(|error| subject.setback(not_started(&error)))?;
+        let prologue = before_all(&own, subject.spec).await;
+        let (mut run, time) = play_on(&own, &prologue).await;
+        self.read_memory(&own);
+        run.fail_to_run(after_all(&own, subject.spec, prologue).await);
         own.stop().await;
-        (run, time)
+        subject.check(run).map(|()| time)
     }
 
     /// Plays the case `repeats` times with `concurrency` requests in flight, and tells for how

@@ -1,4 +1,5 @@
 pub(crate) mod badge;
+pub(crate) mod bench;
 pub(crate) mod call;
 pub(crate) mod catalog;
 pub(crate) mod completions;
@@ -27,7 +28,7 @@ use mcp_parity_spec::{Config, Spec};
 use crate::problem::Problem;
 
 /// The specs at `paths`, or else the config's. `known` are the ids that they may name.
-fn specs(
+pub(crate) fn specs(
     config: &Config,
     paths: &[PathBuf],
     known: Option<&[String]>,
