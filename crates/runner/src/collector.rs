@@ -17,8 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::cases::{Batch, CaseRun, Finished};
 use crate::exercise::{Exercise, outline_case};
-use crate::server::milliseconds;
-use crate::{Protocol, Session};
+use crate::{Protocol, Secrets, Session};
 use judged::Judged;
 pub(crate) use recheck::may_be_volatile;
 use recheck::{Open, Passes};
@@ -193,20 +192,9 @@ impl<'a> Collector<'a> {
 
     fn result(&self, case: &Comparison, lane: usize, run: CaseRun) -> CaseResult {
         let (id, server) = (&self.session.report.runs[0].id, &self.session.servers[lane]);
-        let mut result = CaseResult::new(id, server.id(), case, run.status);
+        let mut result = run.into_result(id, server.id(), case);
         let own = || server.ledger().records.last()?.revision;
         result.revision = case.revision.or_else(own);
-        result.started = run.started;
-        result.duration = milliseconds(run.duration);
-        result.error = run
-            .failures
-            .first()
-            .map(|failure| failure.message.clone())
-            .or(run.reason);
-        result.observations = run.observations.into();
-        result.failures = run.failures;
-        result.wire = run.wire;
-        result.stderr = Some(run.stderr).filter(|text| !text.is_empty());
         result
     }
 
@@ -224,13 +212,7 @@ impl<'a> Collector<'a> {
         case.groups.iter_mut().for_each(Vec::shrink_to_fit);
         let mut all = Vec::new();
         for result in results {
-            if !case.verdict.fails() && !result.status.fails() {
-                (result.wire, result.stderr) = (Vec::new(), None);
-            }
-            secrets.remove_from(&mut result.error);
-            secrets.remove_from(&mut result.failures);
-            secrets.remove_from(&mut result.wire);
-            secrets.remove_from(&mut result.stderr);
+            trim_evidence(result, case, secrets);
             all.push(&mut result.observations);
             all.extend(result.repeats.iter_mut().map(|pass| &mut pass.observations));
         }
@@ -293,4 +275,16 @@ impl<'a> Collector<'a> {
             .filter_map(|server| server.ledger().records.last().cloned());
         (self.exercise).compare_tools(judge, doubts, &Vec::from_iter(records), report);
     }
+}
+
+/// Drops the messages and stderr that no one will ask for, and removes the secrets from all but
+/// the observations.
+pub(crate) fn trim_evidence(result: &mut CaseResult, case: &Comparison, secrets: &Secrets) {
+    if !case.verdict.fails() && !result.status.fails() {
+        (result.wire, result.stderr) = (Vec::new(), None);
+    }
+    secrets.remove_from(&mut result.error);
+    secrets.remove_from(&mut result.failures);
+    secrets.remove_from(&mut result.wire);
+    secrets.remove_from(&mut result.stderr);
 }

@@ -7,6 +7,9 @@ use mcp_parity_model::{Revision, ServerStatus};
 
 use crate::{Connection, Server, StartError};
 
+pub(crate) const NO_SHARED_REVISION: &str =
+    "The servers share no protocol revision, so each ran under its own newest.";
+
 /// How a server enters a round.
 pub(crate) type Entry = Result<Connection, StartError>;
 

@@ -5,7 +5,8 @@ use mcp_parity_model::{CaseResult, Comparison, Event, Observations, Report, Serv
 use tokio_util::sync::CancellationToken;
 
 use crate::cases::Bench;
-use crate::negotiation::{Field, revisions};
+use crate::collector::trim_evidence;
+use crate::negotiation::{Field, NO_SHARED_REVISION, revisions};
 use crate::{Connection, Judge, Protocol, Session, StartError};
 
 impl Session {
@@ -35,9 +36,7 @@ impl Session {
     pub async fn open_bench(&mut self) -> Bench {
         let entries = self.connect_all().await;
         if revisions(&entries).min() != revisions(&entries).max() {
-            self.notify(
-                "The servers share no protocol revision, so each ran under its own newest.",
-            );
+            self.notify(NO_SHARED_REVISION);
         }
         Bench::around(
             &self.report.runs[0].id,
@@ -98,13 +97,7 @@ impl Session {
         self.redact(&mut case);
         for result in &mut results {
             (result.test_case, result.case_id) = (case.test_case.clone(), case.case_id.clone());
-            if !case.verdict.fails() {
-                (result.wire, result.stderr) = (Vec::new(), None);
-            }
-            self.redact(&mut result.error);
-            self.redact(&mut result.failures);
-            self.redact(&mut result.wire);
-            self.redact(&mut result.stderr);
+            trim_evidence(result, &case, &self.context.secrets);
             let repeats = result.repeats.iter_mut().map(|pass| &mut pass.observations);
             for observations in repeats.chain([&mut result.observations]) {
                 let mut seen = observations

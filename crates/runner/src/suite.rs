@@ -12,7 +12,7 @@ use crate::cases::{Batch, Lane};
 use crate::collector::Collector;
 use crate::exercise::outline_spec;
 use crate::files::sha256;
-use crate::negotiation::{Entry, Field, revisions};
+use crate::negotiation::{Entry, Field, NO_SHARED_REVISION, revisions};
 use crate::{Protocol, Session, StartError};
 
 impl Session {
@@ -100,9 +100,7 @@ impl Session {
     fn shared_revision(&mut self, entries: &[Entry]) -> Option<Revision> {
         let (oldest, newest) = (revisions(entries).min(), revisions(entries).max());
         if oldest != newest {
-            let notice =
-                "The servers share no protocol revision, so each ran under its own newest.";
-            self.report.notices.push(notice.to_owned());
+            self.add_notice(NO_SHARED_REVISION.to_owned());
             return None;
         }
         oldest

@@ -1,10 +1,17 @@
 //! Finds the members of a tree in `/proc`.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
+use std::os::unix::fs::DirEntryExt;
+use std::sync::{Mutex, PoisonError};
 
 use super::Member;
 use crate::Launch;
+
+/// When each process started, as of the last search, so that the machine's older processes are
+/// read only once. The key is its id and its folder's inode, since an id may be used again.
+static STARTS: Mutex<BTreeMap<(u32, u64), u64>> = Mutex::new(BTreeMap::new());
 
 #[derive(Debug)]
 pub(super) struct Search {
@@ -33,13 +40,25 @@ impl Search {
 
     pub(super) fn members(&self) -> Vec<Member> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        pids.filter_map(|pid| self.member(pid)).collect()
+        let keys = entries
+            .filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.ino())));
+        let mut starts = STARTS.lock().unwrap_or_else(PoisonError::into_inner);
+        let (known, mut members) = (std::mem::take(&mut *starts), Vec::new());
+        for key @ (pid, _) in keys {
+            if let Some(started) = known.get(&key).filter(|started| **started < self.since) {
+                starts.insert(key, *started);
+            } else if let Some(stat) = stat(pid) {
+                starts.insert(key, stat.started);
+                members.extend(self.member(pid, stat));
+            }
+        }
+        members
     }
 
-    fn member(&self, pid: u32) -> Option<Member> {
-        let stat = stat(pid).filter(|stat| !matches!(stat.state, 'Z' | 'X'))?;
-        let belongs = stat.started >= self.since && (stat.group == self.group || self.marked(pid));
+    fn member(&self, pid: u32, stat: Stat) -> Option<Member> {
+        let belongs = !matches!(stat.state, 'Z' | 'X')
+            && stat.started >= self.since
+            && (stat.group == self.group || self.marked(pid));
         belongs.then_some(Member {
             pid,
             name: stat.name,

@@ -13,7 +13,6 @@ use tokio::sync::Mutex;
 use super::attempt::Attempt;
 use super::stage::Stage;
 use crate::files::{Snapshot, copy_tree, in_background, remove_tree};
-use crate::server::milliseconds;
 use crate::{Connection, StartError};
 
 /// A process and a workspace for each server. A process that crashes or hangs is replaced.
@@ -136,7 +135,8 @@ impl Seat {
                 break;
             }
         }
-        let (duration, played) = (began.elapsed(), attempt.end().1);
+        attempt.run.duration = began.elapsed();
+        let played = attempt.end().1;
         if played
             .observations
             .iter()
@@ -144,16 +144,8 @@ impl Seat {
         {
             self.restore().await;
         }
-        let mut result = CaseResult::new(run, stage.server.id(), case, played.status);
+        let mut result = played.into_result(run, stage.server.id(), case);
         result.revision = Some(stage.revision);
-        (result.started, result.duration) = (played.started, milliseconds(duration));
-        result.error = played
-            .failures
-            .first()
-            .map(|failure| failure.message.clone());
-        result.observations = played.observations.into();
-        (result.failures, result.wire) = (played.failures, played.wire);
-        result.stderr = Some(played.stderr).filter(|text| !text.is_empty());
         result
     }
 

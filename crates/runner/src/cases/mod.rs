@@ -14,10 +14,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use mcp_parity_model::{CaseOutline, Failure, Observation, Status, WireMessage};
+use mcp_parity_model::{
+    CaseOutline, CaseResult, Comparison, Failure, Observation, Status, WireMessage,
+};
 use mcp_parity_spec::Spec;
 use serde::{Deserialize, Serialize};
 
+use crate::server::milliseconds;
 pub use bench::Bench;
 pub(crate) use lane::Lane;
 pub use timing::{Setback, Subject, Turn};
@@ -89,6 +92,22 @@ impl CaseRun {
             cut_short: true,
             ..Self::not_run(Status::Skipped, "the run was stopped")
         }
+    }
+
+    pub(crate) fn into_result(
+        self,
+        run: &str,
+        implementation: &str,
+        case: &Comparison,
+    ) -> CaseResult {
+        let mut result = CaseResult::new(run, implementation, case, self.status);
+        (result.started, result.duration) = (self.started, milliseconds(self.duration));
+        let first_failure = self.failures.first().map(|failure| failure.message.clone());
+        result.error = first_failure.or(self.reason);
+        result.observations = self.observations.into();
+        (result.failures, result.wire) = (self.failures, self.wire);
+        result.stderr = Some(self.stderr).filter(|text| !text.is_empty());
+        result
     }
 
     /// The case could not run as written.
