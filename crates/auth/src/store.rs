@@ -81,7 +81,7 @@ pub(crate) struct Lock<'a> {
 }
 
 impl Store {
-    pub fn at(path: impl Into<PathBuf>) -> Self {
+    pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into() }
     }
 
@@ -97,7 +97,7 @@ impl Store {
         &self.path
     }
 
-    pub fn logins(&self) -> Result<Vec<Login>> {
+    pub(crate) fn logins(&self) -> Result<Vec<Login>> {
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
             read => read.map_err(|error| self.failed("cannot be read", error))?,

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+pub(crate) use mcp_parity_model::counted as count;
 use mcp_parity_model::excerpt;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -129,11 +130,6 @@ fn fitting(text: &str, columns: usize) -> &str {
         used > columns
     });
     overflow.map_or(text, |(end, _)| &text[..end])
-}
-
-/// "1 case", "2 cases".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A time in milliseconds, in the unit that suits it.

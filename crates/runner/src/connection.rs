@@ -74,7 +74,11 @@ impl Connection {
     }
 
     /// Like [`send`](Self::send), but cancels the request once `stop` is ready.
-    pub async fn send_until(&self, request: &Request, stop: impl Future<Output = ()>) -> Answer {
+    pub(crate) async fn send_until(
+        &self,
+        request: &Request,
+        stop: impl Future<Output = ()>,
+    ) -> Answer {
         let renames = &self.link.server.implementation().rename;
         let tool = request
             .params

@@ -47,7 +47,7 @@ impl Server {
     }
 
     /// Connects under a revision that the server has spoken before.
-    pub async fn reconnect(
+    pub(crate) async fn reconnect(
         self: &Arc<Self>,
         place: &Arc<Place>,
         profile: &Profile,

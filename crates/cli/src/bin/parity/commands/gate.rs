@@ -11,7 +11,7 @@ use mcp_parity_report::Format;
 use mcp_parity_spec::{check_id, parse_duration};
 
 use self::baseline::{Source, earlier_server};
-use crate::args::{GlobalArgs, RunArgs};
+use crate::args::{GlobalArgs, RunArgs, names_in};
 use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
@@ -131,7 +131,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
 impl GateArgs {
     fn policy(&self) -> Result<Policy, Problem> {
         let mut policy = Policy::default();
-        for name in self.clients.iter().flat_map(|list| names(list)) {
+        for name in self.clients.iter().flat_map(|list| names_in(list)) {
             if host_names().all(|known| known != name) {
                 return Err(Problem::unknown("host", name, host_names()));
             }
@@ -143,7 +143,7 @@ impl GateArgs {
             None => {}
             Some("none") => policy.fail_on_result.clear(),
             Some(list) => {
-                let decisions = names(list).map(|name| named("decision", name, Decision::ALL));
+                let decisions = names_in(list).map(|name| named("decision", name, Decision::ALL));
                 policy.fail_on_result = decisions.collect::<Result<_, _>>()?;
                 if policy.fail_on_result.is_empty() {
                     let help = "to fail on no decision, write `none`";
@@ -165,10 +165,6 @@ fn parse_format(name: &str) -> Result<Format, &'static str> {
         "both" => Ok(Format::Markdown),
         name => name.parse(),
     }
-}
-
-fn names(list: &str) -> impl Iterator<Item = &str> {
-    list.split([',', ' ']).filter(|name| !name.is_empty())
 }
 
 fn named<T: Copy + Display>(kind: &str, name: &str, all: &[T]) -> Result<T, Problem> {
