@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mcp_parity_model::{
     CaseResult, Comparison, Observation, Outcome, Repeat, Revision, StepSummary,
 };
-use mcp_parity_runner::{Bench, Judge};
+use mcp_parity_runner::{Judge, Panel};
 
 use crate::target::{Call, Target};
 
@@ -38,18 +38,18 @@ impl Trial {
     }
 }
 
-/// A bench for each pass. A later one starts when it is first needed.
+/// A panel for each pass. A later one starts when it is first needed.
 pub(crate) struct Rig {
-    first: Bench,
+    first: Panel,
     /// Each with how many of `writes` it has had.
-    later: Vec<(Bench, usize)>,
+    later: Vec<(Panel, usize)>,
     /// The calls so far that may have changed a server's state.
     writes: Vec<Call>,
     revision: Option<Revision>,
 }
 
 impl Rig {
-    pub(crate) fn new(first: Bench, revision: Option<Revision>) -> Self {
+    pub(crate) fn new(first: Panel, revision: Option<Revision>) -> Self {
         Self {
             first,
             later: Vec::new(),
@@ -89,12 +89,12 @@ impl Rig {
                     .push((self.first.fresh().await.map_err(|_| Lost)?, 0));
             }
             // With another history, a count that differs would change too, and pass for volatile.
-            let (bench, done) = &mut self.later[pass];
+            let (panel, done) = &mut self.later[pass];
             for missed in &self.writes[*done..earlier] {
-                play(bench, &case, std::slice::from_ref(missed), targets).await?;
+                play(panel, &case, std::slice::from_ref(missed), targets).await?;
             }
             *done = self.writes.len();
-            let again = play(bench, &case, &calls, targets).await?;
+            let again = play(panel, &case, &calls, targets).await?;
             for (result, again) in results.iter_mut().zip(again) {
                 let repeat = Repeat::new(again.started, again.duration, again.observations);
                 result.repeats.push(repeat);
@@ -113,20 +113,20 @@ impl Rig {
 
     /// Puts back the files that calls changed unwatched, and tells whether there were any.
     pub(crate) async fn tidy(&self) -> bool {
-        for (bench, _) in &self.later {
-            bench.tidy().await;
+        for (panel, _) in &self.later {
+            panel.tidy().await;
         }
         self.first.tidy().await
     }
 
-    /// Only the first bench is stopped in good order, for the rules to see; the others are killed.
+    /// Only the first panel is stopped in good order, for the rules to see; the others are killed.
     pub(crate) async fn stop(self) {
         self.first.stop().await;
     }
 }
 
 async fn play(
-    bench: &Bench,
+    panel: &Panel,
     case: &Comparison,
     calls: &[Call],
     targets: &[Target],
@@ -140,7 +140,7 @@ async fn play(
     let mut among = of(&calls[calls.len() - 1]).among.clone();
     among.retain(|id| calls.iter().all(|call| of(call).among.contains(id)));
     let watch = calls.iter().any(|call| of(call).watched);
-    let results = bench.play(case, &requests, &among, watch).await;
+    let results = panel.play(case, &requests, &among, watch).await;
     match results.iter().any(|result| result.status.fails()) {
         true => Err(Lost),
         false => Ok(results),

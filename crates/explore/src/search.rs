@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use mcp_parity_generate::{Known, sightings, smaller};
 use mcp_parity_model::{Event, Json, Outcome, Revision};
-use mcp_parity_runner::{Bench, Session};
+use mcp_parity_runner::{Panel, Session};
 
 use crate::cause::{Cause, Standing, Symptom};
 use crate::evidence::shared_sightings;
@@ -40,18 +40,18 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(crate) fn new(
         session: &'a mut Session,
-        bench: Bench,
+        panel: Panel,
         targets: Vec<Target>,
         revision: Option<Revision>,
         deadline: Option<Instant>,
     ) -> Self {
         let mut known = Known::default();
-        bench
+        panel
             .workspaces()
             .for_each(|(_, workspace)| fixture::learn(workspace, &mut known));
         Self {
             session,
-            rig: Some(Rig::new(bench, revision)),
+            rig: Some(Rig::new(panel, revision)),
             targets,
             causes: Vec::new(),
             history: Vec::new(),

@@ -8,7 +8,7 @@ use mcp_parity_diff::{Listed, missing_descriptions};
 use mcp_parity_model::mcp::METHOD_NOT_FOUND;
 use mcp_parity_model::{CompareSettings, Json, Object, Revision, excerpt};
 use mcp_parity_protocol::{List, Listing};
-use mcp_parity_runner::{Bench, Connection, Session};
+use mcp_parity_runner::{Connection, Panel, Session};
 use mcp_parity_spec::Spec;
 
 use crate::categories::leave_out_unexpected;
@@ -65,11 +65,11 @@ fn noun(list: List) -> &'static str {
 /// Adds the differences to the report. None if a server was lost.
 pub(crate) async fn compare(
     session: &mut Session,
-    bench: &Bench,
+    panel: &Panel,
     specs: &[Spec],
 ) -> Option<Surface> {
-    let connections = bench.connections().await.ok()?;
-    let ids = bench.workspaces().map(|(id, _)| id);
+    let connections = panel.connections().await.ok()?;
+    let ids = panel.workspaces().map(|(id, _)| id);
     let servers: Vec<(&str, &Connection)> =
         ids.zip(connections.iter().map(AsRef::as_ref)).collect();
     let revision = Some(connections[0].revision());

@@ -35,7 +35,7 @@ mod steering;
 mod suite;
 
 pub use authorization::{begin_login, endpoints};
-pub use cases::{Bench, Setback, Subject, Turn};
+pub use cases::{Panel, Setback, Subject, Turn};
 pub use collector::SnapshotSettings;
 pub use connection::Connection;
 pub use judge::Judge;

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use mcp_parity_model::{CaseResult, Comparison, Event, Observations, Report, ServerStatus, Texts};
 use tokio_util::sync::CancellationToken;
 
-use crate::cases::Bench;
+use crate::cases::Panel;
 use crate::collector::trim_evidence;
 use crate::negotiation::{Field, NO_SHARED_REVISION, revisions};
 use crate::{Connection, Judge, Protocol, Session, StartError};
@@ -33,12 +33,12 @@ impl Session {
     }
 
     /// As [`Self::connect_all`]. Servers that are not ready are only reported.
-    pub async fn open_bench(&mut self) -> Bench {
+    pub async fn open_panel(&mut self) -> Panel {
         let entries = self.connect_all().await;
         if revisions(&entries).min() != revisions(&entries).max() {
             self.notify(NO_SHARED_REVISION);
         }
-        Bench::around(
+        Panel::around(
             &self.report.runs[0].id,
             entries.into_iter().flatten().collect(),
         )

@@ -2,9 +2,9 @@
 
 mod action;
 mod attempt;
-mod bench;
 mod lane;
 mod live;
+mod panel;
 mod scenario;
 mod stage;
 mod step;
@@ -21,8 +21,8 @@ use mcp_parity_spec::Spec;
 use serde::{Deserialize, Serialize};
 
 use crate::server::milliseconds;
-pub use bench::Bench;
 pub(crate) use lane::Lane;
+pub use panel::Panel;
 pub use timing::{Setback, Subject, Turn};
 
 /// A spec with only its selected cases.

@@ -16,7 +16,7 @@ use crate::files::{Snapshot, copy_tree, in_background, remove_tree};
 use crate::{Connection, StartError};
 
 /// A process and a workspace for each server. A process that crashes or hangs is replaced.
-pub struct Bench {
+pub struct Panel {
     run: String,
     seats: Vec<Seat>,
 }
@@ -27,7 +27,7 @@ struct Seat {
     tidy: Mutex<Arc<Snapshot>>,
 }
 
-impl Bench {
+impl Panel {
     pub(crate) async fn around(run: &str, connections: Vec<Connection>) -> Self {
         let seats = connections
             .into_iter()
@@ -38,7 +38,7 @@ impl Bench {
         }
     }
 
-    /// Another bench of the same servers, with fresh processes, workspaces and state.
+    /// Another panel of the same servers, with fresh processes, workspaces and state.
     pub async fn fresh(&self) -> Result<Self, StartError> {
         let seats = self.seats.iter().map(async |Seat { stage, .. }| {
             let server = &stage.server;
