@@ -153,18 +153,21 @@ impl Process {
             .unwrap_or_else(PoisonError::into_inner)
             .take();
         let began = Instant::now();
-        let mut last_busy = began;
+        let mut idle = Duration::ZERO;
         let survivors = loop {
+            let looked = Instant::now();
             let members = self.next_members().await;
+            // A stall of this process is not the server's idleness.
+            idle += looked.elapsed().min(2 * POLL);
             // Work outside the tree cannot be seen.
             if self.removal.is_some() || members.iter().any(|member| member.busy) {
-                last_busy = Instant::now();
+                idle = Duration::ZERO;
             }
             if members.is_empty() {
                 self.remove_outside_work().await;
                 return Stopped::default();
             }
-            if last_busy.elapsed() > self.allowance.exit || began.elapsed() > busy_grace {
+            if idle > self.allowance.exit || began.elapsed() > busy_grace {
                 break members;
             }
         };

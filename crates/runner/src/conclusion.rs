@@ -77,6 +77,9 @@ pub(crate) fn conclude(session: Session) -> Report {
     if let Ok(left_alone) = context.left_alone.lock() {
         report.notices.extend(left_alone.notices());
     }
+    report
+        .notices
+        .extend(context.settings.permission.unmatched(&records));
     let interrupted = context.interrupt.is_cancelled();
     report.complete &= !interrupted;
 

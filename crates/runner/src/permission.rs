@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
 
-use mcp_parity_model::{Json, excerpt, first_few, wildcard};
+use mcp_parity_model::{Json, ServerRecord, excerpt, first_few, wildcard};
 
 use crate::Session;
 
@@ -40,6 +40,25 @@ impl Restraint {
 }
 
 impl Permission {
+    /// A notice for each name that fits no tool of the `servers`, as after a slip of the hand.
+    pub(crate) fn unmatched(&self, servers: &[ServerRecord]) -> Vec<String> {
+        let tools = servers.iter().flat_map(|server| &server.tools);
+        let names = Vec::from_iter(tools.filter_map(|tool| tool.str_at("name")));
+        let flags = [
+            ("--allow-tools", &self.allow),
+            ("--tools", &self.only),
+            ("--skip-tools", &self.skip),
+        ];
+        let mut notices = Vec::new();
+        for (flag, patterns) in flags.into_iter().filter(|_| !names.is_empty()) {
+            let is_unmatched =
+                |pattern: &&String| !names.iter().any(|name| wildcard(pattern, name));
+            let told = |pattern| format!("{flag} names `{pattern}`, which no server lists.");
+            notices.extend(patterns.iter().filter(is_unmatched).map(told));
+        }
+        notices
+    }
+
     /// `definitions` are the tool's on every server of the run; one that lacks it has none.
     pub fn check<'a>(
         &self,

@@ -313,3 +313,14 @@ fn a_run_that_compares_nothing_does_not_pass() {
     diff(&project, "a=test-server b=./absent").exits(3);
     diff(&project, "a=test-server b=test-server --max-time 1").says(&["--max-time ran out"]);
 }
+
+#[test]
+fn a_tool_name_that_no_server_lists_is_told() {
+    let flags = "--tools ech*,ecoh --skip-tools rm --max-calls 4";
+    let run = diff(
+        &Project::empty(),
+        &format!("'a=test-server --variant a' 'b=test-server --variant b' {flags}"),
+    );
+    run.says(&["--tools names `ecoh`, which no", "--skip-tools names `rm`"])
+        .never_says("`ech*`");
+}

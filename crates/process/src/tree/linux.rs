@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
 use std::os::unix::fs::DirEntryExt;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::Member;
@@ -27,6 +28,12 @@ struct Stat {
     state: char,
     group: u32,
     started: u64,
+}
+
+impl Stat {
+    fn is_busy(&self) -> bool {
+        matches!(self.state, 'R' | 'D')
+    }
 }
 
 impl Search {
@@ -59,10 +66,10 @@ impl Search {
         let belongs = !matches!(stat.state, 'Z' | 'X')
             && stat.started >= self.since
             && (stat.group == self.group || self.marked(pid));
-        belongs.then_some(Member {
+        belongs.then(|| Member {
             pid,
+            busy: stat.is_busy() || has_busy_thread(pid),
             name: stat.name,
-            busy: matches!(stat.state, 'R' | 'D'),
         })
     }
 
@@ -76,14 +83,25 @@ impl Search {
     }
 }
 
-/// See proc_pid_stat(5). The name may itself hold spaces and brackets.
+/// A process's own state is that of its first thread, which may only wait for the others.
+fn has_busy_thread(pid: u32) -> bool {
+    let threads = fs::read_dir(format!("/proc/{pid}/task"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut stats = threads.filter_map(|thread| read_stat(&thread.path().join("stat")));
+    stats.any(|stat| stat.is_busy())
+}
+
 fn stat(pid: u32) -> Option<Stat> {
+    read_stat(Path::new(&format!("/proc/{pid}/stat")))
+}
+
+/// See proc_pid_stat(5). The name may itself hold spaces and brackets.
+fn read_stat(path: &Path) -> Option<Stat> {
     // In one read, since every process of the machine is looked at.
     let mut bytes = [0; 512];
-    let length = File::open(format!("/proc/{pid}/stat"))
-        .ok()?
-        .read(&mut bytes)
-        .ok()?;
+    let length = File::open(path).ok()?.read(&mut bytes).ok()?;
     let text = String::from_utf8_lossy(&bytes[..length]);
     let (name, rest) = text.split_once('(')?.1.rsplit_once(") ")?;
     let mut fields = rest.split(' ');
@@ -93,4 +111,18 @@ fn stat(pid: u32) -> Option<Stat> {
         group: fields.nth(1)?.parse().ok()?,
         started: fields.nth(16)?.parse().ok()?,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_thread_at_work_counts_while_the_first_one_waits() {
+        assert!(
+            std::thread::spawn(|| has_busy_thread(std::process::id()))
+                .join()
+                .unwrap()
+        );
+    }
 }

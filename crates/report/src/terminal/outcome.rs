@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Exit, Level, Pace, Report, ServerStatus, Verdict};
+use mcp_parity_model::{Exit, Level, Pace, Report, Run, ServerStatus, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 use super::cases::Case;
@@ -145,6 +145,10 @@ pub(super) fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_
         Exit::Usage if report.bench.is_some() => {
             (Label("FAILED", BAD), Some("too little was measured"))
         }
+        Exit::Usage if report.runs.iter().any(is_unjudged) => (
+            Label("FAILED", BAD),
+            Some("not all could be judged, as a note says"),
+        ),
         Exit::Usage => (Label("FAILED", BAD), Some("nothing was checked")),
         Exit::AuthorizationRequired => (Label("FAILED", BAD), Some("authorization is required")),
         Exit::Unavailable if !report.servers().any(|server| is_down(server.status)) => (
@@ -237,4 +241,8 @@ fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
     ];
     let counts = counts.into_iter().filter(|(number, _)| *number > 0);
     counts.map(|(number, noun)| count(number, noun)).collect()
+}
+
+fn is_unjudged(run: &Run) -> bool {
+    run.basis.as_ref().is_some_and(|basis| basis.unjudged)
 }

@@ -53,7 +53,8 @@ fn a_full_disk_loses_no_earlier_snapshot() {
     let earlier = project.read(&path);
     let project = project.file("specs/spec.yaml", &echoing(50_000, "snapshot: true"));
     let run = capped(&project, &full_without_journal(), "test -u").exits(2);
-    run.says(&[&names[0], "could not be written", "File too large"]);
+    run.says(&[&names[0], "could not be written", "File too large"])
+        .never_says("nothing was checked");
     assert_eq!(project.read(&path), earlier);
     assert_eq!(names_in(&project, "specs/__snapshots__"), names);
 }
