@@ -124,7 +124,7 @@ fn is_machine_number(format: &str) -> bool {
 }
 
 /// The same for equal values, whatever the order of their keys and the spelling of their numbers.
-fn sort_key(value: &Json) -> String {
+pub(crate) fn sort_key(value: &Json) -> String {
     let mut key = String::new();
     spell(value, &mut key);
     key

@@ -12,6 +12,7 @@ mod union;
 
 use mcp_parity_model::{Json, Object};
 
+pub(crate) use keywords::sort_key;
 use reference::{NotInlinable, References, Resolution};
 
 /// Stands for a reference to the schema that many levels further out. Unlike a `$ref`, it does

@@ -13,6 +13,7 @@ use std::rc::Rc;
 use mcp_parity_model::Json;
 
 use crate::number::{Quantity, StandIn};
+use crate::schema::sort_key;
 use crate::settings::MASKED;
 use crate::volatile::Changing;
 pub(crate) use binary::Binary;
@@ -256,7 +257,7 @@ impl<'a> Node<'a> {
                 Json::Bool(value) => value.hash(&mut hasher),
                 Json::String(text) => text.hash(&mut hasher),
                 Json::Null => {}
-                other => other.to_string().hash(&mut hasher),
+                other => sort_key(other).hash(&mut hasher),
             },
             Shape::Binary(binary) => binary.digest.hash(&mut hasher),
             Shape::Number(number) => number.fingerprint().hash(&mut hasher),

@@ -152,6 +152,18 @@ fn dialects_and_orders_are_cosmetic() {
 }
 
 #[test]
+fn branches_meet_however_their_values_are_spelled() {
+    let union = |branch: fn(u8) -> String| {
+        let branches: Vec<_> = (1..9).map(branch).collect();
+        argument(&format!(r#"{{"anyOf":[{}]}}"#, branches.join(",")))
+    };
+    same_meaning(
+        &union(|n| format!(r#"{{"default":{{"a":{n},"b":0}}}}"#)),
+        &union(|n| format!(r#"{{"default":{{"b":0,"a":{n}.0}}}}"#)),
+    );
+}
+
+#[test]
 fn draft_7_has_no_unevaluated_keywords() {
     let schema = json(
         r#"{"$schema":"http://json-schema.org/draft-07/schema#",
