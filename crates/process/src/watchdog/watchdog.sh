@@ -19,6 +19,8 @@ process() { send "$1"; }
 removal() { [ "$phase" != removal ] || "$@"; }
 
 folder() {
+  # An empty path would be the start of every marker.
+  [ -n "$1" ] || return
   case $phase in
     TERM | KILL)
       # To grep, a line break would make two patterns, and each would match too much.
