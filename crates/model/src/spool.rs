@@ -1,5 +1,6 @@
 //! Keeps the observations of a large run on disk.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,6 +12,9 @@ use crate::Observation;
 
 /// How much is gathered for one write.
 const BLOCK_BYTES: usize = 256 * 1024;
+/// Reports are written side by side, and each reads in the order of writing.
+const READERS: usize = 8;
+const READ_AHEAD_BYTES: u64 = 32 * 1024;
 /// A small observation takes far more memory than its JSON, so each counts as this much at least.
 const LEAST_BYTES: usize = 8 * 1024;
 
@@ -99,6 +103,8 @@ struct Tape {
     file: Option<File>,
     written: u64,
     tail: Vec<u8>,
+    /// The latest blocks read from the file, with their offsets.
+    read_ahead: VecDeque<(u64, Vec<u8>)>,
     /// The disk would take no more, so the rest stays in the tail: nothing is lost.
     is_stuck: bool,
 }
@@ -142,19 +148,36 @@ impl Spool {
 
 impl Spooled {
     pub fn read(&self) -> io::Result<Vec<u8>> {
-        let tape = lock(&self.tape);
-        let Some(mut file) = tape.file.as_ref().filter(|_| self.offset < tape.written) else {
-            let start = (self.offset - tape.written) as usize;
-            return Ok(tape.tail[start..start + self.length].to_vec());
-        };
-        let mut bytes = vec![0; self.length];
-        file.seek(SeekFrom::Start(self.offset))?;
-        file.read_exact(&mut bytes)?;
-        Ok(bytes)
+        lock(&self.tape).read(self.offset, self.length)
     }
 }
 
 impl Tape {
+    fn read(&mut self, offset: u64, length: usize) -> io::Result<Vec<u8>> {
+        let within = |start: u64, block: &[u8]| {
+            let skipped = usize::try_from(offset.checked_sub(start)?).ok()?;
+            Some(block.get(skipped..)?.get(..length)?.to_vec())
+        };
+        let mut blocks = self.read_ahead.iter();
+        let at_hand = within(self.written, &self.tail)
+            .or_else(|| blocks.find_map(|(start, block)| within(*start, block)));
+        if let Some(bytes) = at_hand {
+            return Ok(bytes);
+        }
+        let mut file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;
+        let ahead = (self.written - offset).min(READ_AHEAD_BYTES) as usize;
+        let mut block = vec![0; length.max(ahead)];
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut block)?;
+        if length >= ahead {
+            return Ok(block);
+        }
+        let bytes = block[..length].to_vec();
+        self.read_ahead.truncate(READERS - 1);
+        self.read_ahead.push_front((offset, block));
+        Ok(bytes)
+    }
+
     fn write_tail(&mut self) -> io::Result<()> {
         let file = match &mut self.file {
             Some(file) => file,
@@ -183,6 +206,7 @@ mod tests {
         let long = format!(r#"{{"result":"{}"}}"#, "x".repeat(BLOCK_BYTES));
         let replies = [
             r#"{"result":{"n":18446744073709551617}}"#,
+            r#"{"result":"read ahead"}"#,
             &long,
             r#"{"result":null}"#,
         ];

@@ -55,12 +55,29 @@ pub fn save_with(
     };
     // A report can be made again, so no run waits for the disk to make one safe from a power cut.
     let saved = files.into_iter().zip(drafts).map(|((path, _), draft)| {
-        match draft.and_then(|draft| Ok(draft.persist(&path)?)) {
-            Ok(_) => Ok(path),
+        match draft.and_then(|draft| swap_in(draft, &path)) {
+            Ok(()) => Ok(path),
             Err(cause) => Err(SaveError { path, cause }),
         }
     });
     saved.collect()
+}
+
+/// Gives the draft its name, in one step.
+fn swap_in(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    // ext4 sends a file to the disk when it is renamed over another, but not when the two are
+    // exchanged. The old one then goes with the draft.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if path.is_file()
+            && renameat_with(CWD, draft.path(), CWD, path, RenameFlags::EXCHANGE).is_ok()
+        {
+            return Ok(());
+        }
+    }
+    draft.persist(path)?;
+    Ok(())
 }
 
 /// Maps the first item on this thread, and each other on its own if the system grants one.

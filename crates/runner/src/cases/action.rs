@@ -10,7 +10,10 @@ use mcp_parity_process::{Launch, run_task};
 use mcp_parity_spec::{Action, Content, Template};
 
 use super::attempt::Attempt;
-use crate::files::{LastLink, confine, copy_tree, in_background, remove_tree, set_mode, symlink};
+use crate::files::{
+    FEW_BYTES, LastLink, confine, copy_tree, in_background, in_background_unless, remove_tree,
+    set_mode, symlink,
+};
 
 impl Attempt<'_> {
     pub(super) async fn act(
@@ -28,8 +31,8 @@ impl Attempt<'_> {
                     Content::Text(text) => self.text(text)?.into_bytes(),
                     Content::Bytes(bytes) => bytes.clone(),
                 };
-                let mode = *mode;
-                self.on_path(path, LastLink::Follow, move |path| {
+                let (mode, is_small) = (*mode, bytes.len() <= FEW_BYTES);
+                self.on_path(path, LastLink::Follow, is_small, move |path| {
                     // Opening a pipe that the server left here would never return.
                     if path.exists() && !path.is_file() {
                         return Err(io::Error::other("it is not a regular file"));
@@ -41,21 +44,23 @@ impl Attempt<'_> {
                 .await
             }
             Action::Mkdir { path } => {
-                self.on_path(path, LastLink::Follow, |path| fs::create_dir_all(path))
-                    .await
+                self.on_path(path, LastLink::Follow, true, |path| {
+                    fs::create_dir_all(path)
+                })
+                .await
             }
             Action::Copy { from, to } => {
                 let from = from.clone();
                 let copy = move |to: &Path| make_parent(to).and_then(|()| copy_tree(&from, to));
-                self.on_path(to, LastLink::Follow, copy).await
+                self.on_path(to, LastLink::Follow, false, copy).await
             }
             Action::Symlink { path, target } => {
                 let target = PathBuf::from(self.text(target)?);
                 let link =
                     move |path: &Path| make_parent(path).and_then(|()| symlink(&target, path));
-                self.on_path(path, LastLink::Keep, link).await
+                self.on_path(path, LastLink::Keep, true, link).await
             }
-            Action::Remove { path } => self.on_path(path, LastLink::Keep, remove_tree).await,
+            Action::Remove { path } => self.on_path(path, LastLink::Keep, false, remove_tree).await,
             Action::Run(command) => {
                 let argv = command
                     .render(&self.scope)
@@ -106,11 +111,12 @@ impl Attempt<'_> {
         &self,
         path: &Template,
         last: LastLink,
+        is_small: bool,
         work: impl FnOnce(&Path) -> io::Result<()> + Send + 'static,
     ) -> Result<(), String> {
         let path = self.text(path)?;
         let resolved = confine(&self.dir, &path, last)?;
-        in_background(move || work(&resolved))
+        in_background_unless(is_small, move || work(&resolved))
             .await
             .map_err(|cause| format!("`{path}`: {cause}"))
     }

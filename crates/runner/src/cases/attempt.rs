@@ -18,7 +18,7 @@ use super::scenario::Scene;
 use super::stage::{Stage, case_dir};
 use super::timing::Stopwatch;
 use crate::Connection;
-use crate::files::{in_background, remove_tree};
+use crate::files::{holds_few_files, in_background_unless, remove_tree};
 
 const MAX_WIRE_MESSAGES: usize = 100;
 
@@ -140,7 +140,8 @@ impl<'a> Attempt<'a> {
             && std::fs::remove_dir(&self.dir).is_err()
         {
             let dir = self.dir.clone();
-            let _ = in_background(move || remove_tree(&dir)).await;
+            let is_small = holds_few_files(&dir);
+            let _ = in_background_unless(is_small, move || remove_tree(&dir)).await;
         }
     }
 

@@ -14,7 +14,7 @@ use mcp_parity_spec::{
 use super::attempt::Attempt;
 use super::scenario::{Taken, flooded};
 use crate::Connection;
-use crate::files::{in_background, read_for_expectation};
+use crate::files::{in_background_unless, read_for_expectation};
 
 impl Attempt<'_> {
     /// The expectations that were not met, or else why the step could not be taken.
@@ -68,8 +68,9 @@ impl Attempt<'_> {
             if after.differs_from(&before) {
                 let (dir, place) = (self.dir.clone(), Arc::clone(&stage.place));
                 let limits = stage.server.context.settings.limits;
-                observation.files =
-                    in_background(move || after.changes(&before, &dir, &place, &limits)).await;
+                let is_small = after.is_small();
+                let changes = move || after.changes(&before, &dir, &place, &limits);
+                observation.files = in_background_unless(is_small, changes).await;
             }
         }
         let limits = &stage.server.context.settings.limits;
@@ -154,17 +155,20 @@ impl Attempt<'_> {
         self.converse(step, request).await
     }
 
+    /// The answer may have lost its reply to the observation.
     pub(super) async fn exchange(
         &mut self,
         request: Request,
     ) -> Result<(Observation, Answer), String> {
         let connection = self.connection().await?;
-        let answer = match &mut self.stopwatch {
+        let mut answer = match &mut self.stopwatch {
             None => connection.send(&request).await,
             Some(stopwatch) => Box::pin(stopwatch.pace(connection.send(&request))).await,
         };
         self.note(&answer, &connection).await;
+        let result = take_result(&mut answer);
         let mut observation = observe_request(request, &answer);
+        observation.result = result.or(observation.result);
         let fails_when = &self.stage.server.implementation().fails_when;
         fails_when.apply(&mut observation);
         Ok((observation, answer))
@@ -223,6 +227,19 @@ impl Attempt<'_> {
             .transpose()
             .map_err(|error| error.to_string())
     }
+}
+
+/// Saves copying a result, which may be huge, if no one else holds the reply. What tells its
+/// outcome stays behind.
+fn take_result(answer: &mut Answer) -> Option<Json> {
+    let Ending::Reply(reply) = &mut Arc::get_mut(&mut answer.exchange)?.ending else {
+        return None;
+    };
+    answer.wire.retain(|(_, frame)| !Arc::ptr_eq(frame, reply));
+    let members = Arc::get_mut(reply)?.json.as_mut()?.as_object_mut()?;
+    let result = members.get_mut("result")?;
+    let outcome = result.get("isError").map(|flag| ("isError", flag.clone()));
+    Some(std::mem::replace(result, Json::object(outcome)))
 }
 
 fn not_listed(tool: &str, connection: &Connection) -> String {

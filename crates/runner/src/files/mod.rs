@@ -8,7 +8,11 @@ mod tree;
 pub(crate) use confine::{LastLink, confine};
 pub(crate) use snapshot::Snapshot;
 pub(crate) use state::{read_for_expectation, sha256};
-pub(crate) use tree::{copy_tree, remove_tree, set_mode, symlink};
+pub(crate) use tree::{copy_tree, holds_few_files, remove_tree, set_mode, symlink};
+
+/// So much is read or written in under a millisecond, which no deadline feels.
+const FEW_ENTRIES: usize = 64;
+pub(crate) const FEW_BYTES: usize = 64 * 1024;
 
 /// Runs file work off the thread that keeps the deadlines.
 pub(crate) async fn in_background<T: Send + 'static>(
@@ -17,5 +21,16 @@ pub(crate) async fn in_background<T: Send + 'static>(
     match tokio::task::spawn_blocking(work).await {
         Ok(value) => value,
         Err(failure) => std::panic::resume_unwind(failure.into_panic()),
+    }
+}
+
+/// Handing work over costs more than a little of it does.
+pub(crate) async fn in_background_unless<T: Send + 'static>(
+    is_small: bool,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> T {
+    match is_small {
+        true => work(),
+        false => in_background(work).await,
     }
 }

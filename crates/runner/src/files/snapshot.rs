@@ -10,14 +10,12 @@ use mcp_parity_image::Header;
 use mcp_parity_model::{Bound, FileKind, FileState, Limit, Limits};
 
 use super::state::{contents, describe, sha256};
+use super::{FEW_BYTES, FEW_ENTRIES};
 use crate::Place;
 
 /// An image is kept up to so many times the size of a text, and all of a step up to so many.
 const IMAGE_FACTOR: usize = 8;
 const STEP_FACTOR: usize = 16;
-/// So much is read in under a millisecond, which no deadline feels.
-const FEW_ENTRIES: usize = 64;
-const FEW_BYTES: usize = 64 * 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Snapshot(BTreeMap<PathBuf, Entry>);
@@ -73,6 +71,11 @@ impl Snapshot {
         let taken = (earlier.0.len() < FEW_ENTRIES).then(|| Self::take(root, earlier, &limits))?;
         let is_whole = taken.0.values().all(|entry| entry.state.unread.is_none());
         is_whole.then_some(taken)
+    }
+
+    pub(crate) fn is_small(&self) -> bool {
+        let sizes = self.0.values().filter_map(|entry| entry.state.size);
+        self.0.len() <= FEW_ENTRIES && sizes.fold(0, u64::saturating_add) <= FEW_BYTES as u64
     }
 
     pub(crate) fn differs_from(&self, before: &Self) -> bool {

@@ -4,6 +4,8 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use super::{FEW_BYTES, FEW_ENTRIES};
+
 /// Copies a file or a folder. Files keep their modes, and links stay links.
 pub(crate) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
     let named =
@@ -40,6 +42,18 @@ pub(crate) fn remove_tree(path: &Path) -> io::Result<()> {
         }),
         _ => fs::remove_file(path),
     }
+}
+
+/// Whether it is a folder with no more than a few small files in it.
+pub(crate) fn holds_few_files(path: &Path) -> bool {
+    let is_small = |entry: io::Result<fs::DirEntry>| {
+        let found = entry.and_then(|entry| entry.metadata());
+        found.is_ok_and(|found| found.is_file() && found.len() <= FEW_BYTES as u64)
+    };
+    !path.is_symlink()
+        && fs::read_dir(path).is_ok_and(|mut entries| {
+            entries.by_ref().take(FEW_ENTRIES).all(is_small) && entries.next().is_none()
+        })
 }
 
 fn unlock(root: &Path) -> io::Result<()> {
