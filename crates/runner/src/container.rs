@@ -1,15 +1,22 @@
 //! Turns a server's launch into `docker run` or `podman run`.
 
-use std::path::Path;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mcp_parity_process::{Launch, is_installed, run_task};
-use mcp_parity_spec::{Container, Scope, TemplateError};
+use mcp_parity_spec::{Container, Scope};
 
 use crate::{Place, StartError};
 
-/// The engine's own client reads variables that begin like this.
-const ENGINE_VARIABLES: [&str; 6] = ["HOME", "PATH", "TMPDIR", "DOCKER_", "CONTAINER", "XDG_"];
+/// The engine's own client reads these, so a server's value must stay out of its environment.
+const ENGINE_VARIABLES: &str = "HOME PATH TMPDIR SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS \
+    XDG_CACHE_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_RUNTIME_DIR \
+    DOCKER_API_VERSION DOCKER_AUTH_CONFIG DOCKER_CERT_PATH DOCKER_CONFIG DOCKER_CONTENT_TRUST \
+    DOCKER_CONTEXT DOCKER_CUSTOM_HEADERS DOCKER_DEFAULT_PLATFORM DOCKER_HOST DOCKER_TLS \
+    DOCKER_TLS_VERIFY CONTAINER_CONNECTION CONTAINER_HOST CONTAINER_PASSPHRASE CONTAINER_SSHKEY \
+    CONTAINERS_CONF CONTAINERS_CONF_OVERRIDE CONTAINERS_REGISTRIES_CONF CONTAINERS_STORAGE_CONF \
+    CONTAINERD_ADDRESS CONTAINERD_NAMESPACE REGISTRY_AUTH_FILE STORAGE_DRIVER STORAGE_OPTS";
 
 /// The engine that is named, or else the one that is installed.
 pub(crate) fn engine<'c>(container: &'c Container, cwd: &Path) -> &'c str {
@@ -50,7 +57,7 @@ pub(crate) fn enclose(
     inner: Launch,
     place: &Place,
     scope: &Scope,
-) -> Result<Launch, TemplateError> {
+) -> Result<Launch, StartError> {
     static STARTED: AtomicUsize = AtomicUsize::new(0);
     let name = format!(
         "{}-{}",
@@ -75,14 +82,16 @@ pub(crate) fn enclose(
     if let Some(workdir) = &container.workdir {
         argv.push(format!("--workdir={}", workdir.render(scope)?));
     }
-    for (name, value) in inner.env {
-        if ENGINE_VARIABLES.iter().any(|start| name.starts_with(start)) {
-            argv.push(format!("--env={name}={value}"));
-        } else {
-            // By name alone, since every user of the machine can read a command line.
-            argv.push(format!("--env={name}"));
-            outer.env.push((name, value));
-        }
+    // No value goes on the command line, which every user of the machine can read.
+    let (for_file, by_name): (Vec<_>, Vec<_>) = (inner.env.into_iter())
+        .partition(|(name, _)| ENGINE_VARIABLES.split(' ').any(|known| known == name));
+    argv.extend(by_name.iter().map(|(name, _)| format!("--env={name}")));
+    outer.env = by_name;
+    if !for_file.is_empty() {
+        let file = write_env_file(&for_file, place).map_err(|cause| {
+            StartError::unavailable(format!("its `env` cannot be given to {engine}: {cause}"))
+        })?;
+        argv.push(format!("--env-file={}", file.display()));
     }
     for word in container.options.iter().chain([&container.image]) {
         argv.push(word.render(scope)?);
@@ -90,6 +99,20 @@ pub(crate) fn enclose(
     argv.extend(inner.argv);
     outer.removal = Some(words(&[engine, "rm", "--force", "--volumes", &name]));
     Ok(outer)
+}
+
+/// The file has mode 600. It lies beside the mounted folders, and is removed with them.
+fn write_env_file(variables: &[(String, String)], place: &Place) -> io::Result<PathBuf> {
+    let mut file = tempfile::NamedTempFile::new_in(place.workspace().join(".."))?;
+    for (name, value) in variables {
+        if value.contains(['\n', '\r']) {
+            return Err(io::Error::other(format!("{name} holds a line break")));
+        }
+        writeln!(file, "{name}={value}")?;
+    }
+    let path = place.workspace().with_file_name("container.env");
+    file.persist(&path)?;
+    Ok(path)
 }
 
 /// The flag's value is one line of CSV.

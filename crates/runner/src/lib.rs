@@ -11,6 +11,7 @@ mod conclusion;
 mod connection;
 mod container;
 mod exercise;
+mod exits;
 mod files;
 mod judge;
 mod ledger;

@@ -5,6 +5,10 @@ use std::path::Path;
 use std::sync::{PoisonError, RwLock};
 
 use mcp_parity_model::{Json, Texts};
+use mcp_parity_spec::Implementation;
+
+use crate::place;
+use crate::server::{launch_of, render_launch, rendered};
 
 /// How the stand-in for a secret begins.
 pub(crate) const REDACTED: &str = "[redacted ";
@@ -133,6 +137,39 @@ impl Secrets {
         }
         changed
     }
+}
+
+/// Servers inherit the environment, so its secrets count as much as the config's.
+pub(crate) fn find_secrets(implementations: &[Implementation]) -> Secrets {
+    let secrets = Secrets::default();
+    for implementation in implementations {
+        let scope = place::unplaced_scope(implementation);
+        // One that does not render never starts, and that error is told then.
+        let services = implementation.services.iter();
+        let launches = services.map(|one| launch_of(&one.command, &one.cwd, &one.env, &scope));
+        for launch in launches
+            .chain([render_launch(implementation, &scope)])
+            .flatten()
+        {
+            launch
+                .env
+                .iter()
+                .for_each(|(name, value)| secrets.add_variable(name, value));
+            secrets.add_arguments(&launch.argv);
+        }
+        let options = implementation.container.iter().map(|one| &one.options);
+        for words in options.chain([&implementation.wrapper]) {
+            secrets.add_arguments(&rendered(words, &scope).unwrap_or_default());
+        }
+        if let Some(remote) = &implementation.remote {
+            secrets.add_variable("URL", &remote.url.render(&scope).unwrap_or_default());
+            for (name, value) in &remote.headers {
+                secrets.add(name, &value.render(&scope).unwrap_or_default());
+            }
+        }
+    }
+    secrets.add_environment();
+    secrets
 }
 
 /// An excerpt may end in the middle of a secret.

@@ -192,7 +192,7 @@ impl Server {
     }
 
     /// The command, in its container if it has one, behind its wrapper.
-    pub(crate) fn launch_in(&self, place: &Place) -> Result<Launch, TemplateError> {
+    pub(crate) fn launch_in(&self, place: &Place) -> Result<Launch, StartError> {
         let scope = place.scope(self.id());
         let mut launch = render_launch(&self.implementation, &scope)?;
         if let Some(container) = &self.implementation.container {
@@ -257,7 +257,6 @@ impl Server {
             }
         }
         self.ledger().records.push(record.clone());
-        self.context.secrets.remove_from(&mut record);
         self.context.emit(Event::Server(&record));
     }
 }

@@ -1,15 +1,14 @@
 use std::sync::{Arc, Mutex};
 
 use mcp_parity_diff::SettingsError;
-use mcp_parity_model::{Assessment, Basis, Event, Report, Run};
+use mcp_parity_model::{Basis, Event, Report, Run};
 use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
 
-use crate::conclusion::{Doubts, conclude};
+use crate::conclusion::Doubts;
 use crate::permission::LeftAlone;
-use crate::secrets::Secrets;
-use crate::server::{launch_of, render_launch, rendered};
-use crate::{Judge, Server, Settings, place};
+use crate::secrets::find_secrets;
+use crate::{Judge, Secrets, Server, Settings, place};
 
 /// Hears the events of a session.
 pub type Listener = Arc<dyn Fn(Event<'_>) + Send + Sync>;
@@ -20,13 +19,8 @@ pub(crate) struct Context {
     pub(crate) secrets: Secrets,
     pub(crate) interrupt: CancellationToken,
     pub(crate) left_alone: Mutex<LeftAlone>,
-    listener: Listener,
-}
-
-impl Context {
-    pub(crate) fn emit(&self, event: Event<'_>) {
-        (self.listener)(event);
-    }
+    /// Only [`Context::emit`] calls it, so that it hears no secret.
+    pub(crate) listener: Listener,
 }
 
 /// One command on some servers, from their preparation to the report.
@@ -93,20 +87,9 @@ impl Session {
         self.report.notices.push(notice);
     }
 
-    /// Has the report hold what the gate found of a server, with its secrets removed.
-    pub fn add_assessment(&mut self, mut assessment: Assessment) {
-        self.context.secrets.remove_from(&mut assessment);
-        self.report.gate.push(assessment);
-    }
-
     /// Runs `work` to its end, or drops it at an interrupt.
     pub async fn until_interrupted<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         self.context.interrupt.run_until_cancelled(work).await
-    }
-
-    /// Adds the servers' findings and settles the exit code. Drop every connection first.
-    pub fn finish(self) -> Report {
-        conclude(self)
     }
 }
 
@@ -130,37 +113,4 @@ pub fn shown_target(implementation: &Implementation) -> String {
     let mut target = implementation.target();
     find_secrets(std::slice::from_ref(implementation)).remove_from(&mut target);
     target
-}
-
-/// Servers inherit the environment, so its secrets count as much as the config's.
-fn find_secrets(implementations: &[Implementation]) -> Secrets {
-    let secrets = Secrets::default();
-    for implementation in implementations {
-        let scope = place::unplaced_scope(implementation);
-        // One that does not render never starts, and that error is told then.
-        let services = implementation.services.iter();
-        let launches = services.map(|one| launch_of(&one.command, &one.cwd, &one.env, &scope));
-        for launch in launches
-            .chain([render_launch(implementation, &scope)])
-            .flatten()
-        {
-            launch
-                .env
-                .iter()
-                .for_each(|(name, value)| secrets.add_variable(name, value));
-            secrets.add_arguments(&launch.argv);
-        }
-        let options = implementation.container.iter().map(|one| &one.options);
-        for words in options.chain([&implementation.wrapper]) {
-            secrets.add_arguments(&rendered(words, &scope).unwrap_or_default());
-        }
-        if let Some(remote) = &implementation.remote {
-            secrets.add_variable("URL", &remote.url.render(&scope).unwrap_or_default());
-            for (name, value) in &remote.headers {
-                secrets.add(name, &value.render(&scope).unwrap_or_default());
-            }
-        }
-    }
-    secrets.add_environment();
-    secrets
 }

@@ -14,7 +14,12 @@ const ENGINE: &str = r#"
     case "$1 $2" in
       "image inspect") test -e "$PROJECT/pulled" ;;
       "image pull") test "$3" = shop:1 && touch "$PROJECT/pulled" || { echo denied >&2; exit 1; } ;;
-      run*) until [ "$1" = shop:1 ]; do shift; done; shift; exec test-server "$@" ;;
+      run*)
+        until [ "$1" = shop:1 ]; do
+          case "$1" in --env-file=*) cp -p "${1#*=}" "$PROJECT/env-file" ;; esac
+          shift
+        done
+        shift; exec test-server "$@" ;;
     esac
 "#;
 
@@ -51,9 +56,28 @@ fn a_container_is_pulled_run_without_a_network_and_removed() {
     let flags = [
         "--network=none --user=",
         &workspace,
-        "spec.yaml,target=/etc/shop,readonly --env=MODE --env=HOME=/home shop:1 --variant a",
+        "spec.yaml,target=/etc/shop,readonly --env=MODE --env-file=",
+        " shop:1 --variant a",
     ];
     assert_mentions(&run_call(&project), &flags);
+}
+
+#[test]
+fn no_value_of_a_variable_is_on_the_engines_command_line() {
+    let keys = "container: { image: 'shop:1', engine: ./engine }, env: { \
+        HOMEASSISTANT_TOKEN: planted-1, DOCKER_HUB_TOKEN: planted-2, DOCKER_HOST: 'planted 3' }";
+    let project = contained(HELLO, keys);
+    project.test("").exits(0);
+    let run = run_call(&project);
+    assert!(!run.contains("planted"), "{run}");
+    assert_mentions(&run, &["--env=HOMEASSISTANT_TOKEN --env=DOCKER_HUB_TOKEN"]);
+    assert_eq!(project.read("env-file"), "DOCKER_HOST=planted 3\n");
+    let file = fs::metadata(project.path("env-file")).unwrap();
+    assert_eq!(file.permissions().mode() & 0o777, 0o600);
+
+    let keys = r#"container: { image: 'shop:1', engine: ./engine }, env: { HOME: "/a\nB=c" }"#;
+    let run = contained(HELLO, keys).test("").exits(3);
+    run.says(&["HOME holds a line break"]);
 }
 
 #[test]
