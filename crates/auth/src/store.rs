@@ -1,21 +1,18 @@
 //! The file in which logins are kept.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::{fs, io, thread};
 
+use mcp_parity_files::{Access, Draft};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tokio::sync::oneshot;
 use url::Url;
 
 use crate::client::Client;
 use crate::{Error, Result, resource};
 
 const VERSION: u64 = 1;
-/// Longer than the one request for which a run may hold the lock.
-const LOCK_PATIENCE: Duration = Duration::from_secs(45);
-const LOCK_POLL: Duration = Duration::from_millis(20);
 
 /// The tokens for one server, and all that it takes to renew them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -77,7 +74,7 @@ pub struct Store {
 /// The sole right to change a store, among all processes.
 pub(crate) struct Lock<'a> {
     store: &'a Store,
-    _file: File,
+    _held: mcp_parity_files::Lock,
 }
 
 impl Store {
@@ -115,40 +112,19 @@ impl Store {
     }
 
     pub(crate) async fn lock(&self) -> Result<Lock<'_>> {
-        let failed = |error: io::Error| self.failed("cannot be written", error);
-        let (mut folders, mut options) = (DirBuilder::new(), OpenOptions::new());
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-            folders.mode(0o700);
-            options.mode(0o600);
-        }
-        folders.recursive(true);
-        folders.create(self.folder()).map_err(failed)?;
-        options.create(true).append(true);
         let path = self.path.with_added_extension("lock");
-        let file = options.open(path).map_err(failed)?;
-        let began = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => {
-                    return Ok(Lock {
-                        store: self,
-                        _file: file,
-                    });
-                }
-                Err(TryLockError::WouldBlock) if began.elapsed() < LOCK_PATIENCE => {
-                    tokio::time::sleep(LOCK_POLL).await;
-                }
-                Err(error) => return Err(self.failed("cannot be locked", error)),
-            }
-        }
-    }
-
-    fn folder(&self) -> &Path {
-        let parent = self.path.parent();
-        let parent = parent.filter(|parent| !parent.as_os_str().is_empty());
-        parent.unwrap_or(Path::new("."))
+        let (sender, receiver) = oneshot::channel();
+        // Not `spawn_blocking`: after Ctrl-C the runtime would wait for the lock before it ends.
+        let wait = move || drop(sender.send(mcp_parity_files::Lock::private(&path)));
+        let held = async {
+            thread::Builder::new().spawn(wait)?;
+            receiver.await.map_err(io::Error::other)?
+        };
+        let held = held.await;
+        Ok(Lock {
+            store: self,
+            _held: held.map_err(|error| self.failed("cannot be written", error))?,
+        })
     }
 
     fn failed(&self, what: &str, detail: impl ToString) -> Error {
@@ -166,15 +142,14 @@ impl Lock<'_> {
     }
 
     pub(crate) fn replace(&self, logins: Vec<Login>) -> Result<()> {
-        let write = || -> io::Result<()> {
-            let version = VERSION;
-            // Only its owner can read a temporary file, from the moment that it exists.
-            let mut file = tempfile::NamedTempFile::new_in(self.store.folder())?;
-            file.write_all(&serde_json::to_vec_pretty(&Contents { version, logins })?)?;
-            file.as_file().sync_all()?;
-            file.persist(&self.store.path)?;
-            Ok(())
-        };
-        write().map_err(|error| self.store.failed("cannot be written", error))
+        let version = VERSION;
+        let draft = Draft::new(&self.store.path, Access::Private, |out| {
+            Ok(serde_json::to_writer_pretty(
+                out,
+                &Contents { version, logins },
+            )?)
+        });
+        let written = draft.and_then(Draft::replace);
+        written.map_err(|error| self.store.failed("cannot be written", error))
     }
 }

@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use mcp_parity_report::{replace_file, write_html, write_json};
+use mcp_parity_files::{Access, Draft};
+use mcp_parity_report::{write_html, write_json};
 use mcp_parity_spec::check_id;
 use serde::Deserialize;
 
@@ -101,9 +102,8 @@ fn write_text(path: &Path, text: &str) -> io::Result<()> {
 }
 
 fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-    made.and_then(|()| replace_file(path, contents))
-        .map_err(at(path))
+    let draft = Draft::new(path, Access::Usual, contents);
+    draft.and_then(Draft::replace).map_err(at(path))
 }
 
 fn at(path: &Path) -> impl Fn(io::Error) -> io::Error {

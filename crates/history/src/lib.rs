@@ -7,7 +7,7 @@
 //! | `N.jsonl` | A line with the [`Entry`] of id N, then a line with its report |
 //! | `state.json` | The [`Limits`], and the last id given |
 //! | `lock` | Nothing; whoever changes the folder locks it |
-//! | `draft` | The file being written, until it is renamed |
+//! | `.parity-draft-*` | The file being written, until it is renamed |
 //!
 //! Every file appears whole or not at all, so reading takes no lock.
 

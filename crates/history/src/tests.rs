@@ -184,8 +184,11 @@ fn a_writer_killed_midway_loses_nothing() {
     writer.kill().unwrap();
     writer.wait().unwrap();
 
-    let draft = folder.path().join("v1/draft");
-    assert!(draft.exists());
+    let mut files = std::fs::read_dir(folder.path().join("v1"))
+        .unwrap()
+        .flatten();
+    let draft = files.find(|file| file.file_name().to_string_lossy().contains("draft"));
+    let draft = draft.unwrap().path();
     assert_eq!(ids(&history), [1]);
     assert_eq!(add(&history, "b"), 2);
     assert_eq!(history.report(1).unwrap().implementations, ["a"]);

@@ -86,6 +86,6 @@ pub(crate) fn save(app: &App, edition: Edition) -> Result<Value, Refusal> {
     };
     let text = serde_json::to_string_pretty(&file)? + "\n";
     app.check_no_secret(&Json::parse(&text)?)?;
-    project::write(&path, &text)?;
+    project::write(&path, old.as_deref(), &text)?;
     Ok(json!({ "mark": mark(Some(&text)) }))
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-use mcp_parity_report::replace_file;
+use mcp_parity_files::{Lock, replace};
 use mcp_parity_spec::Config;
 
 use crate::http::Refusal;
@@ -63,16 +63,34 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>, Refusal> {
     }
 }
 
-/// Replaces the file at once, and keeps its mode.
-pub(crate) fn write(path: &Path, text: &str) -> Result<(), Refusal> {
-    let attempt = || {
-        let mode = fs::metadata(path).ok().map(|old| old.permissions());
-        if mode.as_ref().is_some_and(|mode| mode.readonly()) {
-            return Err(io::Error::other("it is read-only"));
+/// Replaces the file at once, provided that it still holds the `old` text.
+pub(crate) fn write(path: &Path, old: Option<&str>, text: &str) -> Result<(), Refusal> {
+    let shown = path.display();
+    let failed = |cause: io::Error| Refusal::from(format!("Cannot write {shown}: {cause}"));
+    if fs::metadata(path).is_ok_and(|old| old.permissions().readonly()) {
+        return Err(failed(io::Error::other("it is read-only")));
+    }
+    let _lock = Lock::beside(path).map_err(failed)?;
+    if read(path)?.as_deref() != old {
+        let message = format!("{shown} has just changed, so nothing was saved. Try again.");
+        return Err(Refusal::new(409, message));
+    }
+    replace(path, text).map_err(failed)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_changed_since_it_was_read_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("spec.yaml");
+        assert!(write(&path, None, "first").is_ok());
+        for stale in [None, Some("earlier")] {
+            assert!(write(&path, stale, "second").is_err());
         }
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        replace_file(path, |out| out.write_all(text.as_bytes()))?;
-        mode.map_or(Ok(()), |mode| fs::set_permissions(path, mode))
-    };
-    attempt().map_err(|cause| format!("Cannot write {}: {cause}", path.display()).into())
+        assert_eq!(fs::read_to_string(&path).unwrap(), "first");
+        assert!(write(&path, Some("first"), "second").is_ok());
+    }
 }

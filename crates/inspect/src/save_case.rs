@@ -70,7 +70,7 @@ pub(crate) fn save(app: &App, saving: Saving) -> Result<Value, Refusal> {
         notes.push("The file is not among the config's `specs`: it runs only when you name it.");
     }
     if !saving.preview {
-        project::write(&path, &text)?;
+        project::write(&path, old.as_deref(), &text)?;
     }
     let yaml = spec_text::item(tool, &case);
     Ok(json!({ "id": id, "yaml": yaml, "isNewFile": old.is_none(), "notes": notes }))

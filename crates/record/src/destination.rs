@@ -1,10 +1,9 @@
 //! The file of a recording. It is replaced whole, so it loads whenever the process is killed.
 
-use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf, is_separator};
 
-use tempfile::NamedTempFile;
+use mcp_parity_files::{Access, Draft};
 
 use crate::Error;
 
@@ -35,7 +34,7 @@ impl Destination {
         let is_special = !is_folder && save.metadata().is_ok_and(|file| !file.is_file());
         let trial = match is_special {
             true => Err(io::Error::other("it is not a regular file")),
-            false => destination.temporary(),
+            false => destination.draft("").map(drop),
         };
         let path = save.to_owned();
         trial.map_err(|cause| Error::Unwritable { path, cause })?;
@@ -57,27 +56,27 @@ impl Destination {
     /// `text` is given the file's name without its ending.
     pub(crate) fn write(&mut self, text: impl Fn(&str) -> String) -> io::Result<()> {
         loop {
-            let mut file = self.temporary()?;
             let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
-            file.write_all(text(&stem).as_bytes())?;
+            let draft = self.draft(&text(&stem))?;
             let kept = match self.may_replace {
-                true => file.persist(&self.path),
-                false => file.persist_noclobber(&self.path),
+                true => draft.replace_unsynced(),
+                false => draft.create(),
             };
-            match kept.map_err(|failure| failure.error) {
+            match kept {
                 // Another session has the name.
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists && !self.may_replace => {
                     self.advance();
                 }
-                kept => return kept.map(|_| self.may_replace = true),
+                kept => return kept.map(|()| self.may_replace = true),
             }
         }
     }
 
-    fn temporary(&self) -> io::Result<NamedTempFile> {
-        let path = std::path::absolute(&self.path)?;
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
-        NamedTempFile::new_in(folder)
+    fn draft(&self, text: &str) -> io::Result<Draft> {
+        // The file is private, since it holds a session's traffic. Its folder is the user's.
+        self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        Draft::new(&self.path, Access::Private, |out| {
+            out.write_all(text.as_bytes())
+        })
     }
 }

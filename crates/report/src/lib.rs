@@ -31,7 +31,7 @@ pub use inert::{InertWriter, inert};
 pub use json::write_json;
 pub use load::{LoadError, load, read_json};
 pub use progress::Progress;
-pub use save::{SaveError, replace_file, save, save_with};
+pub use save::{SaveError, save, save_with};
 pub use table::table;
 pub use terminal::write_terminal;
 pub use text::printable;

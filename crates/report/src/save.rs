@@ -1,12 +1,12 @@
 //! Writes the report's files.
 
 use std::fs;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::{panic, thread};
 
+use mcp_parity_files::{Access, Draft};
 use mcp_parity_model::Report;
-use tempfile::NamedTempFile;
 
 use crate::{Detail, Format};
 
@@ -47,7 +47,9 @@ pub fn save_with(
     let files = formats.into_iter();
     let files = Vec::from_iter(files.filter_map(|one| Some((dir.join(one.file_name()?), one))));
     let write = |(path, format): &(PathBuf, Format)| {
-        draft(path, |out| format.write(report, Detail::default(), out))
+        Draft::new(path, Access::Usual, |out| {
+            format.write(report, Detail::default(), out)
+        })
     };
     let drafts = match report.results.len() < MIN_RESULTS_FOR_THREADS {
         true => files.iter().map(write).collect(),
@@ -55,29 +57,12 @@ pub fn save_with(
     };
     // A report can be made again, so no run waits for the disk to make one safe from a power cut.
     let saved = files.into_iter().zip(drafts).map(|((path, _), draft)| {
-        match draft.and_then(|draft| swap_in(draft, &path)) {
+        match draft.and_then(Draft::swap_in) {
             Ok(()) => Ok(path),
             Err(cause) => Err(SaveError { path, cause }),
         }
     });
     saved.collect()
-}
-
-/// Gives the draft its name, in one step.
-fn swap_in(draft: NamedTempFile, path: &Path) -> io::Result<()> {
-    // ext4 sends a file to the disk when it is renamed over another, but not when the two are
-    // exchanged. The old one then goes with the draft.
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if path.is_file()
-            && renameat_with(CWD, draft.path(), CWD, path, RenameFlags::EXCHANGE).is_ok()
-        {
-            return Ok(());
-        }
-    }
-    draft.persist(path)?;
-    Ok(())
 }
 
 /// Maps the first item on this thread, and each other on its own if the system grants one.
@@ -97,32 +82,4 @@ fn side_by_side<T: Sync, R: Send>(items: &[T], map: impl Fn(&T) -> R + Sync) -> 
         });
         done.collect()
     })
-}
-
-/// Writes a file so that a reader sees the old one or the new one, never a part, even after a
-/// power cut.
-pub fn replace_file(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let draft = draft(path, write)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    Ok(())
-}
-
-/// A hidden file beside `path`, which is removed unless it is given that name.
-fn draft(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<NamedTempFile> {
-    let dir = path.parent().unwrap_or(Path::new("."));
-    // tempfile's own files are private to their owner; this one gets what the umask allows.
-    let draft = tempfile::Builder::new()
-        .prefix(".report-")
-        .make_in(dir, |path| fs::File::create_new(path))?;
-    let mut out = BufWriter::new(draft.as_file());
-    write(&mut out)?;
-    out.into_inner()?;
-    Ok(draft)
 }

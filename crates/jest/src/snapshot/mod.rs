@@ -4,10 +4,11 @@ mod difference;
 mod filter;
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use chrono::{SecondsFormat, Utc};
+use mcp_parity_files::{Lock, replace};
 use mcp_parity_model::Json;
 
 use crate::config::parse_json;
@@ -72,9 +73,7 @@ impl Snapshots {
     }
 
     fn add(&mut self, path: PathBuf) -> Result<(), String> {
-        let shown = path.display().to_string();
-        let bytes = fs::read(&path).map_err(|cause| format!("cannot read {shown}: {cause}"))?;
-        let file = parse_json(&shown, bytes).map_err(|mistake| mistake.message)?;
+        let (file, shown) = (read(&path)?, path.display());
         let name = file.get("data").and(file.str_at("name"));
         let name = name.ok_or_else(|| format!("{shown} lacks `name` or `data`"))?;
         self.files.insert(name.to_owned(), (path, file));
@@ -124,9 +123,25 @@ impl Snapshots {
         let stem = name.replace(|c| cfg!(windows) && c == ':', "_");
         let path =
             earlier.map_or_else(|| self.folder.join(stem + ENDING), |(path, _)| path.clone());
-        fs::create_dir_all(&self.folder)?;
-        mcp_parity_report::replace_file(&path, |out| write!(out, "{file:#}"))?;
+        let _lock = Lock::beside(&path)?;
+        if path.symlink_metadata().is_ok() {
+            let refusal = |why: String| io::Error::other(format!("{why}; it is left as it is"));
+            let found = read(&path).map_err(refusal)?;
+            let is_as_loaded = earlier.is_some_and(|(_, loaded)| *loaded == found);
+            let agrees = |key| found.get(key) == file.get(key);
+            if !(is_as_loaded || agrees("name") && agrees("data")) {
+                let why = "holds another snapshot, or another run has just written it";
+                return Err(refusal(format!("{} {why}", path.display())));
+            }
+        }
+        replace(&path, &format!("{file:#}"))?;
         self.files.insert(name.to_owned(), (path, file));
         Ok(())
     }
+}
+
+fn read(path: &Path) -> Result<Json, String> {
+    let shown = path.display().to_string();
+    let bytes = fs::read(path).map_err(|cause| format!("cannot read {shown}: {cause}"))?;
+    parse_json(&shown, bytes).map_err(|mistake| mistake.message)
 }

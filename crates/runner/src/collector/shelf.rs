@@ -1,19 +1,23 @@
 //! The snapshot files of a round: read when first needed, and written at its end.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::{fs, slice};
 
+use mcp_parity_files::{Lock, replace};
 use mcp_parity_model::{Json, counted};
 use mcp_parity_spec::{SnapshotFile, load_specs};
+
+/// The names of new snapshots, each with what the file had under that name when it was read.
+type Written = BTreeMap<String, Option<Json>>;
 
 #[derive(Default)]
 pub(super) struct Shelf {
     /// By the path of the spec file.
     files: BTreeMap<PathBuf, Result<SnapshotFile, String>>,
-    /// The names of the snapshots that were written, likewise.
-    written: BTreeMap<PathBuf, BTreeSet<String>>,
+    /// The snapshots that this run took, likewise.
+    written: BTreeMap<PathBuf, Written>,
 }
 
 impl Shelf {
@@ -24,9 +28,9 @@ impl Shelf {
 
     pub(super) fn put(&mut self, spec: &Path, name: &str, snapshot: Json) {
         if let Ok(file) = self.open(spec) {
-            file.snapshots.insert(name.to_owned(), snapshot);
+            let old = file.snapshots.insert(name.to_owned(), snapshot);
             let written = self.written.entry(spec.to_owned()).or_default();
-            written.insert(name.to_owned());
+            written.entry(name.to_owned()).or_insert(old);
         }
     }
 
@@ -41,7 +45,7 @@ impl Shelf {
             }
             let path = SnapshotFile::path_for(&spec);
             let shown = path.display();
-            let mut file = match file {
+            let file = match file {
                 Ok(file) => file,
                 Err(cause) => {
                     notices.push(Err(format!(
@@ -50,24 +54,16 @@ impl Shelf {
                     continue;
                 }
             };
-            let (unused, mut deeds) = (unused(&spec, &file), Vec::new());
-            let names = unused.iter().map(|name| format!("`{name}`"));
-            let names = Vec::from_iter(names).join(", ");
-            if let Some(written) = self.written.remove(&spec) {
-                let written = counted(written.len(), "snapshot");
-                deeds.push(format!("Wrote {written} to {shown}."));
-            }
-            if prune && !unused.is_empty() {
-                file.snapshots.retain(|name, _| !unused.contains(name));
-                deeds.push(format!("Removed as unused from {shown}: {names}."));
-            } else if !unused.is_empty() {
+            let mut unused = unused(&spec, &file);
+            if !prune && !unused.is_empty() {
+                let names = listed(&std::mem::take(&mut unused));
                 let advice = "`parity test -u` with no filter removes what is unused.";
                 notices.push(Ok(format!("Unused in {shown}: {names}. {advice}")));
             }
-            if !deeds.is_empty() {
-                let saved = save(&file, &path).map(|()| deeds.join(" "));
-                notices
-                    .push(saved.map_err(|cause| format!("{shown} could not be written: {cause}")));
+            let written = self.written.remove(&spec).unwrap_or_default();
+            if !written.is_empty() || !unused.is_empty() {
+                let failed = |cause| vec![Err(format!("{shown} could not be written: {cause}"))];
+                notices.extend(save(&path, &file, written, &unused).unwrap_or_else(failed));
             }
         }
         let gone = |path: PathBuf| Ok(format!("Unused, as its spec is gone: {}.", path.display()));
@@ -94,16 +90,52 @@ fn unused(spec: &PathBuf, file: &SnapshotFile) -> Vec<String> {
         .collect()
 }
 
-fn save(file: &SnapshotFile, path: &Path) -> io::Result<()> {
-    if file.snapshots.is_empty() {
-        return fs::remove_file(path);
+/// Applies this run's changes to the file as it is now, since another run may have written to it.
+/// If both runs changed one snapshot, the first to save keeps it.
+fn save(
+    path: &Path,
+    ours: &SnapshotFile,
+    written: Written,
+    unused: &[String],
+) -> io::Result<Vec<Result<String, String>>> {
+    let _lock = Lock::beside(path)?;
+    let mut file = SnapshotFile::load(path).map_err(io::Error::other)?;
+    let (mut count, mut conflicts) = (0, Vec::new());
+    for (name, old) in written {
+        let (new, current) = (&ours.snapshots[&name], file.snapshots.get(&name));
+        if current.is_none() || current == old.as_ref() || current == Some(new) {
+            file.snapshots.insert(name, new.clone());
+            count += 1;
+        } else {
+            conflicts.push(name);
+        }
     }
-    let text = file.to_text(path).map_err(io::Error::other)?;
-    let folder = path.parent().unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
-    // tempfile's own files are private to their owner.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    draft.write_all(text.as_bytes())?;
-    draft.persist(path)?;
-    Ok(())
+    file.snapshots.retain(|name, _| !unused.contains(name));
+    if !file.snapshots.is_empty() {
+        replace(path, &file.to_text(path).map_err(io::Error::other)?)?;
+    } else if path.exists() {
+        fs::remove_file(path)?;
+    }
+
+    let (shown, mut notices) = (path.display(), Vec::new());
+    if count > 0 {
+        let written = counted(count, "snapshot");
+        notices.push(Ok(format!("Wrote {written} to {shown}.")));
+    }
+    if !unused.is_empty() {
+        let names = listed(unused);
+        notices.push(Ok(format!("Removed as unused from {shown}: {names}.")));
+    }
+    if !conflicts.is_empty() {
+        notices.push(Err(format!(
+            "Another run has just written a different {} to {shown}, which is kept. Run again to \
+             check against it.",
+            listed(&conflicts)
+        )));
+    }
+    Ok(notices)
+}
+
+fn listed(names: &[String]) -> String {
+    Vec::from_iter(names.iter().map(|name| format!("`{name}`"))).join(", ")
 }

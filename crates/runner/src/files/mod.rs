@@ -1,14 +1,16 @@
 //! Files in a workspace. The server under test writes there too, so links are never trusted.
 
 mod confine;
+mod copy;
 mod snapshot;
 mod state;
 mod tree;
 
 pub(crate) use confine::{LastLink, confine};
+pub(crate) use copy::copy_tree;
 pub(crate) use snapshot::Snapshot;
 pub(crate) use state::{read_for_expectation, sha256};
-pub(crate) use tree::{copy_tree, holds_few_files, remove_tree, set_mode, symlink};
+pub(crate) use tree::{holds_few_files, remove_tree, set_mode, symlink};
 
 /// So much is read or written in under a millisecond, which no deadline feels.
 const FEW_ENTRIES: usize = 64;

@@ -1,36 +1,10 @@
-//! Copies and removes whole trees, without following a link in them.
+//! Removes whole trees without following a link in them, and sets modes and links.
 
 use std::fs;
 use std::io;
 use std::path::Path;
 
 use super::{FEW_BYTES, FEW_ENTRIES};
-
-/// Copies a file or a folder. Files keep their modes, and links stay links.
-pub(crate) fn copy_tree(from: &Path, to: &Path) -> io::Result<()> {
-    let named =
-        |cause: io::Error| io::Error::new(cause.kind(), format!("{}: {cause}", from.display()));
-    copy_entry(&from.canonicalize().map_err(named)?, to, to).map_err(named)
-}
-
-fn copy_entry(from: &Path, to: &Path, destination: &Path) -> io::Result<()> {
-    let kind = fs::symlink_metadata(from)?.file_type();
-    if fs::symlink_metadata(to).is_ok_and(|there| !there.is_dir()) {
-        fs::remove_file(to)?;
-    }
-    if kind.is_symlink() {
-        symlink(&fs::read_link(from)?, to)?;
-    } else if kind.is_file() {
-        fs::copy(from, to)?;
-    } else if kind.is_dir() && from != destination {
-        fs::create_dir_all(to)?;
-        for entry in fs::read_dir(from)? {
-            let entry = entry?;
-            copy_entry(&entry.path(), &to.join(entry.file_name()), destination)?;
-        }
-    }
-    Ok(())
-}
 
 /// Removes whatever is at `path`, read-only folders included. Nothing there is fine.
 pub(crate) fn remove_tree(path: &Path) -> io::Result<()> {

@@ -1,10 +1,10 @@
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use mcp_parity_files::{is_foreign, replace};
 use mcp_parity_model::{Decision, Exit, Report};
-use mcp_parity_report::{Badge, replace_file};
+use mcp_parity_report::Badge;
 use serde_json::json;
 
 use crate::args::GlobalArgs;
@@ -89,13 +89,10 @@ fn decision(report: &Report, server: Option<&str>) -> Result<Option<Decision>, P
 }
 
 fn save(svg: &str, path: &Path, force: bool) -> Result<(), Problem> {
-    let is_badge = || fs::read(path).is_ok_and(|old| Badge::is_in(&old));
-    if path.exists() && !force && !is_badge() {
+    if !force && is_foreign(path, |start| Badge::is_in(start.as_bytes())) {
         let message = format!("{} exists, and is no badge of parity", path.display());
         return Err(Problem::usage(message, "add --force to replace it"));
     }
-    let made = path.parent().map_or(Ok(()), fs::create_dir_all);
-    let written = made.and_then(|()| replace_file(path, |out| out.write_all(svg.as_bytes())));
     let placed = |cause| io::Error::other(format!("cannot write {}: {cause}", path.display()));
-    Ok(written.map_err(placed)?)
+    Ok(replace(path, svg).map_err(placed)?)
 }
