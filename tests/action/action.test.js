@@ -35,6 +35,7 @@ function workspace(t) {
       PATH: process.env.PATH,
       GITHUB_ACTIONS: "true",
       GITHUB_WORKSPACE: folder,
+      RUNNER_TEMP: folder,
       GITHUB_OUTPUT: path("output"),
       GITHUB_STEP_SUMMARY: path("summary"),
       GITHUB_EVENT_PATH: path("event.json"),
@@ -86,7 +87,25 @@ test("test: a divergence fails the step, with a summary, outputs and one annotat
 
   const lenient = await run({ INPUT_FAIL: "false" });
   assert.deepEqual([lenient.status, lenient.outputs["exit-code"]], [0, "1"]);
-  assert.equal((await run({ INPUT_ARGS: "--case\necho/same" })).status, 0);
+  const one = await run({ INPUT_ARGS: "--case\necho/same" });
+  assert.deepEqual([one.status, one.outputs.passed], [0, "2"]);
+  assert.equal(JSON.parse(read("parity-report/report.json")).passedTests, 4);
+});
+
+test("a user's file and a baseline in the output folder are kept", async (t) => {
+  const { run, read, write } = workspace(t);
+  for (const name of ["report.md", "report.json"]) {
+    write(name, "mine");
+    const { status, log } = await run({ INPUT_OUTPUT_DIR: ".", INPUT_SERVERS: "a=./server" });
+    assert.deepEqual([status, read(name)], [2, "mine"], log);
+    assert.match(log, /which parity did not write/);
+  }
+  const gate = { INPUT_COMMAND: "gate", INPUT_SERVERS: "a=./server" };
+  await run({ ...gate, INPUT_ARGS: "--protocol=2025-11-25" });
+  const baseline = read("parity-report/report.json");
+  const { status, outputs } = await run({ ...gate, INPUT_ARGS: "--baseline=parity-report" });
+  assert.deepEqual([status, outputs.decision], [2, undefined]);
+  assert.equal(read("parity-report/report.json"), baseline);
 });
 
 test("diff takes servers, and no specs", async (t) => {

@@ -2,11 +2,11 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mcp_parity_files::{Access, Draft};
 use mcp_parity_report::{write_html, write_json};
-use mcp_parity_spec::check_id;
+use mcp_parity_spec::{Catalog, check_id};
 use serde::Deserialize;
 
 use crate::Site;
@@ -37,18 +37,34 @@ impl Earlier {
     }
 }
 
-/// What a site written there might spoil. Nothing, if the folder is missing, has only hidden files,
-/// or holds an earlier site.
-pub fn obstacle_in(folder: &Path) -> io::Result<Option<&'static str>> {
+/// What the site of `catalog` might spoil there. Nothing, if the folder is missing, has only hidden
+/// files, or holds an earlier site and no file in the way of a newly listed server.
+pub fn obstacle_in(folder: &Path, catalog: &Catalog) -> io::Result<Option<String>> {
     let mut files = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
         files => files.map_err(at(folder))?.flatten(),
     };
     let is_hidden = |file: fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(b".");
-    Ok(match Earlier::read(folder) {
-        Some(site) => (site.format_version > VERSION).then_some("the site of a newer parity"),
-        None => (!files.all(is_hidden)).then_some("files that are not a catalog's"),
-    })
+    let Some(site) = Earlier::read(folder) else {
+        return Ok((!files.all(is_hidden)).then(|| "files that are not a catalog's".to_owned()));
+    };
+    if site.format_version > VERSION {
+        return Ok(Some("the site of a newer parity".to_owned()));
+    }
+    let ids = catalog.servers.iter().map(|one| &one.implementation.id);
+    let new = ids.filter(|id| site.servers.iter().all(|old| old.id != **id));
+    let mut paths = new.flat_map(|id| server_files(Path::new(""), id));
+    let taken = paths.find(|path| folder.join(path).symlink_metadata().is_ok());
+    Ok(taken.map(|path| format!("{}, which is not part of its site", path.display())))
+}
+
+/// The file that lists the site's servers.
+pub fn index_of(folder: &Path) -> PathBuf {
+    folder.join(INDEX)
+}
+
+fn server_files(folder: &Path, id: &str) -> [PathBuf; 4] {
+    SERVER_FILES.map(|name| folder.join("servers").join(id).join(name))
 }
 
 impl Site {
@@ -66,8 +82,7 @@ impl Site {
         write_text(&folder.join("catalog.css"), &pages::style())?;
         write_text(&folder.join("catalog.js"), pages::SCRIPT)?;
         for server in &self.servers {
-            let own = folder.join("servers").join(&server.id);
-            let [page, html, json, badge] = SERVER_FILES.map(|name| own.join(name));
+            let [page, html, json, badge] = server_files(folder, &server.id);
             write(&json, |out| write_json(&server.report, out))?;
             write(&html, |out| write_html(&server.report, out))?;
             write_text(&badge, &server.standing.badge().svg())?;
@@ -84,14 +99,13 @@ impl Site {
             if check_id(&id).is_err() || self.servers.iter().any(|server| server.id == id) {
                 continue;
             }
-            let own = folder.join("servers").join(id);
-            for path in SERVER_FILES.map(|name| own.join(name)) {
+            for path in server_files(folder, &id) {
                 if path.exists() {
                     fs::remove_file(&path).map_err(at(&path))?;
                 }
             }
             // It stays if the user has put something in it.
-            fs::remove_dir(own).ok();
+            fs::remove_dir(folder.join("servers").join(id)).ok();
         }
         Ok(())
     }

@@ -8,6 +8,6 @@ mod pages;
 mod site;
 mod standing;
 
-pub use folder::obstacle_in;
+pub use folder::{index_of, obstacle_in};
 pub use site::{Server, Site};
 pub use standing::Standing;

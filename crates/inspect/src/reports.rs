@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
 use mcp_parity_model::{Finding, Level, Report, Verdict};
+use mcp_parity_report::Format;
 use mcp_parity_runner::Leftover;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -151,9 +152,11 @@ impl Reports {
             return Err(not_found());
         }
         let folder = self.folder_of(id);
-        let files = FILES.map(|name| folder.join(name));
-        for file in files.iter().filter(|file| file.exists()) {
-            fs::remove_file(file)?;
+        for (name, format) in FILES.into_iter().zip([Format::Html, Format::Json]) {
+            let file = folder.join(name);
+            if file.exists() && !format.is_foreign(&file) {
+                fs::remove_file(file)?;
+            }
         }
         // It stays if the user has put something else there.
         let _ = fs::remove_dir(folder);

@@ -1,10 +1,12 @@
 //! mcp-jest's results, and its console and JSON reports.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use mcp_parity_model::{CaseResult, Json, Object, Status};
 use mcp_parity_report::printable;
 use serde::Serialize;
+use serde::de::IgnoredAny;
 
 const GROUPS: [&str; 5] = ["connection", "capability", "tool", "resource", "prompt"];
 
@@ -77,6 +79,13 @@ impl TestResult {
 }
 
 impl Results {
+    /// Whether a file's `text` is a JSON report of this kind, as mcp-jest writes it too.
+    pub fn is_in(text: &[u8]) -> bool {
+        let keys = ["total", "passed", "failed", "results"];
+        let file = serde_json::from_slice::<HashMap<String, IgnoredAny>>(text);
+        file.is_ok_and(|file| keys.iter().all(|key| file.contains_key(*key)))
+    }
+
     pub fn to_json(&self) -> std::io::Result<String> {
         Ok(serde_json::to_string_pretty(self)?)
     }

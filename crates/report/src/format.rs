@@ -30,7 +30,7 @@ impl Format {
     }
 
     /// What it is saved as in an output folder.
-    pub(crate) fn file_name(self) -> Option<&'static str> {
+    pub fn file_name(self) -> Option<&'static str> {
         match self {
             Self::Terminal => None,
             Self::Json => Some("report.json"),

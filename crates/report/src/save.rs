@@ -23,28 +23,19 @@ pub struct SaveError {
 const MIN_RESULTS_FOR_THREADS: usize = 200;
 
 /// Writes `report.json` and `report.html` into `dir`, which it makes, and returns their paths.
-/// A reader of either sees the old file or the new one, never a part.
+/// A reader of either sees the old file or the new one, never a part. A file of that name that
+/// parity did not write is an error, and stays as it is.
 pub fn save(report: &Report, dir: &Path) -> Result<Vec<PathBuf>, SaveError> {
-    save_with(report, dir, &[])
+    save_as(report, dir, &[Format::Json, Format::Html])
 }
 
-/// As [`save`], with a file for each of the `further` formats too.
-pub fn save_with(
-    report: &Report,
-    dir: &Path,
-    further: &[Format],
-) -> Result<Vec<PathBuf>, SaveError> {
+/// As [`save`], with a file for each of the `formats`. One that fails does not stop the others.
+pub fn save_as(report: &Report, dir: &Path, formats: &[Format]) -> Result<Vec<PathBuf>, SaveError> {
     fs::create_dir_all(dir).map_err(|cause| SaveError {
         path: dir.to_owned(),
         cause,
     })?;
-    let mut formats = vec![Format::Json, Format::Html];
-    for format in further {
-        if !formats.contains(format) {
-            formats.push(*format);
-        }
-    }
-    let files = formats.into_iter();
+    let files = formats.iter().copied();
     let files = Vec::from_iter(files.filter_map(|one| Some((dir.join(one.file_name()?), one))));
     let write = |(path, format): &(PathBuf, Format)| {
         Draft::new(path, Access::Usual, |out| {
@@ -56,13 +47,23 @@ pub fn save_with(
         false => side_by_side(&files, write),
     };
     // A report can be made again, so no run waits for the disk to make one safe from a power cut.
-    let saved = files.into_iter().zip(drafts).map(|((path, _), draft)| {
-        match draft.and_then(Draft::swap_in) {
-            Ok(()) => Ok(path),
-            Err(cause) => Err(SaveError { path, cause }),
-        }
-    });
-    saved.collect()
+    let saved = files
+        .into_iter()
+        .zip(drafts)
+        .map(|((path, format), draft)| {
+            // Checked last, since a file may have come while a large report was written.
+            let saved = draft.and_then(|draft| match format.is_foreign(&path) {
+                true => Err(io::Error::other(
+                    "it is not a report of parity; move it, or name another folder",
+                )),
+                false => draft.swap_in(),
+            });
+            match saved {
+                Ok(()) => Ok(path),
+                Err(cause) => Err(SaveError { path, cause }),
+            }
+        });
+    Vec::from_iter(saved).into_iter().collect()
 }
 
 /// Maps the first item on this thread, and each other on its own if the system grants one.

@@ -28,10 +28,10 @@ fn a_saved_report_reads_back_as_it_was() {
 fn a_file_is_replaced_whole_and_has_ordinary_permissions() {
     let dir = tempfile::tempdir().unwrap();
     let (path, old) = (dir.path().join("report.json"), dir.path().join("old"));
-    fs::write(&path, "old").unwrap();
+    fs::write(&path, "").unwrap();
     fs::hard_link(&path, &old).unwrap();
     save(&eventful(), dir.path()).unwrap();
-    assert_eq!(fs::read_to_string(&old).unwrap(), "old");
+    assert_eq!(fs::read_to_string(&old).unwrap(), "");
     let permissions = |path| fs::metadata(path).unwrap().permissions();
     assert_eq!(permissions(&path), permissions(&old));
 }
@@ -46,7 +46,8 @@ fn an_error_names_the_path_and_leaves_no_draft() {
         error.starts_with(&format!("cannot write {}: ", blocked.display())),
         "{error}"
     );
-    assert_eq!(entries(dir.path()), 1);
+    assert!(dir.path().join("report.html").is_file());
+    assert_eq!(entries(dir.path()), 2);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use mcp_parity_runner::{Selection, Settings};
 use mcp_parity_spec::{Config, Spec};
 
 use crate::args::{GlobalArgs, RunArgs, names_in};
+use crate::partial::Narrowing;
 use crate::problem::Problem;
 use crate::recheck_args::RecheckArgs;
 use crate::servers;
@@ -93,6 +94,16 @@ impl Choice {
         crate::accept::check_rules(specs.iter().flat_map(|spec| &spec.accept))?;
         check_selection(&specs, &self.selection)?;
         Ok(specs)
+    }
+
+    /// How it leaves out cases of the `specs` or of the config, if it does. Ask before sharding.
+    pub(crate) fn narrowing(&self, specs: &[Spec], config: &Config) -> Option<Narrowing> {
+        let count = selected(specs, &self.selection);
+        if !self.selection.cases.is_empty() {
+            return Some(Narrowing::Named(count));
+        }
+        let all = specs.iter().map(|spec| spec.cases.len()).sum();
+        (count < all || !covers_config(&self.paths, config)).then_some(Narrowing::Filtered)
     }
 
     /// Has a session run the chosen cases, and tells their number.

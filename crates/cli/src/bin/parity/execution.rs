@@ -83,6 +83,7 @@ impl<'a> Execution<'a> {
         work: impl AsyncFnOnce(&mut Session),
         judge: impl FnOnce(&mut Report),
     ) -> Result<Report, Problem> {
+        self.output.check(&[])?;
         let progress = Arc::new(Progress::new(self.output.detail));
         let listener = Arc::clone(&progress);
         let listener = Arc::new(move |event: Event<'_>| {

@@ -11,6 +11,7 @@ mod help_tests;
 mod http_args;
 mod oauth_args;
 mod output;
+mod partial;
 mod permission_args;
 mod problem;
 mod recheck_args;

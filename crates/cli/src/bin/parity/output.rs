@@ -4,11 +4,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use mcp_parity_files::is_same_file;
 use mcp_parity_model::{Exit, Report};
-use mcp_parity_report::{Detail, Format, save_with, write_annotations};
+use mcp_parity_report::{Detail, Format, save_as, write_annotations};
 
 use crate::args::{GlobalArgs, is_switched_on};
 use crate::execution::print;
+use crate::partial::{self, Narrowing};
 use crate::problem::Problem;
 
 #[derive(Debug, Args)]
@@ -44,6 +46,10 @@ pub(crate) struct Output<'a> {
     printed: Format,
     /// Besides JSON and HTML.
     saved: Vec<Format>,
+    /// The `report.json` in `dir` is the report that is being told, so it is not written again.
+    has_json: bool,
+    /// The files go below `dir`, whose own report has more cases.
+    is_partial: bool,
 }
 
 impl<'a> Output<'a> {
@@ -56,6 +62,8 @@ impl<'a> Output<'a> {
                 false => Format::Terminal,
             },
             saved: Vec::new(),
+            has_json: false,
+            is_partial: false,
         }
     }
 
@@ -65,26 +73,113 @@ impl<'a> Output<'a> {
         self.dir = self.dir.or(fallback);
     }
 
+    /// Says that the run leaves cases out, so that it replaces no fuller report.
+    pub(crate) fn narrow(&mut self, narrowing: Narrowing) {
+        self.is_partial = self.dir.is_some_and(|dir| narrowing.must_keep(dir));
+    }
+
+    /// Says that the report to tell is the one in `file`, unchanged.
+    pub(crate) fn repeats(&mut self, file: &Path) {
+        let is_file = |dir: &Path| is_same_file(&dir.join("report.json"), file);
+        self.has_json = self.dir.is_some_and(is_file);
+    }
+
+    /// Refuses a folder in which saving would replace one of the `inputs`, or a user's file.
+    pub(crate) fn check(&self, inputs: &[&Path]) -> Result<(), Problem> {
+        let Some(folder) = self.folder() else {
+            return Ok(());
+        };
+        let mut foreign = Vec::new();
+        for format in self.formats() {
+            let path = folder.join(format.file_name().unwrap_or_default());
+            let help = "copy that file out of the folder, or name another with --output-dir";
+            check_unread(&path, inputs, help)?;
+            if format.is_foreign(&path) {
+                foreign.push(shown(&path));
+            }
+        }
+        match foreign.is_empty() {
+            true => Ok(()),
+            false => Err(Problem::usage(
+                format!(
+                    "the report would replace {}, which parity did not write",
+                    foreign.join(", ")
+                ),
+                "move what is in the way, or name another folder with --output-dir",
+            )),
+        }
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        self.dir.map(|dir| match self.is_partial {
+            true => dir.join(partial::FOLDER),
+            false => dir.to_owned(),
+        })
+    }
+
+    /// Those that get a file.
+    fn formats(&self) -> Vec<Format> {
+        let mut formats = Vec::new();
+        for format in [Format::Json, Format::Html].iter().chain(&self.saved) {
+            let is_there = *format == Format::Json && self.has_json;
+            if format.file_name().is_some() && !is_there && !formats.contains(format) {
+                formats.push(*format);
+            }
+        }
+        formats
+    }
+
     /// A file that cannot be written is noted in the report, and changes its exit code.
     pub(crate) fn tell(&self, report: &mut Report) -> io::Result<()> {
-        let saved = self.dir.map(|dir| save_with(report, dir, &self.saved));
+        let folder = self.folder();
+        if let Some(folder) = folder.as_deref().filter(|_| self.is_partial) {
+            let _ = writeln!(
+                anstream::stderr(),
+                "note: {} covers more than this run and is kept; this report goes to {}",
+                shown(&folder.with_file_name("report.json")),
+                shown(folder)
+            );
+        }
+        let saved = folder.map(|folder| save_as(report, &folder, &self.formats()));
         let saved = saved.transpose().unwrap_or_else(|error| {
             report.notices.push(error.to_string());
             report.exit_code = report.exit_code.max(Exit::Unavailable);
             None
         });
-        let here = std::env::current_dir().unwrap_or_default();
         print(|out| {
             self.printed.write(report, self.detail, out)?;
             let listed = saved.filter(|_| self.printed == Format::Terminal);
-            listed.iter().flatten().try_for_each(|path| {
-                let path = path.strip_prefix(&here).unwrap_or(path);
-                writeln!(out, "  Report {}", path.display())
-            })
+            let mut paths = listed.iter().flatten();
+            paths.try_for_each(|path| writeln!(out, "  Report {}", shown(path)))
         })?;
         annotate(report);
         Ok(())
     }
+}
+
+/// Refuses an `output` that is one of the command's `inputs`, even with `--force`.
+pub(crate) fn check_unread(
+    output: &Path,
+    inputs: &[impl AsRef<Path>],
+    help: &str,
+) -> Result<(), Problem> {
+    let is_output = |input: &_| is_same_file(output, AsRef::as_ref(input));
+    match inputs.iter().any(is_output) {
+        true => Err(Problem::usage(
+            format!("this command reads {}, and would replace it", shown(output)),
+            help,
+        )),
+        false => Ok(()),
+    }
+}
+
+/// From the current folder, if it is below that.
+fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here)
+        .unwrap_or(path)
+        .display()
+        .to_string()
 }
 
 /// On stderr, which the runner reads too, so that stdout holds only the report.

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::args::GlobalArgs;
 use crate::execution::print;
+use crate::output::check_unread;
 use crate::problem::Problem;
 
 const EXAMPLES: &str = "\
@@ -62,6 +63,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &BadgeArgs) -> Result<Exit, Problem
         })?;
         return Ok(Exit::Success);
     };
+    let read = super::report::file_of(&args.report);
+    check_unread(path, &[read], "name another file with --output")?;
     save(&svg, path, args.force)?;
     let file = path.to_string_lossy().replace(std::path::is_separator, "/");
     let snippets = badge.snippets(args.url.as_ref().unwrap_or(&file), args.link.as_deref());

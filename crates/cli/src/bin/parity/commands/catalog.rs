@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_catalog::{Server, Site, Standing, obstacle_in};
+use mcp_parity_catalog::{Server, Site, Standing, index_of, obstacle_in};
 use mcp_parity_model::{Event, Exit, Report};
 use mcp_parity_probes::{Options, validate};
 use mcp_parity_report::{Detail, Progress, table};
@@ -13,6 +13,7 @@ use mcp_parity_spec::{Catalog, Config, Implementation, parse_base_url, parse_dur
 
 use crate::args::{GlobalArgs, is_switched_on};
 use crate::execution::{in_session, print};
+use crate::output::check_unread;
 use crate::problem::Problem;
 
 /// Where `python3 -m http.server` shows a folder.
@@ -49,7 +50,12 @@ pub(crate) struct CatalogArgs {
 pub(crate) fn run(global: &GlobalArgs, args: &CatalogArgs) -> Result<Exit, Problem> {
     let catalog = Catalog::load(&args.catalog)?;
     let folder = args.output_dir.as_path();
-    if let Some(obstacle) = obstacle_in(folder)?.filter(|_| !args.force) {
+    check_unread(
+        &index_of(folder),
+        &[&args.catalog],
+        "choose another --output-dir",
+    )?;
+    if let Some(obstacle) = obstacle_in(folder, &catalog)?.filter(|_| !args.force) {
         let message = format!("{} holds {obstacle}", folder.display());
         return Err(Problem::usage(
             message,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use mcp_parity_explore::{Options, divergence_specs, explore};
+use mcp_parity_files::{Access, Draft, is_foreign};
 use mcp_parity_model::{Exit, counted};
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{SpecDraft, parse_duration};
@@ -22,6 +23,8 @@ Examples:
   parity diff rust python --allow-tools 'write_*' --save specs/found";
 
 const ENDING: &str = ".diff.yaml";
+/// The first comment of a saved spec, by which `--force` knows it from a user's.
+const MARK: &str = "Found by `parity diff`.";
 
 #[derive(Debug, Args)]
 #[command(after_help = EXAMPLES)]
@@ -99,7 +102,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
         specs = divergence_specs(session.report_mut());
     })?;
     if let Some(dir) = &args.save {
-        let told = save(dir, specs, args.run.fixture.as_deref()).map_err(|cause| {
+        let told = save(dir, specs, args.run.fixture.as_deref(), args.force).map_err(|cause| {
             io::Error::other(format!(
                 "the specs could not be written to {}: {cause}",
                 dir.display()
@@ -128,11 +131,15 @@ fn check_unused(dir: &Path) -> Result<(), Problem> {
     }
 }
 
-fn save(dir: &Path, specs: Vec<SpecDraft>, fixture: Option<&Path>) -> io::Result<String> {
+fn save(
+    dir: &Path,
+    specs: Vec<SpecDraft>,
+    fixture: Option<&Path>,
+    force: bool,
+) -> io::Result<String> {
     if specs.is_empty() {
         return Ok("Saved nothing: no call diverged".to_owned());
     }
-    std::fs::create_dir_all(dir)?;
     let fixture = fixture.map(|path| format!(", and --fixture {}", path.display()));
     let hint = format!(
         "Run it with `parity test`, the same servers{}.",
@@ -149,16 +156,31 @@ fn save(dir: &Path, specs: Vec<SpecDraft>, fixture: Option<&Path>) -> io::Result
             }
         };
         let mut name: String = spec.tool.chars().take(80).map(safe).collect();
-        while !taken.insert(name.to_lowercase()) {
+        cases += spec.cases.len();
+        spec.comment = Some(format!("{MARK} {hint}"));
+        while !(taken.insert(name.to_lowercase())
+            && write_spec(&dir.join(format!("{name}{ENDING}")), &spec, force)?)
+        {
             name.push('_');
         }
-        cases += spec.cases.len();
-        spec.comment = Some(format!("Found by `parity diff`. {hint}"));
-        std::fs::write(dir.join(name + ENDING), spec.to_string())?;
     }
     Ok(format!(
         "Saved {} in {}",
         counted(cases, "case"),
         dir.display()
     ))
+}
+
+/// False if the name is taken: by any file, or with `force` by one that `--save` did not write.
+fn write_spec(path: &Path, spec: &SpecDraft, force: bool) -> io::Result<bool> {
+    let draft = Draft::new(path, Access::Usual, |out| write!(out, "{spec}"))?;
+    let is_saved = |start: &str| start.starts_with(&format!("# {MARK}"));
+    let written = match force && !is_foreign(path, is_saved) {
+        true => draft.replace(),
+        false => draft.create(),
+    };
+    match written {
+        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        written => written.map(|()| true),
+    }
 }

@@ -98,6 +98,10 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
         [] => execution.output.save_as(vec![Format::Markdown], None),
         named => (execution.output).save_as(named.to_vec(), Some(Path::new(DEFAULT_FOLDER))),
     }
+    // Otherwise a blocked run would become the baseline, and the same command would then pass.
+    if let Some(Source::File(baseline)) = &source {
+        execution.output.check(&[baseline])?;
+    }
     execution.settings.permission = args.tools.permission();
     execution.settings.all_specs = false;
     let categories = super::validate::category_specs(&config, &execution.servers)?;

@@ -148,6 +148,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
         }
         Action::Export { report, output_dir } => {
             let report = history.report(entries.find(report.as_deref())?.id)?;
+            Output::new(global, output_dir.as_deref()).check(&[])?;
             export(&report, output_dir.as_deref(), global.json)?;
         }
         Action::Delete(doomed) => {

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 
 use mcp_parity_jest::{Discovery, Mode, Options, Reporter, Results, Suite, Tap};
 use mcp_parity_model::{Exit, Level, Report};
-use mcp_parity_report::{inert, printable};
+use mcp_parity_report::{Format, inert, printable};
 use mcp_parity_runner::{Session, check_address, shown_target};
 
 use crate::execution::{in_session, print};
+use crate::output::check_unread;
 use crate::problem::Problem;
 use crate::watch::{Places, watch};
 
@@ -88,6 +89,9 @@ fn on_server<T>(
 
 fn test(options: &Options) -> Result<Report, Problem> {
     let suite = suite(options)?;
+    if let (Reporter::Json, Some(path)) = (options.reporter, &options.report_output) {
+        check_report_output(path)?;
+    }
     let target = shown_target(&suite.implementation());
     let banner =
         |out: &mut dyn Write| writeln!(out, "🚀 Testing MCP server: {}\n", printable(&target));
@@ -126,11 +130,27 @@ fn test(options: &Options) -> Result<Report, Problem> {
     Ok(report)
 }
 
-fn tell(options: &Options, results: &Results, report: &Report) -> io::Result<()> {
+/// A pipe or a device, such as `/dev/stdout`, has nothing to lose.
+fn check_report_output(path: &Path) -> Result<(), Problem> {
+    let is_free = |text: Vec<u8>| text.is_empty() || Results::is_in(&text);
+    match path.is_file() && !fs::read(path).is_ok_and(is_free) {
+        true => Err(in_the_way(path)),
+        false => Ok(()),
+    }
+}
+
+fn in_the_way(path: &Path) -> Problem {
+    Problem::usage(
+        format!("{} exists, and is not a report", path.display()),
+        "move it, or name another file with --report-output",
+    )
+}
+
+fn tell(options: &Options, results: &Results, report: &Report) -> Result<(), Problem> {
     let json = || results.to_json();
     let (label, path) = match (options.reporter, &options.report_output) {
-        (Reporter::Console, _) => return print(|out| write!(out, "{results}")),
-        (Reporter::Json, None) => return print(|out| writeln!(out, "{}", json()?)),
+        (Reporter::Console, _) => return Ok(print(|out| write!(out, "{results}"))?),
+        (Reporter::Json, None) => return Ok(print(|out| writeln!(out, "{}", json()?))?),
         (Reporter::Json, Some(path)) => {
             write_file(path, json()?.as_bytes())?;
             ("JSON report written to", path.clone())
@@ -146,14 +166,20 @@ fn tell(options: &Options, results: &Results, report: &Report) -> io::Result<()>
             );
             name.push(path.extension().unwrap_or("html".as_ref()));
             let (path, mut page) = (path.with_file_name(name), Vec::new());
+            if Format::Html.is_foreign(&path) {
+                return Err(in_the_way(&path));
+            }
             mcp_parity_report::write_html(report, &mut page)?;
             write_file(&path, &page)?;
             ("HTML report generated", path)
         }
     };
-    print(|out| writeln!(out, "📊 {label}: {}", path.display()))
+    Ok(print(|out| {
+        writeln!(out, "📊 {label}: {}", path.display())
+    })?)
 }
 
+/// Not atomic, since mcp-jest also writes to pipes and through links.
 fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let made = path.parent().map_or(Ok(()), fs::create_dir_all);
     made.and_then(|()| fs::write(path, bytes))
@@ -191,6 +217,9 @@ fn validate(options: &Options) -> Result<Exit, Problem> {
 
 fn discover(options: &Options) -> Result<Exit, Problem> {
     let suite = suite(options)?;
+    let path = options.discovery_output.as_deref();
+    let path = path.unwrap_or(Path::new("mcp-jest.generated.json"));
+    check_unread(path, options.config.as_slice(), "name another file with -o")?;
     let (found, _) = on_server(&suite, async |session, tap| {
         mcp_parity_jest::discover(session, tap, &suite, options.depth).await
     })?;
@@ -199,8 +228,6 @@ fn discover(options: &Options) -> Result<Exit, Problem> {
     };
     let printable_lines = |why: String| why.lines().map(printable).collect::<Vec<_>>().join("\n");
     let found = found.map_err(printable_lines).map_err(Problem::Usage)?;
-    let path = options.discovery_output.as_deref();
-    let path = path.unwrap_or(Path::new("mcp-jest.generated.json"));
     let is_module = path
         .extension()
         .is_some_and(|end| end == "js" || end == "ts");

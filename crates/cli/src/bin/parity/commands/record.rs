@@ -6,6 +6,7 @@ use clap::Args;
 use mcp_parity_model::Exit;
 use mcp_parity_record::{Error, Options, exit_like, record};
 
+use crate::output::check_unread;
 use crate::problem::Problem;
 
 const EXAMPLES: &str = "\
@@ -38,6 +39,7 @@ pub(crate) struct RecordArgs {
 }
 
 pub(crate) fn run(args: &RecordArgs) -> Result<Exit, Problem> {
+    check_unread(&args.save, &args.command, "name another file with --save")?;
     let mut options = Options::default();
     options.save.clone_from(&args.save);
     (options.force, options.outcomes_only) = (args.force, args.no_answers);

@@ -37,7 +37,12 @@ pub(crate) fn run(global: &GlobalArgs, args: &ReportArgs) -> Result<Exit, Proble
         let help = "name one report, or leave out --as-is to merge them";
         return Err(Problem::usage("--as-is does not merge", help));
     }
-    let loaded = args.reports.iter().map(|path| load(path));
+    let files = Vec::from_iter(args.reports.iter().map(|path| file_of(path)));
+    if let [file] = &files[..] {
+        output.repeats(file);
+    }
+    output.check(&Vec::from_iter(files.iter().map(PathBuf::as_path)))?;
+    let loaded = files.iter().map(|path| load(path));
     let loaded = loaded.collect::<Result<Vec<_>, _>>()?;
     let report = match <[_; 1]>::try_from(loaded) {
         Ok([(_, report)]) if args.as_is => Ok(report),
@@ -53,10 +58,14 @@ pub(crate) fn run(global: &GlobalArgs, args: &ReportArgs) -> Result<Exit, Proble
 
 /// A report or its folder, with the name of its file.
 pub(super) fn load(path: &Path) -> Result<(String, Report), Problem> {
-    let file = match path.is_dir() {
-        true => path.join("report.json"),
-        false => path.to_owned(),
-    };
+    let file = file_of(path);
     let report = mcp_parity_report::load(&file).map_err(|error| Problem::Usage(error.to_string()));
     Ok((file.display().to_string(), report?))
+}
+
+pub(super) fn file_of(path: &Path) -> PathBuf {
+    match path.is_dir() {
+        true => path.join("report.json"),
+        false => path.to_owned(),
+    }
 }

@@ -70,6 +70,7 @@ fn places(global: &GlobalArgs, args: &RunArgs, specs: &[PathBuf], named: &[Strin
         .for_each(|one| places.add_server(one));
     if let Some(reports) = args.output_dir.as_ref().or(config.reports.as_ref()) {
         places.add_output(&reports.join("report.json"));
+        places.add_output(&reports.join(crate::partial::FOLDER).join("report.json"));
     }
     places
 }
