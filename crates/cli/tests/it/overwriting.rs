@@ -157,7 +157,8 @@ fn a_run_of_some_cases_keeps_the_full_report() {
     project.parity("test").exits(0);
     for (arguments, cases) in [
         ("--case echo/red", 1),
-        ("--filter gre --output-dir reports", 2),
+        ("--filter gre", 2),
+        ("--case echo/grey --output-dir reports", 1),
         ("specs/spec.yaml", 3),
     ] {
         let run = project.parity(&format!("test {arguments}")).exits(0);
@@ -165,6 +166,10 @@ fn a_run_of_some_cases_keeps_the_full_report() {
         assert_eq!(total(&project, "reports/partial"), cases);
         assert_eq!(total(&project, "reports"), 4);
     }
+    project
+        .parity("test --filter gre --output-dir reports")
+        .exits(0);
+    assert_eq!(total(&project, "reports"), 2);
 }
 
 #[test]

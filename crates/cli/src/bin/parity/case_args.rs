@@ -96,11 +96,20 @@ impl Choice {
         Ok(specs)
     }
 
-    /// How it leaves out cases of the `specs` or of the config, if it does. Ask before sharding.
-    pub(crate) fn narrowing(&self, specs: &[Spec], config: &Config) -> Option<Narrowing> {
+    /// How it leaves out cases, if a fuller report is to be kept from it. Ask before sharding.
+    pub(crate) fn narrowing(
+        &self,
+        specs: &[Spec],
+        config: &Config,
+        run: &RunArgs,
+    ) -> Option<Narrowing> {
         let count = selected(specs, &self.selection);
         if !self.selection.cases.is_empty() {
             return Some(Narrowing::Named(count));
+        }
+        // A script that gives a filter and a folder goes on to read the report there.
+        if run.output_dir.is_some() {
+            return None;
         }
         let all = specs.iter().map(|spec| spec.cases.len()).sum();
         (count < all || !covers_config(&self.paths, config)).then_some(Narrowing::Filtered)

@@ -15,7 +15,7 @@ pub(crate) const FOLDER: &str = "partial";
 pub(crate) enum Narrowing {
     /// `--case` names so many, as in the `rerun` line of a report.
     Named(usize),
-    /// Other filters, or spec paths that do not cover the config's.
+    /// Other filters, or spec paths that do not cover the config's, with no `--output-dir`.
     Filtered,
 }
 

@@ -67,7 +67,7 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
     let mut execution = Execution::new("test", global, &args.run, &config, &choice.servers)?;
     let mut specs = choice.load_specs(&config, &args.run)?;
     earlier.put_first(&mut specs);
-    if let Some(narrowing) = choice.narrowing(&specs, &config) {
+    if let Some(narrowing) = choice.narrowing(&specs, &config, &args.run) {
         execution.output.narrow(narrowing);
     }
     if let Some(shard) = args.shard {
