@@ -101,6 +101,22 @@ jobs:
       - run: chmod +x "$PARITY_BIN" && "$PARITY_BIN" diff --config configs/isolation.yaml plain boxed
       - run: test -z "$(docker ps --all --quiet --filter label=parity)"
 
+  # The self-check must pass there, and a server from npx must work inside the seal.
+  macos-seal:
+    runs-on: macos-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: cargo build --locked
+      - run: |
+          server='npx -y @modelcontextprotocol/server-memory@2026.8.31'
+          target/debug/parity diff --seal --max-calls 40 --output-dir out "a=$server" "b=$server"
+          jq -e '[.runs[0].servers[].seal] == ["sandbox-exec", "sandbox-exec"]' out/report.json
+          jq -e '[.exploration.tools[].succeeded[]] | min > 0' out/report.json
+          test -z "$(find ~/.npm/_npx -name 'memory.json*')"
+
   fuzz:
     runs-on: ubuntu-latest
     timeout-minutes: 40

@@ -150,7 +150,7 @@ test("a client secret that the issuer echoes is redacted", async (t) => {
     sendJson(response, 401, { error: "invalid_client", error_description: sent.slice(-3).join() });
   };
   const run = await user.test(resource.url, ...unattended(issuer.origin), ...client("ci"));
-  assertEnded(run, 4, "invalid_client: [redacted]");
+  assertEnded(run, 4, "invalid_client: [redacted client_secret]");
   user.assertNeverSaw(sent);
 });
 
@@ -159,7 +159,7 @@ test("a refresh token that the issuer echoes at logout is redacted", async (t) =
   assertEnded(await user.test(resource.url), 0);
   issuer.routes["/token/revocation"] = async (request, response) =>
     sendJson(response, 400, { error: await text(request) });
-  assertEnded(await user.run("logout", resource.url), 0, "were not revoked", "token=[redacted]");
+  assertEnded(await user.run("logout", resource.url), 0, "were not revoked", "token=[redacted token]");
   assert.deepEqual(user.stored().logins, []);
   user.assertNeverSaw(issuer.secrets);
 });

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use mcp_parity_secrets::Secrets;
 use reqwest::Method;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE};
 use serde::{Deserialize, Serialize};
@@ -104,7 +105,7 @@ impl Client {
             .body(metadata.to_string());
         let answer = web::send(request, endpoint).await?;
         let Some(id) = answer.text("client_id").filter(|_| answer.is_success()) else {
-            let complaint = answer.complaint(&[]);
+            let complaint = answer.complaint(&Secrets::default());
             return Err(failed(&format!("did not register parity ({complaint})")));
         };
         let mut client = Self::new(issuer, id, answer.text("client_secret"));
@@ -165,9 +166,11 @@ impl Client {
             return Ok(answer);
         }
         fields.retain(|(name, _)| SECRET_FIELDS.contains(name));
-        let secrets = fields.iter().map(|(_, value)| *value);
-        let mut secrets: Vec<_> = secrets.chain([&basic, secret, &pair[1]]).collect();
-        secrets.retain(|secret| !secret.is_empty());
+        let secrets = Secrets::default();
+        let others = [("client_secret", secret), ("client_secret", &basic)];
+        for (name, value) in fields.into_iter().chain(others) {
+            secrets.add(name, value);
+        }
         let (issuer, complaint) = (tame(&self.issuer), answer.complaint(&secrets));
         let message = format!("{issuer} refused {what} ({complaint})");
         Err(match answer.status {

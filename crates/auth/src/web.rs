@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use mcp_parity_protocol::{http_client, is_confidential, is_loopback, root_cause};
+use mcp_parity_secrets::Secrets;
 use reqwest::header::{ACCEPT, LOCATION};
 use reqwest::{Method, RequestBuilder, Response};
 use serde_json::Value;
@@ -35,14 +36,14 @@ impl Document {
     }
 
     /// What an error response says, less the `secrets` that it may echo.
-    pub(crate) fn complaint(&self, secrets: &[&str]) -> String {
-        let said = match (self.text("error"), self.text("error_description")) {
+    pub(crate) fn complaint(&self, secrets: &Secrets) -> String {
+        let mut said = match (self.text("error"), self.text("error_description")) {
             (Some(error), Some(description)) => format!("{error}: {description}"),
             (Some(error), None) => error.to_owned(),
             _ => format!("HTTP {}", self.status),
         };
-        let hide = |said: String, secret: &&str| said.replace(secret, "[redacted]");
-        tame(&secrets.iter().fold(said, hide))
+        secrets.remove_from(&mut said);
+        tame(&said)
     }
 }
 

@@ -41,8 +41,11 @@ fn assessment<'a>(report: &'a Report, id: &str) -> Option<&'a Assessment> {
     report.gate.iter().find(|one| one.implementation == id)
 }
 
-fn inventory<'a>(report: &'a Report, id: &str) -> Option<&'a Inventory> {
-    assessment(report, id)?.inventory.as_ref()
+/// With the fingerprints of its removed secrets in their marks.
+fn inventory(report: &Report, id: &str) -> Option<Inventory> {
+    let mut inventory = assessment(report, id)?.inventory.clone()?;
+    mcp_parity_secrets::identify(&mut inventory, report.fingerprints(), "");
+    Some(inventory)
 }
 
 /// Gives the baseline's name.
@@ -51,9 +54,10 @@ fn compare(log: &mut Log, old: &Report, new: &Report, id: &str) -> String {
         log.skip(format!("the baseline has no server `{id}`"));
         return old.implementations.join(", ");
     };
-    let before = inventory(old, old_id);
+    let (before, after) = (inventory(old, old_id), inventory(new, id));
+    let before = before.as_ref();
     let records = || new.servers().filter(|record| record.id == id);
-    match (before, inventory(new, id)) {
+    match (before, &after) {
         (Some(before), Some(after)) => {
             compare_inventories(log, before, after);
             let revision = before.revision;

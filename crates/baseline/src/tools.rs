@@ -108,7 +108,7 @@ fn compare_hints(log: &mut Log, subject: &str, old: Option<&Json>, new: Option<&
     }
 }
 
-/// Two secrets leave the same mark, so such schemas cannot be known to agree.
+/// Two secrets with no fingerprint leave the same mark, so such schemas cannot be known to agree.
 fn has_redaction(schema: &Json) -> bool {
-    schema.to_string().contains("[redacted ")
+    mcp_parity_secrets::has_unidentified_mark(&schema.to_string())
 }

@@ -1,7 +1,9 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use mcp_parity_spec::{Implementation, Remote, Template, check_id, server_template};
+use mcp_parity_spec::{
+    Home, Implementation, IsolationSettings, Remote, Template, check_id, server_template,
+};
 
 use crate::Error;
 
@@ -17,6 +19,7 @@ pub struct Server {
     env: Vec<(String, String)>,
     headers: Vec<(String, String)>,
     folder: Option<PathBuf>,
+    isolation: IsolationSettings,
 }
 
 impl Server {
@@ -31,6 +34,7 @@ impl Server {
             env: Vec::new(),
             headers: Vec::new(),
             folder: None,
+            isolation: IsolationSettings::default(),
         }
     }
 
@@ -69,6 +73,18 @@ impl Server {
         self
     }
 
+    /// Keeps your real `HOME` for it, also when it is compared with another server.
+    pub fn user_home(mut self) -> Self {
+        self.isolation.home = Some(Home::User);
+        self
+    }
+
+    /// Makes its writes to this file or folder real, also in a working folder that it shares.
+    pub fn writable(mut self, path: impl Into<PathBuf>) -> Self {
+        self.isolation.writable.push(path.into());
+        self
+    }
+
     /// `index` is its place among the servers that were given in code.
     pub(crate) fn implementation(self, index: usize) -> Result<Implementation, Error> {
         let id = self.id.clone().unwrap_or_else(|| match index {
@@ -85,6 +101,7 @@ impl Server {
         let mut implementation = Implementation::new(id, command.collect::<Result<_, _>>()?);
         implementation.env = templates(self.env)?;
         implementation.cwd.extend(self.folder);
+        implementation.isolation = self.isolation;
         match self.url {
             Some(url) => {
                 let mut remote = Remote::new(server_template(&url)?);

@@ -149,10 +149,8 @@ impl<'a> Search<'a> {
 
     async fn try_call(&mut self, call: Call) -> Result<Trial, Lost> {
         let target = &self.targets[call.target];
-        let mut title = target.title.clone();
-        self.session.redact(&mut title);
         for implementation in &target.among {
-            let case_id = &title;
+            let case_id = &target.title;
             self.session.emit(Event::CaseStarted {
                 implementation,
                 case_id,

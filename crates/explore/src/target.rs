@@ -76,8 +76,7 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
 fn none_callable(session: &Session, tools: &[&Offer]) -> String {
     let permission = &session.settings().permission;
     if !permission.only.is_empty() || !permission.skip.is_empty() {
-        return "No tool may be called: --tools and --skip-tools leave none that is marked read-only \
-                or named in --allow-tools."
+        return "No tool may be called: --tools and --skip-tools leave none that is safe to call."
             .to_owned();
     }
     let names: Vec<_> = tools
@@ -86,7 +85,7 @@ fn none_callable(session: &Session, tools: &[&Offer]) -> String {
         .map(|tool| excerpt(&tool.key, 60))
         .collect();
     format!(
-        "No tool may be called, as none is marked read-only and closed-world by every server. Name \
+        "No tool may be called: the servers are not fully sealed, and no tool is marked as safe. Name \
          those that can safely take made-up arguments, as in --allow-tools {}",
         names.join(",")
     )

@@ -72,7 +72,6 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
         let verdict = verdict.unwrap_or_else(|| keep_sample(session, target));
         let mut tally = target.evidence.tally.clone();
         tally.verdict = verdict;
-        session.redact(&mut tally.tool_name);
         exploration.tools.push(tally);
     }
     if ran_out_of_time {
@@ -138,7 +137,7 @@ fn keep(session: &mut Session, trial: Trial, target: &Target, absorbed: &[&Targe
         mut results,
         ..
     } = trial;
-    // A name is cut short, and half a secret could not be removed later.
+    // The report keeps the names of cases as they are, and these are made from a server's texts.
     let mut shown = input.clone();
     session.redact(&mut shown);
     case.test_case = target.case(&input, &shown).test_case;

@@ -5,6 +5,7 @@ use mcp_parity_model::{
     Assessment, Change, Changes, Concern, Impact, Reason, Report, Revision, Severity, excerpt,
 };
 use mcp_parity_runner::{Protocol, Session};
+use mcp_parity_secrets::{Secrets, marks_in};
 
 use crate::survey::survey;
 
@@ -27,15 +28,23 @@ pub async fn take_inventories(session: &mut Session) {
             Some(survey(&opened.ok()?).await)
         };
         if let Some(inventory) = session.until_interrupted(listing).await {
-            session.add_assessment(Assessment::new(server.id(), inventory));
+            let assessment = Assessment::new(server.id(), inventory);
+            session.report_mut().gate.push(assessment);
         }
     }
 }
 
 /// Gives each server of a report that is not decided yet its changes, and the reasons that follow.
-pub fn hold_against(report: &mut Report, baseline: &Report) {
+///
+/// `report` still holds its `secrets`. Only those that the baseline has lost are removed for
+/// comparing, from both, so that no other variable has a say.
+pub fn hold_against(report: &mut Report, baseline: &Report, secrets: &Secrets) {
+    let (mut old, mut new) = (baseline.clone(), report.clone());
+    let lost = secrets.behind(&marks_in(&mut old.gate), baseline.fingerprints());
+    lost.remove_from(&mut old.gate);
+    lost.remove_from(&mut new.gate);
     for id in report.implementations.clone() {
-        let changes = compare_server(baseline, report, &id);
+        let changes = compare_server(&old, &new, &id);
         let index = report.gate.iter().position(|one| one.implementation == id);
         let assessment = match index {
             Some(index) => &mut report.gate[index],

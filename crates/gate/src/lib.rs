@@ -39,9 +39,7 @@ pub struct Options<'a> {
 /// Examines the session's servers, and gives its report with the decisions.
 pub async fn gate_report(mut session: Session, options: Options<'_>, policy: &Policy) -> Report {
     examine(&mut session, options).await;
-    let mut report = session.finish();
-    decide(&mut report, policy);
-    report
+    session.finish_with(|report, _| decide(report, policy))
 }
 
 /// Probes each server, takes its inventory and runs the specs on it.
@@ -69,9 +67,7 @@ pub async fn examine(session: &mut Session, options: Options<'_>) {
         let cases = options.specs.iter().map(|spec| spec.cases.len()).sum();
         session.test(stream::iter(options.specs), Some(cases)).await;
     }
-    for assessment in assessments {
-        session.add_assessment(assessment);
-    }
+    session.report_mut().gate.extend(assessments);
 }
 
 /// The ids of the gate's own rules, which an `accept` entry may name.

@@ -9,7 +9,7 @@ use mcp_parity_runner::Connection;
 const LATENCY_SAMPLES: usize = 3;
 
 /// Reads all that the server lists, calling no tool, and ends the conversation.
-/// Secrets are still in it; `Session::add_assessment` removes them.
+/// Secrets are still in it.
 pub(crate) async fn survey(connection: &Connection) -> Inventory {
     let greeting = connection.greeting();
     let transport = connection.client().transport();

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use mcp_parity_model::{Json, Object};
-use mcp_parity_runner::is_secret_name;
+use mcp_parity_secrets::is_secret_name;
 use mcp_parity_spec::{Implementation, Remote, Template, escape_templates, yaml_entry};
 
 use crate::private::{has_literal, looks_secret, secret_variable};

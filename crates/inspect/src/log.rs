@@ -45,8 +45,8 @@ pub(crate) struct Entry {
 }
 
 impl Texts for Entry {
-    fn rewrite(&mut self, with: &dyn Fn(&str) -> Option<String>) {
-        self.text.rewrite(with);
+    fn rewrite_keyed(&mut self, with: &dyn Fn(Option<&str>, &str) -> Option<String>) {
+        self.text.rewrite_keyed(with);
     }
 }
 

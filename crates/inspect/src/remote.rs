@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use mcp_parity_auth::Store;
 use mcp_parity_runner::{begin_login, check_address};
+use mcp_parity_secrets::MIN_LENGTH;
 use mcp_parity_spec::{Implementation, Remote, Template, check_id};
 use serde::Deserialize;
 use tokio::task::spawn_local;
@@ -15,8 +16,6 @@ use crate::http::Refusal;
 use crate::seat::{self, Restart};
 
 const LOGIN_PATIENCE: Duration = Duration::from_secs(300);
-/// A shorter secret is not searched for, so a server could echo it to the page.
-const MIN_SECRET_LENGTH: usize = 6;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -43,9 +42,10 @@ pub(crate) fn add(app: &Rc<App>, addition: Addition) -> Result<(), Refusal> {
     }
     let mut remote = Remote::new(Template::literal(addition.url.trim()));
     let mut send = |header: &str, scheme: &str, secret: &str| {
-        if secret.trim().len() < MIN_SECRET_LENGTH {
+        // A shorter one may not be removed, so a server could echo it to the page.
+        if secret.trim().len() < MIN_LENGTH {
             return Err(format!(
-                "A token or key has at least {MIN_SECRET_LENGTH} characters."
+                "A token or key has at least {MIN_LENGTH} characters."
             ));
         }
         hyper::header::HeaderName::try_from(header)

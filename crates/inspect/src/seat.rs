@@ -57,6 +57,10 @@ pub(crate) fn open(
     mut settings: Settings,
 ) -> Result<(), SettingsError> {
     settings.wire_log = true;
+    let seated = app.seats.borrow().clone();
+    let staying = seated.iter().map(|seat| &seat.implementation);
+    let staying = staying.filter(|old| servers.iter().all(|new| new.id != old.id));
+    settings.set_compared(staying.chain(&servers));
     let attended = servers.iter().cloned().map(with_a_person).collect();
     let (listener, never) = (app.log.listener(), CancellationToken::new());
     let session = Rc::new(Session::new(

@@ -74,7 +74,7 @@ function orderForm() {
       extra,
       command === "test"
         ? labelled("Specs", spec)
-        : labelled("Also call these tools, although they are not read-only", allowed),
+        : labelled("Also call these tools, although they may not be safe", allowed),
     );
   const choices = Object.entries(COMMANDS).map(([name, meaning]) => {
     const radio = el("input", { type: "radio", name: "command", checked: name === command });

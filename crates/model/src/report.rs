@@ -108,6 +108,9 @@ pub struct Run {
     /// Set by `test`, and left out of a merged report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub basis: Option<Basis>,
+    /// By the name in `[redacted NAME]`. They tell whether two runs removed the same secret.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fingerprints: BTreeMap<String, String>,
 }
 
 impl Run {
@@ -127,6 +130,7 @@ impl Run {
             accept: Vec::new(),
             strict: false,
             basis: None,
+            fingerprints: BTreeMap::new(),
         }
     }
 }
@@ -244,6 +248,15 @@ impl Report {
             (results, rest) = rest.split_at(rest.iter().take_while(belongs).count());
             (case, results)
         })
+    }
+
+    /// Those of its run. A merged report has none, since its runs may disagree.
+    pub fn fingerprints(&self) -> &BTreeMap<String, String> {
+        static NONE: BTreeMap<String, String> = BTreeMap::new();
+        match self.runs.as_slice() {
+            [only] => &only.fingerprints,
+            _ => &NONE,
+        }
     }
 
     pub fn servers(&self) -> impl Iterator<Item = &ServerRecord> {

@@ -40,6 +40,9 @@ pub struct ServerRecord {
     pub revision: Option<Revision>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub transport: Option<Transport>,
+    /// The way that it was sealed, if it was.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seal: Option<String>,
     /// Milliseconds from launch to its first useful answer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub startup: Option<f64>,
@@ -64,6 +67,7 @@ impl ServerRecord {
             stderr: None,
             revision: None,
             transport: None,
+            seal: None,
             startup: None,
             server_info: None,
             capabilities: None,

@@ -20,7 +20,10 @@ const LEAST_BYTES: usize = 8 * 1024;
 
 /// The observations of one result. Clones share their storage, in memory or on disk.
 #[derive(Debug, Clone)]
-pub struct Observations(Storage);
+pub struct Observations {
+    storage: Storage,
+    is_redacted: bool,
+}
 
 #[derive(Debug, Clone)]
 enum Storage {
@@ -29,9 +32,27 @@ enum Storage {
 }
 
 impl Observations {
+    fn new(storage: Storage) -> Self {
+        let is_redacted = false;
+        Self {
+            storage,
+            is_redacted,
+        }
+    }
+
+    /// Whether their secrets are removed already, so that they need not be read back for that.
+    pub fn is_redacted(&self) -> bool {
+        self.is_redacted
+    }
+
+    pub fn marked_as_redacted(mut self) -> Self {
+        self.is_redacted = true;
+        self
+    }
+
     /// Whether one is a clone of the other, so that loading both would give the same.
     pub fn is_shared_with(&self, other: &Self) -> bool {
-        match (&self.0, &other.0) {
+        match (&self.storage, &other.storage) {
             (Storage::Memory(a), Storage::Memory(b)) => Arc::ptr_eq(a, b),
             (Storage::Spooled(a), Storage::Spooled(b)) => {
                 Arc::ptr_eq(&a.tape, &b.tape) && a.offset == b.offset
@@ -42,7 +63,7 @@ impl Observations {
 
     /// Fails only if they were spooled, and the temporary file can no longer be read.
     pub fn load(&self) -> io::Result<Arc<[Observation]>> {
-        match &self.0 {
+        match &self.storage {
             Storage::Memory(observations) => Ok(Arc::clone(observations)),
             Storage::Spooled(spooled) => Ok(serde_json::from_slice(&spooled.read()?)?),
         }
@@ -51,13 +72,13 @@ impl Observations {
 
 impl Default for Observations {
     fn default() -> Self {
-        Self(Storage::Memory(Arc::default()))
+        Self::new(Storage::Memory(Arc::default()))
     }
 }
 
 impl From<Vec<Observation>> for Observations {
     fn from(observations: Vec<Observation>) -> Self {
-        Self(Storage::Memory(observations.into()))
+        Self::new(Storage::Memory(observations.into()))
     }
 }
 
@@ -65,7 +86,7 @@ impl From<Vec<Observation>> for Observations {
 impl Serialize for Observations {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::Error;
-        match &self.0 {
+        match &self.storage {
             Storage::Memory(observations) => observations.serialize(serializer),
             Storage::Spooled(spooled) => {
                 let bytes = spooled.read().map_err(Error::custom)?;
@@ -119,7 +140,7 @@ impl Spool {
     pub fn store(&mut self, observations: impl Into<Arc<[Observation]>>) -> Observations {
         let observations = observations.into();
         let bytes = serde_json::to_vec(&observations).unwrap_or_default();
-        Observations(
+        Observations::new(
             match self.budget.checked_sub(bytes.len().max(LEAST_BYTES)) {
                 Some(left) => {
                     self.budget = left;
@@ -215,7 +236,7 @@ mod tests {
         let stored = replies.map(|reply| spool.store(vec![observe(reply)]));
         assert!(lock(&spool.tape).written > 0 && !lock(&spool.tape).tail.is_empty());
         for (reply, stored) in replies.into_iter().zip(stored) {
-            assert!(matches!(stored.0, Storage::Spooled(_)));
+            assert!(matches!(stored.storage, Storage::Spooled(_)));
             assert!(stored.load().unwrap()[0].is_identical(&observe(reply)));
             let written = serde_json::to_string(&[observe(reply)]).unwrap();
             assert_eq!(serde_json::to_string(&stored).unwrap(), written);

@@ -1,6 +1,8 @@
 //! Second handles on the pipes of a process.
 
-use tokio::process::{Child, ChildStdin};
+use tokio::process::ChildStdin;
+
+use crate::child::Child;
 
 /// Keeps the pipes open when the runtime ends, so that a service that is still stopping gets no
 /// SIGPIPE.

@@ -1,10 +1,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::process::{Child, Command};
-
+use crate::Sandbox;
+use crate::child::Child;
 use crate::tree::Tree;
 
 /// Whether `program` is on `PATH`, or, with a slash in it, at that path from `cwd`.
@@ -21,9 +21,10 @@ pub struct Launch {
     pub cwd: PathBuf,
     pub env: Vec<(String, String)>,
     pub inherit_env: bool,
-    /// A value unique to this tree, put in its environment. On Linux it finds
-    /// the descendants that left the process group.
-    pub marker: Option<String>,
+    pub sandbox: Option<Arc<Sandbox>>,
+    /// Lets it add files to `/tmp` under a seal that has no view of that folder. A display or a
+    /// database keeps its lock and its socket there.
+    pub adds_to_tmp: bool,
     /// For a program that has its work done outside its tree, as in a container: the command
     /// that ends that work. It runs when the [`Process`](crate::Process) ends.
     pub removal: Option<Vec<String>>,
@@ -55,16 +56,14 @@ pub enum LaunchError {
 }
 
 impl Launch {
-    /// The variable that holds a [marker](Self::marker).
-    pub const MARKER: &str = "PARITY_STATE";
-
     pub fn new(argv: Vec<String>, cwd: impl Into<PathBuf>) -> Self {
         Self {
             argv,
             cwd: cwd.into(),
             env: Vec::new(),
             inherit_env: true,
-            marker: None,
+            sandbox: None,
+            adds_to_tmp: false,
             removal: None,
             allowance: Allowance {
                 output: 8 * 1024,
@@ -74,34 +73,16 @@ impl Launch {
         }
     }
 
-    /// Starts the program in a process group of its own, with stdout and stderr piped.
-    pub(crate) fn spawn(&self, stdin: Stdio) -> Result<(Child, Tree), LaunchError> {
-        let (program, args) = self.argv.split_first().ok_or(LaunchError::Empty)?;
+    /// Starts the program in a process group of its own, with all three streams piped.
+    pub(crate) fn spawn(&self) -> Result<(Child, Tree), LaunchError> {
+        let program = self.argv.first().ok_or(LaunchError::Empty)?;
         if !self.cwd.is_dir() {
             return Err(LaunchError::NoFolder(self.cwd.clone()));
         }
-        let path = self.locate(program)?;
-        let mut command = Command::new(path);
-        if !self.inherit_env {
-            command.env_clear();
-        }
-        command
-            .args(args)
-            .current_dir(&self.cwd)
-            .envs(self.env.iter().cloned());
-        command.envs(self.marker.iter().map(|marker| (Self::MARKER, marker)));
-        command
-            .stdin(stdin)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        #[cfg(unix)]
-        command.process_group(0);
-        let child = command.spawn().map_err(|cause| LaunchError::Refused {
+        Child::spawn(self, &self.locate(program)?).map_err(|cause| LaunchError::Refused {
             program: program.clone(),
             cause,
-        })?;
-        let tree = Tree::new(child.id().unwrap_or_default(), self.marker.as_deref());
-        Ok((child, tree))
+        })
     }
 
     /// Looks the program up here, since the child may have no `PATH`, and Windows needs `npx.cmd`.

@@ -1,9 +1,17 @@
-//! Prepares, launches, watches and stops process trees for parity.
+//! Starts, seals, watches and stops process trees for parity.
 
+#[cfg_attr(target_os = "linux", path = "child/supervised.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "child/direct.rs")]
+mod child;
 mod handles;
+#[cfg(unix)]
+mod helper;
 mod launch;
 mod process;
 mod removal;
+mod sandbox;
+#[cfg(target_os = "linux")]
+mod supervisor;
 mod tail;
 mod task;
 mod tree;
@@ -11,6 +19,7 @@ mod watchdog;
 
 pub use launch::{Allowance, Launch, LaunchError, is_installed};
 pub use process::{Pipes, Process, Stopped};
+pub use sandbox::{Denial, Policy, Sandbox, Seal};
 pub use tail::Mark;
-pub use task::{TaskError, run_task};
+pub use task::{Daemons, TaskError, run_task};
 pub use watchdog::Leftover;

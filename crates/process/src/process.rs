@@ -1,12 +1,13 @@
 use std::io;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use tokio::process::{Child, ChildStdin, ChildStdout};
+use tokio::process::{ChildStdin, ChildStdout};
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
 
+use crate::child::Child;
 use crate::handles::{HeldPipes, InputGauge};
 use crate::removal::Removal;
 use crate::tail::{Mark, Tail};
@@ -58,7 +59,7 @@ pub struct Stopped {
 impl Process {
     /// Starts a server that speaks on its stdin and stdout.
     pub fn spawn(launch: &Launch) -> Result<(Self, Pipes), LaunchError> {
-        let (mut child, tree) = launch.spawn(Stdio::piped())?;
+        let (mut child, tree) = launch.spawn()?;
         let (Some(stdin), Some(stdout)) = (child.stdin.take(), child.stdout.take()) else {
             unreachable!("both streams were piped");
         };
@@ -69,7 +70,7 @@ impl Process {
     /// Starts a server that listens on a port. Its stdout is kept with its stderr.
     pub fn spawn_service(launch: &Launch) -> Result<Self, LaunchError> {
         // Some servers end with their input, so it stays open.
-        let (child, tree) = launch.spawn(Stdio::piped())?;
+        let (child, tree) = launch.spawn()?;
         let pipes = HeldPipes::of(&child);
         Ok(Self {
             _pipes: pipes,
@@ -204,14 +205,7 @@ impl Process {
 
     /// As [`Self::terminate`], for where nothing can be awaited.
     pub fn terminate_blocking(&self) {
-        self.tree.signal(Force::Terminate);
-        let began = Instant::now();
-        while !self.tree.members().is_empty()
-            && began.elapsed() < self.allowance.kill * SERVICE_FACTOR
-        {
-            std::thread::sleep(POLL / 4);
-        }
-        self.kill();
+        self.tree.end_blocking(self.allowance.kill * SERVICE_FACTOR);
     }
 
     /// Kills the tree without waiting for it to go.
@@ -255,8 +249,7 @@ mod tests {
 
     /// Runs `script` until it prints something.
     async fn started(script: &str) -> (Process, Pipes) {
-        let mut launch = Launch::new(["sh", "-c", script].map(String::from).into(), ".");
-        launch.marker = Some(format!("{} {script}", std::process::id()));
+        let launch = Launch::new(["sh", "-c", script].map(String::from).into(), ".");
         let (process, mut pipes) = Process::spawn(&launch).unwrap();
         pipes.stdout.read_u8().await.unwrap();
         (process, pipes)
@@ -273,7 +266,7 @@ mod tests {
 
     #[tokio::test]
     async fn a_child_that_left_the_group_and_ignores_sigterm_is_named_and_killed() {
-        let script = r#"setsid sh -c 'trap "" TERM; echo; exec sleep 60' & cat"#;
+        let script = r#"env -i setsid sh -c 'trap "" TERM; echo; exec sleep 60' & cat"#;
         let (process, pipes) = started(script).await;
         drop(pipes);
         let stopped = process.stop().await;

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::LazyLock;
 
 use mcp_parity_model::{Json, Texts, excerpt};
+use mcp_parity_secrets::TrafficSecrets;
 use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft};
 use regex::{Captures, Regex};
 
 use crate::Options;
 use crate::recording::Call;
-use crate::redact::Redactor;
 use crate::steady::steady_part;
 use crate::words::{regex, words_of_key};
 
@@ -22,7 +22,12 @@ const WORKSPACE: &str = "\0workspace\0";
 type Origin<'a> = (usize, &'a str);
 
 /// Each call is a case, except that calls which hand on an id are the steps of one.
-pub(crate) fn spec(name: &str, calls: &[Call], redactor: &Redactor, options: &Options) -> String {
+pub(crate) fn spec(
+    name: &str,
+    calls: &[Call],
+    redactor: &TrafficSecrets,
+    options: &Options,
+) -> String {
     let mut origins = HashMap::<String, Origin>::new();
     let mut captures = BTreeMap::<Origin, String>::new();
     let mut variables = BTreeSet::new();
@@ -98,7 +103,7 @@ fn with_variables(text: &str, variables: &mut BTreeSet<String>) -> String {
 fn expecting(
     mut step: StepDraft,
     call: &Call,
-    redactor: &Redactor,
+    redactor: &TrafficSecrets,
     options: &Options,
 ) -> StepDraft {
     if call.unlisted {

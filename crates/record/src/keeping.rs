@@ -1,8 +1,8 @@
 //! What of a call is fit to be written into a file that others will read.
 
 use mcp_parity_model::{Json, Observation};
+use mcp_parity_secrets::{Secrets, TrafficSecrets};
 
-use crate::redact::Redactor;
 use crate::steady::steady_part;
 
 /// A longer answer is not written down.
@@ -17,7 +17,9 @@ pub(crate) fn whole_answer(seen: &Observation) -> Option<(&'static str, Json)> {
 
 /// `value` with `[redacted NAME]` in place of whatever looks like a secret.
 pub fn without_secrets(value: &Json) -> Json {
-    let mut redactor = Redactor::new(&[]);
+    let secrets = Secrets::default();
+    secrets.add_environment();
+    let mut redactor = TrafficSecrets::new(secrets);
     redactor.learn(value);
     redactor.redacted(value)
 }

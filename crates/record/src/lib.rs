@@ -5,7 +5,6 @@ mod draft;
 mod keeping;
 mod proxy;
 mod recording;
-mod redact;
 mod signals;
 mod steady;
 mod words;

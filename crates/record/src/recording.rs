@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 
 use mcp_parity_model::{Json, Observation, Outcome};
+use mcp_parity_secrets::{Secrets, TrafficSecrets};
 
 use crate::destination::Destination;
 use crate::keeping::{MAX_ANSWER_BYTES, whole_answer};
-use crate::redact::Redactor;
 use crate::{Options, draft, steady};
 
 /// The requests that are recorded, with the params that say what is asked.
@@ -41,7 +41,7 @@ pub(crate) struct Recording {
     /// Absent once the recording is closed.
     destination: Option<Destination>,
     options: Options,
-    redactor: Redactor,
+    redactor: TrafficSecrets,
     calls: Vec<Call>,
     bytes: usize,
     listed: HashSet<String>,
@@ -56,10 +56,14 @@ impl Recording {
         options: Options,
         warn: fn(&str),
     ) -> Self {
+        let secrets = Secrets::default();
+        secrets.add_environment();
+        let arguments = arguments.iter().map(|word| word.to_string_lossy().into());
+        secrets.add_arguments(&Vec::from_iter(arguments), std::path::Path::new("."));
         Self {
             destination: Some(destination),
             options,
-            redactor: Redactor::new(arguments),
+            redactor: TrafficSecrets::new(secrets),
             calls: Vec::new(),
             bytes: 0,
             listed: HashSet::new(),

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use mcp_parity_model::{Json, Location};
+use mcp_parity_secrets::is_secret_key;
 use regex::Regex;
 
-use crate::redact::is_secret_key;
 use crate::words::{regex, words, words_of_key};
 
 static CHANGING: LazyLock<Regex> = LazyLock::new(|| {
@@ -75,7 +75,9 @@ fn find_ids(value: &Json, at: &Location, is_named: bool, found: &mut Vec<(String
         }
         Json::Object(members) => {
             for (key, member) in members.iter().filter(|(key, _)| key.len() <= 100) {
-                let is_id = words_of_key(key).last().is_some_and(|word| word == "id");
+                let is_id = words_of_key(key)
+                    .pop()
+                    .is_some_and(|last| last == "id" || last == "token");
                 find_ids(member, &at.key(key), is_id || is_secret_key(key), found);
             }
             return;

@@ -1,8 +1,9 @@
 //! Clears a dropped place away. That can take seconds, so no other server waits for it.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use mcp_parity_process::Leftover;
+use mcp_parity_process::{Daemons, Leftover, Sandbox};
 use tokio::sync::watch;
 
 use crate::files::remove_tree;
@@ -25,7 +26,9 @@ impl Clearing {
 
 /// Dropping it blocks until the services have stopped and the folder is gone.
 pub(crate) struct Remains {
+    pub(crate) daemons: Daemons,
     pub(crate) services: Services,
+    pub(crate) sandbox: Option<Arc<Sandbox>>,
     pub(crate) root: PathBuf,
     pub(crate) leftover: Option<Leftover>,
     pub(crate) _under_way: watch::Receiver<()>,
@@ -33,7 +36,9 @@ pub(crate) struct Remains {
 
 impl Drop for Remains {
     fn drop(&mut self) {
+        drop(std::mem::take(&mut self.daemons));
         drop(std::mem::take(&mut self.services));
+        self.sandbox = None;
         // As when folders nest deeper than the limit on open files. `rm` copes with that.
         if remove_tree(&self.root).is_err() {
             std::mem::forget(self.leftover.take());

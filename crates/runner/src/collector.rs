@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::cases::{Batch, CaseRun, Finished};
 use crate::exercise::{Exercise, outline_case};
-use crate::{Protocol, Secrets, Session};
+use crate::{Protocol, Session};
 use judged::Judged;
 pub(crate) use recheck::may_be_volatile;
 use recheck::{Open, Passes};
@@ -198,21 +198,20 @@ impl<'a> Collector<'a> {
         result
     }
 
-    /// Drops the evidence that no one will ask for, removes secrets, and stores equal
-    /// observations once.
+    /// Drops the evidence that no one will ask for, and stores equal observations once. Their
+    /// secrets are removed now, since they may go to disk.
     fn prepare_to_keep(
         &mut self,
         case: &mut Comparison,
         results: &mut [CaseResult],
     ) -> io::Result<()> {
         let secrets = &self.session.context.secrets;
-        secrets.remove_from(case);
         // Spare room would add up over a large suite.
         case.groups.shrink_to_fit();
         case.groups.iter_mut().for_each(Vec::shrink_to_fit);
         let mut all = Vec::new();
         for result in results {
-            trim_evidence(result, case, secrets);
+            trim_evidence(result, case);
             all.push(&mut result.observations);
             all.extend(result.repeats.iter_mut().map(|pass| &mut pass.observations));
         }
@@ -231,7 +230,7 @@ impl<'a> Collector<'a> {
                 None => {
                     let steps = Arc::make_mut(&mut seen).iter_mut();
                     steps.for_each(|step| secrets.remove_from(step));
-                    self.spool.store(seen)
+                    self.spool.store(seen).marked_as_redacted()
                 }
             };
         }
@@ -277,14 +276,9 @@ impl<'a> Collector<'a> {
     }
 }
 
-/// Drops the messages and stderr that no one will ask for, and removes the secrets from all but
-/// the observations.
-pub(crate) fn trim_evidence(result: &mut CaseResult, case: &Comparison, secrets: &Secrets) {
+/// Drops the messages and stderr that no one will ask for.
+pub(crate) fn trim_evidence(result: &mut CaseResult, case: &Comparison) {
     if !case.verdict.fails() && !result.status.fails() {
         (result.wire, result.stderr) = (Vec::new(), None);
     }
-    secrets.remove_from(&mut result.error);
-    secrets.remove_from(&mut result.failures);
-    secrets.remove_from(&mut result.wire);
-    secrets.remove_from(&mut result.stderr);
 }

@@ -39,7 +39,8 @@ impl Doubts {
     }
 }
 
-pub(crate) fn conclude(session: Session) -> Report {
+pub(crate) fn conclude(mut session: Session) -> Report {
+    session.add_isolation_notices();
     let Session {
         context,
         servers,
@@ -100,17 +101,9 @@ pub(crate) fn conclude(session: Session) -> Report {
     run.ended = Utc::now();
     settle(&mut report, &judge, &doubts, &basis, interrupted);
 
-    let secrets = &context.secrets;
     if report.runs[0].command == "test" {
-        secrets.remove_from(&mut basis.rerun);
         report.runs[0].basis = Some(basis);
     }
-    secrets.remove_from(&mut report.runs[0].servers);
-    secrets.remove_from(&mut report.runs[0].accept);
-    secrets.remove_from(&mut report.stale_accepts);
-    secrets.remove_from(&mut report.findings);
-    secrets.remove_from(&mut report.surface);
-    secrets.remove_from(&mut report.notices);
     report
 }
 

@@ -42,7 +42,7 @@ pub(crate) async fn pull(
     if run("inspect").await.is_ok() {
         return Ok(());
     }
-    run("pull").await.map_err(|error| {
+    run("pull").await.map(drop).map_err(|error| {
         let reason = format!("the image `{image}` could not be pulled: {error}");
         StartError {
             stderr: error.output,

@@ -1,6 +1,9 @@
 //! The two ways out of a session, events and the report, which is where secrets are removed.
 
-use mcp_parity_model::{Assessment, Event, Report};
+use std::sync::Arc;
+
+use mcp_parity_model::{CaseResult, Event, Report};
+use mcp_parity_secrets::Secrets;
 
 use crate::Session;
 use crate::conclusion::conclude;
@@ -8,26 +11,81 @@ use crate::session::Context;
 
 impl Context {
     pub(crate) fn emit(&self, event: Event<'_>) {
+        let (secrets, listener) = (&self.secrets, &self.listener);
+        let shown = |text: &str| secrets.removed(&text.to_owned());
         match event {
-            Event::Server(record) => {
-                let mut record = record.clone();
-                self.secrets.remove_from(&mut record);
-                (self.listener)(Event::Server(&record));
+            Event::Server(record) => listener(Event::Server(&secrets.removed(record))),
+            Event::Notice(notice) => listener(Event::Notice(&shown(notice))),
+            Event::CaseStarted {
+                implementation,
+                case_id,
+            } => listener(Event::CaseStarted {
+                implementation,
+                case_id: &shown(case_id),
+            }),
+            Event::CaseJudged {
+                comparison,
+                results,
+            } => {
+                let mut results = results.to_vec();
+                secrets.remove_from(&mut results);
+                redact_observations(&mut results, secrets);
+                listener(Event::CaseJudged {
+                    comparison: &secrets.removed(comparison),
+                    results: &results,
+                });
             }
-            event => (self.listener)(event),
+            Event::Wire {
+                implementation,
+                message,
+                id,
+                method,
+                is_refusal,
+            } => listener(Event::Wire {
+                implementation,
+                message: &secrets.removed(message),
+                id: id.map(shown).as_deref(),
+                method: method.map(shown).as_deref(),
+                is_refusal,
+            }),
+            // The others hold only numbers and the ids of implementations.
+            event => listener(event),
         }
     }
 }
 
 impl Session {
-    /// Has the report hold what the gate found of a server, with its secrets removed.
-    pub fn add_assessment(&mut self, mut assessment: Assessment) {
-        self.context.secrets.remove_from(&mut assessment);
-        self.report.gate.push(assessment);
-    }
-
     /// Adds the servers' findings and settles the exit code. Drop every connection first.
     pub fn finish(self) -> Report {
-        conclude(self)
+        self.finish_with(|_, _| {})
+    }
+
+    /// As [`Self::finish`]. `judge` completes the report while its secrets are still in, so that
+    /// their removal has no say in a verdict.
+    pub fn finish_with(self, judge: impl FnOnce(&mut Report, &Secrets)) -> Report {
+        let context = Arc::clone(&self.context);
+        let (mut report, secrets) = (conclude(self), &context.secrets);
+        judge(&mut report, secrets);
+        secrets.remove_from(&mut report);
+        redact_observations(&mut report.results, secrets);
+        // Only such reports are compared with others later.
+        if report.runs[0].basis.is_some() || !report.gate.is_empty() {
+            report.runs[0].fingerprints = secrets.fingerprints();
+        }
+        report
+    }
+}
+
+fn redact_observations(results: &mut [CaseResult], secrets: &Secrets) {
+    for result in results {
+        let repeats = result.repeats.iter_mut().map(|pass| &mut pass.observations);
+        for observations in repeats.chain([&mut result.observations]) {
+            if !observations.is_redacted() {
+                // What cannot be read back is dropped, since it may hold a secret.
+                let mut seen = observations.load().unwrap_or_default().to_vec();
+                secrets.remove_from(&mut seen);
+                *observations = seen.into();
+            }
+        }
     }
 }

@@ -13,6 +13,7 @@ mod container;
 mod exercise;
 mod exits;
 mod files;
+mod isolation;
 mod judge;
 mod ledger;
 mod link;

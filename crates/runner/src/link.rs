@@ -236,6 +236,7 @@ fn log_message(traffic: &Traffic) -> Option<String> {
 
 fn observer(server: Arc<Server>, watcher: SharedWatcher) -> Observer {
     Box::new(move |traffic| {
+        server.aftermath().observe(traffic);
         if let Some(watcher) = &mut *watcher.lock().unwrap_or_else(PoisonError::into_inner) {
             watcher.observe(traffic);
             if let Some(secret) =
@@ -263,8 +264,7 @@ fn announce(server: &Server, direction: Direction, frame: &Frame) {
     let id = json.get("id").map(|id| shown(id.to_string()));
     let method = json.str_at("method").map(|name| shown(name.to_owned()));
     let is_error = json.get("result").and_then(|result| result.get("isError"));
-    let mut message = WireMessage::new(direction, frame);
-    secrets.remove_from(&mut message);
+    let message = WireMessage::new(direction, frame);
     server.context.emit(Event::Wire {
         implementation: server.id(),
         message: &message,

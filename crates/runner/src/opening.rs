@@ -27,8 +27,6 @@ struct Way<'a> {
     route: Option<Route>,
     /// The process behind the route, if parity launched it.
     host: Option<Arc<Process>>,
-    /// Beside a first conversation in the same place.
-    second: bool,
 }
 
 /// A way that led nowhere.
@@ -69,7 +67,6 @@ impl Server {
             profile,
             route,
             host,
-            second: false,
         })?;
         link.own_process();
         Ok(link)
@@ -102,8 +99,7 @@ impl Server {
         };
         let scope = place.scope(self.id());
         let (url, _) = remote::address(remote, &scope).map_err(StartError::unavailable)?;
-        let mut launch = self.launch_in(place)?;
-        launch.marker = Some(place.state().to_owned());
+        let launch = self.launch_in(place)?;
         let started = remote::start(&launch, &url, self.startup_timeout()).await;
         started
             .map(|process| Some(Arc::new(process)))
@@ -116,11 +112,7 @@ impl Server {
             let endpoint = self.endpoint(remote, &scope, route)?;
             return Link::over_http(self, way.place, endpoint, way.host.clone(), way.profile);
         }
-        let mut launch = self.launch_in(way.place)?;
-        launch.marker = Some(match way.second {
-            true => way.place.other_marker(),
-            false => way.place.state().to_owned(),
-        });
+        let launch = self.launch_in(way.place)?;
         Link::spawn(self, way.place, &launch, way.profile).map_err(StartError::unavailable)
     }
 
@@ -174,7 +166,6 @@ impl Server {
                 profile,
                 route,
                 host: host.clone(),
-                second: false,
             };
             match self.open_way(&way, revision, may_nudge).await? {
                 Ok(mut connection) => {
@@ -313,7 +304,6 @@ impl Connection {
             profile,
             route,
             host,
-            second: true,
         };
         match server.open_way(&way, self.revision(), false).await? {
             Ok(connection) => same_revision(connection.with_tools().await?, self.revision()),

@@ -4,6 +4,7 @@ use std::sync::PoisonError;
 use mcp_parity_model::{Json, ServerRecord, excerpt, first_few, wildcard};
 
 use crate::Session;
+use crate::isolation::Plan;
 
 /// How many tools a notice names for one reason.
 const MAX_NAMED: usize = 20;
@@ -19,12 +20,26 @@ pub struct Permission {
     pub skip: Vec<String>,
 }
 
+/// What annotations must say of a tool for parity to call it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Required {
+    /// Every server is sealed, so no call can do harm.
+    Nothing,
+    /// The seal has openings that the user chose.
+    ReadOnly,
+    /// For a command that makes one call to a tool.
+    ReadOnlyAndNotOpenWorld,
+    /// For many made-up calls with no seal. To the protocol, a tool that does not say is open-world.
+    ReadOnlyAndClosedWorld,
+}
+
 /// Why a tool is not called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Restraint {
     NotReadOnly,
     OpenWorld,
+    NotClosedWorld,
     Filtered,
 }
 
@@ -34,6 +49,7 @@ impl Restraint {
         match self {
             Self::NotReadOnly => "not marked `readOnlyHint`",
             Self::OpenWorld => "marked `openWorldHint`",
+            Self::NotClosedWorld => "not marked `openWorldHint: false`",
             Self::Filtered => "filtered out",
         }
     }
@@ -65,23 +81,41 @@ impl Permission {
         tool: &str,
         definitions: impl IntoIterator<Item = &'a Json>,
     ) -> Result<(), Restraint> {
+        self.check_for(Required::ReadOnlyAndNotOpenWorld, tool, definitions)
+    }
+
+    fn check_for<'a>(
+        &self,
+        required: Required,
+        tool: &str,
+        definitions: impl IntoIterator<Item = &'a Json>,
+    ) -> Result<(), Restraint> {
         let named = |patterns: &[String]| patterns.iter().any(|pattern| wildcard(pattern, tool));
         if named(&self.skip) || !(self.only.is_empty() || named(&self.only)) {
             return Err(Restraint::Filtered);
         }
-        if named(&self.allow) {
+        if named(&self.allow) || required == Required::Nothing {
             return Ok(());
         }
         let definitions: Vec<_> = definitions.into_iter().collect();
-        let marked = |definition: &Json, hint| {
-            definition.get("annotations").and_then(|all| all.get(hint)) == Some(&Json::Bool(true))
+        let count = |hint, value| {
+            let hints = definitions
+                .iter()
+                .filter_map(|one| one.get("annotations")?.get(hint));
+            hints.filter(|said| **said == Json::Bool(value)).count()
         };
-        if definitions.is_empty() || !definitions.iter().all(|one| marked(one, "readOnlyHint")) {
-            Err(Restraint::NotReadOnly)
-        } else if definitions.iter().any(|one| marked(one, "openWorldHint")) {
-            Err(Restraint::OpenWorld)
-        } else {
-            Ok(())
+        if definitions.is_empty() || count("readOnlyHint", true) < definitions.len() {
+            return Err(Restraint::NotReadOnly);
+        }
+        match required {
+            Required::ReadOnly => Ok(()),
+            _ if count("openWorldHint", true) > 0 => Err(Restraint::OpenWorld),
+            Required::ReadOnlyAndClosedWorld
+                if count("openWorldHint", false) < definitions.len() =>
+            {
+                Err(Restraint::NotClosedWorld)
+            }
+            _ => Ok(()),
         }
     }
 }
@@ -105,14 +139,33 @@ impl LeftAlone {
 }
 
 impl Session {
-    /// Whether parity may call `tool` unasked, by [`Permission::check`]. If not, the report says
+    fn required(&self) -> Required {
+        if !self.settings().seals {
+            return Required::ReadOnlyAndNotOpenWorld;
+        }
+        let running = self
+            .servers
+            .iter()
+            .filter(|one| one.newest_ready_revision().is_some());
+        let plans = Vec::from_iter(running.filter_map(|one| Some(&one.isolation.get()?.plan)));
+        if plans.iter().any(|plan| plan.seal_name().is_none()) {
+            Required::ReadOnlyAndClosedWorld
+        } else if plans.into_iter().any(Plan::has_openings) {
+            Required::ReadOnly
+        } else {
+            Required::Nothing
+        }
+    }
+
+    /// Whether parity may call `tool` unasked. If not, the report says
     /// that the tool was left alone, and why.
     pub fn may_call<'a>(
         &self,
         tool: &str,
         definitions: impl IntoIterator<Item = &'a Json>,
     ) -> bool {
-        let Err(restraint) = self.settings().permission.check(tool, definitions) else {
+        let permission = &self.settings().permission;
+        let Err(restraint) = permission.check_for(self.required(), tool, definitions) else {
             return true;
         };
         let left_alone = &self.context.left_alone;

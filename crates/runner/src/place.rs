@@ -1,14 +1,15 @@
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use mcp_parity_model::{Json, Object, Texts};
-use mcp_parity_process::Leftover;
+use mcp_parity_process::{Daemons, Leftover, Sandbox};
 use mcp_parity_spec::{Implementation, Scope};
 use tokio::runtime::Handle;
 
 use crate::clearing::{Clearing, Remains};
 use crate::files::copy_tree;
+use crate::isolation::{Aftermath, Isolation, explain};
 use crate::port::Port;
 use crate::services::Services;
 
@@ -28,15 +29,19 @@ pub struct Place {
     /// Absent on a machine with no loopback address.
     pub(crate) port: Option<Port>,
     pub(crate) services: Services,
-    /// How many processes have been started beside the first.
-    others: AtomicUsize,
+    pub(crate) isolation: Arc<Isolation>,
+    /// Absent if there is neither a seal nor a view.
+    pub(crate) sandbox: Option<Arc<Sandbox>>,
+    pub(crate) aftermath: Arc<Mutex<Aftermath>>,
+    /// What its hooks left running.
+    daemons: Mutex<Daemons>,
     /// Absent once the place is being dropped.
     leftover: Option<Leftover>,
     pub(crate) clearing: Clearing,
 }
 
 impl Place {
-    pub(crate) fn new(fixture: Option<&Path>) -> io::Result<Self> {
+    pub(crate) fn new(fixture: Option<&Path>, isolation: Arc<Isolation>) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("parity-").rand_bytes(8);
         #[cfg(unix)]
@@ -49,7 +54,7 @@ impl Place {
             parent
         };
         let root = builder.tempdir_in(parent)?.keep();
-        let place = Self {
+        let mut place = Self {
             name: root
                 .file_name()
                 .unwrap_or_default()
@@ -59,7 +64,10 @@ impl Place {
             state: root.join("state").to_string_lossy().into_owned(),
             port: Port::free(),
             services: Services::default(),
-            others: AtomicUsize::new(0),
+            isolation,
+            sandbox: None,
+            aftermath: Arc::default(),
+            daemons: Mutex::default(),
             leftover: Some(Leftover::folder(&root)),
             clearing: Clearing::default(),
             root,
@@ -69,7 +77,12 @@ impl Place {
         if let Some(fixture) = fixture {
             copy_tree(fixture, place.workspace())?;
         }
+        place.sandbox = place.isolation.furnish(&place.root)?;
         Ok(place)
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.root
     }
 
     pub fn workspace(&self) -> &Path {
@@ -84,10 +97,15 @@ impl Place {
         &self.state
     }
 
-    /// A marker for a process beside the first. With the same one, stopping either would stop both.
-    pub(crate) fn other_marker(&self) -> String {
-        let number = self.others.fetch_add(1, Ordering::Relaxed) + 2;
-        format!("{}/{number}", self.state)
+    /// They end with the place, unless a teardown ends them first.
+    pub(crate) fn adopt(&self, daemons: Daemons) {
+        let mut own = self.daemons.lock().unwrap_or_else(PoisonError::into_inner);
+        own.append(daemons);
+    }
+
+    /// What its isolation may have to do with a start that failed.
+    pub(crate) fn explain_failure(&self) -> Vec<String> {
+        explain(&self.isolation.plan, self.sandbox.as_deref())
     }
 
     /// The template variables of a server that runs here.
@@ -185,7 +203,18 @@ fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) 
 
 impl Drop for Place {
     fn drop(&mut self) {
+        let mut aftermath = self
+            .aftermath
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        aftermath.add(&self.isolation.plan, self.sandbox.as_deref());
+        let daemons = self
+            .daemons
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner);
         let remains = Remains {
+            daemons: std::mem::take(daemons),
+            sandbox: self.sandbox.take(),
             services: std::mem::take(&mut self.services),
             root: std::mem::take(&mut self.root),
             leftover: self.leftover.take(),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use indexmap::IndexMap;
 use mcp_parity_model::{Event, Revision, ServerRecord, ServerStatus};
-use mcp_parity_process::{Launch, is_installed, run_task};
+use mcp_parity_process::{Daemons, Launch, is_installed, run_task};
 use mcp_parity_protocol::{Authorizer, Profile};
 use mcp_parity_rules::Watched;
 use mcp_parity_spec::{ClientSettings, Implementation, Scope, Template, TemplateError};
@@ -12,6 +12,7 @@ use mcp_parity_spec::{ClientSettings, Implementation, Scope, Template, TemplateE
 use crate::authorization::authorizer;
 use crate::clearing::Clearing;
 use crate::files::in_background;
+use crate::isolation::{Aftermath, Isolation};
 use crate::ledger::Ledger;
 use crate::remote::Route;
 use crate::session::Context;
@@ -30,6 +31,12 @@ pub struct Server {
     pub(crate) route: OnceLock<Route>,
     /// Absent for stdio.
     pub(crate) authorizer: Option<Result<Arc<dyn Authorizer>, mcp_parity_auth::Error>>,
+    /// Set once it is prepared.
+    pub(crate) isolation: OnceLock<Arc<Isolation>>,
+    /// Its places add to this as they are dropped.
+    aftermath: Arc<Mutex<Aftermath>>,
+    /// What `prepare` left running.
+    daemons: OnceLock<Daemons>,
     ledger: Mutex<Ledger>,
     clearing: Clearing,
 }
@@ -56,7 +63,13 @@ impl StartError {
         }
     }
 
+    /// Without the private paths of `place`, and with what its isolation may have to do with it.
     pub(crate) fn masked(mut self, place: &Place) -> Self {
+        if self.status != ServerStatus::Unauthorized && !self.other_revision {
+            for sentence in place.explain_failure() {
+                self.reason = format!("{}. {sentence}", self.reason.trim_end_matches('.'));
+            }
+        }
         place.mask(&mut self.reason, None);
         place.mask(&mut self.stderr, None);
         self
@@ -82,6 +95,9 @@ impl Server {
             context,
             lingers: OnceLock::new(),
             route: OnceLock::new(),
+            isolation: OnceLock::new(),
+            aftermath: Arc::default(),
+            daemons: OnceLock::new(),
             ledger: Mutex::default(),
             clearing: Clearing::default(),
         }
@@ -99,6 +115,12 @@ impl Server {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub(crate) fn aftermath(&self) -> MutexGuard<'_, Aftermath> {
+        self.aftermath
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// The newest revision under which it has been recorded as ready.
     pub fn newest_ready_revision(&self) -> Option<Revision> {
         let ledger = self.ledger();
@@ -113,7 +135,7 @@ impl Server {
         self.ledger().add(watched);
     }
 
-    /// Checks `requires`, and runs `prepare`.
+    /// Checks `requires`, runs `prepare`, and decides on its isolation.
     pub async fn prepare(&self) -> Result<(), StartError> {
         let Implementation {
             requires,
@@ -154,17 +176,19 @@ impl Server {
         if let Some(command) = prepare {
             let mut launch = Launch::new(command.render(&scope)?, cwd);
             launch.allowance = self.context.settings.allowance();
-            run_task(&launch, None).await.map_err(|error| {
+            let daemons = run_task(&launch, None).await.map_err(|error| {
                 let reason = format!("`prepare` failed: {error}");
                 StartError {
                     stderr: error.output,
                     ..StartError::unavailable(reason)
                 }
             })?;
+            self.daemons.get_or_init(|| daemons);
         }
         if let Some(container) = container {
             container::pull(container, cwd, &scope).await?;
         }
+        self.prepare_isolation().await?;
         self.context.emit(Event::Starting {
             implementation: self.id(),
         });
@@ -178,11 +202,14 @@ impl Server {
             .fixture
             .clone()
             .or_else(|| self.context.settings.fixture.clone());
-        let place = in_background(move || Place::new(fixture.as_deref())).await;
+        let unprepared = || StartError::unavailable("it has not been prepared");
+        let isolation = Arc::clone(self.isolation.get().ok_or_else(unprepared)?);
+        let place = in_background(move || Place::new(fixture.as_deref(), isolation)).await;
         let failed =
             |cause| StartError::unavailable(format!("its workspace could not be made: {cause}"));
         let mut place = place.map_err(failed)?;
         place.clearing = self.clearing.clone();
+        place.aftermath = Arc::clone(&self.aftermath);
         if !self.implementation.services.is_empty() {
             // An earlier place's services may hold a lock or a fixed port.
             self.clearing.finished().await;
@@ -195,8 +222,9 @@ impl Server {
     pub(crate) fn launch_in(&self, place: &Place) -> Result<Launch, StartError> {
         let scope = place.scope(self.id());
         let mut launch = render_launch(&self.implementation, &scope)?;
-        if let Some(container) = &self.implementation.container {
-            launch = container::enclose(container, launch, place, &scope)?;
+        match &self.implementation.container {
+            Some(container) => launch = container::enclose(container, launch, place, &scope)?,
+            None => place.isolation.apply(&mut launch, place, None),
         }
         let wrapper = rendered(&self.implementation.wrapper, &scope)?;
         launch.argv.splice(..0, wrapper);
@@ -206,10 +234,15 @@ impl Server {
 
     /// Whether its start could show it the folders of `place`.
     pub(crate) fn is_told_of(&self, place: &Place, profile: &Profile) -> bool {
-        let Ok(Launch { argv, env, .. }) = self.launch_in(place) else {
+        let (own, scope) = (&self.implementation, place.scope(self.id()));
+        let (Ok(Launch { mut argv, env, .. }), Ok(wrapper), None) = (
+            render_launch(own, &scope),
+            rendered(&own.wrapper, &scope),
+            &own.container,
+        ) else {
             return true;
         };
-        let scope = place.scope(self.id());
+        argv.extend(wrapper);
         let remote = self.implementation.remote.iter();
         let address = remote.flat_map(|remote| remote.headers.values().chain([&remote.url]));
         let mut told = (argv
@@ -240,6 +273,8 @@ impl Server {
         record.name.clone_from(&self.implementation.name);
         record.language.clone_from(&self.implementation.language);
         record.revision = revision;
+        let seal = self.isolation.get().and_then(|one| one.plan.seal_name());
+        record.seal = seal.map(str::to_owned);
         match started {
             Ok(connection) => {
                 record.transport = Some(connection.client().transport());

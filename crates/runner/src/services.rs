@@ -93,7 +93,7 @@ impl Server {
         Some((status, reason))
     }
 
-    fn needs(&self, service: &Service) -> bool {
+    pub(crate) fn needs(&self, service: &Service) -> bool {
         let in_run = self.context.settings.categories_in_run.as_ref();
         let expected = self.implementation().expected_categories.as_ref();
         let will_run = |category: &String| {
@@ -151,7 +151,8 @@ impl Server {
         let mut launch = launch_of(&service.command, &service.cwd, &service.env, &scope)
             .map_err(|cause| refused(&cause))?;
         launch.allowance = self.context.settings.allowance();
-        launch.marker = Some(format!("{}/{name}", place.state()));
+        place.sandbox.iter().for_each(|one| one.add_port(port));
+        place.isolation.apply(&mut launch, place, Some(name));
         let process = Process::spawn_service(&launch).map_err(|cause| refused(&cause))?;
         let name = name.clone();
         let running = &mut place.services.running;
@@ -220,10 +221,18 @@ async fn check(
                 Object::from_iter(names.map(|name| (name.to_owned(), text(name).into())))
             }));
         }
-        Readiness::File(path) => launch.cwd.join(path.render(scope)?).exists(),
+        Readiness::File(path) => {
+            let path = launch
+                .cwd
+                .canonicalize()
+                .unwrap_or_default()
+                .join(path.render(scope)?);
+            path.exists() || launch.sandbox.iter().any(|one| one.has_written(&path))
+        }
         Readiness::Run(command) => {
             let mut check = Launch::new(command.render(scope)?, &launch.cwd);
             check.env.clone_from(&launch.env);
+            check.sandbox.clone_from(&launch.sandbox);
             let passed = run_task(&check, None).await.is_ok();
             if !passed {
                 sleep(RUN_POLL).await;

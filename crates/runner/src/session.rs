@@ -38,10 +38,15 @@ impl Session {
     pub fn new(
         command: &str,
         implementations: Vec<Implementation>,
-        settings: Settings,
+        mut settings: Settings,
         listener: Listener,
         interrupt: CancellationToken,
     ) -> Result<Self, SettingsError> {
+        settings.seals = command == "diff";
+        // These two look at each server by itself.
+        if settings.compared.is_empty() && !["validate", "init"].contains(&command) {
+            settings.set_compared(&implementations);
+        }
         let judge = Judge::new(&settings.compare, &settings.accept)?;
         let mut run = Run::new(command);
         run.compare = settings.compare.clone();

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mcp_parity_model::{Accept, CompareSettings, Limit, Limits, Revision};
 use mcp_parity_process::Allowance;
-use mcp_parity_spec::Config;
+use mcp_parity_spec::{Config, Implementation};
 
 use crate::{Permission, Selection, SnapshotSettings};
 
@@ -45,6 +45,10 @@ pub struct Settings {
     pub newest: Revision,
     pub selection: Selection,
     pub permission: Permission,
+    /// Whether a server is sealed unless its own settings say otherwise.
+    pub(crate) seals: bool,
+    /// The servers that are compared: each one's id and, if parity starts it, its working folder.
+    pub(crate) compared: Vec<(String, Option<PathBuf>)>,
     pub recheck: Recheck,
     pub snapshots: SnapshotSettings,
     pub strict: bool,
@@ -80,6 +84,8 @@ impl Settings {
             newest: Revision::NEWEST,
             selection: Selection::default(),
             permission: Permission::default(),
+            seals: false,
+            compared: Vec::new(),
             recheck: match config.recheck {
                 None => Recheck::IfReadOnly,
                 Some(true) => Recheck::Allowed,
@@ -101,6 +107,13 @@ impl Settings {
             wire_log: false,
             rerun: None,
         }
+    }
+
+    /// Names all servers that are compared, where a session has only some of them.
+    pub fn set_compared<'a>(&mut self, servers: impl IntoIterator<Item = &'a Implementation>) {
+        let entry =
+            |one: &Implementation| (one.id.clone(), one.is_launched().then(|| one.cwd.clone()));
+        self.compared = servers.into_iter().map(entry).collect();
     }
 
     pub(crate) fn allowance(&self) -> Allowance {

@@ -1,7 +1,7 @@
 //! The side of a session that a command uses when it makes up its cases as it goes.
 
 use futures_util::future::join_all;
-use mcp_parity_model::{CaseResult, Comparison, Event, Observations, Report, ServerStatus, Texts};
+use mcp_parity_model::{CaseResult, Comparison, Event, Report, ServerStatus, Texts};
 use tokio_util::sync::CancellationToken;
 
 use crate::cases::Panel;
@@ -58,7 +58,7 @@ impl Session {
         &mut self.judge
     }
 
-    /// The report so far.
+    /// The report so far, with its secrets still in.
     pub fn report_mut(&mut self) -> &mut Report {
         &mut self.report
     }
@@ -68,20 +68,18 @@ impl Session {
         self.context.interrupt.clone()
     }
 
-    /// `event` must hold no secret: see [`Self::redact`].
     pub fn emit(&self, event: Event<'_>) {
         self.context.emit(event);
     }
 
-    /// Removes secrets.
+    /// Removes secrets from what leaves the session neither as an event nor in the report.
     pub fn redact(&self, item: &mut impl Texts) {
         self.context.secrets.remove_from(item);
     }
 
     /// Adds a notice to the report, and announces it.
     pub fn notify(&mut self, notice: impl Into<String>) {
-        let mut notice = notice.into();
-        self.redact(&mut notice);
+        let notice = notice.into();
         self.emit(Event::Notice(&notice));
         self.add_notice(notice);
     }
@@ -92,21 +90,11 @@ impl Session {
         self.notify(reason);
     }
 
-    /// Adds a judged case to the report, less its secrets, and announces it.
-    pub fn keep_case(&mut self, mut case: Comparison, mut results: Vec<CaseResult>) {
-        self.redact(&mut case);
+    /// Adds a judged case to the report, and announces it.
+    pub fn keep_case(&mut self, case: Comparison, mut results: Vec<CaseResult>) {
         for result in &mut results {
             (result.test_case, result.case_id) = (case.test_case.clone(), case.case_id.clone());
-            trim_evidence(result, &case, &self.context.secrets);
-            let repeats = result.repeats.iter_mut().map(|pass| &mut pass.observations);
-            for observations in repeats.chain([&mut result.observations]) {
-                let mut seen = observations
-                    .load()
-                    .map(|seen| seen.to_vec())
-                    .unwrap_or_default();
-                self.redact(&mut seen);
-                *observations = Observations::from(seen);
-            }
+            trim_evidence(result, &case);
         }
         self.emit(Event::CaseJudged {
             comparison: &case,

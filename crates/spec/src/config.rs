@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use mcp_parity_model::{Accept, Bound, CompareSettings, Limits, Object, Position, Transport};
 
 use crate::{
-    CommandLine, Container, FailsWhen, Mistakes, OAuthSettings, Service, Spec, Template, command,
-    load, paths, read,
+    CommandLine, Container, FailsWhen, IsolationSettings, Mistakes, OAuthSettings, Service, Spec,
+    Template, command, load, paths, read,
 };
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];
@@ -24,6 +24,8 @@ pub struct Config {
     pub recheck: Option<bool>,
     pub max_concurrent_implementations: Option<usize>,
     pub max_concurrent_tests: Option<usize>,
+    /// For servers that are named outside the file. Its own have these already.
+    pub isolation: IsolationSettings,
     pub implementations: Vec<Implementation>,
     pub compare: CompareSettings,
     pub accept: Vec<Accept>,
@@ -97,6 +99,7 @@ pub struct Implementation {
     /// Words in front of `command`, such as a sandbox.
     pub wrapper: Vec<Template>,
     pub container: Option<Container>,
+    pub isolation: IsolationSettings,
     /// In the order in which they start.
     pub services: Vec<Service>,
     /// Absent for a server that speaks on stdio.
@@ -129,6 +132,7 @@ impl Implementation {
             command,
             wrapper: Vec::new(),
             container: None,
+            isolation: IsolationSettings::default(),
             services: Vec::new(),
             remote: None,
             env: IndexMap::new(),

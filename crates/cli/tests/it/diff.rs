@@ -177,9 +177,10 @@ fn the_suggested_entry_accepts_the_whole_cause_and_is_not_stale_in_test() {
 }
 
 #[test]
-fn a_tool_that_is_not_read_only_is_never_called_unasked() {
+fn without_the_seal_a_tool_that_is_not_read_only_is_never_called_unasked() {
     let project = Project::empty();
-    let servers = "'a=test-server --root {{ workspace }}' 'b=test-server --root {{ workspace }}'";
+    let servers =
+        "--no-seal 'a=test-server --root {{ workspace }}' 'b=test-server --root {{ workspace }}'";
     let run =
         diff(&project, &format!("{servers} --max-calls 8")).says(&["Left alone", "write_file"]);
     let listed = items(&run.server("a")["tools"]);
@@ -211,6 +212,19 @@ fn a_tool_that_is_not_read_only_is_never_called_unasked() {
 }
 
 #[test]
+fn without_the_seal_a_read_only_tool_must_also_say_that_it_is_closed_world() {
+    let project = Project::empty().file("names.py", NAMES);
+    let run = diff(
+        &project,
+        "--no-seal 'a=python3 names.py' 'b=python3 names.py'",
+    );
+    run.exits(2).says(&[
+        "not sealed, since the seal is switched off",
+        "Left alone, as not marked `openWorldHint: false`: read, size, stat.",
+    ]);
+}
+
+#[test]
 fn each_servers_schema_gives_inputs() {
     let servers = "'a=test-server' 'b=test-server --rename-arg text=body'";
     let arguments = format!("{servers} --tools write_file --allow-tools write_file --max-calls 10");
@@ -223,7 +237,7 @@ fn each_servers_schema_gives_inputs() {
 fn an_empty_store_is_inconclusive_and_a_divergence_keeps_the_call_that_it_needs() {
     let project = Project::empty().file("store.py", STORE);
     let servers = "'a=python3 store.py' 'b=python3 store.py lower'";
-    let run = diff(&project, servers)
+    let run = diff(&project, &format!("{servers} --skip-tools put"))
         .exits(2)
         .says(&["all empty", "--fixture"]);
     assert_eq!(explored(&run, "keys")["verdict"], "inconclusive");
@@ -234,7 +248,7 @@ fn an_empty_store_is_inconclusive_and_a_divergence_keeps_the_call_that_it_needs(
 
     let run = diff(
         &project,
-        &format!("{servers} --allow-tools put --tools put,keys --save found"),
+        &format!("{servers} --tools put,keys --save found"),
     )
     .exits(1);
     let steps = items(&run.report["comparisons"][0]["steps"]);
@@ -274,10 +288,7 @@ fn lists_that_break_off_alike_do_not_agree() {
     let project = Project::empty().file("store.py", STORE);
     let run = |flag| {
         let servers = format!("'a=python3 store.py {flag}' 'b=python3 store.py {flag}'");
-        diff(
-            &project,
-            &format!("{servers} --allow-tools put --max-calls 8"),
-        )
+        diff(&project, &format!("{servers} --max-calls 8"))
     };
     run("").exits(0);
     run("paged")
@@ -296,7 +307,7 @@ fn a_tool_outside_the_expected_categories_is_neither_missed_nor_called() {
             .configure_server("b", "expectedCategories: [text]")
             .configure_server("c", &format!("expectedCategories: [{categories}]"))
     };
-    let (lenient, arguments) = (project("text"), "--tools add,echo --max-calls 1");
+    let (lenient, arguments) = (project("text"), "--no-seal --tools add,echo --max-calls 1");
     let run = diff(&lenient, arguments).exits(0);
     run.says(&["Not compared on c, as outside its `expectedCategories`: add."]);
     assert!(lenient.was_sent(r#""name":"echo""#) && !lenient.was_sent(r#""name":"add""#));

@@ -36,6 +36,8 @@ mod record;
 mod reports;
 mod revisions;
 mod scenarios;
+#[cfg(target_os = "linux")]
+mod seal;
 mod secrets;
 mod servers;
 mod services;

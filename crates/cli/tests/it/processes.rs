@@ -172,3 +172,33 @@ fn implementations_run_at_once_unless_limited() {
     let run = Project::new(&["a", "b"], exclusive).test("--parallel-impls 1");
     assert_eq!(run.exits(0).verdicts(), ["agree"]);
 }
+
+/// `finish` checks that every child in the journal is gone.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_daemon_serves_the_run_and_ends_with_it() {
+    let daemon = r#"
+        env -i setsid sh -c 'trap "" TERM; echo $$ > "$0"; exec sleep 300' "$PROJECT/$1" >/dev/null 2>&1 &
+        until [ -s "$PROJECT/$1" ]; do sleep 0.01; done
+        echo "child $(cat "$PROJECT/$1")" >> "$PARITY_TEST_JOURNAL"
+    "#;
+    let spec = "
+        tool: pid
+        beforeAll: [{ run: sh $PROJECT/daemon.sh hook }]
+        cases:
+          - name: all still run
+            setup: [{ run: 'cd $PROJECT; kill -0 $(cat prepare hook server)' }]
+    ";
+    let config = "
+        implementations:
+          a:
+            prepare: sh daemon.sh prepare
+            command: sh -c 'sh daemon.sh server </dev/null; exec test-server'
+    ";
+    let project = Project::empty()
+        .file("daemon.sh", daemon)
+        .file("spec.yaml", spec)
+        .file("parity.yaml", config);
+    assert_eq!(project.test("spec.yaml").statuses(), ["passed"]);
+    assert_eq!(project.journal("child").len(), 3);
+}

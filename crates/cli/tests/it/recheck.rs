@@ -148,7 +148,7 @@ fn a_volatile_value_does_not_trip_fail_fast() {
 #[test]
 fn a_server_that_starts_only_once_leaves_the_divergence_standing() {
     let once = "b=sh -c 'mkdir started && exec test-server'";
-    let run = Project::new(&["a"], PID).test(&format!(r#"--server a --server "{once}""#));
+    let run = Project::new(&["a"], PID).test(&format!(r#"--no-seal --server a --server "{once}""#));
     let run = run.exits(3).says(&["b could not be started again"]);
     assert_eq!(run.verdicts(), ["diverge"]);
 }

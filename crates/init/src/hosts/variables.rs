@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 
 use mcp_parity_model::Json;
-use mcp_parity_runner::is_secret_name;
+use mcp_parity_secrets::is_secret_name;
 use mcp_parity_spec::{Template, escape_templates, server_template};
 use regex::{Captures, Regex};
 

@@ -8,25 +8,23 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use super::Member;
-use crate::Launch;
 
 /// When each process started, as of the last search, so that the machine's older processes are
 /// read only once. The key is its id and its folder's inode, since an id may be used again.
 static STARTS: Mutex<BTreeMap<(u32, u64), u64>> = Mutex::new(BTreeMap::new());
 
-#[derive(Debug)]
-pub(super) struct Search {
-    group: u32,
-    /// When the leader started, in clock ticks. No older process can be a member.
-    since: u64,
-    /// The environment entry that the leader's descendants inherit.
-    marker: Option<String>,
+/// Names one process, also after its id has passed to another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct ProcessId {
+    pub(crate) pid: u32,
+    /// In clock ticks since the machine started.
+    started: u64,
 }
 
 struct Stat {
     name: String,
     state: char,
-    group: u32,
+    parent: u32,
     started: u64,
 }
 
@@ -36,51 +34,58 @@ impl Stat {
     }
 }
 
-impl Search {
-    pub(super) fn new(leader: u32, marker: Option<&str>) -> Self {
-        Self {
-            group: leader,
-            since: stat(leader).map_or(0, |stat| stat.started),
-            marker: marker.map(|value| format!("{}={value}", Launch::MARKER)),
-        }
+impl ProcessId {
+    pub(crate) fn of(pid: u32) -> Option<Self> {
+        stat(pid).map(|Stat { started, .. }| Self { pid, started })
     }
 
-    pub(super) fn members(&self) -> Vec<Member> {
-        let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-        let keys = entries
-            .filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.ino())));
-        let mut starts = STARTS.lock().unwrap_or_else(PoisonError::into_inner);
-        let (known, mut members) = (std::mem::take(&mut *starts), Vec::new());
-        for key @ (pid, _) in keys {
-            if let Some(started) = known.get(&key).filter(|started| **started < self.since) {
-                starts.insert(key, *started);
-            } else if let Some(stat) = stat(pid) {
-                starts.insert(key, stat.started);
-                members.extend(self.member(pid, stat));
+    /// The parent of the process or thread `pid`, then the parent's parent, and so on.
+    pub(crate) fn ancestors(pid: u32) -> impl Iterator<Item = Self> {
+        let parent = |(_, child): &(u32, Stat)| Some((child.parent, stat(child.parent)?));
+        let line = std::iter::successors(stat(pid).map(|stat| (pid, stat)), parent);
+        line.skip(1)
+            .map(|(pid, Stat { started, .. })| Self { pid, started })
+    }
+
+    /// Its living children, their children, and so on.
+    pub(crate) fn descendants(self) -> Vec<Member> {
+        if Self::of(self.pid) != Some(self) {
+            return Vec::new();
+        }
+        let mut children = BTreeMap::<_, Vec<_>>::new();
+        for (pid, stat) in started_since(self.started) {
+            children.entry(stat.parent).or_default().push((pid, stat));
+        }
+        let (mut parents, mut members) = (vec![self.pid], Vec::new());
+        while let Some(parent) = parents.pop() {
+            for (pid, stat) in children.remove(&parent).unwrap_or_default() {
+                parents.push(pid);
+                if !matches!(stat.state, 'Z' | 'X') {
+                    let busy = stat.is_busy() || has_busy_thread(pid);
+                    let name = stat.name;
+                    members.push(Member { pid, name, busy });
+                }
             }
         }
         members
     }
+}
 
-    fn member(&self, pid: u32, stat: Stat) -> Option<Member> {
-        let belongs = !matches!(stat.state, 'Z' | 'X')
-            && stat.started >= self.since
-            && (stat.group == self.group || self.marked(pid));
-        belongs.then(|| Member {
-            pid,
-            busy: stat.is_busy() || has_busy_thread(pid),
-            name: stat.name,
-        })
+fn started_since(since: u64) -> Vec<(u32, Stat)> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    let keys =
+        entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.ino())));
+    let mut starts = STARTS.lock().unwrap_or_else(PoisonError::into_inner);
+    let (known, mut found) = (std::mem::take(&mut *starts), Vec::new());
+    for key @ (pid, _) in keys {
+        if let Some(started) = known.get(&key).filter(|started| **started < since) {
+            starts.insert(key, *started);
+        } else if let Some(stat) = stat(pid) {
+            starts.insert(key, stat.started);
+            found.push((pid, stat));
+        }
     }
-
-    fn marked(&self, pid: u32) -> bool {
-        self.marker.as_ref().is_some_and(|marker| {
-            let environment = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
-            environment
-                .split(|byte| *byte == 0)
-                .any(|entry| entry == marker.as_bytes())
-        })
-    }
+    found
 }
 
 /// A process's own state is that of its first thread, which may only wait for the others.
@@ -108,8 +113,8 @@ fn read_stat(path: &Path) -> Option<Stat> {
     Some(Stat {
         name: name.to_owned(),
         state: fields.next()?.chars().next()?,
-        group: fields.nth(1)?.parse().ok()?,
-        started: fields.nth(16)?.parse().ok()?,
+        parent: fields.next()?.parse().ok()?,
+        started: fields.nth(17)?.parse().ok()?,
     })
 }
 

@@ -2,27 +2,30 @@
 
 use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 use crate::Leftover;
 
 #[cfg(target_os = "linux")]
-mod linux;
+pub(crate) mod linux;
 mod memory;
+
+const POLL: Duration = Duration::from_millis(5);
 
 /// Dropping it kills whatever is left.
 #[derive(Debug)]
 pub(crate) struct Tree {
     leader: u32,
-    /// Absent once it is empty or killed. Its group id and its marker may pass to another tree then.
+    /// Absent once it is empty or killed. Its group id may pass to another tree then.
     leftover: Mutex<Option<Leftover>>,
     #[cfg(target_os = "linux")]
-    search: linux::Search,
+    supervisor: crate::supervisor::Supervisor,
 }
 
 /// A living process of a tree.
 #[derive(Debug)]
 pub(crate) struct Member {
-    pid: u32,
+    pub(crate) pid: u32,
     name: String,
     /// Running, or waiting only for a processor or the disk.
     pub(crate) busy: bool,
@@ -50,14 +53,19 @@ impl Force {
 }
 
 impl Tree {
-    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-    pub(crate) fn new(leader: u32, marker: Option<&str>) -> Self {
+    #[cfg(target_os = "linux")]
+    pub(crate) fn new(leader: u32, supervisor: crate::supervisor::Supervisor) -> Self {
         Self {
             leader,
-            leftover: Mutex::new(Some(Leftover::group(leader))),
-            #[cfg(target_os = "linux")]
-            search: linux::Search::new(leader, marker),
+            leftover: Mutex::new(Some(Leftover::supervisor(supervisor.id().pid))),
+            supervisor,
         }
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    pub(crate) fn new(leader: u32) -> Self {
+        let leftover = Mutex::new(Some(Leftover::group(leader)));
+        Self { leader, leftover }
     }
 
     fn leftover(&self) -> MutexGuard<'_, Option<Leftover>> {
@@ -79,7 +87,7 @@ impl Tree {
 
     #[cfg(target_os = "linux")]
     fn find_members(&self) -> Vec<Member> {
-        self.search.members()
+        self.supervisor.id().descendants()
     }
 
     /// Without `/proc`, only the group as a whole can be seen.
@@ -128,23 +136,48 @@ impl Tree {
         }
     }
 
+    /// Sends SIGTERM, and SIGKILL to what is left after `grace`.
+    pub(crate) fn end_blocking(&self, grace: Duration) {
+        self.signal(Force::Terminate);
+        let began = Instant::now();
+        while !self.members().is_empty() && began.elapsed() < grace {
+            std::thread::sleep(POLL);
+        }
+        self.signal(Force::Kill);
+    }
+
+    /// Kills the leader's process group, and spares the daemons that have left it.
+    pub(crate) fn kill_group(&self) {
+        let mut members = self.members();
+        #[cfg(unix)]
+        members.retain(|member| !self.has_left_group(member));
+        if !members.is_empty() {
+            self.signal_members(&members, Force::Kill);
+        }
+    }
+
+    #[cfg(unix)]
+    fn has_left_group(&self, member: &Member) -> bool {
+        let group = rustix::process::getpgid(pid(member.pid));
+        group.is_ok_and(|group| Some(group) != pid(self.leader))
+    }
+
     #[cfg(unix)]
     fn signal_members(&self, members: &[Member], force: Force) {
-        use rustix::process::{Signal, getpgid, kill_process, kill_process_group};
+        use rustix::process::{Signal, kill_process, kill_process_group};
 
         let signal = match force {
             Force::Terminate => Signal::TERM,
             Force::Kill => Signal::KILL,
         };
-        let Some(group) = pid(self.leader) else {
-            return;
-        };
-        // An error means that the process is already gone.
-        let _ = kill_process_group(group, signal);
-        for member in members.iter().filter_map(|member| pid(member.pid)) {
-            if getpgid(Some(member)).is_ok_and(|its_group| its_group != group) {
-                let _ = kill_process(member, signal);
-            }
+        let (outside, inside): (Vec<_>, Vec<_>) =
+            members.iter().partition(|one| self.has_left_group(one));
+        // An error means that the process is already gone. An empty group's id may be another's.
+        if let Some(group) = pid(self.leader).filter(|_| !inside.is_empty()) {
+            let _ = kill_process_group(group, signal);
+        }
+        for member in outside.iter().filter_map(|member| pid(member.pid)) {
+            let _ = kill_process(member, signal);
         }
     }
 
@@ -158,7 +191,7 @@ impl Tree {
 }
 
 #[cfg(unix)]
-fn pid(id: u32) -> Option<rustix::process::Pid> {
+pub(crate) fn pid(id: u32) -> Option<rustix::process::Pid> {
     rustix::process::Pid::from_raw(i32::try_from(id).ok()?)
 }
 

@@ -19,8 +19,7 @@ pub struct Leftover {
 }
 
 impl Leftover {
-    /// A folder of this process's own making. On Linux, whatever has a path in it for a
-    /// [marker](crate::Launch::marker) is ended first.
+    /// A folder of this process's own making.
     pub fn folder(path: &Path) -> Self {
         // The watchdog has another current folder.
         let path = std::path::absolute(path).unwrap_or_default();
@@ -32,6 +31,13 @@ impl Leftover {
         Self::new("process", [pid.to_string()])
     }
 
+    /// It ends its tree by itself. The watchdog waits for that before it removes the folders.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn supervisor(pid: u32) -> Self {
+        Self::new("supervisor", [pid.to_string()])
+    }
+
+    #[cfg(not(target_os = "linux"))]
     pub(crate) fn group(leader: u32) -> Self {
         Self::new("group", [leader.to_string()])
     }

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Read from a pipe, which then brings a function `leftoverN` for each thing to clear away. Each
-# calls `group`, `process`, `removal` or `folder`. The pipe ends when parity does, however it ends.
+# calls one of the functions below. The pipe ends when parity does, however it ends.
 
 set +eu
 slots=0
@@ -16,26 +16,16 @@ group() { send "-$1"; }
 
 process() { send "$1"; }
 
+supervisor() { kill -s 0 "$1" && alive=yes; }
+
 removal() { [ "$phase" != removal ] || "$@"; }
 
 folder() {
-  # An empty path would be the start of every marker.
-  [ -n "$1" ] || return
-  case $phase in
-    TERM | KILL)
-      # To grep, a line break would make two patterns, and each would match too much.
-      [ "$(printf '%s\n' "$1" | wc -l)" -eq 1 ] || return
-      # shellcheck disable=SC2013 # These paths hold no space.
-      for file in $(LC_ALL=C grep -lsF "PARITY_STATE=$1/" /proc/[0-9]*/environ); do
-        file=${file#/proc/}
-        send "${file%/environ}"
-      done
-      ;;
-    folder) rm -rf -- "$1" || { chmod -R u+rwx -- "$1" && rm -rf -- "$1"; } ;;
-  esac
+  [ "$phase" = folder ] || return
+  rm -rf -- "$1" || { chmod -R u+rwx -- "$1" && rm -rf -- "$1"; }
 }
 
-# Fails if it signalled nothing.
+# Fails if no process was left.
 pass() {
   phase=$1 alive='' slot=0
   while [ "$slot" -lt "$slots" ]; do

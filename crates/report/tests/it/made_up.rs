@@ -32,6 +32,7 @@ pub(crate) fn report(command: &str, ids: &[&str], exit: Exit) -> Report {
         let mut server = ServerRecord::new(id, &format!("./{id}-server"), ServerStatus::Ready);
         server.revision = Some(Revision::V2025_11_25);
         server.startup = Some(41.2);
+        server.seal = Some("namespaces".to_owned());
         server.server_info = Some(json(r#"{"name":"tools","version":"1.2.0"}"#));
         server.tools = vec![json(r#"{"name":"add"}"#)];
         run.servers.push(server);

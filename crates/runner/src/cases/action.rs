@@ -68,10 +68,8 @@ impl Attempt<'_> {
                 let shown = excerpt(&shell_words::join(&argv), 200);
                 let mut launch = Launch::new(argv, confine(&self.dir, ".", LastLink::Follow)?);
                 launch.allowance = self.stage.server.context.settings.allowance();
-                // For the watchdog alone: a daemon that a hook starts is its teardown's to stop.
-                let marker = format!("{}/hook", self.stage.place.state());
-                launch.env.push((Launch::MARKER.to_owned(), marker));
                 let ran = run_task(&launch, Some(self.timeout(timeout))).await;
+                let ran = ran.map(|daemons| self.stage.place.adopt(daemons));
                 ran.map_err(|error| {
                     format!("{shown}: {error}\n{}", error.output)
                         .trim_end()

@@ -194,6 +194,7 @@ impl Collector<'_> {
         let (mut has_changed, mut has_failed) = (false, false);
         for (lane, mut run) in runs {
             let result = &mut results[lane];
+            // The first pass has lost its secrets already.
             context.secrets.remove_from(&mut run.observations);
             let first = result.observations.load();
             has_changed |= first.is_ok_and(|first| *first != *run.observations);

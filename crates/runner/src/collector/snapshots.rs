@@ -3,6 +3,7 @@
 //! A snapshot is compared as one more implementation would be, so `compare` and `accept` apply.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use mcp_parity_diff::{Framing, Side, pictured, variations};
@@ -10,6 +11,7 @@ use mcp_parity_model::{
     CaseResult, CompareSettings, Comparison, Difference, Failure, Json, Observation, Status,
     Verdict,
 };
+use mcp_parity_secrets::{Fingerprints, Secrets, marks_in};
 use mcp_parity_spec::{Case, Snapshot, Spec};
 
 use super::Collector;
@@ -41,7 +43,19 @@ struct Subject<'a> {
 /// What one implementation, which met every other expectation, answered in each pass.
 struct Witness {
     result: CaseResult,
+    /// With their secrets still in.
     passes: Vec<(Observation, DateTime<Utc>, DateTime<Utc>)>,
+}
+
+impl Witness {
+    fn without(&self, secrets: &Secrets) -> Self {
+        let passes = self.passes.iter();
+        let passes = passes.map(|(seen, started, ended)| (secrets.removed(seen), *started, *ended));
+        Self {
+            result: self.result.clone(),
+            passes: passes.collect(),
+        }
+    }
 }
 
 impl Collector<'_> {
@@ -136,7 +150,6 @@ impl Collector<'_> {
         let passes = passes.filter_map(|(observations, started, milliseconds)| {
             let mut seen = observations.load().ok()?.get(step)?.clone();
             seen.files.clear();
-            self.session.context.secrets.remove_from(&mut seen);
             let took = TimeDelta::microseconds((milliseconds * 1000.0) as i64);
             Some((seen, started, started + took))
         });
@@ -189,7 +202,7 @@ impl Collector<'_> {
         // Which of them an `accept` entry sets aside is found by trying.
         let mut is_steady = false;
         for source in &sources {
-            let new = take(subject, source)?;
+            let new = take(subject, &source.without(&self.session.context.secrets))?;
             if !self.suits(subject, &new, &[source]) {
                 continue;
             }
@@ -214,8 +227,27 @@ impl Collector<'_> {
         })
     }
 
-    /// Those of the first pass that has any.
+    /// The run that wrote the snapshot may have known other secrets than this one. So an answer
+    /// also matches if it does once only the snapshot's own secrets are removed, from both.
     fn mismatches(
+        &mut self,
+        subject: &Subject<'_>,
+        stored: &Json,
+        witness: &Witness,
+    ) -> Result<Vec<Failure>, String> {
+        let context = Arc::clone(&self.session.context);
+        let as_written = self.differences(subject, stored, &witness.without(&context.secrets));
+        if as_written.as_ref().is_ok_and(Vec::is_empty) {
+            return as_written;
+        }
+        let mut stored = stored.clone();
+        let own = (context.secrets).behind(&marks_in(&mut stored), &Fingerprints::new());
+        own.remove_from(&mut stored);
+        self.differences(subject, &stored, &witness.without(&own))
+    }
+
+    /// Those of the first pass that has any.
+    fn differences(
         &mut self,
         subject: &Subject<'_>,
         stored: &Json,

@@ -277,7 +277,10 @@ mod tests {
 
     #[test]
     fn every_kind_of_change_is_seen_and_nothing_else() {
-        let (place, limits) = (Place::new(None).unwrap(), &Limits::DEFAULT);
+        let (place, limits) = (
+            Place::new(None, Default::default()).unwrap(),
+            &Limits::DEFAULT,
+        );
         let dir = place.workspace().join("case");
         fs::create_dir(&dir).unwrap();
         for name in ["same", "edited", "chmodded", "removed"] {

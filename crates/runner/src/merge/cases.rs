@@ -5,12 +5,12 @@ use std::collections::HashMap;
 use std::io;
 
 use mcp_parity_model::{CaseResult, Comparison, Revision, Status, Texts, Verdict};
+use mcp_parity_secrets::{has_unidentified_mark, identify};
 
 use super::fit::{Layout, Round};
 use super::{MergeError, Part};
 use crate::Judge;
 use crate::collector::may_be_volatile;
-use crate::secrets::REDACTED;
 
 type Held<'a> = HashMap<(Option<Revision>, &'a str), (&'a Comparison, &'a [CaseResult])>;
 
@@ -18,7 +18,7 @@ pub(super) struct Cases<'a> {
     parts: &'a [Part],
     /// The cases of each part, by revision and id.
     held: Vec<Held<'a>>,
-    /// How many diverge with a removed secret in them.
+    /// How many diverge with a removed secret in them that has no fingerprint.
     with_secrets: usize,
     /// How many diverge where a second pass might have cleared them.
     unrepeated: usize,
@@ -75,9 +75,10 @@ impl<'a> Cases<'a> {
         // A run that had them all compared them with their secrets still in, which is better.
         let sources = Vec::from_iter(found.iter().flatten().map(|(source, ..)| *source));
         if sources.iter().any(|other| *other != source) {
-            self.compare(judge, &mut case, &results).map_err(|cause| {
-                MergeError::damaged(format!("`{case_id}` could not be compared: {cause}"))
-            })?;
+            self.compare(judge, &mut case, &results, &found)
+                .map_err(|cause| {
+                    MergeError::damaged(format!("`{case_id}` could not be compared: {cause}"))
+                })?;
             let went_wrong = case.verdict.fails() || results.iter().any(|of| of.status.fails());
             case.rerun = went_wrong.then(|| self.rerun(&sources, &case));
         }
@@ -93,14 +94,18 @@ impl<'a> Cases<'a> {
         judge: &mut Judge,
         case: &mut Comparison,
         results: &[CaseResult],
+        found: &[Option<(usize, &Comparison, &CaseResult)>],
     ) -> io::Result<()> {
         let (mut sides, mut has_secret) = (Vec::new(), false);
-        for result in results.iter().filter(|of| of.status != Status::Skipped) {
+        for (result, held) in results.iter().zip(found) {
+            let Some((source, ..)) = held.filter(|_| result.status != Status::Skipped) else {
+                continue;
+            };
             let mut side = result.clone();
             let repeats = side.repeats.iter_mut().map(|pass| &mut pass.observations);
             for observations in [&mut side.observations].into_iter().chain(repeats) {
                 let mut seen = observations.load()?.to_vec();
-                has_secret |= keep_apart(&result.implementation, &mut seen);
+                has_secret |= keep_apart(&self.parts[source], &result.implementation, &mut seen);
                 *observations = seen.into();
             }
             if !side.observations.load()?.is_empty() {
@@ -148,8 +153,9 @@ impl<'a> Cases<'a> {
         let counts = [
             (
                 self.with_secrets,
-                "a secret was removed from the answers. What was removed agrees with nothing: \
-                 `ignore` its path, or run the implementations together.",
+                "a secret was removed from the answers. One that could be guessed has no \
+                 fingerprint, and agrees with nothing: `ignore` its path, or run the \
+                 implementations together.",
             ),
             (
                 self.unrepeated,
@@ -169,15 +175,14 @@ fn unspoken(run: &str, id: &str, case: &Comparison) -> CaseResult {
     result
 }
 
-/// Puts the implementation's id into what stands for each secret, since two secrets of one name
-/// need not be equal. Tells whether there was any.
-pub(super) fn keep_apart(id: &str, item: &mut impl Texts) -> bool {
+/// Two secrets of one name need not be equal, so each mark gets its fingerprint, or else the
+/// implementation's id. Tells whether any got the id.
+pub(super) fn keep_apart(part: &Part, id: &str, item: &mut impl Texts) -> bool {
+    identify(item, &part.run.fingerprints, &format!("{id}'s "));
     let found = Cell::new(false);
     item.rewrite(&|text| {
-        text.contains(REDACTED).then(|| {
-            found.set(true);
-            text.replace(REDACTED, &format!("{REDACTED}{id}'s "))
-        })
+        found.update(|found| found || has_unidentified_mark(text));
+        None
     });
     found.get()
 }

@@ -126,7 +126,7 @@ fn line_ups(parts: &[Part], layout: &Layout, round: &Round) -> Vec<Vec<ServerRec
         let servers = sources.filter_map(|(id, own)| {
             let part = &parts[*own.get(shard).or(own.first())?];
             let mut server = part.server(id, round.revision)?.clone();
-            keep_apart(id, &mut server.tools);
+            keep_apart(part, id, &mut server.tools);
             Some(server)
         });
         servers.collect()

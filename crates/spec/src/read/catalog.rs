@@ -5,6 +5,7 @@ use std::path::Path;
 use super::Reader;
 use super::config::IMPLEMENTATION_KEYS;
 use super::config::implementation_names;
+use super::isolation::ISOLATION_KEYS;
 use crate::catalog::parse_link;
 use crate::yaml::{self, Entry, Node, Source};
 use crate::{Catalog, Listing, Mistakes, check_id, parse_base_url};
@@ -59,7 +60,7 @@ impl Reader<'_> {
 
     fn listing(&mut self, entry: &Entry) -> Option<Listing> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
-        let keys = [LISTING_KEYS, IMPLEMENTATION_KEYS];
+        let keys = [LISTING_KEYS, IMPLEMENTATION_KEYS, ISOLATION_KEYS];
         let fields = self.fields(&entry.node, "a server", &keys)?;
         let help = "a catalog runs no specs; remove it";
         self.forbid(&fields, &["expectedCategories"], "servers", help);

@@ -9,6 +9,7 @@ use mcp_parity_model::{Limits, Transport};
 
 use super::Reader;
 use super::fields::Fields;
+use super::isolation::ISOLATION_KEYS;
 use crate::command::split_words;
 use crate::template::SERVER_NAMES;
 use crate::yaml::{self, Entry, Node, Source};
@@ -78,16 +79,22 @@ pub(crate) fn config_file(path: &Path, limits: &Limits) -> Result<Config, Mistak
 
 impl Reader<'_> {
     fn config(&mut self, node: &Node) -> Option<Config> {
-        let fields = self.top_fields(node, "the config", &[CONFIG_KEYS])?;
+        let fields = self.top_fields(node, "the config", &[CONFIG_KEYS, ISOLATION_KEYS])?;
         let entries = self.optional(&fields, "implementations", Self::entries);
         self.known = entries.map(|entries| entries.iter().map(|e| e.key.to_string()).collect());
-        let implementations = self.with_names(&implementation_names(), |reader| {
-            let shared = reader.services(&fields, &[]);
-            let entries = entries.unwrap_or_default().iter();
-            entries
-                .filter_map(|e| reader.implementation(e, &shared))
-                .collect()
-        });
+        let mut implementations: Vec<Implementation> =
+            self.with_names(&implementation_names(), |reader| {
+                let shared = reader.services(&fields, &[]);
+                let entries = entries.unwrap_or_default().iter();
+                entries
+                    .filter_map(|e| reader.implementation(e, &shared))
+                    .collect()
+            });
+        let isolation = self.isolation(&fields);
+        for implementation in &mut implementations {
+            let own = std::mem::replace(&mut implementation.isolation, isolation.clone());
+            implementation.isolation.overlay(&own);
+        }
         let parallel = self.optional(&fields, "parallel", |reader, node| {
             let fields = reader.fields(node, "`parallel`", &[&PARALLEL_KEYS])?;
             Some(PARALLEL_KEYS.map(|key| reader.optional(&fields, key, Self::concurrency)))
@@ -102,6 +109,7 @@ impl Reader<'_> {
             recheck: self.optional(&fields, "recheck", Self::flag),
             max_concurrent_implementations,
             max_concurrent_tests,
+            isolation,
             implementations,
             compare: Arc::unwrap_or_clone(self.compare(&fields, &Arc::default())),
             accept: self.list(&fields, "accept", Self::accept),
@@ -120,7 +128,11 @@ impl Reader<'_> {
 
     fn implementation(&mut self, entry: &Entry, shared: &[Service]) -> Option<Implementation> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
-        let fields = self.fields(&entry.node, "an implementation", &[IMPLEMENTATION_KEYS])?;
+        let fields = self.fields(
+            &entry.node,
+            "an implementation",
+            &[IMPLEMENTATION_KEYS, ISOLATION_KEYS],
+        )?;
         Some(self.implementation_with(entry, &fields, shared))
     }
 
@@ -163,6 +175,7 @@ impl Reader<'_> {
             container: self.optional(fields, "container", |reader, node| {
                 reader.container(node, fields.has("url"))
             }),
+            isolation: self.isolation(fields),
             services,
             remote: self.remote(fields),
             cwd,

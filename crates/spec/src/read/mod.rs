@@ -12,6 +12,7 @@ mod expect;
 mod fields;
 mod hook;
 mod image;
+mod isolation;
 mod limits;
 mod matcher;
 mod needs;

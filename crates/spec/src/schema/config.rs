@@ -7,7 +7,7 @@ use super::Key;
 use super::shapes::*;
 
 pub(super) fn config() -> Vec<Key> {
-    keys! {
+    with_isolation(keys! {
         "specs": texts() => "The spec files and folders that `parity test` runs when given none.",
         "reports": text() => "The folder for report.json and report.html.",
         "fixture": text() => "A folder that is copied into each workspace.",
@@ -19,7 +19,17 @@ pub(super) fn config() -> Vec<Key> {
         "implementations": each_entry(implementation()) => "The servers, by id.",
         "compare": named("compare") => "What counts as a difference.",
         "accept": each_of(named("accept")) => "Known differences and findings.",
-    }
+    })
+}
+
+fn with_isolation(mut own: Vec<Key>) -> Vec<Key> {
+    own.extend(keys! {
+        "home": json!({ "enum": ["private", "user"] }) => "Whose HOME a server gets. Default: private if it is compared.",
+        "seal": flag() => "`true` seals it in every command. `false` gives it no seal and no private view.",
+        "writable": texts() => "Files and folders where its writes are real.",
+        "allowHosts": texts() => "What it may reach through the seal, as HOST:PORT.",
+    });
+    own
 }
 
 pub(super) fn definitions() -> Vec<(&'static str, Value)> {
@@ -53,7 +63,7 @@ fn limits() -> Value {
 
 fn implementation() -> Value {
     let transport = json!({ "enum": ["stdio", "http", "streamable-http", "sse"] });
-    let mut implementation = map(keys! {
+    let mut implementation = map(with_isolation(keys! {
         "command": texts() => "The program, with or without its arguments. No shell runs it.",
         "args": texts() => "The program's arguments.",
         "wrapper": texts() => "Words in front of the command, such as a sandbox.",
@@ -79,7 +89,7 @@ fn implementation() -> Value {
         "failsWhen": super::expect::fails_when() => "How a result without `isError` tells a failure.",
         "rename": each_entry(rename()) => "How it spells a tool, by the name in the specs.",
         "client": named("client") => "What the client offers the server.",
-    });
+    }));
     implementation["anyOf"] =
         json!(["command", "url", "container"].map(|key| json!({ "required": [key] })));
     implementation

@@ -117,8 +117,10 @@ impl StepDraft {
 
 /// Rewrites the values of its keys.
 impl Texts for StepDraft {
-    fn rewrite(&mut self, with: &dyn Fn(&str) -> Option<String>) {
-        self.keys.values_mut().for_each(|value| value.rewrite(with));
+    fn rewrite_keyed(&mut self, with: &dyn Fn(Option<&str>, &str) -> Option<String>) {
+        self.keys
+            .values_mut()
+            .for_each(|value| value.rewrite_keyed(with));
     }
 }
 

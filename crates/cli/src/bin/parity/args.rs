@@ -28,6 +28,7 @@ use crate::commands::schema::SchemaArgs;
 use crate::commands::test::TestArgs;
 use crate::commands::validate::ValidateArgs;
 use crate::http_args::HttpArgs;
+use crate::isolation_args::IsolationArgs;
 use crate::problem::Problem;
 
 const AFTER_HELP: &str = "\
@@ -170,6 +171,8 @@ pub(crate) struct RunArgs {
     /// One server's command, unquoted
     #[arg(last = true, value_name = "COMMAND")]
     pub(crate) command: Vec<String>,
+    #[command(flatten)]
+    pub(crate) isolation: IsolationArgs,
     #[command(flatten)]
     pub(crate) http: HttpArgs,
 }

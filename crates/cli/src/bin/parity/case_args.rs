@@ -167,6 +167,7 @@ impl Choice {
             );
         }
         words.extend(recheck.rerun());
+        words.extend(run.isolation.rerun());
         words.extend(run.http.rerun());
         words
     }

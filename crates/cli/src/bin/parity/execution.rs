@@ -6,6 +6,7 @@ use std::sync::Arc;
 use mcp_parity_model::{Event, Exit, Report};
 use mcp_parity_report::{InertWriter, Progress};
 use mcp_parity_runner::{Listener, Session, Settings};
+use mcp_parity_secrets::Secrets;
 use mcp_parity_spec::{Config, Implementation};
 use tokio_util::sync::CancellationToken;
 
@@ -74,14 +75,14 @@ impl<'a> Execution<'a> {
 
     /// As [`Self::run`], for a caller that needs more than the exit code.
     pub(crate) fn report(self, work: impl AsyncFnOnce(&mut Session)) -> Result<Report, Problem> {
-        self.judged_report(work, |_| {})
+        self.judged_report(work, |_, _| {})
     }
 
     /// As [`Self::report`], with `judge` completing the report before it is told.
     pub(crate) fn judged_report(
         self,
         work: impl AsyncFnOnce(&mut Session),
-        judge: impl FnOnce(&mut Report),
+        judge: impl FnOnce(&mut Report, &Secrets),
     ) -> Result<Report, Problem> {
         self.output.check(&[])?;
         let progress = Arc::new(Progress::new(self.output.detail));
@@ -91,9 +92,15 @@ impl<'a> Execution<'a> {
                 listener.on_event(event);
             }
         });
-        let mut report = in_session(self.command, self.servers, self.settings, listener, work)?;
+        let mut report = in_judged_session(
+            self.command,
+            self.servers,
+            self.settings,
+            listener,
+            work,
+            judge,
+        )?;
         progress.finish();
-        judge(&mut report);
         self.output.tell(&mut report)?;
         Ok(report)
     }
@@ -126,8 +133,19 @@ pub(crate) fn in_session(
     listener: Listener,
     work: impl AsyncFnOnce(&mut Session),
 ) -> Result<Report, Problem> {
+    in_judged_session(command, servers, settings, listener, work, |_, _| {})
+}
+
+fn in_judged_session(
+    command: &str,
+    servers: Vec<Implementation>,
+    settings: Settings,
+    listener: Listener,
+    work: impl AsyncFnOnce(&mut Session),
+    judge: impl FnOnce(&mut Report, &Secrets),
+) -> Result<Report, Problem> {
     let interrupt = CancellationToken::new();
-    block_on(async {
+    let session = block_on(async {
         let mut signals = Signals::new()?;
         let mut session = Session::new(
             command,
@@ -148,8 +166,9 @@ pub(crate) fn in_session(
             () = impatience => {}
             () = work(&mut session) => {}
         }
-        Ok(session.finish())
-    })
+        Ok(session)
+    })?;
+    Ok(session.finish_with(judge))
 }
 
 /// On one thread, which keeps the deadlines.

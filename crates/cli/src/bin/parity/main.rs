@@ -9,6 +9,7 @@ mod execution;
 #[cfg(test)]
 mod help_tests;
 mod http_args;
+mod isolation_args;
 mod oauth_args;
 mod output;
 mod partial;

@@ -9,7 +9,7 @@ use crate::args::names_in;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Which tools to call (names take commas, and * is any text)")]
 pub(crate) struct PermissionArgs {
-    /// Also call these, although they are not marked read-only
+    /// Also call these, although no seal and no annotation shows that they are safe
     #[arg(long, value_name = "NAMES")]
     allow_tools: Vec<String>,
     /// Call no others than these; this allows nothing by itself

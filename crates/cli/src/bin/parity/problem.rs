@@ -4,25 +4,35 @@ use mcp_parity_auth::Error as OAuthError;
 use mcp_parity_history::Error as HistoryError;
 use mcp_parity_model::Exit;
 use mcp_parity_runner::SettingsError;
+use mcp_parity_secrets::Secrets;
 use mcp_parity_spec::Mistakes;
 
 /// Why a command did not get as far as a report.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Problem {
-    #[error("error: {0}")]
+    #[error("error: {}", redacted(.0))]
     Usage(String),
-    #[error(transparent)]
+    #[error("{}", redacted(.0))]
     Mistakes(#[from] Mistakes),
-    #[error("error: {0}")]
+    #[error("error: {}", redacted(.0))]
     Settings(#[from] SettingsError),
-    #[error("error: {0}")]
+    #[error("error: {}", redacted(.0))]
     System(#[from] io::Error),
-    #[error("error: {0}")]
+    #[error("error: {}", redacted(.0))]
     OAuth(#[from] OAuthError),
-    #[error("error: {0}")]
+    #[error("error: {}", redacted(.0))]
     History(#[from] HistoryError),
     #[error("interrupted")]
     Interrupted,
+}
+
+/// A problem may quote the command line or a config, and no session is there to redact it.
+fn redacted(problem: &impl ToString) -> String {
+    let secrets = Secrets::default();
+    let arguments = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+    secrets.add_arguments(&Vec::from_iter(arguments), ".".as_ref());
+    secrets.add_environment();
+    secrets.removed(&problem.to_string())
 }
 
 impl Problem {

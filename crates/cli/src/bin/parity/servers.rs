@@ -37,7 +37,7 @@ pub(crate) fn resolve_with(
             .iter()
             .map(|word| template(word, "--"))
             .collect::<Result<_, _>>()?;
-        servers.push(launched_here(&default_id(named.len()), words)?);
+        servers.push(launched_here(config, &default_id(named.len()), words)?);
     }
     if count == 0 {
         servers.extend(config.enabled().cloned());
@@ -81,6 +81,10 @@ pub(crate) fn resolve_with(
         servers
             .iter_mut()
             .for_each(|server| drop(server.env.insert(name.to_owned(), value.clone())));
+    }
+    let isolation = run.isolation.settings()?;
+    for server in &mut servers {
+        server.isolation.overlay(&isolation);
     }
     run.http.apply(&mut servers, count > 0)?;
     for server in &servers {
@@ -126,7 +130,7 @@ pub(crate) fn server(
         ));
     }
     if target.starts_with("http://") || target.starts_with("https://") {
-        let mut server = launched_here(id.unwrap_or(default_id), Vec::new())?;
+        let mut server = launched_here(config, id.unwrap_or(default_id), Vec::new())?;
         server.remote = Some(Remote::new(template(target, "the URL")?));
         return Ok(server);
     }
@@ -141,14 +145,19 @@ pub(crate) fn server(
             let id = id.unwrap_or(default_id);
             let words = split_command(target)
                 .map_err(|reason| Problem::Usage(format!("the command of `{id}`: {reason}")))?;
-            launched_here(id, words)
+            launched_here(config, id, words)
         }
     }
 }
 
-fn launched_here(id: &str, command: Vec<Template>) -> Result<Implementation, Problem> {
+fn launched_here(
+    config: &Config,
+    id: &str,
+    command: Vec<Template>,
+) -> Result<Implementation, Problem> {
     let mut implementation = Implementation::new(id, command);
     implementation.cwd = std::env::current_dir()?;
+    implementation.isolation.clone_from(&config.isolation);
     Ok(implementation)
 }
 

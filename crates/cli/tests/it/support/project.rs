@@ -38,6 +38,7 @@ pub(crate) struct Project {
     /// Holds the user's folder, beside what the harness keeps.
     sandbox: TempDir,
     env: Vec<(String, String)>,
+    binary: String,
 }
 
 impl Project {
@@ -47,8 +48,22 @@ impl Project {
             fs::create_dir(sandbox.path().join(folder)).unwrap();
         }
         symlink(&*TEST_SERVER, sandbox.path().join("bin/test-server")).unwrap();
-        let env = Vec::new();
-        Self { sandbox, env }
+        Self {
+            sandbox,
+            env: Vec::new(),
+            binary: env!("CARGO_BIN_EXE_parity").to_owned(),
+        }
+    }
+
+    /// Gives all its files, and a copy of parity, to another user.
+    pub(crate) fn owned_by(mut self, user: &str) -> Self {
+        let copy = self.own("bin/parity").display().to_string();
+        // By another process, since no file can be run while a child holds it open for writing.
+        let run = |words: &[&str]| Command::new(words[0]).args(&words[1..]).status().unwrap();
+        assert!(run(&["cp", &self.binary, &copy]).success());
+        assert!(run(&["chown", "-hR", user, &self.own("").to_string_lossy()]).success());
+        self.binary = copy;
+        self
     }
 
     /// With a config and one spec. Each server is an id, which is its variant too, and its flags.
@@ -130,9 +145,16 @@ impl Project {
 
     /// The command behind the words of a `wrapper`.
     pub(crate) fn wrapped(&self, wrapper: &[&str], folder: &str, arguments: &str) -> Command {
-        let words = [wrapper, &[env!("CARGO_BIN_EXE_parity")]].concat();
-        File::create(self.own("journal")).unwrap();
+        let words = [wrapper, &[&self.binary]].concat();
         fs::remove_file(self.path("out/report.json")).ok();
+        // A sealed server could keep no journal, so there is none for a test to rely on.
+        let is_sealed = arguments.contains("--seal")
+            || (arguments.starts_with("diff") && !arguments.contains("--no-seal"));
+        let journal = (!is_sealed).then(|| ("PARITY_TEST_JOURNAL", self.own("journal")));
+        fs::remove_file(self.own("journal")).ok();
+        journal
+            .iter()
+            .for_each(|(_, path)| drop(File::create(path).unwrap()));
         let inherited = env::var_os("PATH").unwrap_or_default();
         let path = iter::once(self.own("bin")).chain(env::split_paths(&inherited));
         // Files, since a leaked process would keep a pipe open.
@@ -146,7 +168,7 @@ impl Project {
             .env("TMPDIR", self.own("tmp"))
             .env("PROJECT", self.own("project"))
             .env("PARITY_HISTORY", self.own("history"))
-            .env("PARITY_TEST_JOURNAL", self.own("journal"))
+            .envs(journal)
             .envs(self.env.iter().cloned())
             .stdin(Stdio::null())
             .stdout(File::create(self.own("stdout")).unwrap())
@@ -166,7 +188,10 @@ impl Project {
         let report = fs::read_to_string(self.path("out/report.json")).ok();
         let run = Run::new(status, text("stdout"), text("stderr"), report);
         assert!(ended, "parity hung\n{run}");
-        for pid in [self.journal("start"), self.journal("child")].concat() {
+        let events = ["start", "child"]
+            .into_iter()
+            .filter(|_| self.own("journal").exists());
+        for pid in events.flat_map(|event| self.journal(event)) {
             assert!(wait_until(|| !is_alive(&pid)), "{pid} lives on\n{run}");
         }
         let left = || Vec::from_iter(fs::read_dir(self.own("tmp")).unwrap());

@@ -53,20 +53,18 @@ fn servers_services_hooks_and_their_children_die_and_the_folders_go() {
 }
 
 #[test]
-fn prepare_dies() {
-    // It is known by its group alone, so it waits until parity reads it and has a watchdog.
+fn prepare_and_its_daemon_die() {
     let script = r#"
         trap '' TERM
-        head -c 200000 /dev/zero
-        until [ "$(grep -ls "^PPid:.$1$" /proc/[0-9]*/status | wc -l)" -gt 1 ]; do sleep 0.01; done
+        (env -i setsid sleep 300 & echo "child $!" >> "$PARITY_TEST_JOURNAL")
         sleep 300 &
         echo "child $!" >> "$PARITY_TEST_JOURNAL"
         wait
     "#;
     let project = Project::new(&["a"], HELLO)
         .file("prepare.sh", script)
-        .configure_server("a", "prepare: exec sh prepare.sh $PPID");
-    kill_at(&project, "test", 1);
+        .configure_server("a", "prepare: exec sh prepare.sh");
+    kill_at(&project, "test", 2);
 }
 
 #[test]

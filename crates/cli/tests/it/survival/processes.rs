@@ -70,7 +70,7 @@ fn a_service_that_is_slow_to_stop_holds_up_no_other_server() {
             teardown: [{ run: touch $PROJECT/went-on }]
           - { name: ends, onlyFor: [bad] }
     ";
-    let keys = "services: { db: { command: sh db.sh, ready: { output: up } } }";
+    let keys = "writable: .\nservices: { db: { command: sh db.sh, ready: { output: up } } }";
     let project = beside_healthy("", spec).file("db.sh", service);
     survive(
         &project.configure_server("bad", keys),

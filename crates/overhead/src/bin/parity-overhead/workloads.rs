@@ -17,6 +17,8 @@ pub(crate) enum Workload {
     One,
     /// 1,000 cases, in order
     Thousand,
+    /// One case, with and without the seal
+    Seal,
     /// The four reference servers
     Reference,
     /// 10,000 and 100,000 cases on four servers, and the page of the larger run
@@ -42,6 +44,7 @@ impl Rig {
             Workload::Thousand => {
                 self.against_floor("1,000 cases", self.size(1000), "≤ 2.5×", 2.5, f64::MAX)
             }
+            Workload::Seal => self.seal(),
             Workload::Reference => self.reference(),
             Workload::Scale => self.scale(),
             Workload::Large => self.large(),
@@ -119,6 +122,28 @@ impl Rig {
             let against = format!("{times:.1}× the floor");
             row(&format!("{work}: {name}"), own, &against, target);
         }
+        Ok(())
+    }
+
+    /// The difference includes the self-check, which a run makes once.
+    fn seal(&self) -> io::Result<()> {
+        let project = self.project("seal", &[&[]])?;
+        inputs::echo_specs(&project, 1, 1)?;
+        let flags = ["--no-seal", "--seal"];
+        let contender = |flag| self.contender(&self.parity, &["test", flag], &project);
+        let samples = interleave(self.size(30), &mut flags.map(contender))?;
+        check_passed(&project, 1)?;
+        let added = 1000.0 * (Figure::time(&samples[1]).median - Figure::time(&samples[0]).median);
+        let (against, target) = (
+            format!("{added:.1} ms more"),
+            ("< 20 ms more", added < 20.0),
+        );
+        row(
+            "One case: `parity --seal`",
+            &samples[1],
+            &against,
+            Some(target),
+        );
         Ok(())
     }
 

@@ -96,16 +96,8 @@ impl<'a> Subject<'a> {
 }
 
 impl Session {
-    /// Puts the result of a [`Setback`], less its secrets, in place of the one that had passed.
-    pub fn overturn(&mut self, mut failed: CaseResult) {
-        let seen = failed.observations.load().map(|seen| seen.to_vec());
-        let mut seen = seen.unwrap_or_default();
-        self.redact(&mut seen);
-        failed.observations = seen.into();
-        self.redact(&mut failed.error);
-        self.redact(&mut failed.failures);
-        self.redact(&mut failed.wire);
-        self.redact(&mut failed.stderr);
+    /// Puts the result of a [`Setback`] in place of the one that had passed.
+    pub fn overturn(&mut self, failed: CaseResult) {
         let report = &mut self.report;
         let Some(passed) = report.results.iter_mut().find(|result| {
             result.success

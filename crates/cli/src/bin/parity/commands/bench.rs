@@ -78,7 +78,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &BenchArgs) -> Result<Exit, Problem
             let measurements = &mut *measurements.lock().await;
             measure(session, &specs, cases, &options, measurements).await;
         },
-        |report| conclude(report, &measurements.blocking_lock(), &options),
+        |report, _| conclude(report, &measurements.blocking_lock(), &options),
     )?;
     Ok(report.exit_code)
 }

@@ -20,7 +20,7 @@ const EXAMPLES: &str = "\
 Examples:
   parity diff 'node old.js' ./new-server
   parity diff --fixture samples 'old=npx -y my-server@1 {{ workspace }}' 'new=./server {{ workspace }}'
-  parity diff rust python --allow-tools 'write_*' --save specs/found";
+  parity diff rust python --skip-tools 'slow_*' --save specs/found";
 
 const ENDING: &str = ".diff.yaml";
 /// The first comment of a saved spec, by which `--force` knows it from a user's.
@@ -96,13 +96,11 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
     if !existing.is_empty() {
         options.specs = config.load_specs(&existing, None)?;
     }
-    let mut specs = Vec::new();
-    let exit = execution.run(async |session| {
-        explore(session, &options).await;
-        specs = divergence_specs(session.report_mut());
-    })?;
+    let report = execution.report(async |session| explore(session, &options).await)?;
     if let Some(dir) = &args.save {
-        let told = save(dir, specs, args.run.fixture.as_deref(), args.force).map_err(|cause| {
+        let is_sealed = report.servers().all(|server| server.seal.is_some());
+        let hint = how_to_run(is_sealed, args.run.fixture.as_deref());
+        let told = save(dir, divergence_specs(&report), &hint, args.force).map_err(|cause| {
             io::Error::other(format!(
                 "the specs could not be written to {}: {cause}",
                 dir.display()
@@ -110,7 +108,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
         })?;
         let _ = writeln!(io::stderr(), "   {told}");
     }
-    Ok(exit)
+    Ok(report.exit_code)
 }
 
 /// Before the run, so that it is not made in vain.
@@ -131,20 +129,18 @@ fn check_unused(dir: &Path) -> Result<(), Problem> {
     }
 }
 
-fn save(
-    dir: &Path,
-    specs: Vec<SpecDraft>,
-    fixture: Option<&Path>,
-    force: bool,
-) -> io::Result<String> {
+/// A call that was made up under the seal may do harm without it.
+fn how_to_run(is_sealed: bool, fixture: Option<&Path>) -> String {
+    let seal = if is_sealed { " --seal" } else { "" };
+    let fixture = fixture.map(|path| format!(", and --fixture {}", path.display()));
+    let fixture = fixture.unwrap_or_default();
+    format!("Run it with `parity test{seal}`, the same servers{fixture}.")
+}
+
+fn save(dir: &Path, specs: Vec<SpecDraft>, hint: &str, force: bool) -> io::Result<String> {
     if specs.is_empty() {
         return Ok("Saved nothing: no call diverged".to_owned());
     }
-    let fixture = fixture.map(|path| format!(", and --fixture {}", path.display()));
-    let hint = format!(
-        "Run it with `parity test`, the same servers{}.",
-        fixture.unwrap_or_default()
-    );
     let (mut taken, mut cases) = (HashSet::new(), 0);
     for mut spec in specs {
         // The name is a server's, and some file systems ignore case.
@@ -165,7 +161,7 @@ fn save(
         }
     }
     Ok(format!(
-        "Saved {} in {}",
+        "Saved {} in {}. {hint}",
         counted(cases, "case"),
         dir.display()
     ))

@@ -92,6 +92,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     let has_earlier = earlier.is_some();
     let servers = crate::servers::resolve_with(&config, &named, &args.run, earlier)?;
     let mut execution = Execution::of_servers("gate", global, &args.run, &config, &named, servers)?;
+    execution.settings.set_compared(&execution.servers);
     let earlier = execution.servers.pop_if(|_| has_earlier);
     execution.quiet = args.quiet;
     match &args.format[..] {
@@ -119,9 +120,9 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     let baseline = baseline.transpose()?;
     let report = execution.judged_report(
         async |session| examine(session, options).await,
-        |report| {
+        |report, secrets| {
             if let Some(baseline) = &baseline {
-                hold_against(report, baseline);
+                hold_against(report, baseline, secrets);
             }
             decide(report, &policy);
         },
