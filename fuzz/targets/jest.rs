@@ -2,10 +2,10 @@
 #![no_main]
 
 #[allow(dead_code, unused_imports)]
-#[path = "../../crates/jest/src/expression/mod.rs"]
+#[path = "../../crates/commands/jest/src/expression/mod.rs"]
 mod expression;
 #[allow(dead_code)]
-#[path = "../../crates/jest/src/javascript.rs"]
+#[path = "../../crates/commands/jest/src/javascript.rs"]
 mod javascript;
 
 use std::sync::LazyLock;

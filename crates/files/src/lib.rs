@@ -2,6 +2,7 @@
 
 mod draft;
 mod lock;
+mod state;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 
 pub use draft::{Draft, remove_drafts, replace};
 pub use lock::Lock;
+pub use state::state_path;
 
 /// Who may read a new file, and the folders that are made for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 //! Keywords that only exclude (`not`, `if`, `contains`) are left out, so a value of a shape may
 //! still be invalid.
 
-use mcp_parity_diff::normalize_schema;
+use mcp_parity_compare::normalize_schema;
 use mcp_parity_model::{Json, Number};
 
 use crate::confine::names_files;

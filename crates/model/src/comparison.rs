@@ -162,6 +162,25 @@ pub struct StepSummary {
     pub compare: CompareSettings,
 }
 
+/// Where a case comes from.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    /// A user wrote it.
+    #[default]
+    Spec,
+    /// `parity diff` made it up.
+    Generated,
+    /// A person made the call in the inspector.
+    Manual,
+}
+
+impl Origin {
+    fn is_spec(&self) -> bool {
+        *self == Self::Spec
+    }
+}
+
 /// One case under one revision, across the implementations. Every selected case has one.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -173,6 +192,8 @@ pub struct Comparison {
     pub tool_name: String,
     pub test_case: String,
     pub case_id: String,
+    #[serde(default, skip_serializing_if = "Origin::is_spec")]
+    pub origin: Origin,
     pub verdict: Verdict,
     /// Implementations with no real difference between them, accepted or not; largest first.
     pub groups: Vec<Vec<String>>,
@@ -200,6 +221,7 @@ impl Comparison {
             tool_name: tool_name.to_owned(),
             test_case: test_case.to_owned(),
             case_id: format!("{tool_name}/{test_case}"),
+            origin: Origin::Spec,
             verdict: Verdict::NotCompared,
             groups: Vec::new(),
             differences: Vec::new(),

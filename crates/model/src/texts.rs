@@ -135,7 +135,7 @@ texts!(Difference: path, values, message, accepted, suggested_accept;
 texts!(CompareSettings: ignore, mask;
     keep ignore_files, unordered, tolerance, images, strip, allow, exact, errors);
 texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
-    keep revision, category, tool_name, test_case, case_id, verdict, groups);
+    keep revision, category, tool_name, test_case, case_id, origin, verdict, groups);
 texts!(Finding: message, fix, tool_name, pointer, wire, stderr, accepted;
     keep implementation, rule, level, count, revision, case_id);
 texts!(ServerRecord: target, reason, stderr, server_info, capabilities, tools;

@@ -4,6 +4,7 @@
 //! both directions as [`mcp_parity_model::Traffic`].
 
 mod answer;
+pub mod auth;
 mod client;
 mod exact;
 mod host;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use mcp_parity_auth::{Circumstances, Error, Options, PendingLogin, Store, Tokens};
 use mcp_parity_protocol::Authorizer;
+use mcp_parity_protocol::auth::{Circumstances, Error, Options, PendingLogin, Store, Tokens};
 use mcp_parity_spec::{Implementation, Remote};
 use url::Url;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mcp_parity_diff::{Listed, missing_descriptions};
+use mcp_parity_compare::{Listed, missing_descriptions};
 use mcp_parity_model::{
     CaseOutline, CaseResult, CompareSettings, Comparison, Report, Revision, ServerRecord,
     ServerStatus, SpecOutline, Status, ToolCall, Verdict,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use mcp_parity_diff::{
+use mcp_parity_compare::{
     Acceptor, Comparer, Listed, SettingsError, Side, compare_case, compare_tool,
 };
 use mcp_parity_model::{

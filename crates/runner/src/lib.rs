@@ -42,7 +42,7 @@ pub use collector::SnapshotSettings;
 pub use connection::Connection;
 pub use judge::Judge;
 pub use link::Link;
-pub use mcp_parity_diff::SettingsError;
+pub use mcp_parity_compare::SettingsError;
 pub use mcp_parity_process::Leftover;
 pub use merge::{MergeError, check_whole, merge};
 pub use permission::{Permission, Restraint};

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use mcp_parity_model::OAuthSettings;
 use mcp_parity_model::Transport;
 use mcp_parity_process::{Launch, Mark, Process};
 use mcp_parity_protocol::{Endpoint, is_confidential};
-use mcp_parity_spec::{OAuthSettings, Remote, Scope};
+use mcp_parity_spec::{Remote, Scope};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use url::Url;

@@ -30,7 +30,7 @@ pub struct Server {
     /// Set once an HTTP endpoint has been found.
     pub(crate) route: OnceLock<Route>,
     /// Absent for stdio.
-    pub(crate) authorizer: Option<Result<Arc<dyn Authorizer>, mcp_parity_auth::Error>>,
+    pub(crate) authorizer: Option<Result<Arc<dyn Authorizer>, mcp_parity_protocol::auth::Error>>,
     /// Set once it is prepared.
     pub(crate) isolation: OnceLock<Arc<Isolation>>,
     /// Its places add to this as they are dropped.

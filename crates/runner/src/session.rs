@@ -1,6 +1,6 @@
 use std::sync::{Arc, Mutex};
 
-use mcp_parity_diff::SettingsError;
+use mcp_parity_compare::SettingsError;
 use mcp_parity_model::{Basis, Event, Report, Run};
 use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
@@ -103,7 +103,7 @@ pub fn check_address(implementation: &Implementation) -> Result<(), String> {
     let Some(remote) = &implementation.remote else {
         return Ok(());
     };
-    mcp_parity_auth::Options::new(&remote.oauth).map_err(|error| error.to_string())?;
+    mcp_parity_protocol::auth::Options::new(&remote.oauth).map_err(|error| error.to_string())?;
     let scope = place::unplaced_scope(implementation);
     crate::remote::address(remote, &scope)
         .map(drop)

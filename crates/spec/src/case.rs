@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Accept, CompareSettings, Json, Position, excerpt};
+use mcp_parity_model::{Accept, CompareSettings, Json, Origin, Position, excerpt};
 
 use crate::{
     Action, Capture, ClientSettings, Expect, Hook, JsonTemplate, Manner, Move, Needs, Template,
@@ -57,6 +57,7 @@ pub struct Case {
     pub name: String,
     /// `tool/name`.
     pub id: String,
+    pub origin: Origin,
     pub position: Option<Position>,
     pub quick: bool,
     pub serial: bool,
@@ -117,6 +118,8 @@ pub struct Step {
     pub name: Option<String>,
     pub position: Option<Position>,
     pub action: StepAction,
+    /// For a `Request`: text to send as its `arguments`, even if it is not JSON.
+    pub exact_arguments: Option<Template>,
     pub manner: Manner,
     pub expect: Expect,
     pub capture: Vec<Capture>,
@@ -132,6 +135,7 @@ impl Step {
             name: None,
             position: None,
             action,
+            exact_arguments: None,
             manner: Manner::default(),
             expect: Expect::default(),
             capture: Vec::new(),

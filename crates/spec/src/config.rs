@@ -5,9 +5,10 @@ use indexmap::IndexMap;
 use mcp_parity_model::{Accept, Bound, CompareSettings, Limits, Object, Position, Transport};
 
 use crate::{
-    CommandLine, Container, FailsWhen, IsolationSettings, Mistakes, OAuthSettings, Service, Spec,
-    Template, command, load, paths, read,
+    CommandLine, Container, FailsWhen, IsolationSettings, Mistakes, Service, Spec, Template,
+    command, load, paths, read,
 };
+use mcp_parity_model::OAuthSettings;
 
 pub(crate) const FILE_NAMES: [&str; 2] = ["parity.yaml", "parity.yml"];
 

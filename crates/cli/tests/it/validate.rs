@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use mcp_parity_model::Exit;
-use mcp_parity_probes::{Options, validation_report};
 use mcp_parity_runner::{Session, Settings};
 use mcp_parity_spec::Config;
+use mcp_parity_validate::{Options, validation_report};
 use serde_json::json;
 
 use crate::support::{HELLO, Project, Run, TEST_SERVER, items};

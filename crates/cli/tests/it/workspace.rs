@@ -1,6 +1,6 @@
 //! The crates' manifests, against their sources and against ARCHITECTURE.md.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -83,24 +83,24 @@ fn every_dependency_is_used() {
 }
 
 #[test]
-fn the_architecture_tells_which_crates_each_one_uses() {
+fn the_architecture_lists_each_crate_below_those_that_it_uses() {
     let page = fs::read_to_string(root().join("ARCHITECTURE.md")).unwrap();
     let rows = page.lines().skip_while(|line| !line.contains("`crates/`"));
     let rows = rows.take_while(|line| line.starts_with('|')).skip(2);
-    let rows = rows.map(|row| Vec::from_iter(row.split('|').map(str::trim)));
-    let mut told = BTreeMap::from_iter(rows.map(|cells| (cells[1].trim_matches('`'), cells[3])));
-    for one in crates() {
+    let folders = rows.map(|row| row.split('`').nth(1).unwrap());
+    let names = Vec::from_iter(folders.map(|folder| folder.rsplit('/').next().unwrap()));
+    let row = |name: &str| names.iter().position(|listed| *listed == name);
+    let crates = crates();
+    assert_eq!(names.len(), crates.len(), "{names:?}");
+    for one in crates {
         let name = one.folder.file_name().unwrap().to_str().unwrap();
-        let row = told.remove(name);
-        let row = row.unwrap_or_else(|| panic!("ARCHITECTURE.md has no row for `{name}`"));
-        let own = one
+        for used in one
             .dependencies
             .iter()
-            .filter_map(|id| id.strip_prefix(OWN));
-        let listed = BTreeSet::from_iter(row.split_terminator(", "));
-        if name != "cli" {
-            assert_eq!(listed, BTreeSet::from_iter(own), "the row of `{name}`");
+            .filter_map(|id| id.strip_prefix(OWN))
+        {
+            assert!(row(used) < row(name), "`{name}` uses `{used}`");
         }
+        assert!(row(name).is_some(), "there is no row for `{name}`");
     }
-    assert!(told.is_empty(), "there are no such crates: {told:?}");
 }

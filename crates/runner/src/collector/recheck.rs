@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
-use mcp_parity_diff::MAX_PASSES;
+use mcp_parity_compare::MAX_PASSES;
 use mcp_parity_model::{
     CaseResult, Comparison, DifferenceKind, Event, Repeat, ServerStatus, Status, Verdict,
 };

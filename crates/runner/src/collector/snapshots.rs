@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use mcp_parity_diff::{Framing, Side, pictured, variations};
+use mcp_parity_compare::{Framing, Side, pictured, variations};
 use mcp_parity_model::{
     CaseResult, CompareSettings, Comparison, Difference, Failure, Json, Observation, Status,
     Verdict,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
-use mcp_parity_diff::missing_descriptions;
+use mcp_parity_compare::missing_descriptions;
 use mcp_parity_model::{Finding, Report, RuleCoverage};
 
 use super::Part;

@@ -1,8 +1,8 @@
 //! The `oauth` block of an implementation.
 
 use super::Reader;
-use crate::OAuthSettings;
 use crate::yaml::Node;
+use mcp_parity_model::OAuthSettings;
 
 impl Reader<'_> {
     pub(super) fn oauth(&mut self, node: &Node) -> Option<OAuthSettings> {

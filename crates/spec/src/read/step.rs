@@ -59,6 +59,7 @@ impl Reader<'_> {
             name: None,
             position: Some(self.source.position(offset)),
             action: action?,
+            exact_arguments: None,
             manner,
             expect: expect.unwrap_or_default(),
             capture,

@@ -1,3 +1,4 @@
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use mcp_parity_model::Json;
@@ -24,14 +25,23 @@ impl JsonTemplate {
 
     /// Reads each string and key of `value` as a template.
     pub fn parse(value: &Json) -> Result<Self, TemplateError> {
+        Self::read(value, &Template::parse)
+    }
+
+    /// Reads each string and key of `value` with [`Template::with_workspace`].
+    pub fn with_workspace(value: &Json) -> Self {
+        let Ok(template) =
+            Self::read::<Infallible>(value, &|text| Ok(Template::with_workspace(text)));
+        template
+    }
+
+    fn read<E>(value: &Json, text: &dyn Fn(&str) -> Result<Template, E>) -> Result<Self, E> {
+        let inner = |value| Self::read(value, text);
         Ok(match value {
-            Json::String(text) => Self::text(Template::parse(text)?),
-            Json::Array(items) => {
-                Self::array(items.iter().map(Self::parse).collect::<Result<_, _>>()?)
-            }
+            Json::String(source) => Self::text(text(source)?),
+            Json::Array(items) => Self::array(items.iter().map(inner).collect::<Result<_, _>>()?),
             Json::Object(members) => {
-                let members = members.iter();
-                let members = members.map(|(k, v)| Ok((Template::parse(k)?, Self::parse(v)?)));
+                let members = members.iter().map(|(k, v)| Ok((text(k)?, inner(v)?)));
                 Self::object(members.collect::<Result<_, _>>()?)
             }
             other => Self::literal(other.clone()),

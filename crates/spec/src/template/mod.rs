@@ -65,6 +65,20 @@ impl Template {
         Self::parse_with_names(source).map(|(template, _)| template)
     }
 
+    /// Text in which `{{ workspace }}` is the only expression, whatever else it holds.
+    pub fn with_workspace(text: &str) -> Self {
+        const WORKSPACE: &str = "{{ workspace }}";
+        if !text.contains(WORKSPACE) {
+            return Self::literal(text);
+        }
+        let parts = text.split(WORKSPACE);
+        let parts = Vec::from_iter(parts.map(|part| part.replace('{', "{{ '{' }}")));
+        Self {
+            source: parts.join(WORKSPACE).into(),
+            has_expressions: true,
+        }
+    }
+
     /// The template, and the variables that it reads.
     pub(crate) fn parse_with_names(source: &str) -> Result<(Self, Vec<String>), TemplateError> {
         let mut template = Self::literal(source);

@@ -1,7 +1,8 @@
 //! The flags that stand for the config's `oauth` block.
 
 use clap::Args;
-use mcp_parity_spec::{Implementation, OAuthSettings};
+use mcp_parity_model::OAuthSettings;
+use mcp_parity_spec::Implementation;
 
 use crate::http_args::{addressed, recipients};
 use crate::problem::Problem;

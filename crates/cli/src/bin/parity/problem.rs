@@ -1,8 +1,8 @@
 use std::io;
 
-use mcp_parity_auth::Error as OAuthError;
-use mcp_parity_history::Error as HistoryError;
+use mcp_parity_gate::history::Error as HistoryError;
 use mcp_parity_model::Exit;
+use mcp_parity_protocol::auth::Error as OAuthError;
 use mcp_parity_runner::SettingsError;
 use mcp_parity_secrets::Secrets;
 use mcp_parity_spec::Mistakes;

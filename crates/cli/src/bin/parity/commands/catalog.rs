@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_catalog::{Server, Site, Standing, index_of, obstacle_in};
 use mcp_parity_model::{Event, Exit, Report};
-use mcp_parity_probes::{Options, validate};
 use mcp_parity_report::{Detail, Progress, table};
 use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Catalog, Config, Implementation, parse_base_url, parse_duration};
+use mcp_parity_validate::catalog::{Server, Site, Standing, index_of, obstacle_in};
+use mcp_parity_validate::{Options, validate};
 
 use crate::args::{GlobalArgs, is_switched_on};
 use crate::execution::{in_session, print};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_explore::{Options, divergence_specs, explore};
+use mcp_parity_diff::{Options, divergence_specs, explore};
 use mcp_parity_files::{Access, Draft, is_foreign};
 use mcp_parity_model::{Exit, counted};
 use mcp_parity_runner::Protocol;

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use mcp_parity_history::{Entry, History};
+use mcp_parity_gate::history::{Entry, History};
 use mcp_parity_model::{Exit, Report};
 use mcp_parity_report::{Format, printable, save, table, write_json};
 use mcp_parity_spec::Config;
@@ -198,7 +198,7 @@ impl<'a> Entries<'a> {
             return Ok(self.of_server(name)?[0]);
         };
         let found = self.0.iter().find(|entry| entry.id == id);
-        Ok(found.ok_or(mcp_parity_history::Error::Missing(id))?)
+        Ok(found.ok_or(mcp_parity_gate::history::Error::Missing(id))?)
     }
 
     /// At least one. Where servers share the name, it means the one of this project.

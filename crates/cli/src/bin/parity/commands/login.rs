@@ -4,8 +4,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_auth::{Error, Login, PendingLogin, Revocation, Store};
 use mcp_parity_model::Exit;
+use mcp_parity_protocol::auth::{Error, Login, PendingLogin, Revocation, Store};
 use mcp_parity_report::printable;
 use mcp_parity_spec::{Implementation, parse_duration};
 use serde_json::{Value, json};
@@ -114,7 +114,9 @@ pub(crate) fn logout(global: &GlobalArgs, args: &LogoutArgs) -> Result<Exit, Pro
         None => Vec::new(),
     };
     let chosen = |login: &Login| args.all || endpoints.iter().any(|url| login.covers(url));
-    let ended = block_on(async { Ok(mcp_parity_auth::logout(&Store::of_user()?, chosen).await?) })?;
+    let ended = block_on(async {
+        Ok(mcp_parity_protocol::auth::logout(&Store::of_user()?, chosen).await?)
+    })?;
     print(|out| {
         if global.json {
             let ended = ended.iter().map(|(login, revocation)| {

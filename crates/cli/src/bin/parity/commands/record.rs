@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use mcp_parity_model::Exit;
-use mcp_parity_record::{Error, Options, exit_like, record};
+use mcp_parity_scaffold::record::{Error, Options, exit_like, record};
 
 use crate::output::check_unread;
 use crate::problem::Problem;

@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use clap::Args;
 use mcp_parity_model::Exit;
-use mcp_parity_probes::{Options, validate};
 use mcp_parity_spec::{Config, Implementation, Spec, parse_duration};
+use mcp_parity_validate::{Options, validate};
 
 use crate::args::{GlobalArgs, RunArgs};
 use crate::execution::Execution;

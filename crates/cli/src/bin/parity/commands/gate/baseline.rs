@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mcp_parity_baseline::counterpart;
+use mcp_parity_gate::changes::counterpart;
 use mcp_parity_gate::{download, take_inventories};
 use mcp_parity_model::{Event, Exit, Report};
 use mcp_parity_report::{load, printable, read_json};

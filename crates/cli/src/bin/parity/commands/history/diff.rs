@@ -1,7 +1,7 @@
 //! `parity history diff`.
 
-use mcp_parity_baseline::compare_reports;
-use mcp_parity_history::{Entry, History};
+use mcp_parity_gate::changes::compare_reports;
+use mcp_parity_gate::history::{Entry, History};
 use mcp_parity_model::{Exit, Impact, excerpt};
 use mcp_parity_report::printable;
 use serde_json::json;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream;
-use mcp_parity_init::{Private, Starter, Withheld, starters};
 use mcp_parity_model::{Event, Exit, Json, Report, ServerRecord, ServerStatus, excerpt};
 use mcp_parity_runner::{Permission, Recheck, Session};
+use mcp_parity_scaffold::init::{Private, Starter, Withheld, starters};
 use mcp_parity_secrets::Secrets;
 use mcp_parity_spec::{Config, Spec, load_specs};
 

@@ -5,8 +5,8 @@ mod written;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcp_parity_init::{ConfigDraft, HostFile, Private, file_names};
 use mcp_parity_model::{Exit, ServerStatus};
+use mcp_parity_scaffold::init::{ConfigDraft, HostFile, Private, file_names};
 use mcp_parity_spec::{Config, load_specs};
 
 use crate::args::{GlobalArgs, RunArgs};

@@ -4,9 +4,9 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use mcp_parity_init::{ConfigDraft, Starter};
 use mcp_parity_model::{Exit, Json};
 use mcp_parity_report::printable;
+use mcp_parity_scaffold::init::{ConfigDraft, Starter};
 
 use super::editor;
 use crate::execution::print;

@@ -1,0 +1,40 @@
+use std::num::NonZeroUsize;
+
+use serde::{Deserialize, Serialize};
+
+use crate::history::Entry;
+
+/// How many reports stay. They are stored with the history, since all projects share it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Limits {
+    pub per_server: NonZeroUsize,
+    pub total: NonZeroUsize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            per_server: const { NonZeroUsize::new(10).unwrap() },
+            total: const { NonZeroUsize::new(20).unwrap() },
+        }
+    }
+}
+
+impl Limits {
+    /// The ids that must go, of `entries` that are newest first. The first `fresh` always stay.
+    pub(crate) fn surplus(self, entries: &[Entry], fresh: usize) -> Vec<u64> {
+        let (fresh, older) = entries.split_at(fresh.min(entries.len()));
+        let (mut kept, mut surplus) = (Vec::from_iter(fresh), Vec::new());
+        for entry in older {
+            let newer = kept.iter().filter(|one| one.is_of_same_server(entry));
+            if newer.count() < self.per_server.get() && kept.len() < self.total.get() {
+                kept.push(entry);
+            } else {
+                surplus.push(entry.id);
+            }
+        }
+        surplus
+    }
+}

@@ -1,0 +1,161 @@
+//! What the parts share, and the state that the page watches.
+
+use std::cell::{Cell, RefCell};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use mcp_parity_model::{Json, Revision, Texts};
+use mcp_parity_runner::{Judge, Session};
+use mcp_parity_scaffold::record::without_secrets;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::Options;
+use crate::call::Calls;
+use crate::desk::Desk;
+use crate::guard::Guard;
+use crate::http::{Body, Refusal};
+use crate::log::Log;
+use crate::project::Project;
+use crate::reports::Reports;
+use crate::runs::Runs;
+use crate::seat::Seat;
+
+/// How often a waiting page's state is looked at, which also bounds how often it redraws.
+const GLANCE: Duration = Duration::from_millis(80);
+const LONGEST_WAIT: Duration = Duration::from_secs(20);
+
+pub(crate) struct App {
+    pub(crate) options: Options,
+    pub(crate) guard: Guard,
+    pub(crate) project: Project,
+    pub(crate) seats: RefCell<Vec<Rc<Seat>>>,
+    /// Grows whenever a server's lists may have changed.
+    pub(crate) catalog_version: Cell<u64>,
+    pub(crate) judge: RefCell<Judge>,
+    pub(crate) desk: Arc<Desk>,
+    pub(crate) log: Arc<Log>,
+    pub(crate) calls: Calls,
+    pub(crate) runs: Runs,
+    pub(crate) reports: Arc<Reports>,
+}
+
+/// What a page has seen.
+#[derive(Deserialize)]
+pub(crate) struct Seen {
+    state: String,
+    log: u64,
+}
+
+impl App {
+    pub(crate) fn new(options: Options, guard: Guard) -> io::Result<Self> {
+        let judge = Judge::new(&options.settings.compare, &options.settings.accept);
+        Ok(Self {
+            guard,
+            project: Project::of(&options.config)?,
+            seats: RefCell::default(),
+            catalog_version: Cell::default(),
+            judge: RefCell::new(judge.map_err(io::Error::other)?),
+            desk: Arc::default(),
+            log: Arc::default(),
+            calls: Calls::default(),
+            runs: Runs::default(),
+            reports: Arc::new(Reports::new(options.reports.as_deref())?),
+            options,
+        })
+    }
+
+    pub(crate) fn seats(&self) -> Vec<Rc<Seat>> {
+        self.seats.borrow().clone()
+    }
+
+    pub(crate) fn seat(&self, id: &str) -> Result<Rc<Seat>, Refusal> {
+        let found = self.seats().into_iter().find(|seat| seat.id() == id);
+        found.ok_or_else(|| format!("There is no server `{id}`.").into())
+    }
+
+    /// The servers of these ids, in the page's order. Without ids, all.
+    pub(crate) fn chosen(&self, ids: Option<&[String]>) -> Result<Vec<Rc<Seat>>, Refusal> {
+        for id in ids.unwrap_or_default() {
+            self.seat(id)?;
+        }
+        let mut seats = self.seats();
+        seats.retain(|seat| ids.is_none_or(|ids| ids.iter().any(|id| id == seat.id())));
+        match seats.is_empty() {
+            true => Err("Choose at least one server.".into()),
+            false => Ok(seats),
+        }
+    }
+
+    pub(crate) fn touch_catalog(&self) {
+        self.catalog_version.update(|version| version + 1);
+    }
+
+    /// Without the secrets of any server.
+    pub(crate) fn redacted<T: Texts>(&self, mut item: T) -> T {
+        let mut done = Vec::<&Rc<Session>>::new();
+        let seats = self.seats();
+        for seat in &seats {
+            if !done.iter().any(|other| Rc::ptr_eq(other, &seat.session)) {
+                seat.session.redact(&mut item);
+                done.push(&seat.session);
+            }
+        }
+        item
+    }
+
+    /// Refuses to store `value` if anything in it is, or looks like, a secret.
+    pub(crate) fn check_no_secret(&self, value: &Json) -> Result<(), Refusal> {
+        let shown = without_secrets(&self.redacted(value.clone()));
+        if shown == *value {
+            return Ok(());
+        }
+        let shown = shown.to_string();
+        let name = shown.split("[redacted ").nth(1).unwrap_or_default();
+        let name = name.split(']').next().unwrap_or_default();
+        Err(format!("Nothing was saved: it would store what looks like a secret ({name}).").into())
+    }
+
+    fn state(&self) -> Value {
+        let servers = self.seats().into_iter().map(|seat| seat.view());
+        json!({
+            "project": self.project.name(),
+            "revisions": Revision::ALL,
+            "servers": Vec::from_iter(servers),
+            "catalog": self.catalog_version.get(),
+            "calls": self.redacted(self.desk.progress()),
+            "questions": self.desk.question_ids(),
+            "run": self.runs.view(),
+        })
+    }
+
+    /// Waits until there is something that the page has not seen.
+    pub(crate) async fn watch(&self, seen: Seen) -> Result<Body, Refusal> {
+        let began = Instant::now();
+        loop {
+            if !seen.state.is_empty() {
+                tokio::time::sleep(GLANCE).await;
+            }
+            let (state, log) = (self.state(), self.log.after(seen.log));
+            let mut hasher = DefaultHasher::new();
+            state.to_string().hash(&mut hasher);
+            let mark = hasher.finish().to_string();
+            if mark != seen.state || !log.is_empty() || began.elapsed() > LONGEST_WAIT {
+                let log = self.redacted(log);
+                return Body::json(json!({ "mark": mark, "state": state, "log": log }));
+            }
+        }
+    }
+
+    pub(crate) async fn close(&self) {
+        let seats = self.seats.take();
+        tokio::join!(
+            self.runs.end(),
+            join_all(seats.iter().map(|seat| seat.close()))
+        );
+    }
+}
