@@ -25,7 +25,7 @@ pub use client::{Client, Observer, Pending};
 pub use host::{Host, accept_elicitation};
 pub use http::{
     Authorizer, Denial, Endpoint, Tampering, has_valid_header_annotations, http_client,
-    is_confidential, is_loopback, mirrored_arguments, root_cause,
+    is_confidential, is_loopback, mirrored_arguments, root_cause, trust_certificates,
 };
 pub use listing::{List, Listing};
 pub use opening::{Greeting, OpenError, Opening};

@@ -2,6 +2,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_parity_model::Transport;
+use reqwest::header::{ACCEPT_ENCODING, HeaderMap, HeaderValue};
+use rustls::crypto::CryptoProvider;
 use url::{Host, Url};
 
 use crate::Reply;
@@ -93,26 +95,36 @@ pub fn is_confidential(url: &Url) -> bool {
     url.scheme() == "https" || (url.scheme() == "http" && is_loopback(url))
 }
 
-/// A client for requests to the origin of `url`. It follows no redirect.
-pub fn http_client(url: &Url) -> Result<reqwest::Client, String> {
-    // An error means that the program has chosen a provider already.
+pub(super) fn crypto_provider() -> Arc<CryptoProvider> {
     #[expect(
         deprecated,
         reason = "the other provider is a long C build for every user"
     )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    let ring = rustls::crypto::ring::default_provider();
+    // reqwest wants a default. An error means that the program has chosen one already.
+    let _ = ring.clone().install_default();
+    Arc::new(ring)
+}
+
+/// A client for requests to the origin of `url`. It follows no redirect.
+pub fn http_client(url: &Url) -> Result<reqwest::Client, String> {
+    let provider = crypto_provider();
+    // Without this header a server may compress its reply, and parity decompresses nothing.
+    let uncompressed = (ACCEPT_ENCODING, HeaderValue::from_static("identity"));
     let mut builder = reqwest::Client::builder()
         .user_agent(concat!("parity/", env!("CARGO_PKG_VERSION")))
+        .default_headers(HeaderMap::from_iter([uncompressed]))
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(CONNECT_TIMEOUT)
         .pool_idle_timeout(POOL_IDLE);
     if is_loopback(url) {
         builder = builder.no_proxy();
     }
-    // Loading the system's certificates takes longer than a whole local run.
-    if url.scheme() == "http" {
-        builder = builder.tls_certs_only([]);
-    }
+    builder = match url.scheme() {
+        // Loading the system's certificates takes longer than a whole local run.
+        "http" => builder.tls_certs_only([]),
+        _ => builder.tls_backend_preconfigured(super::tls::config(provider)?),
+    };
     builder
         .build()
         .map_err(|error| super::fetch::root_cause(&error))

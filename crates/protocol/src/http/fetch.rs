@@ -284,6 +284,13 @@ fn lost(error: &reqwest::Error) -> String {
 }
 
 /// The outer errors name the URL, which may hold a secret, and little else.
-pub fn root_cause(error: &dyn Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
+pub fn root_cause(error: &(dyn Error + 'static)) -> String {
+    if let Some(rustls::Error::InvalidCertificate(refusal)) = error.downcast_ref() {
+        return super::tls::explain(refusal);
+    }
+    // The `source` of an I/O error skips the error that it wraps.
+    match error.downcast_ref().and_then(std::io::Error::get_ref) {
+        Some(wrapped) => root_cause(wrapped),
+        None => error.source().map_or_else(|| error.to_string(), root_cause),
+    }
 }

@@ -6,6 +6,7 @@ mod fetch;
 mod routing;
 mod sse;
 mod streamable;
+mod tls;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -19,6 +20,7 @@ pub use endpoint::{
 };
 pub use fetch::root_cause;
 pub use routing::{has_valid_header_annotations, mirrored_arguments};
+pub use tls::trust_certificates;
 
 use self::routing::Routing;
 use crate::Peer;

@@ -130,6 +130,9 @@ pub(crate) struct GlobalArgs {
     /// Raise or lower a limit, as in messageSize=256MiB; may be repeated
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = parse_limit)]
     pub(crate) limit: Vec<Bound>,
+    /// Also trust the CAs or server certificates in this PEM file; may be repeated
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) ca_cert: Vec<PathBuf>,
 }
 
 impl GlobalArgs {

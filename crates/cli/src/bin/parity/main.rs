@@ -25,6 +25,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use mcp_parity_model::Exit;
+use mcp_parity_protocol::trust_certificates;
 use mcp_parity_report::inert;
 
 use crate::args::{Cli, Command, DevCommand};
@@ -50,6 +51,10 @@ fn main() -> ExitCode {
 
 fn run(cli: &Cli) -> Result<Exit, Problem> {
     let global = &cli.global;
+    for file in &global.ca_cert {
+        let help = "give --ca-cert a file with a `BEGIN CERTIFICATE` line";
+        trust_certificates(file).map_err(|cause| Problem::usage(cause, help))?;
+    }
     match &cli.command {
         Command::Init(args) => commands::init::run(global, args),
         Command::Test(args) => commands::test::run(global, args),

@@ -1,5 +1,6 @@
 //! Servers with a URL. Every address here is a test server on loopback.
 
+mod certificates;
 mod credentials;
 mod detection;
 mod faults;
