@@ -1,5 +1,6 @@
 //! The frozen samples of `fixtures/stored`: each opens whole, and a newer version is left alone.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -13,7 +14,7 @@ use url::Url;
 use crate::http::Listener;
 use crate::support::{Project, assert_mentions};
 
-const REPORTS: [&str; 7] = [
+const REPORTS: [&str; 11] = [
     "test",
     "shard-1-of-2",
     "old-alone",
@@ -21,6 +22,10 @@ const REPORTS: [&str; 7] = [
     "diff",
     "gate",
     "bench",
+    "merged",
+    "rare",
+    "rare-gate",
+    "rare-instructions",
 ];
 const SNAPSHOTS: &str = "specs/__snapshots__/answers.yaml.snap";
 const DASHBOARDS: &str = "parity.dashboards.json";
@@ -112,6 +117,61 @@ fn a_report_of_each_command_loses_nothing_and_is_rendered() {
         assert_keeps(&run.report, &stored, name);
         run.exits(serde_json::from_value(stored["exitCode"].clone()).unwrap());
     }
+}
+
+/// Adds the fields that are declared at or below `place` in a schema, as JSON pointers.
+fn declared_fields(schema: &Value, place: &str, fields: &mut BTreeSet<String>) {
+    let keys = match schema.pointer(place) {
+        Some(Value::Object(members)) => members.keys().cloned().collect(),
+        Some(Value::Array(items)) => (0..items.len()).map(|at| at.to_string()).collect(),
+        _ => Vec::new(),
+    };
+    for key in keys {
+        let below = format!("{place}/{key}");
+        declared_fields(schema, &below, fields);
+        fields.extend(place.ends_with("/properties").then_some(below));
+    }
+}
+
+/// Removes the fields that `value` has, where `place` in the schema describes it.
+fn cross_off(schema: &Value, place: &str, value: &Value, fields: &mut BTreeSet<String>) {
+    let Some(node) = schema.pointer(place) else {
+        return;
+    };
+    if let Some(target) = node["$ref"].as_str() {
+        cross_off(schema, target.trim_start_matches('#'), value, fields);
+    }
+    for choice in ["anyOf", "oneOf"] {
+        for at in 0..node[choice].as_array().map_or(0, Vec::len) {
+            cross_off(schema, &format!("{place}/{choice}/{at}"), value, fields);
+        }
+    }
+    for item in value.as_array().into_iter().flatten() {
+        cross_off(schema, &format!("{place}/items"), item, fields);
+    }
+    for (key, member) in value.as_object().into_iter().flatten() {
+        let below = match node["properties"].get(key) {
+            Some(_) => format!("{place}/properties/{key}"),
+            None => format!("{place}/additionalProperties"),
+        };
+        fields.remove(&below);
+        cross_off(schema, &below, member, fields);
+    }
+}
+
+/// A field that no sample has could be renamed or lost, and no test would fail.
+#[test]
+fn every_field_of_a_version_1_report_is_in_a_sample() {
+    let project = samples();
+    let schema = parsed(&project.read("report.schema.json"));
+    let mut fields = BTreeSet::new();
+    declared_fields(&schema, "", &mut fields);
+    assert!(fields.contains("/$defs/finding/properties/pointer"));
+    for name in REPORTS {
+        let report = parsed(&project.read(&format!("reports/{name}.json")));
+        cross_off(&schema, "", &report, &mut fields);
+    }
+    assert!(fields.is_empty(), "no sample has {fields:#?}");
 }
 
 #[test]
