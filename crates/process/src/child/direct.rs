@@ -34,7 +34,7 @@ impl Child {
         #[cfg(unix)]
         command.process_group(0);
         let mut process = command.spawn()?;
-        let tree = Tree::new(process.id().unwrap_or_default());
+        let tree = Tree::new(&process).inspect_err(|_| drop(process.start_kill()))?;
         let child = Self {
             stdin: process.stdin.take(),
             stdout: process.stdout.take(),

@@ -15,11 +15,15 @@ const POLL: Duration = Duration::from_millis(5);
 /// Dropping it kills whatever is left.
 #[derive(Debug)]
 pub(crate) struct Tree {
+    #[cfg(unix)]
     leader: u32,
     /// Absent once it is empty or killed. Its group id may pass to another tree then.
     leftover: Mutex<Option<Leftover>>,
     #[cfg(target_os = "linux")]
     supervisor: crate::supervisor::Supervisor,
+    /// Windows kills the job's processes when it is closed, also if this process is killed.
+    #[cfg(windows)]
+    job: Mutex<Option<win32job::Job>>,
 }
 
 /// A living process of a tree.
@@ -62,10 +66,22 @@ impl Tree {
         }
     }
 
-    #[cfg(not(target_os = "linux"))]
-    pub(crate) fn new(leader: u32) -> Self {
+    #[cfg(all(unix, not(target_os = "linux")))]
+    pub(crate) fn new(leader: &tokio::process::Child) -> std::io::Result<Self> {
+        let leader = leader.id().unwrap_or_default();
         let leftover = Mutex::new(Some(Leftover::group(leader)));
-        Self { leader, leftover }
+        Ok(Self { leader, leftover })
+    }
+
+    #[cfg(windows)]
+    pub(crate) fn new(leader: &tokio::process::Child) -> std::io::Result<Self> {
+        let mut limits = win32job::ExtendedLimitInfo::new();
+        let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
+        job.assign_process(leader.raw_handle().unwrap_or_default() as isize)?;
+        Ok(Self {
+            leftover: Mutex::new(Some(Leftover::group(leader.id().unwrap_or_default()))),
+            job: Mutex::new(Some(job)),
+        })
     }
 
     fn leftover(&self) -> MutexGuard<'_, Option<Leftover>> {
@@ -105,22 +121,14 @@ impl Tree {
 
     #[cfg(windows)]
     fn find_members(&self) -> Vec<Member> {
-        let filter = format!("PID eq {}", self.leader);
-        let listed = std::process::Command::new("tasklist")
-            .args(["/FO", "CSV", "/NH", "/FI", &filter])
-            .output();
-        let listed = listed.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
-        let listed = listed.unwrap_or_default();
-        let name = listed
-            .trim()
-            .strip_prefix('"')
-            .and_then(|row| row.split('"').next());
-        let leader = name.map(|name| Member {
-            pid: self.leader,
-            name: name.into(),
+        let job = self.job.lock().unwrap_or_else(PoisonError::into_inner);
+        let pids = job.iter().flat_map(win32job::Job::query_process_id_list);
+        let member = |pid| Member {
+            pid: pid as u32,
+            name: "a process".into(),
             busy: false,
-        });
-        leader.into_iter().collect()
+        };
+        pids.flatten().map(member).collect()
     }
 
     pub(crate) fn signal(&self, force: Force) {
@@ -148,6 +156,7 @@ impl Tree {
 
     /// Kills the leader's process group, and spares the daemons that have left it.
     pub(crate) fn kill_group(&self) {
+        #[cfg_attr(windows, expect(unused_mut))]
         let mut members = self.members();
         #[cfg(unix)]
         members.retain(|member| !self.has_left_group(member));
@@ -183,10 +192,7 @@ impl Tree {
 
     #[cfg(windows)]
     fn signal_members(&self, _members: &[Member], _force: Force) {
-        let leader = self.leader.to_string();
-        let _ = std::process::Command::new("taskkill")
-            .args(["/T", "/F", "/PID", &leader])
-            .output();
+        *self.job.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 }
 
