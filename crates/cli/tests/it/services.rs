@@ -92,16 +92,26 @@ fn a_service_that_is_never_ready_is_exit_3_with_its_output() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn no_case_passes_after_a_service_has_died() {
     let spec = r#"
         tool: echo
         cases:
           - name: ends it
             input: { text: a }
-            teardown: [{ run: "kill {{ services.store.pid }}; sleep 1" }]
+            # Its supervisor tells parity of the death, and then exits.
+            teardown:
+              - run: |
+                  kill {{ services.store.pid }}
+                  while grep -qs '^State:.[^ZX]' /proc/{{ services.store.supervisor }}/status; do :; done
+              # Parity reads that message at the latest while it awaits another command.
+              - run: "true"
           - { name: later, input: { text: a } }
     "#;
-    let keys = r"command: [sh, -c, 'echo $$; exec sleep 120'], ready: { output: '(?<pid>\d+)' }";
+    let keys = concat!(
+        "command: [sh, -c, 'echo $$ $PPID; exec sleep 120'], ",
+        r"ready: { output: '(?<pid>\d+) (?<supervisor>\d+)' }",
+    );
     let run = with_service(&["a"], spec, keys).test("").exits(3);
     assert!(
         run.error("later", "a")

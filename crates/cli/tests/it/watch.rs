@@ -127,7 +127,11 @@ fn an_edit_during_a_run_is_not_lost() {
         tool: echo
         cases:
           - name: edits
-            setup: [{ run: 'sleep 0.1; echo two > \"$PROJECT/server.py\"' }]
+            # File times are coarse. The edit must get a later one than the start of the case.
+            setup:
+              - run: |
+                  cd \"$PROJECT\"; touch ../started
+                  until [ server.py -nt ../started ]; do echo two > server.py; done
             input: { text: a }
     ";
     let project = Project::new(&["a"], editing)

@@ -1,5 +1,7 @@
 //! Each limit can be lowered until it bites, and raised until it does not.
 
+use std::time::{Duration, Instant};
+
 use serde_json::json;
 
 use super::harness::{CALLS, beside_healthy};
@@ -153,18 +155,24 @@ fn the_stderr_that_is_kept() {
 
 #[test]
 fn the_graces_before_sigterm_and_sigkill() {
-    let lingering = |script| {
-        let project = Project::new(&["a"], HELLO).file("slow.sh", script);
-        project.configure_server("a", "wrapper: sh slow.sh")
-    };
-    let project = lingering(r#""$@"; exec sleep 1.5"#);
-    project.test("--strict --limit exitGrace=50ms").exits(1);
-    project.test("--strict --limit exitGrace=1m").exits(0);
-
-    let project = lingering(r#"trap '' TERM; "$@"; exec sleep 1.5"#);
-    let with = |grace| project.test(&format!("--limit exitGrace=50ms --limit killGrace={grace}"));
-    with("50ms").says(&["SIGKILL"]);
-    with("1m").says(&["SIGTERM"]).never_says("SIGKILL");
+    // Only a signal ends these servers, and a busy machine can only make a run longer.
+    let raised = Duration::from_secs(3);
+    for (trap, limits, signal) in [
+        ("", "exitGrace=3s --limit killGrace=1m", "SIGTERM"),
+        (
+            "trap '' TERM;",
+            "exitGrace=50ms --limit killGrace=3s",
+            "SIGKILL",
+        ),
+    ] {
+        let script = format!(r#"{trap} "$@"; exec sleep 600"#);
+        let project = Project::new(&["a"], HELLO).file("slow.sh", &script);
+        let project = project.configure_server("a", "wrapper: sh slow.sh");
+        let began = Instant::now();
+        let run = project.test(&format!("--strict --limit {limits}"));
+        run.exits(1).says(&[&format!("until {signal} ended them")]);
+        assert!(began.elapsed() >= raised, "{limits}");
+    }
 }
 
 #[test]
