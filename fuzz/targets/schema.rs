@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use mcp_parity_compare::{ExactSchema, normalize_schema};
+use mcp_parity_schema::{ExactSchema, normalize_schema};
 use mcp_parity_fuzz::check_normal_form;
 use mcp_parity_model::Json;
 

@@ -5,7 +5,7 @@
 
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use libfuzzer_sys::fuzz_target;
-use mcp_parity_compare::{ExactSchema, normalize_schema};
+use mcp_parity_schema::{ExactSchema, normalize_schema};
 use mcp_parity_fuzz::check_normal_form;
 use mcp_parity_model::Json;
 use serde_json::{Map, Value, json};

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind, Json};
+use mcp_parity_schema::weight;
 
 use crate::partition::{Cell, Rifts, named, partition_by};
 use crate::path::Path;
-use crate::schema::weight;
 use crate::settings::{Excuse, Rules};
 use crate::tool::{self, Listed, Undescribed};
 use crate::tree::Tone;

@@ -13,7 +13,6 @@ mod passes;
 mod path;
 mod phrase;
 mod revisions;
-mod schema;
 mod settings;
 mod snapshot;
 mod tool;
@@ -23,7 +22,6 @@ mod walk;
 
 pub use case::{CaseDiff, Side, compare_case};
 pub use passes::{MAX_PASSES, Variation, variations};
-pub use schema::{ExactSchema, normalize as normalize_schema};
 pub use settings::{Acceptor, Comparer, SettingsError};
 pub use snapshot::{Framing, pictured};
 pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions, tool_view};

@@ -60,4 +60,4 @@ pub use transcript::{
     Direction, Ending, Exchange, Frame, FramingFault, ProcessEnd, Shutdown, Stray, Traffic,
     WireMessage,
 };
-pub use wording::{counted, excerpt, first_few};
+pub use wording::{counted, excerpt, excerpt_json, first_few};

@@ -1,10 +1,22 @@
 //! The phrases that messages everywhere are made of.
 
+use crate::Json;
+
 /// The first `max_chars` characters of `text`, with an ellipsis if there were more.
 pub fn excerpt(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
+    }
+}
+
+/// A scalar as it was written; of a container, only its kind.
+pub fn excerpt_json(value: &Json) -> String {
+    match value {
+        Json::Array(_) => "an array".to_owned(),
+        Json::Object(_) => "an object".to_owned(),
+        Json::String(text) => Json::from(excerpt(text, 80)).to_string(),
+        scalar => excerpt(&scalar.to_string(), 80),
     }
 }
 

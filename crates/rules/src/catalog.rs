@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use mcp_parity_model::{Json, Limit, Limits};
+use mcp_parity_schema::{Obstacle, Schema};
 
-use crate::json_schema::{Obstacle, Schema};
 use crate::recent::Recent;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,10 +3,10 @@
 //! A request has one class, so one rule judges the reaction to it, whoever sent it and why.
 
 use mcp_parity_model::{Frame, Json, Revision};
+use mcp_parity_schema::Fit;
 
 use crate::catalog::List;
 use crate::formats::is_uri;
-use crate::json_schema::Fit;
 use crate::message::{
     CLIENT_CAPABILITIES, LOG_LEVEL, LOG_LEVELS, Lenient, PROTOCOL_VERSION, TASKS_EXTENSION, is_id,
 };

@@ -8,7 +8,6 @@ mod call;
 mod catalog;
 mod formats;
 mod input;
-mod json_schema;
 mod judge;
 mod ledger;
 mod message;
@@ -21,7 +20,6 @@ mod watcher;
 
 pub use areas::config::{check_category, check_tool_count};
 pub use areas::connections::{check_client_info, check_other_connection};
-pub use json_schema::{Schema, meta_schema_fault, visit as visit_schemas, warm_up};
 pub use ledger::Watched;
 pub use rule::Rule;
 pub use watcher::Watcher;

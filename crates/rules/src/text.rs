@@ -1,6 +1,7 @@
 //! A server's text inside a message, and small tests on names.
 
-use mcp_parity_model::{Json, excerpt};
+use mcp_parity_model::excerpt;
+pub(crate) use mcp_parity_model::excerpt_json as show;
 
 /// One line of bounded length, with no control character left to act on a terminal.
 pub(crate) fn plain(text: &str) -> String {
@@ -17,16 +18,6 @@ pub(crate) fn plain(text: &str) -> String {
 
 pub(crate) fn quote(text: &str) -> String {
     format!("`{}`", excerpt(text, 200))
-}
-
-/// A scalar as it was written; of a container, only its kind.
-pub(crate) fn show(value: &Json) -> String {
-    match value {
-        Json::Array(_) => "an array".to_owned(),
-        Json::Object(_) => "an object".to_owned(),
-        Json::String(text) => Json::from(excerpt(text, 80)).to_string(),
-        scalar => excerpt(&scalar.to_string(), 80),
-    }
 }
 
 /// A name without its case and punctuation.

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_generate::{Breach, traits};
 use mcp_parity_model::{Difference, DifferenceKind, Json};
+use mcp_parity_schema::{Breach, traits};
 
 use crate::rig::Trial;
 use crate::target::Target;

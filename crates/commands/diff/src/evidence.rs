@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use mcp_parity_generate::{Sighting, sightings};
 use mcp_parity_model::{ExploredTool, Json, Observation, Outcome, Verdict, excerpt};
+use mcp_parity_schema::{Sighting, sightings};
 
 use crate::rig::Trial;
 

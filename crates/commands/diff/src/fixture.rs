@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use mcp_parity_generate::Known;
+use mcp_parity_schema::Known;
 
 /// Entries beyond these are looked at only to find links.
 const MAX_ENTRIES: usize = 200;

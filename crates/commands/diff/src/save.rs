@@ -1,7 +1,7 @@
 //! Turns the divergences of a report into specs.
 
-use mcp_parity_generate::WORKSPACE;
 use mcp_parity_model::{CaseResult, Comparison, Json, Outcome, Report, Texts};
+use mcp_parity_schema::WORKSPACE;
 use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft, escape_templates};
 
 /// One spec for each tool that diverged, with a case for each cause.

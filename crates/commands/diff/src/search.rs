@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
-use mcp_parity_generate::{Known, sightings, smaller};
 use mcp_parity_model::{Event, Json, Outcome, Revision};
 use mcp_parity_runner::{Panel, Session};
+use mcp_parity_schema::{Known, sightings, smaller};
 
 use crate::cause::{Cause, Standing, Symptom};
 use crate::evidence::shared_sightings;

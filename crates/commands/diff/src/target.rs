@@ -1,10 +1,10 @@
 //! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
 
-use mcp_parity_generate::{Breach, Plan, UNKNOWN_ARGUMENT, WORKSPACE};
 use mcp_parity_model::{Comparison, ExploredTool, GENERATED, Json, Object, excerpt};
 use mcp_parity_protocol::List;
-use mcp_parity_rules::Schema;
 use mcp_parity_runner::Session;
+use mcp_parity_schema::Schema;
+use mcp_parity_schema::{Breach, Plan, UNKNOWN_ARGUMENT, WORKSPACE};
 use mcp_parity_spec::{Input, Scope, Spec, StepAction};
 
 use crate::Options;

@@ -5,7 +5,7 @@ use mcp_parity_compare::Listed;
 use mcp_parity_model::{CompareSettings, Comparison, Json, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_report::case_view;
-use mcp_parity_rules::Schema;
+use mcp_parity_schema::Schema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 

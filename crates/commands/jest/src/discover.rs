@@ -1,8 +1,8 @@
 //! Makes a config from what a server lists. It calls nothing.
 
-use mcp_parity_generate::example_arguments;
 use mcp_parity_model::{Json, Object, Transport};
 use mcp_parity_runner::{Permission, Session};
+use mcp_parity_schema::example_arguments;
 
 use crate::catalog::Catalog;
 use crate::javascript::number;

@@ -1,7 +1,7 @@
 //! What the TypeScript SDK's client makes of a reply, which is what mcp-jest judges.
 
 use mcp_parity_model::{Json, Object, Observation, Outcome, excerpt};
-use mcp_parity_rules::Schema;
+use mcp_parity_schema::Schema;
 
 use crate::javascript::as_parsed;
 use crate::suite::Kind;

@@ -1,12 +1,12 @@
 //! Tells a difference between tool definitions in a user's words.
 
 use mcp_parity_model::{Difference, Json};
+use mcp_parity_schema::{self as schema, Holds};
 
 use super::Listed;
 use super::view::default_of;
 use crate::path::Path;
 use crate::phrase::{by_group, quote};
-use crate::schema::{self, Holds};
 
 pub(crate) fn describe(path: &Path, difference: &Difference) -> String {
     let keys = path.keys();

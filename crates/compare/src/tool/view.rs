@@ -1,9 +1,9 @@
 //! A tool's definition in the form that is compared, where each cause has one place.
 
 use mcp_parity_model::{Json, Object};
+use mcp_parity_schema as schema;
 
 use crate::revisions::Revisions;
-use crate::schema;
 use crate::tree::Role;
 
 const HINT_DEFAULTS: [(&str, bool); 4] = [
@@ -54,7 +54,7 @@ pub fn tool_view(definition: &Json) -> Json {
 }
 
 pub(crate) fn schema_view(schema: &Json) -> Json {
-    let mut schema = schema::normalize(schema);
+    let mut schema = schema::normalize_schema(schema);
     one_place_per_cause(&mut schema);
     schema
 }
@@ -106,6 +106,8 @@ fn one_place_per_cause(schema: &mut Json) {
         keywords.insert("required".to_owned(), Json::Object(flags));
     }
     for (keyword, value) in keywords {
-        schema::subschemas(keyword, value).for_each(one_place_per_cause);
+        schema::subschemas_mut(keyword, value)
+            .into_iter()
+            .for_each(one_place_per_cause);
     }
 }

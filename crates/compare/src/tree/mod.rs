@@ -11,9 +11,9 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 use mcp_parity_model::Json;
+use mcp_parity_schema::sort_key;
 
 use crate::number::{Quantity, StandIn};
-use crate::schema::sort_key;
 use crate::settings::MASKED;
 use crate::volatile::Changing;
 pub(crate) use binary::Binary;

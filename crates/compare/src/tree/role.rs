@@ -1,9 +1,9 @@
 //! What each part of an answer is to the protocol. Inside a user's data nothing is special.
 
 use mcp_parity_model::Json;
+use mcp_parity_schema::{self as schema, Holds};
 
 use super::Tone;
-use crate::schema::{self, Holds};
 use crate::tool::WRITING_HINTS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,5 +1,6 @@
-use mcp_parity_compare::{Acceptor, ExactSchema, Listed, SurfaceDiff, compare_tool};
+use mcp_parity_compare::{Acceptor, Listed, SurfaceDiff, compare_tool};
 use mcp_parity_model::{Accept, Difference};
+use mcp_parity_schema::ExactSchema;
 
 use crate::support::*;
 

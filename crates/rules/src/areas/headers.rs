@@ -4,9 +4,9 @@
 use std::collections::HashSet;
 
 use mcp_parity_model::Json;
+use mcp_parity_schema::visit;
 
 use crate::formats::is_http_token;
-use crate::json_schema::visit;
 use crate::judge::Judge;
 use crate::message::{Lenient, one_or_many};
 use crate::rule::rules;

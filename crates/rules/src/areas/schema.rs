@@ -1,8 +1,8 @@
 //! Message shapes that no narrower rule covers, and the JSON Schemas inside tool definitions.
 
 use mcp_parity_model::{Json, Level};
+use mcp_parity_schema::{Obstacle, dangling_reference, meta_problem};
 
-use crate::json_schema::{Obstacle, dangling_reference, meta_problem};
 use crate::judge::Judge;
 use crate::rule::{R4, rules};
 use crate::shapes::Place;

@@ -1,12 +1,12 @@
 //! What a call of a tool gives, against what the tool's definition promised.
 
 use mcp_parity_model::{Json, Level};
+use mcp_parity_schema::Fit;
 
 use super::schema::check_usable;
 use crate::call::Call;
 use crate::catalog::List;
 use crate::input::Input;
-use crate::json_schema::Fit;
 use crate::judge::Judge;
 use crate::message::{INTERNAL_ERROR, INVALID_PARAMS, Lenient};
 use crate::rule::rules;

@@ -6,7 +6,6 @@ mod class;
 mod lists;
 mod log;
 mod reports;
-mod schema;
 mod server;
 mod signature;
 #[cfg(test)]

@@ -7,10 +7,10 @@
 use std::collections::HashSet;
 
 use mcp_parity_model::{Change, Json, first_few};
+use mcp_parity_schema::{Gap, GapKind, Witnesses, gaps, possible_types};
 
 use crate::changes::Class;
 use crate::changes::log::{Log, shown, transition};
-use crate::changes::schema::{Gap, Kind, Witnesses, gaps, types};
 
 pub(crate) fn compare_inputs(log: &mut Log, subject: &str, old: &Json, new: &Json) {
     let mut witnesses = Witnesses::new(old, new);
@@ -19,9 +19,9 @@ pub(crate) fn compare_inputs(log: &mut Log, subject: &str, old: &Json, new: &Jso
     let now_says_so = old.get("type").is_none() && new.str_at("type") == Some("object");
     let is_void = |gap: &Gap| {
         now_says_so
-            && gap.kind == Kind::Type
+            && gap.kind == GapKind::Type
             && gap.trail.is_empty()
-            && types(&gap.second) == ["object"]
+            && possible_types(&gap.second) == ["object"]
     };
     for gap in gaps(old, new).iter().filter(|gap| !is_void(gap)) {
         let (class, message) = lost_input(gap);
@@ -41,7 +41,7 @@ pub(crate) fn compare_inputs(log: &mut Log, subject: &str, old: &Json, new: &Jso
 pub(crate) fn compare_outputs(log: &mut Log, subject: &str, old: &Json, new: &Json) {
     let mut witnesses = Witnesses::new(new, old);
     let reverse = gaps(old, new);
-    let is_removal = |gap: &&Gap| matches!(gap.kind, Kind::Refused | Kind::Undeclared);
+    let is_removal = |gap: &&Gap| matches!(gap.kind, GapKind::Refused | GapKind::Undeclared);
     let removed: HashSet<_> = reverse.iter().filter(is_removal).map(Gap::path).collect();
     let mut told = HashSet::new();
     for gap in &gaps(new, old) {
@@ -72,7 +72,7 @@ fn add_loss<'l>(
 ) -> (&'l mut Change, Option<Json>) {
     let witness = gap.kind.narrows().then(|| witnesses.find(gap)).flatten();
     let is_suspected = match gap.kind {
-        Kind::Constraint(_) | Kind::Unproved(_) | Kind::Enumerated => true,
+        GapKind::Constraint(_) | GapKind::Unproved(_) | GapKind::Enumerated => true,
         ref kind => kind.narrows() && gap.in_union,
     };
     let change = match is_suspected && witness.is_none() {
@@ -90,9 +90,9 @@ fn add_loss<'l>(
 fn explains_the_reverse(gap: &Gap) -> bool {
     let is_beside = matches!(
         gap.kind,
-        Kind::Values(_) | Kind::Closed | Kind::SafeIntegers
+        GapKind::Values(_) | GapKind::Closed | GapKind::SafeIntegers
     );
-    (gap.kind.narrows() && !is_beside) || gap.kind == Kind::Undeclared
+    (gap.kind.narrows() && !is_beside) || gap.kind == GapKind::Undeclared
 }
 
 fn is_news(gap: &Gap, told: &HashSet<String>) -> bool {
@@ -103,30 +103,30 @@ fn is_news(gap: &Gap, told: &HashSet<String>) -> bool {
 fn lost_input(gap: &Gap) -> (Class, String) {
     let keyword = || keyword_change(gap, &gap.first, &gap.second);
     match &gap.kind {
-        Kind::Type => (Class::InputTypeNarrowed, keyword()),
-        Kind::Required if gap.first.is_null() => {
+        GapKind::Type => (Class::InputTypeNarrowed, keyword()),
+        GapKind::Required if gap.first.is_null() => {
             (Class::RequiredInputAdded, "is new, and required".into())
         }
-        Kind::Required => (Class::RequiredInputAdded, "is now required".into()),
-        Kind::Refused => (Class::InputRemoved, "is now refused".into()),
-        Kind::Undeclared => (Class::InputRemovedIgnored, "is no longer declared".into()),
-        Kind::Claimed => (
+        GapKind::Required => (Class::RequiredInputAdded, "is now required".into()),
+        GapKind::Refused => (Class::InputRemoved, "is now refused".into()),
+        GapKind::Undeclared => (Class::InputRemovedIgnored, "is no longer declared".into()),
+        GapKind::Claimed => (
             Class::OptionalInputConstrains,
             "is new and optional, but the old schema took any value under that name".into(),
         ),
-        Kind::Closed => (
+        GapKind::Closed => (
             Class::ExtraInputsRejected,
             "undeclared properties are now refused".into(),
         ),
-        Kind::Values(lost) => (
+        GapKind::Values(lost) => (
             Class::EnumValueRemoved,
             format!("no longer takes {}", listed(lost)),
         ),
-        Kind::Enumerated => (Class::EnumRestricted, keyword()),
-        Kind::Constraint(_) | Kind::Unproved(_) => (Class::InputConstrained, keyword()),
-        Kind::SafeIntegers => (Class::InputLimitedToSafeIntegers, keyword()),
-        Kind::Default => (Class::InputDefaultChanged, keyword()),
-        Kind::Guidance(_) => (Class::InputGuidanceChanged, keyword()),
+        GapKind::Enumerated => (Class::EnumRestricted, keyword()),
+        GapKind::Constraint(_) | GapKind::Unproved(_) => (Class::InputConstrained, keyword()),
+        GapKind::SafeIntegers => (Class::InputLimitedToSafeIntegers, keyword()),
+        GapKind::Default => (Class::InputDefaultChanged, keyword()),
+        GapKind::Guidance(_) => (Class::InputGuidanceChanged, keyword()),
     }
 }
 
@@ -134,24 +134,24 @@ fn lost_input(gap: &Gap) -> (Class, String) {
 fn gained_input(gap: &Gap) -> Option<(Class, String)> {
     let keyword = || keyword_change(gap, &gap.second, &gap.first);
     Some(match &gap.kind {
-        Kind::Type => (Class::InputTypeLoosened, keyword()),
-        Kind::Required => (Class::InputNowOptional, "is now optional".into()),
-        Kind::Refused | Kind::Undeclared => {
+        GapKind::Type => (Class::InputTypeLoosened, keyword()),
+        GapKind::Required => (Class::InputNowOptional, "is now optional".into()),
+        GapKind::Refused | GapKind::Undeclared => {
             (Class::OptionalInputAdded, "is new, and optional".into())
         }
-        Kind::Closed => (
+        GapKind::Closed => (
             Class::ExtraInputsAccepted,
             "undeclared properties are now taken".into(),
         ),
-        Kind::Values(added) => (
+        GapKind::Values(added) => (
             Class::EnumValueAdded,
             format!("now takes {}", listed(added)),
         ),
-        Kind::Enumerated => (Class::EnumRelaxed, keyword()),
-        Kind::Constraint(_) | Kind::SafeIntegers | Kind::Unproved(_) => {
+        GapKind::Enumerated => (Class::EnumRelaxed, keyword()),
+        GapKind::Constraint(_) | GapKind::SafeIntegers | GapKind::Unproved(_) => {
             (Class::InputRelaxed, keyword())
         }
-        Kind::Claimed | Kind::Default | Kind::Guidance(_) => return None,
+        GapKind::Claimed | GapKind::Default | GapKind::Guidance(_) => return None,
     })
 }
 
@@ -159,30 +159,31 @@ fn gained_input(gap: &Gap) -> Option<(Class, String)> {
 fn lost_promise(gap: &Gap, is_removed: bool) -> Option<(Class, String)> {
     let keyword = || keyword_change(gap, &gap.second, &gap.first);
     Some(match &gap.kind {
-        Kind::Required | Kind::Claimed if is_removed => {
+        GapKind::Required | GapKind::Claimed if is_removed => {
             (Class::OutputPropertyRemoved, NOT_RETURNED.into())
         }
-        Kind::Type => (Class::OutputPropertyRetyped, keyword()),
-        Kind::Required | Kind::Claimed => {
+        GapKind::Type => (Class::OutputPropertyRetyped, keyword()),
+        GapKind::Required | GapKind::Claimed => {
             (Class::OutputPropertyOptional, "may now be absent".into())
         }
-        Kind::Refused => (
+        GapKind::Refused => (
             Class::OutputPropertyUnexpected,
             "is new in the result, and the old schema refused undeclared properties".into(),
         ),
-        Kind::Undeclared => (Class::OutputPropertyAdded, "is new in the result".into()),
-        Kind::Closed => (
+        GapKind::Undeclared => (Class::OutputPropertyAdded, "is new in the result".into()),
+        GapKind::Closed => (
             Class::OutputLoosened,
             "the result may now hold undeclared properties".into(),
         ),
-        Kind::Values(added) => (
+        GapKind::Values(added) => (
             Class::OutputEnumValueAdded,
             format!("the result may now hold {}", listed(added)),
         ),
-        Kind::Enumerated | Kind::Constraint(_) | Kind::SafeIntegers | Kind::Unproved(_) => {
-            (Class::OutputLoosened, keyword())
-        }
-        Kind::Default | Kind::Guidance(_) => return None,
+        GapKind::Enumerated
+        | GapKind::Constraint(_)
+        | GapKind::SafeIntegers
+        | GapKind::Unproved(_) => (Class::OutputLoosened, keyword()),
+        GapKind::Default | GapKind::Guidance(_) => return None,
     })
 }
 
@@ -193,41 +194,44 @@ fn gained_promise(gap: &Gap) -> Option<(Class, String)> {
     let keyword = || keyword_change(gap, &gap.first, &gap.second);
     Some(match &gap.kind {
         // An optional property that is gone breaks no schema, but it does break its readers.
-        Kind::Refused | Kind::Undeclared => (Class::OutputPropertyRemoved, NOT_RETURNED.into()),
-        Kind::Type => (Class::OutputTypeNarrowed, keyword()),
-        Kind::Required => (Class::OutputConstrained, "is now always returned".into()),
-        Kind::Closed => (
+        GapKind::Refused | GapKind::Undeclared => {
+            (Class::OutputPropertyRemoved, NOT_RETURNED.into())
+        }
+        GapKind::Type => (Class::OutputTypeNarrowed, keyword()),
+        GapKind::Required => (Class::OutputConstrained, "is now always returned".into()),
+        GapKind::Closed => (
             Class::OutputConstrained,
             "the result holds no undeclared properties any more".into(),
         ),
-        Kind::Values(lost) => (
+        GapKind::Values(lost) => (
             Class::OutputEnumValueRemoved,
             format!("the result no longer holds {}", listed(lost)),
         ),
-        Kind::Enumerated | Kind::Constraint(_) | Kind::SafeIntegers | Kind::Unproved(_) => {
-            (Class::OutputConstrained, keyword())
-        }
-        Kind::Default | Kind::Guidance(_) => (Class::OutputGuidanceChanged, keyword()),
-        Kind::Claimed => return None,
+        GapKind::Enumerated
+        | GapKind::Constraint(_)
+        | GapKind::SafeIntegers
+        | GapKind::Unproved(_) => (Class::OutputConstrained, keyword()),
+        GapKind::Default | GapKind::Guidance(_) => (Class::OutputGuidanceChanged, keyword()),
+        GapKind::Claimed => return None,
     })
 }
 
 fn keyword_change(gap: &Gap, old: &Json, new: &Json) -> String {
     let keyword = match &gap.kind {
-        Kind::Type => return format!("was {}, is now {}", type_names(old), type_names(new)),
-        Kind::SafeIntegers if old.get("maximum").or(old.get("minimum")).is_none() => {
+        GapKind::Type => return format!("was {}, is now {}", type_names(old), type_names(new)),
+        GapKind::SafeIntegers if old.get("maximum").or(old.get("minimum")).is_none() => {
             return "is now limited to ±(2^53 − 1)".to_owned();
         }
-        Kind::SafeIntegers => return "its limit of ±(2^53 − 1) came or went".to_owned(),
-        Kind::Unproved(keyword) if keyword.is_empty() => {
+        GapKind::SafeIntegers => return "its limit of ±(2^53 − 1) came or went".to_owned(),
+        GapKind::Unproved(keyword) if keyword.is_empty() => {
             return "is too large to compare".to_owned();
         }
-        Kind::Unproved(keyword) if old.get(keyword) == new.get(keyword) => {
+        GapKind::Unproved(keyword) if old.get(keyword) == new.get(keyword) => {
             return format!("changed beside or behind `{keyword}`");
         }
-        Kind::Unproved(keyword) => keyword.as_str(),
-        Kind::Constraint(keyword) | Kind::Guidance(keyword) => keyword,
-        Kind::Default => "default",
+        GapKind::Unproved(keyword) => keyword.as_str(),
+        GapKind::Constraint(keyword) | GapKind::Guidance(keyword) => keyword,
+        GapKind::Default => "default",
         _ => "enum",
     };
     transition(keyword, old.get(keyword), new.get(keyword))
@@ -236,9 +240,9 @@ fn keyword_change(gap: &Gap, old: &Json, new: &Json) -> String {
 fn type_names(schema: &Json) -> String {
     let branches = [schema.items_at("anyOf"), schema.items_at("oneOf")].concat();
     let mut names: Vec<_> = match schema.get("type") {
-        None if !branches.is_empty() => branches.iter().flat_map(types).collect(),
+        None if !branches.is_empty() => branches.iter().flat_map(possible_types).collect(),
         None if schema.as_object().is_some() => return "of any type".to_owned(),
-        _ => types(schema),
+        _ => possible_types(schema),
     };
     names.sort_unstable();
     names.dedup();

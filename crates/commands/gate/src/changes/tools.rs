@@ -1,7 +1,8 @@
 //! The changes to a server's tools.
 
-use mcp_parity_compare::{normalize_schema, tool_view};
+use mcp_parity_compare::tool_view;
 use mcp_parity_model::Json;
+use mcp_parity_schema::normalize_schema;
 
 use crate::changes::Class;
 use crate::changes::lists::{Listing, compare_labels};

@@ -193,7 +193,7 @@ impl ToolCheck {
             Self::TrueOutputProperty => {
                 let mut breaches = Vec::new();
                 let schema = tool.get("outputSchema").unwrap_or(&Json::Null);
-                mcp_parity_rules::visit_schemas(schema, &mut |path, schema| {
+                mcp_parity_schema::visit(schema, &mut |path, schema| {
                     let is_property = ends_at_property(path);
                     if is_property && schema.as_bool() == Some(true) {
                         let place = format!("/outputSchema{}", pointer(path));

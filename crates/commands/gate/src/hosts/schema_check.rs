@@ -1,9 +1,9 @@
 //! The tests of a tool's input schema that the rules of `hosts.yaml` choose from.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use mcp_parity_model::{Json, excerpt, pointer};
-use mcp_parity_rules::{meta_schema_fault, visit_schemas};
+use mcp_parity_schema::{meta_schema_fault, recursive_reference, visit};
 use serde::Deserialize;
 
 use crate::breach::Breach;
@@ -64,7 +64,7 @@ type Fault = (String, String);
 impl SchemaCheck {
     pub(crate) fn breaches(&self, tool: &str, root: &Json) -> Vec<Breach> {
         let mut faults = Vec::from_iter(self.of_whole(root));
-        visit_schemas(root, &mut |path, schema| {
+        visit(root, &mut |path, schema| {
             let found = self.of_part(path, schema).into_iter();
             faults.extend(found.map(|(below, what)| (pointer(path) + &below, what)));
         });
@@ -194,7 +194,7 @@ impl Measure {
     fn of(self, root: &Json) -> (usize, &'static str) {
         let sum = |each: fn(&Json) -> usize| {
             let mut total = 0;
-            visit_schemas(root, &mut |_, schema| total += each(schema));
+            visit(root, &mut |_, schema| total += each(schema));
             total
         };
         match self {
@@ -208,7 +208,7 @@ impl Measure {
             Self::EnumValues => (sum(|schema| schema.items_at("enum").len()), "enum values"),
             Self::Levels => {
                 let mut deepest = 0;
-                visit_schemas(root, &mut |path, _| {
+                visit(root, &mut |path, _| {
                     deepest = deepest.max(path.iter().filter(|key| *key == "properties").count());
                 });
                 (deepest, "levels")
@@ -270,35 +270,4 @@ fn is_fancy(pattern: &str) -> bool {
         }
     }
     false
-}
-
-/// The pointer of a `$ref` that leads into a cycle.
-fn recursive_reference(root: &Json) -> Option<String> {
-    let mut references = Vec::new();
-    visit_schemas(root, &mut |path, schema| {
-        let target = schema.str_at("$ref").and_then(|uri| uri.strip_prefix('#'));
-        references.extend(target.map(|target| (pointer(path) + "/$ref", target)));
-    });
-    // A target is finite once all references inside it lead to finite ones. The rest are not.
-    let mut waiting: HashMap<&str, usize> = references.iter().map(|(_, to)| (*to, 0)).collect();
-    let mut users = HashMap::<&str, Vec<&str>>::new();
-    for (place, target) in &references {
-        for (end, _) in place.match_indices('/') {
-            if let Some(count) = waiting.get_mut(&place[..end]) {
-                *count += 1;
-                users.entry(target).or_default().push(&place[..end]);
-            }
-        }
-    }
-    let unburdened = waiting.iter().filter(|(_, count)| **count == 0);
-    let mut finite: Vec<_> = unburdened.map(|(target, _)| *target).collect();
-    while let Some(target) = finite.pop() {
-        for user in users.remove(target).unwrap_or_default() {
-            let count = waiting.entry(user).or_default();
-            *count -= 1;
-            finite.extend((*count == 0).then_some(user));
-        }
-    }
-    let endless = references.iter().find(|(_, target)| waiting[target] > 0);
-    endless.map(|(place, _)| place.clone())
 }

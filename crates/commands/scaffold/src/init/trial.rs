@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use mcp_parity_generate::example_arguments;
 use mcp_parity_model::Json;
+use mcp_parity_schema::example_arguments;
 use mcp_parity_spec::{CaseDraft, StepDraft, escape_templates};
 use regex::Regex;
 

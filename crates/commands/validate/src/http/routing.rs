@@ -2,10 +2,10 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use mcp_parity_generate::example_arguments;
 use mcp_parity_model::mcp::PROTOCOL_VERSION;
 use mcp_parity_model::{Circumstance, Json, Revision};
 use mcp_parity_protocol::{List, OpenError, Request, Tampering, mirrored_arguments};
+use mcp_parity_schema::example_arguments;
 
 use super::{Prober, VERSION};
 use crate::probe::UNKNOWN_VERSION;

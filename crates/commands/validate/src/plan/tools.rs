@@ -1,8 +1,8 @@
 //! Calls of the tools that parity may call, and of one that does not exist.
 
-use mcp_parity_generate::example_arguments;
 use mcp_parity_model::Json;
 use mcp_parity_protocol::Request;
+use mcp_parity_schema::example_arguments;
 
 use super::Plan;
 use crate::probe::Probe;

@@ -3,13 +3,13 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use mcp_parity_model::Json;
+use mcp_parity_schema::visit;
 
 use super::response::Response;
 use crate::Rule;
 use crate::call::tool_of;
 use crate::catalog::List;
 use crate::input::Input;
-use crate::json_schema::visit;
 use crate::judge::Judge;
 use crate::message::{HEADER_MISMATCH, Lenient, PROTOCOL_VERSION, UNSUPPORTED_VERSION};
 use crate::rule::{R5, rules};

@@ -50,7 +50,7 @@ pub(crate) struct TestArgs {
 
 pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem> {
     // While the specs load and the servers start. Without a thread, it is done on first use.
-    let _ = std::thread::Builder::new().spawn(mcp_parity_rules::warm_up);
+    let _ = std::thread::Builder::new().spawn(mcp_parity_schema::warm_up);
     if !args.watch {
         // The process ends next, which frees a large report far sooner than dropping it would.
         let report = std::mem::ManuallyDrop::new(run_once(global, args, &Failures::default())?);

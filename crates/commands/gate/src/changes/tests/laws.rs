@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use mcp_parity_model::{Impact, Json};
-use mcp_parity_rules::Schema;
+use mcp_parity_schema::Schema;
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};

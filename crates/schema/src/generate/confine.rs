@@ -1,0 +1,106 @@
+//! Keeps generated paths inside the workspace.
+
+use mcp_parity_model::Json;
+
+use crate::generate::known::words;
+use crate::generate::shape::Shape;
+
+/// Stands in an input for each server's own workspace.
+pub const WORKSPACE: &str = "{{ workspace }}";
+
+const PATH_WORDS: &str = "path filepath pathname file filename dir dirname directory directorie \
+                          folder cwd workdir root source src destination dest dst target";
+
+pub(crate) fn names_files(name: &str, description: &str) -> bool {
+    let name = words(name);
+    let is_path_word = |word: &String| PATH_WORDS.split(' ').any(|known| known == word);
+    // `pathPattern` is a pattern, whatever its description mentions.
+    let is_other = |word: &String| ["pattern", "glob", "content", "text"].contains(&word.as_str());
+    let is_described = || words(description).iter().any(|word| word == "path");
+    (name.last()).is_some_and(|last| is_path_word(last) || (!is_other(last) && is_described()))
+}
+
+/// What a tool's inputs must keep to.
+pub(crate) struct Fence<'a> {
+    pub(crate) writes: bool,
+    /// The names of the fixture's symbolic links, which may lead anywhere.
+    pub(crate) links: &'a [String],
+}
+
+impl Fence<'_> {
+    pub(crate) fn admits(&self, value: &Json, shape: Option<&Shape>, is_path: bool) -> bool {
+        match value {
+            Json::String(text) => self.admits_text(text, is_path),
+            Json::Array(items) => items.iter().enumerate().all(|(index, item)| {
+                self.admits(item, shape.and_then(|shape| shape.item(index)), is_path)
+            }),
+            Json::Object(members) => {
+                // A path that is left out gets the server's default, which may be anywhere.
+                let mut paths = shape.into_iter().flat_map(Shape::members);
+                let lacks_a_path = paths.any(|member| {
+                    member.is_path
+                        && holds_text(&member.shape)
+                        && !members.contains_key(&member.name)
+                });
+                !(self.writes && lacks_a_path)
+                    && members.iter().all(|(name, value)| {
+                        let member = shape.and_then(|shape| shape.member(name));
+                        let is_path = member.is_some_and(|m| m.is_path && holds_text(&m.shape));
+                        self.admits_text(name, false)
+                            && self.admits(value, member.map(|member| &member.shape), is_path)
+                    })
+            }
+            // A server may turn anything into a relative path.
+            _ => !(self.writes && is_path),
+        }
+    }
+
+    fn admits_text(&self, text: &str, is_path: bool) -> bool {
+        // Any text may be a path to a tool that writes.
+        if !is_path && !self.writes {
+            return true;
+        }
+        let address = text.strip_prefix("file://").unwrap_or(text);
+        match address.strip_prefix(WORKSPACE) {
+            Some("") => !self.writes,
+            Some(rest) => rest.starts_with('/') && self.depth(rest) >= Some(self.writes.into()),
+            // A relative path starts from the server's own folder, which is not the workspace.
+            None if is_path && self.writes => false,
+            None => !is_rooted(text) && self.depth(text).is_some(),
+        }
+    }
+
+    /// How many folders down a relative path ends. None if it leaves, or may.
+    fn depth(&self, path: &str) -> Option<usize> {
+        let mut names = path.split(['/', '\\']);
+        names.try_fold(0_usize, |depth, name| match name.trim() {
+            "" | "." => Some(depth),
+            ".." if self.writes => None,
+            ".." => depth.checked_sub(1),
+            _ if self.writes
+                && self
+                    .links
+                    .iter()
+                    .any(|link| link.eq_ignore_ascii_case(name)) =>
+            {
+                None
+            }
+            _ => Some(depth + 1),
+        })
+    }
+}
+
+pub(crate) fn holds_text(shape: &Shape) -> bool {
+    let is_text = |form: &_| matches!(form, crate::generate::shape::Form::Text(_));
+    shape.forms.iter().any(is_text) || shape.item(0).is_some_and(holds_text)
+}
+
+fn is_rooted(text: &str) -> bool {
+    let text = text.trim_start().to_ascii_lowercase();
+    let has_drive = matches!(text.as_bytes(), [b'a'..=b'z', b':', ..]);
+    let is_address = text.contains("://") && !text.contains("://example.invalid");
+    text.starts_with(['/', '\\', '~', '$', '%'])
+        || text.starts_with("file:")
+        || has_drive
+        || is_address
+}

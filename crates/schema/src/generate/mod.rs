@@ -1,0 +1,25 @@
+//! Makes arguments from a tool's JSON Schema, and shrinks them.
+
+mod breach;
+mod confine;
+mod edges;
+mod example;
+mod formats;
+mod known;
+mod pattern;
+mod plan;
+mod reading;
+mod related;
+mod rng;
+mod shape;
+mod shrink;
+mod slot;
+mod traits;
+
+pub use breach::{Breach, UNKNOWN_ARGUMENT};
+pub use confine::WORKSPACE;
+pub use example::example_arguments;
+pub use known::{Known, Sighting, sightings};
+pub use plan::Plan;
+pub use shrink::smaller;
+pub use traits::traits;

@@ -1,0 +1,240 @@
+//! The calls of one tool, one after another.
+
+use std::collections::{HashSet, VecDeque};
+
+use mcp_parity_model::Json;
+
+use crate::generate::breach::{self, Breach, UNKNOWN_ARGUMENT};
+use crate::generate::confine::Fence;
+use crate::generate::known::Known;
+use crate::generate::reading::Reading;
+use crate::generate::rng::Rng;
+use crate::generate::shape::{Form, Shape};
+
+const MAX_INPUT_BYTES: usize = 64 * 1024;
+const MAX_SUCCESSES: usize = 64;
+/// Inputs that break the schema wait until this many others have been made.
+const VALID_FIRST: usize = 24;
+/// A plan that offers nothing new this many times in a row has nothing left.
+const PATIENCE: usize = 60;
+
+#[derive(Debug, Clone, Copy)]
+enum Move {
+    /// The likeliest known value that an argument has not had yet.
+    Known,
+    /// The next edge value, in an input that has worked.
+    Edge,
+    /// Several random changes to an input that has worked.
+    Mix,
+    Break,
+}
+
+const TURNS: [Move; 10] = {
+    use Move::{Break, Edge, Known, Mix};
+    [Known, Edge, Mix, Edge, Known, Edge, Mix, Edge, Mix, Break]
+};
+
+/// Makes the inputs of one tool. The same seed and the same answers give the same inputs.
+#[derive(Debug)]
+pub struct Plan {
+    tool: String,
+    writes: bool,
+    readings: Vec<Reading>,
+    given: VecDeque<Json>,
+    successes: Vec<Json>,
+    made: HashSet<String>,
+    /// The reading of the last input, if that was plain enough to build on.
+    plain: Option<usize>,
+    turn: usize,
+    /// How much was known at the last look, and how many inputs had been made by then.
+    looked: Option<(usize, usize)>,
+    rng: Rng,
+}
+
+impl Plan {
+    /// `given` are inputs to try first. If the tool `writes`, its paths are absolute ones inside
+    /// the workspace.
+    pub fn new(tool: &str, schemas: &[&Json], given: Vec<Json>, writes: bool, seed: u64) -> Self {
+        let mut distinct = HashSet::new();
+        let shapes = schemas.iter().map(|schema| Shape::of(schema));
+        let shapes = shapes.filter(|shape| distinct.insert(format!("{shape:?}")));
+        let readings: Vec<_> = shapes.map(Reading::new).collect();
+        let examples = readings.iter().map(Reading::example);
+        Self {
+            tool: tool.to_owned(),
+            writes,
+            given: examples.chain(given).collect(),
+            readings,
+            successes: Vec::new(),
+            made: HashSet::new(),
+            plain: None,
+            turn: 0,
+            looked: None,
+            rng: Rng::new(seed, tool),
+        }
+    }
+
+    /// An input that has not been made before; none if nothing new comes of what is `known`.
+    pub fn next(&mut self, known: &Known) -> Option<Json> {
+        // Ranking all that is known costs more than a call does.
+        let is_due = |(size, made)| size != known.size && self.made.len() >= made + made / 4 + 2;
+        if self.looked.is_none_or(is_due) {
+            self.look_at(known);
+        }
+        self.next_new(known).or_else(|| {
+            self.looked.filter(|(size, _)| *size != known.size)?;
+            self.look_at(known);
+            self.next_new(known)
+        })
+    }
+
+    fn look_at(&mut self, known: &Known) {
+        self.looked = Some((known.size, self.made.len()));
+        for reading in &mut self.readings {
+            reading.look_at(&self.tool, known);
+        }
+    }
+
+    fn next_new(&mut self, known: &Known) -> Option<Json> {
+        for attempt in 0..PATIENCE + self.given.len() {
+            let reading = self.turn / TURNS.len() % self.readings.len().max(1);
+            self.plain = Some(reading);
+            let input = match self.given.pop_front() {
+                Some(given) => Some(given),
+                None => self.make(reading, known, attempt > PATIENCE / 2),
+            };
+            if let Some(input) = input
+                && self.admits(&input, known)
+                && self.made.insert(input.to_string())
+            {
+                return Some(input);
+            }
+        }
+        None
+    }
+
+    /// Tells that the last input succeeded, with an answer of this length.
+    pub fn succeeded(&mut self, input: &Json, length: usize) {
+        if let Some(reading) = self.plain.and_then(|index| self.readings.get_mut(index))
+            && reading.best.as_ref().is_none_or(|(_, best)| length > *best)
+        {
+            reading.best = Some((input.clone(), length));
+        }
+        match self.successes.len() < MAX_SUCCESSES {
+            true => self.successes.push(input.clone()),
+            false => self.successes[self.rng.below(MAX_SUCCESSES)] = input.clone(),
+        }
+    }
+
+    /// Whether an input is safe to send: it is of bounded size, and no path leaves the workspace.
+    pub fn admits(&self, input: &Json, known: &Known) -> bool {
+        let fence = Fence {
+            writes: self.writes,
+            links: &known.links,
+        };
+        // Where servers name their paths differently, each looks only at its own.
+        let mut shapes = self.readings.iter().map(|reading| &reading.shape);
+        input.as_object().is_some()
+            && input.to_string().len() <= MAX_INPUT_BYTES
+            && shapes.all(|shape| fence.admits(input, Some(shape), false))
+    }
+
+    /// Whether `smaller` leaves each date, address or other text of a format whole. No validator
+    /// would notice if it did not.
+    pub fn keeps_formats(&self, input: &Json, smaller: &Json) -> bool {
+        let mut slots = self.readings.iter().flat_map(|reading| &reading.slots);
+        slots.all(|slot| {
+            let has_format = matches!(slot.shape.main(), Form::Text(text) if text.format.is_some());
+            !has_format
+                || slot
+                    .get(smaller)
+                    .is_none_or(|own| Some(own) == slot.get(input))
+        })
+    }
+
+    /// How an input that is known to be invalid breaks the schema.
+    pub fn breach(&self, input: &Json) -> Breach {
+        let found = self
+            .readings
+            .iter()
+            .map(|reading| breach::find(input, &reading.shape));
+        let found: Option<Vec<_>> = found.collect();
+        found
+            .and_then(|all| all.first().copied())
+            .unwrap_or(Breach::Range)
+    }
+
+    pub fn takes_arguments(&self) -> bool {
+        self.readings
+            .iter()
+            .any(|reading| !reading.slots.is_empty())
+    }
+
+    fn make(&mut self, index: usize, known: &Known, is_dry: bool) -> Option<Json> {
+        let turn = TURNS[self.turn % TURNS.len()];
+        self.turn += 1;
+        let (rng, reading) = (&mut self.rng, self.readings.get_mut(index)?);
+        let mut input = match &reading.best {
+            Some((best, _)) => best.clone(),
+            // Until something works, the other arguments are guessed anew each time.
+            None => reading.guess(rng),
+        };
+        let (slot, value) = match turn {
+            Move::Known => reading.next_known()?,
+            Move::Edge => {
+                self.plain = None;
+                let change = reading.edges.pop_front()?;
+                // A second round, with the switches set otherwise, follows the first.
+                reading.edges.push_back(change.clone());
+                if self.turn * 2 / 5 > reading.edges.len() {
+                    reading.flip_switches(&mut input, rng);
+                }
+                change
+            }
+            Move::Break if self.made.len() < VALID_FIRST && !is_dry => return None,
+            Move::Break => {
+                self.plain = None;
+                let Some(change) = reading.breaks.pop_front() else {
+                    input
+                        .as_object_mut()?
+                        .insert(UNKNOWN_ARGUMENT.to_owned(), 1.into());
+                    return Some(input);
+                };
+                change
+            }
+            Move::Mix => {
+                self.plain = self.plain.filter(|_| reading.best.is_none());
+                if let Some(other) = rng.pick(&self.successes).filter(|_| rng.one_in(2)) {
+                    input = other.clone();
+                }
+                reading.mix(&mut input, known, rng);
+                return Some(self.with_paths(input, known));
+            }
+        };
+        reading.slots[slot].put(&mut input, &reading.shape, value);
+        Some(self.with_paths(input, known))
+    }
+
+    /// A tool that writes gets every path that any server declares, so that no default applies.
+    fn with_paths(&mut self, mut input: Json, known: &Known) -> Json {
+        let fence = Fence {
+            writes: true,
+            links: &known.links,
+        };
+        for reading in self.readings.iter().filter(|_| self.writes) {
+            for slot in reading.slots.iter().filter(|slot| slot.is_path) {
+                let is_safe = |value: &Json| fence.admits(value, None, true);
+                if !slot.get(&input).map_or(!slot.is_argument(), is_safe) {
+                    let mut paths = slot.known.clone();
+                    paths.retain(is_safe);
+                    slot.put(
+                        &mut input,
+                        &reading.shape,
+                        self.rng.pick_early(&paths).cloned(),
+                    );
+                }
+            }
+        }
+        input
+    }
+}

@@ -1,0 +1,172 @@
+//! The changes that can be made to the inputs of one schema.
+
+use std::collections::{HashSet, VecDeque};
+
+use mcp_parity_model::Json;
+
+use crate::generate::breach::wrong_values;
+use crate::generate::edges::{edges, interleave};
+use crate::generate::example::arguments_of;
+use crate::generate::known::Known;
+use crate::generate::pattern;
+use crate::generate::related::{related, respelled};
+use crate::generate::rng::Rng;
+use crate::generate::shape::{Form, Shape, Text};
+use crate::generate::slot::Slot;
+
+/// A slot's position, and what to put there.
+pub(crate) type Change = (usize, Option<Json>);
+
+/// One reading of the tool: servers whose schemas differ give one each.
+#[derive(Debug)]
+pub(crate) struct Reading {
+    pub(crate) shape: Shape,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) edges: VecDeque<Change>,
+    pub(crate) breaks: VecDeque<Change>,
+    /// The known values that each slot has had.
+    tried: HashSet<(usize, String)>,
+    /// Those that it has not, as of the last look at what is known.
+    untried: VecDeque<Change>,
+    /// The plain input with the longest answer so far, and that length.
+    pub(crate) best: Option<(Json, usize)>,
+}
+
+impl Reading {
+    pub(crate) fn new(shape: Shape) -> Self {
+        let slots = Slot::all_in(&shape);
+        let changes = |values: fn(&Slot) -> Vec<Option<Json>>| {
+            let of_slot = |(index, slot)| {
+                values(slot)
+                    .into_iter()
+                    .map(|value| (index, value))
+                    .collect()
+            };
+            VecDeque::from(interleave(slots.iter().enumerate().map(of_slot).collect()))
+        };
+        Self {
+            edges: changes(|slot| {
+                let absent = (!slot.required).then_some(None);
+                let most = if slot.is_path { 8 } else { usize::MAX };
+                slot.edges
+                    .iter()
+                    .take(most)
+                    .cloned()
+                    .map(Some)
+                    .chain(absent)
+                    .collect()
+            }),
+            breaks: changes(|slot| {
+                let wrong = wrong_values(&slot.shape).into_iter().map(Some);
+                slot.required
+                    .then_some(None)
+                    .into_iter()
+                    .chain(wrong)
+                    .collect()
+            }),
+            shape,
+            slots,
+            tried: HashSet::new(),
+            untried: VecDeque::new(),
+            best: None,
+        }
+    }
+
+    pub(crate) fn example(&self) -> Json {
+        arguments_of(&self.shape)
+    }
+
+    pub(crate) fn look_at(&mut self, tool: &str, known: &Known) {
+        let untried = self.slots.iter_mut().enumerate().map(|(index, slot)| {
+            slot.known = slot.suiting(tool, known);
+            let is_new = |value: &&Json| !self.tried.contains(&(index, value.to_string()));
+            let values = slot.known.iter().filter(is_new);
+            values.map(|value| (index, Some(value.clone()))).collect()
+        });
+        self.untried = interleave(untried.collect()).into();
+    }
+
+    pub(crate) fn guess(&self, rng: &mut Rng) -> Json {
+        let mut input = self.example();
+        for slot in &self.slots {
+            if slot.get(&input).is_some()
+                && let Some(value) = rng
+                    .pick_early(&slot.known)
+                    .filter(|_| slot.is_path || rng.one_in(2))
+            {
+                slot.put(&mut input, &self.shape, Some(value.clone()));
+            }
+        }
+        input
+    }
+
+    pub(crate) fn next_known(&mut self) -> Option<Change> {
+        let (index, value) = self.untried.pop_front()?;
+        self.tried.insert((index, value.as_ref()?.to_string()));
+        Some((index, value))
+    }
+
+    pub(crate) fn flip_switches(&self, input: &mut Json, rng: &mut Rng) {
+        for slot in self.slots.iter().filter(|slot| slot.is_switch()) {
+            slot.put(input, &self.shape, rng.pick(&slot.edges).cloned());
+        }
+    }
+
+    pub(crate) fn mix(&self, input: &mut Json, known: &Known, rng: &mut Rng) {
+        if rng.one_in(2) {
+            self.flip_switches(input, rng);
+        }
+        for _ in 0..=rng.below(3) {
+            let Some(slot) = rng.pick(&self.slots) else {
+                return;
+            };
+            if !slot.required && rng.one_in(8) {
+                slot.put(input, &self.shape, None);
+            } else if let Some(value) = self.any_value(slot, input, known, rng) {
+                slot.put(input, &self.shape, Some(value));
+            }
+        }
+    }
+
+    fn any_value(&self, slot: &Slot, input: &Json, known: &Known, rng: &mut Rng) -> Option<Json> {
+        let form = slot.shape.main();
+        let is_free = slot.is_free();
+        let special = match rng.below(5) {
+            0 | 1 if is_free => {
+                let others = self
+                    .slots
+                    .iter()
+                    .filter(|other| !std::ptr::eq(*other, slot));
+                let others = others.filter(|other| !other.is_switch());
+                let others =
+                    others.filter_map(|other| other.get(input).or(other.shape.suggested.first()));
+                let other = rng.pick(&Vec::from_iter(others)).copied();
+                other.and_then(|other| related(form, other, known, rng))
+            }
+            way if slot.is_path || (way == 2 && is_free) => match rng.pick_early(&slot.known) {
+                Some(Json::String(text)) if is_free => respelled(text, rng).map(Json::from),
+                value => value.cloned(),
+            },
+            _ => None,
+        };
+        special.or_else(|| match (form, slot.shape.item(0)) {
+            (Form::List(list), Some(item)) if list.first.is_empty() => {
+                let pool = edges(item);
+                let count = list.min.min(100) + rng.below(7);
+                let items = (0..count).filter_map(|_| rng.pick_early(&pool).cloned());
+                Some(Json::Array(items.collect()))
+            }
+            (
+                Form::Text(Text {
+                    pattern: Some(source),
+                    ..
+                }),
+                _,
+            ) if rng.one_in(2) => {
+                let extra = rng.below(3);
+                pattern::matching(source, extra, &mut |ways| rng.below(ways)).map(Json::from)
+            }
+            _ => rng.pick_early(&slot.edges).cloned(),
+        })
+    }
+}

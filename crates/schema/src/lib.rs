@@ -1,0 +1,21 @@
+//! JSON Schema: one `$ref` resolver, the normal form, subset checks, generated values.
+//!
+//! Schemas come from the server under test, so nothing is fetched, and both the work and the size
+//! of each result are bounded.
+
+mod generate;
+mod normal;
+mod reference;
+mod subset;
+mod validator;
+mod walk;
+
+pub use generate::{
+    Breach, Known, Plan, Sighting, UNKNOWN_ARGUMENT, WORKSPACE, example_arguments, sightings,
+    smaller, traits,
+};
+pub use normal::{ExactSchema, applies, normalize_schema, sort_key, types, weight};
+pub use reference::{dangling_reference, recursive_reference, resolve};
+pub use subset::{Gap, GapKind, Witnesses, gaps, possible_types};
+pub use validator::{Fit, Obstacle, Schema, meta_problem, meta_schema_fault, warm_up};
+pub use walk::{Holds, holds, subschemas_mut, visit};
