@@ -13,7 +13,6 @@ mod yaml;
 
 use libfuzzer_sys::fuzz_target;
 use mcp_parity_model::{Json, Limits};
-use mcp_parity_spec::yaml_entry;
 use mistake::Mistake;
 use serde_yaml::Value as Theirs;
 use yaml::{Kind, Node, Source, Value};
@@ -27,16 +26,18 @@ fuzz_target!(|text: &str| {
     for document in &documents {
         check_places(document, &source);
     }
-    // `serde_yaml` applies no merges.
+    // `serde_yaml` applies no merges, misreads repeated anchors, and has YAML 1.1's line breaks.
     if let ([document], []) = (&documents[..], &mistakes[..])
         && !text.contains("<<")
+        && text.matches('&').count() < 2
+        && !text.contains(['\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
         && let Ok(theirs) = serde_yaml::from_str(source.text())
     {
         assert!(is_same(document, &theirs), "{document:?}\n{theirs:?}");
     }
 
     check_round_trip(text, Json::from(text));
-    // Deeper values pass the limit of `serde_yaml`.
+    // Deeper values pass the limit on nesting.
     if let Ok(json) = Json::parse(text)
         && text.matches(['[', '{']).count() < 100
     {
@@ -81,7 +82,7 @@ fn is_same(node: &Node, theirs: &Theirs) -> bool {
 }
 
 fn check_round_trip(key: &str, value: Json) {
-    let written = yaml_entry(key, &value, 0);
+    let written = mcp_parity_spec::yaml_entry(key, &value, 0);
     let source = Source::new("written.yaml", written.clone());
     let (documents, mistakes) = yaml::parse(&source, &Limits::DEFAULT);
     assert_eq!(mistakes, [], "{written}");

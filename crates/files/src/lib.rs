@@ -1,10 +1,11 @@
-//! Atomic writes and file locks. Whether a file may be replaced is for the caller to decide.
+//! Atomic writes, file locks and text decoding. The caller decides whether a file may be replaced.
 
 mod draft;
 mod lock;
 mod state;
 #[cfg(all(test, unix))]
 mod tests;
+mod text;
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, Read};
@@ -13,6 +14,7 @@ use std::path::Path;
 pub use draft::{Draft, remove_drafts, replace};
 pub use lock::Lock;
 pub use state::state_path;
+pub use text::{decode_text, read_text};
 
 /// Who may read a new file, and the folders that are made for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use mcp_parity_files::decode_text;
 use mcp_parity_model::{FORMAT_VERSION, Report};
 use serde::Deserialize;
 
@@ -32,12 +33,13 @@ pub fn read_json(name: &str, bytes: &[u8]) -> Result<Report, LoadError> {
 }
 
 fn parse(bytes: &[u8]) -> Result<Report, String> {
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    let report = serde_json::from_slice::<Report>(bytes);
+    let text =
+        decode_text(bytes).map_err(|cause| format!("is not a JSON report of parity: {cause}"))?;
+    let report = serde_json::from_str::<Report>(&text);
     let format_version = match &report {
         Ok(report) => report.format_version.into(),
         Err(_) => {
-            let versioned = serde_json::from_slice::<Versioned>(bytes)
+            let versioned = serde_json::from_str::<Versioned>(&text)
                 .map_err(|cause| format!("is not a JSON report of parity: {cause}"))?;
             versioned.format_version
         }

@@ -36,20 +36,9 @@ impl Secrets {
     }
 }
 
+/// A byte that is not UTF-8 must not hide the secrets on the other lines.
 fn decoded(bytes: &[u8]) -> String {
-    let text = match bytes {
-        // Windows PowerShell writes UTF-16.
-        [0xff, 0xfe, rest @ ..] => {
-            let units = rest
-                .as_chunks()
-                .0
-                .iter()
-                .map(|two| u16::from_le_bytes(*two));
-            String::from_utf16_lossy(&Vec::from_iter(units))
-        }
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n")
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n")
 }
 
 fn variables(text: &str) -> Vec<(&str, &str)> {

@@ -3,7 +3,7 @@
 use mcp_parity_model::{Bound, Limit, Unit};
 
 use crate::mistake::suggest;
-use crate::parse_duration;
+use crate::{parse_duration, schema};
 
 /// Reads `NAME=VALUE`, as in `messageSize=128MiB`.
 pub fn parse_limit(text: &str) -> Result<Bound, String> {
@@ -15,13 +15,9 @@ pub fn parse_limit(text: &str) -> Result<Bound, String> {
         Some(limit) => parse_bound(*limit, value),
         None => Err(format!(
             "there is no limit `{name}`; {}",
-            suggest(name, &names())
+            suggest(name, &schema::LIMITS)
         )),
     }
-}
-
-pub(crate) fn names() -> Vec<&'static str> {
-    Limit::ALL.iter().map(|limit| limit.name()).collect()
 }
 
 pub(crate) fn parse_bound(limit: Limit, text: &str) -> Result<Bound, String> {

@@ -199,7 +199,7 @@ fn a_snapshot_stays_in_its_folder() {
 
 #[test]
 fn whatever_goes_wrong_exits_1() {
-    let project = Project::empty().file("bad.json", "{ \"server\": { // remark\n} }");
+    let project = Project::empty().file("bad.json", "{ \"server\": { 'a': 1\n} }");
     for (arguments, told) in [
         ("", "there is no server command"),
         ("-c none.json", "cannot read none.json"),

@@ -4,8 +4,9 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use mcp_parity_model::{Json, Position, excerpt};
-use mcp_parity_spec::{Mistake, Mistakes, decode_text};
+use mcp_parity_files::{decode_text, read_text};
+use mcp_parity_model::Json;
+use mcp_parity_spec::{Mistake, Mistakes, parse_jsonc};
 
 use crate::javascript::{as_parsed, is_truthy};
 use crate::snapshot::Wanted;
@@ -13,44 +14,20 @@ use crate::suite::{Kind, Server, Suite, Test, transport_named};
 
 /// The path `-` stands for stdin.
 pub(crate) fn load(path: &Path) -> Result<Suite, Mistakes> {
-    let (name, bytes) = if path == Path::new("-") {
+    let (name, text) = if path == Path::new("-") {
         let mut bytes = Vec::new();
         let read = std::io::stdin().read_to_end(&mut bytes);
-        ("stdin".to_owned(), read.map(|_| bytes))
+        let text = read.and_then(|_| decode_text(&bytes).map(String::from));
+        ("stdin".to_owned(), text)
     } else {
-        (path.display().to_string(), std::fs::read(path))
+        (path.display().to_string(), read_text(path))
     };
-    let bytes = bytes.map_err(|cause| Mistake::new(format!("cannot read {name}: {cause}")))?;
-    read(&name, &parse_json(&name, bytes)?)
+    let text = text.map_err(|cause| Mistake::new(format!("cannot read {name}: {cause}")))?;
+    read(&name, &text)
 }
 
-/// A JSON file, as JavaScript would hold it.
-pub(crate) fn parse_json(name: &str, bytes: Vec<u8>) -> Result<Json, Mistake> {
-    let text = decode_text(bytes).map_err(|cause| {
-        Mistake::new(format!("cannot read {name}: {cause}")).with_help("save it as UTF-8")
-    })?;
-    let text = text.trim_start_matches('\u{feff}');
-    let error = match Json::parse(text) {
-        Ok(json) => return Ok(as_parsed(&json)),
-        Err(error) => error,
-    };
-    let before = &text[..text.floor_char_boundary(error.offset)];
-    let start = before.rfind('\n').map_or(0, |end| end + 1);
-    let number = |count: usize| u32::try_from(count + 1).unwrap_or(u32::MAX);
-    let position = Position::new(
-        name.into(),
-        number(before.matches('\n').count()),
-        number(before[start..].chars().count()),
-        excerpt(text[start..].lines().next().unwrap_or_default(), 400).into(),
-    );
-    let error = error.to_string();
-    let cause = error.split(" at byte").next().unwrap_or_default();
-    Err(Mistake::new(format!("{name} is not JSON: {cause}"))
-        .at(Some(&position))
-        .with_help("JSON has double quotes, no comments, and no comma before a closing bracket"))
-}
-
-fn read(file: &str, root: &Json) -> Result<Suite, Mistakes> {
+fn read(file: &str, text: &str) -> Result<Suite, Mistakes> {
+    let root = &as_parsed(&parse_jsonc(file, text)?);
     let mut reader = Reader {
         file,
         mistakes: Vec::new(),
@@ -291,14 +268,13 @@ mod tests {
     use super::*;
 
     fn suite(text: &str) -> Result<Suite, String> {
-        let json = parse_json("c.json", text.into()).map_err(|mistake| mistake.to_string())?;
-        read("c.json", &json).map_err(|mistakes| mistakes.to_string())
+        read("c.json", text).map_err(|mistakes| mistakes.to_string())
     }
 
     #[test]
     fn a_config_reads_as_node_would_read_it() {
         let suite = suite(
-            "\u{feff}{\"server\": {\"command\": \"s\", \"args\": [80], \"env\": {\"A\": true}},\r\n
+            "// ours\n{\"server\": {\"command\": \"s\", /* a port */ \"args\": [80,], \"env\": {\"A\": true}},\r\n
               \"tests\": {\"timeout\": \"1500\", \"prompts\": [\"p\"], \"filter\": \"\",
                 \"tools\": {\"b\": {\"args\": {\"n\": 1.0}, \"expects\": \"x\"}, \"10\": {}, \"2\": {}}}}",
         )
@@ -317,8 +293,8 @@ mod tests {
     #[test]
     fn a_mistake_names_its_place() {
         for (text, told) in [
-            ("{\n \"server\": {},\n}", "c.json:3:1"),
-            ("", "ends too early"),
+            ("{\n \"server\": {},\n 'tests': {}}", "c.json:3:2"),
+            ("{", "c.json is not JSON"),
             ("[]", "the config must be an object"),
             ("{}", "no server command"),
             (

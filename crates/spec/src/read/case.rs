@@ -7,18 +7,10 @@ use mcp_parity_model::CompareSettings;
 
 use super::Reader;
 use super::fields::Fields;
-use super::scenario::{MANNER_KEYS, Plot};
-use super::step::{STEP_KEYS, VERBS};
+use super::scenario::Plot;
 use super::table::{Row, name_of, sample};
 use crate::yaml::{Kind, Node, Value};
-use crate::{Case, Hook, Step, StepAction, Template};
-
-/// The keys that a spec can set for all its cases.
-pub(super) const SHARED_KEYS: &[&str] = &[
-    "quick", "serial", "isolate", "skip", "onlyFor", "skipFor", "requires", "timeout", "compare",
-    "needs", "recheck", "client", "setup", "teardown", "cleanup",
-];
-const CASE_KEYS: &[&str] = &["name", "description", "each", "steps"];
+use crate::{Case, Hook, Step, StepAction, Template, schema};
 
 /// What a spec hands to its cases, and a case to its steps.
 #[derive(Clone, Default)]
@@ -108,8 +100,7 @@ impl Reader<'_> {
 
     /// One case, or one for each row of its table.
     pub(super) fn case(&mut self, node: &Node, spec: &Defaults) -> Option<Vec<Case>> {
-        let keys = [CASE_KEYS, SHARED_KEYS, &VERBS, STEP_KEYS, MANNER_KEYS];
-        let fields = self.fields(node, "a case", &keys)?;
+        let fields = self.fields(node, "a case", &schema::CASE)?;
         self.optional(&fields, "description", Self::string);
         let first_column = self.names.len();
         let rows = self.optional(&fields, "each", Self::rows);
@@ -170,9 +161,8 @@ impl Reader<'_> {
         let Some(node) = fields.get("steps") else {
             return Some(vec![self.only_step(fields, defaults)?]);
         };
-        for keys in [&VERBS[..], STEP_KEYS, MANNER_KEYS] {
-            self.forbid(fields, keys, "steps", "move it into one of the steps");
-        }
+        let help = "move it into one of the steps";
+        self.forbid(fields, &schema::STEP_BODY, "steps", help);
         if node.is_empty() {
             return self.fail(node, "the case has no steps", "add one");
         }

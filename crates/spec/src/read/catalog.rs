@@ -3,12 +3,10 @@
 use std::path::Path;
 
 use super::Reader;
-use super::config::IMPLEMENTATION_KEYS;
 use super::config::implementation_names;
-use super::isolation::ISOLATION_KEYS;
 use crate::catalog::parse_link;
 use crate::yaml::{self, Entry, Node, Source};
-use crate::{Catalog, Listing, Mistakes, check_id, parse_base_url};
+use crate::{Catalog, Listing, Mistakes, check_id, parse_base_url, schema};
 use mcp_parity_model::Limits;
 
 const CATALOG_KEYS: &[&str] = &[
@@ -32,7 +30,7 @@ pub(crate) fn catalog_file(path: &Path) -> Result<Catalog, Mistakes> {
 
 impl Reader<'_> {
     fn catalog(&mut self, node: &Node) -> Option<Catalog> {
-        let fields = self.top_fields(node, "the catalog", &[CATALOG_KEYS])?;
+        let fields = self.top_fields(node, "the catalog", CATALOG_KEYS)?;
         let servers = self.with_names(&implementation_names(), |reader| {
             reader.required(&fields, "servers", Self::listings)
         });
@@ -60,7 +58,7 @@ impl Reader<'_> {
 
     fn listing(&mut self, entry: &Entry) -> Option<Listing> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
-        let keys = [LISTING_KEYS, IMPLEMENTATION_KEYS, ISOLATION_KEYS];
+        let keys = [LISTING_KEYS, &schema::IMPLEMENTATION].concat();
         let fields = self.fields(&entry.node, "a server", &keys)?;
         let help = "a catalog runs no specs; remove it";
         self.forbid(&fields, &["expectedCategories"], "servers", help);

@@ -7,33 +7,8 @@ use mcp_parity_model::{Accept, CompareSettings, DifferenceKind, Revision};
 use super::Reader;
 use super::fields::Fields;
 use crate::mistake::suggest;
+use crate::schema;
 use crate::yaml::Node;
-
-const COMPARE_KEYS: &[&str] = &[
-    "ignore",
-    "ignoreFiles",
-    "unordered",
-    "tolerance",
-    "images",
-    "mask",
-    "strip",
-    "allow",
-    "exact",
-    "errors",
-];
-const ACCEPT_KEYS: &[&str] = &[
-    "case",
-    "tool",
-    "rule",
-    "probe",
-    "kind",
-    "path",
-    "value",
-    "matches",
-    "revisions",
-    "implementations",
-    "reason",
-];
 
 impl Reader<'_> {
     /// `outer`, with what the `compare` among `fields` adds to it.
@@ -49,7 +24,7 @@ impl Reader<'_> {
     }
 
     fn compare_block(&mut self, node: &Node) -> Option<CompareSettings> {
-        let fields = self.fields(node, "`compare`", &[COMPARE_KEYS])?;
+        let fields = self.fields(node, "`compare`", &schema::COMPARE)?;
         let mut settings = CompareSettings::default();
         settings.ignore = self.list(&fields, "ignore", Self::json_path);
         settings.ignore_files = self.list(&fields, "ignoreFiles", Self::glob);
@@ -98,7 +73,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn accept(&mut self, node: &Node) -> Option<Accept> {
-        let fields = self.fields(node, "an `accept` entry", &[ACCEPT_KEYS])?;
+        let fields = self.fields(node, "an `accept` entry", &schema::ACCEPT)?;
         let mut accept = Accept::default();
         accept.position = Some(self.position(node));
         accept.case = self.optional(&fields, "case", Self::word);

@@ -9,54 +9,13 @@ use mcp_parity_model::{Limits, Transport};
 
 use super::Reader;
 use super::fields::Fields;
-use super::isolation::ISOLATION_KEYS;
 use crate::command::split_words;
 use crate::template::SERVER_NAMES;
 use crate::yaml::{self, Entry, Node, Source};
-use crate::{Config, Implementation, Mistakes, Remote, Rename, Service, Template, check_id, paths};
+use crate::{
+    Config, Implementation, Mistakes, Remote, Rename, Service, Template, check_id, paths, schema,
+};
 
-const CONFIG_KEYS: &[&str] = &[
-    "version",
-    "specs",
-    "reports",
-    "fixture",
-    "timeout",
-    "recheck",
-    "parallel",
-    "limits",
-    "services",
-    "implementations",
-    "compare",
-    "accept",
-];
-pub(super) const IMPLEMENTATION_KEYS: &[&str] = &[
-    "name",
-    "language",
-    "requires",
-    "prepare",
-    "cwd",
-    "command",
-    "args",
-    "wrapper",
-    "container",
-    "services",
-    "url",
-    "headers",
-    "oauth",
-    "transport",
-    "env",
-    "inheritEnv",
-    "startupTimeout",
-    "enabled",
-    "isolate",
-    "fixture",
-    "expectedCategories",
-    "expectedToolCount",
-    "rename",
-    "failsWhen",
-    "client",
-];
-const PARALLEL_KEYS: [&str; 2] = ["maxConcurrentImplementations", "maxConcurrentTestsPerImpl"];
 /// `prepare` runs before there is a workspace.
 pub(super) const PREPARE_NAMES: &[&str] = &["implementation", "env"];
 
@@ -79,7 +38,7 @@ pub(crate) fn config_file(path: &Path, limits: &Limits) -> Result<Config, Mistak
 
 impl Reader<'_> {
     fn config(&mut self, node: &Node) -> Option<Config> {
-        let fields = self.top_fields(node, "the config", &[CONFIG_KEYS, ISOLATION_KEYS])?;
+        let fields = self.top_fields(node, "the config", &schema::CONFIG)?;
         let entries = self.optional(&fields, "implementations", Self::entries);
         self.known = entries.map(|entries| entries.iter().map(|e| e.key.to_string()).collect());
         let mut implementations: Vec<Implementation> =
@@ -96,8 +55,9 @@ impl Reader<'_> {
             implementation.isolation.overlay(&own);
         }
         let parallel = self.optional(&fields, "parallel", |reader, node| {
-            let fields = reader.fields(node, "`parallel`", &[&PARALLEL_KEYS])?;
-            Some(PARALLEL_KEYS.map(|key| reader.optional(&fields, key, Self::concurrency)))
+            let fields = reader.fields(node, "`parallel`", &schema::PARALLEL)?;
+            let keys = ["maxConcurrentImplementations", "maxConcurrentTestsPerImpl"];
+            Some(keys.map(|key| reader.optional(&fields, key, Self::concurrency)))
         });
         let [max_concurrent_implementations, max_concurrent_tests] = parallel.unwrap_or_default();
         Some(Config {
@@ -128,11 +88,7 @@ impl Reader<'_> {
 
     fn implementation(&mut self, entry: &Entry, shared: &[Service]) -> Option<Implementation> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
-        let fields = self.fields(
-            &entry.node,
-            "an implementation",
-            &[IMPLEMENTATION_KEYS, ISOLATION_KEYS],
-        )?;
+        let fields = self.fields(&entry.node, "an implementation", &schema::IMPLEMENTATION)?;
         Some(self.implementation_with(entry, &fields, shared))
     }
 
@@ -307,7 +263,7 @@ impl Reader<'_> {
                 ..Rename::default()
             });
         }
-        let fields = self.fields(node, "a `rename` entry", &[&["tool", "args"]])?;
+        let fields = self.fields(node, "a `rename` entry", &schema::RENAME)?;
         let mut taken = HashSet::new();
         let args = self.optional(&fields, "args", |reader, node| {
             reader.each_entry(node, |reader, entry| {

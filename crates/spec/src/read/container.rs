@@ -3,15 +3,11 @@
 use super::Reader;
 use super::config::PREPARE_NAMES;
 use crate::yaml::Node;
-use crate::{Container, Mount};
-
-const CONTAINER_KEYS: &[&str] = &[
-    "image", "engine", "mounts", "network", "user", "workdir", "options",
-];
+use crate::{Container, Mount, schema};
 
 impl Reader<'_> {
     pub(super) fn container(&mut self, node: &Node, has_url: bool) -> Option<Container> {
-        let fields = self.fields(node, "`container`", &[CONTAINER_KEYS])?;
+        let fields = self.fields(node, "`container`", &schema::CONTAINER)?;
         let network = self.optional(&fields, "network", Self::word);
         if has_url && network.as_deref() != Some("host") {
             let message = "a container that is reached by `url` needs the host's network";
@@ -38,7 +34,7 @@ impl Reader<'_> {
     }
 
     fn mount(&mut self, node: &Node) -> Option<Mount> {
-        let fields = self.fields(node, "a mount", &[&["source", "target", "writable"]])?;
+        let fields = self.fields(node, "a mount", &schema::MOUNT)?;
         let source = self.required(&fields, "source", Self::existing_path);
         let target = self.required(&fields, "target", |reader, node| {
             let target = reader.word(node)?;

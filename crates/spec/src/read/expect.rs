@@ -5,38 +5,16 @@ use mcp_parity_model::Location;
 
 use super::Reader;
 use super::fields::Fields;
-use super::matcher::{MATCHER_KEYS, Subject};
-use super::script::QUESTION_KINDS;
+use super::matcher::Subject;
 use crate::expect::{ANSWER_NAMES, BinaryCheck, Check, FileCheck, FileFacet, Notification, Wanted};
 use crate::expect::{Matcher, Operand, Subset, Test};
 use crate::template::{Part, expression};
 use crate::yaml::{Entry, Kind, Node};
-use crate::{Expect, FailsWhen, JsonTemplate, Template};
-
-const EXPECT_KEYS: &[&str] = &[
-    "success",
-    "error",
-    "errorPattern",
-    "content",
-    "text",
-    "json",
-    "paths",
-    "files",
-    "assert",
-    "notifications",
-    "maxDuration",
-    "snapshot",
-    "progress",
-    "logs",
-    "asked",
-];
-const CONTENT_KEYS: &[&str] = &["type", "textPattern", "mimeType", "image", "size"];
-const LENGTH_KEYS: &[&str] = &["minLength", "maxLength"];
-const FILE_KEYS: &[&str] = &["base64", "mode", "kind", "target", "size", "image"];
+use crate::{Expect, FailsWhen, JsonTemplate, Template, schema};
 
 impl Reader<'_> {
     pub(super) fn expect(&mut self, node: &Node) -> Option<Expect> {
-        let fields = self.fields(node, "`expect`", &[EXPECT_KEYS])?;
+        let fields = self.fields(node, "`expect`", &schema::EXPECT)?;
         let implies_refusal = fields.get("error").or(fields.get("errorPattern"));
         let wanted = match self.optional(&fields, "success", Self::wanted) {
             Some(Wanted::Success) => {
@@ -57,7 +35,7 @@ impl Reader<'_> {
     pub(super) fn fails_when(&mut self, fields: &Fields) -> FailsWhen {
         let sign = |reader: &mut Self, node: &Node| {
             reader.not_empty(node)?;
-            let fields = reader.fields(node, "`failsWhen`", &[&["text", "json", "paths"]])?;
+            let fields = reader.fields(node, "`failsWhen`", &schema::FAILS_WHEN)?;
             let checks = fields
                 .entries
                 .iter()
@@ -149,9 +127,9 @@ impl Reader<'_> {
     }
 
     fn asked(&mut self, node: &Node) -> Option<Vec<Check>> {
-        let fields = self.fields(node, "`asked`", &[QUESTION_KINDS])?;
+        let fields = self.fields(node, "`asked`", &schema::ASKED)?;
         let asked = Location::root().key("asked");
-        let kinds = QUESTION_KINDS.iter().filter_map(|kind| fields.entry(kind));
+        let kinds = schema::ASKED.iter().filter_map(|kind| fields.entry(kind));
         Some(
             kinds
                 .filter_map(|entry| self.sequence(entry, "asked", &asked))
@@ -160,7 +138,7 @@ impl Reader<'_> {
     }
 
     fn error(&mut self, node: &Node) -> Option<Vec<Check>> {
-        let fields = self.fields(node, "`error`", &[&["code", "message"]])?;
+        let fields = self.fields(node, "`error`", &schema::EXPECTED_ERROR)?;
         let members = [
             ("code", "error.code", Subject::Number),
             ("message", "error.message", Subject::Text),
@@ -185,7 +163,7 @@ impl Reader<'_> {
 
     fn block(&mut self, node: &Node, content: &Location, index: usize) -> Option<Vec<Check>> {
         self.not_empty(node)?;
-        let fields = self.fields(node, "a content block", &[CONTENT_KEYS, LENGTH_KEYS])?;
+        let fields = self.fields(node, "a content block", &schema::CONTENT_BLOCK)?;
         let at = |key, matcher| Check::At(content.index(index).key(key), matcher);
         let mut checks = Vec::new();
         for (key, check) in [("type", "content.type"), ("mimeType", "content.mimeType")] {
@@ -196,7 +174,7 @@ impl Reader<'_> {
             let test = Test::Matches(reader.pattern(node, false)?);
             Some(at("text", reader.single(node, "content.textPattern", test)))
         }));
-        let lengths = self.conditions(&fields, LENGTH_KEYS, "content", Subject::Text);
+        let lengths = self.conditions(&fields, &schema::LENGTHS, "content", Subject::Text);
         checks.extend(lengths.map(|matcher| Check::Payload(index, matcher)));
         let image = self.optional(&fields, "image", Self::image);
         let size = self.optional(&fields, "size", |reader, node| {
@@ -220,12 +198,13 @@ impl Reader<'_> {
         let mut image = None;
         let (exists, facets) = if node.is_map() {
             self.not_empty(node)?;
-            let fields = self.fields(node, "a file's matcher", &[MATCHER_KEYS, FILE_KEYS])?;
+            let fields = self.fields(node, "a file's matcher", &schema::FILE)?;
             let exists = self.optional(&fields, "exists", Self::flag) != Some(false);
-            let mut text_keys = MATCHER_KEYS.to_vec();
+            let mut text_keys = schema::MATCHER.to_vec();
             text_keys.retain(|key| *key != "exists");
             if !exists {
-                let others = [&text_keys, FILE_KEYS].concat();
+                let others =
+                    Vec::from_iter(schema::FILE.iter().copied().filter(|key| *key != "exists"));
                 self.forbid(&fields, &others, "exists: false", "remove it");
             }
             image = self.optional(&fields, "image", Self::image).map(Box::new);
@@ -251,7 +230,7 @@ impl Reader<'_> {
             Some(self.single(node, check, Test::Equals(Operand::Text(text))))
         };
         let kind = exactly("kind", "files.kind", |reader, node| {
-            let kind = reader.choice(node, "kind of file", &["file", "dir", "symlink"]);
+            let kind = reader.choice(node, "kind of file", schema::FILE_KINDS);
             kind.map(str::to_owned)
         });
         let mode = exactly("mode", "files.mode", |reader, node| {
@@ -300,7 +279,7 @@ impl Reader<'_> {
 
     fn notification(&mut self, node: &Node) -> Option<Notification> {
         let (method, params, count) = if node.is_map() {
-            let fields = self.fields(node, "a notification", &[&["method", "params", "count"]])?;
+            let fields = self.fields(node, "a notification", &schema::NOTIFICATION)?;
             (
                 self.required(&fields, "method", Self::word_template),
                 self.optional(&fields, "params", Self::json_template),

@@ -41,12 +41,12 @@ impl Reader<'_> {
         }
     }
 
-    /// A map whose keys come from the lists in `keys`.
+    /// A map whose keys are among `keys`.
     pub(super) fn fields<'n>(
         &mut self,
         node: &'n Node<'n>,
         what: &'static str,
-        keys: &[&[&'static str]],
+        keys: &[&'static str],
     ) -> Option<Fields<'n>> {
         self.fields_except(node, what, keys, |_| false)
     }
@@ -56,7 +56,7 @@ impl Reader<'_> {
         &mut self,
         node: &'n Node<'n>,
         what: &'static str,
-        keys: &[&[&'static str]],
+        keys: &[&'static str],
     ) -> Option<Fields<'n>> {
         self.check_version(node)?;
         self.fields_except(node, what, keys, |key| key.starts_with("x-"))
@@ -66,28 +66,23 @@ impl Reader<'_> {
         &mut self,
         node: &'n Node<'n>,
         what: &'static str,
-        keys: &[&[&'static str]],
+        keys: &[&'static str],
         is_free: fn(&str) -> bool,
     ) -> Option<Fields<'n>> {
-        #[cfg(test)]
-        crate::tests::schema::note_table(&keys.concat());
         let Value::Map(entries) = &node.value else {
-            let help = format!(
-                "write a map with keys from `{}`",
-                keys.concat().join("`, `")
-            );
+            let help = format!("write a map with keys from `{}`", keys.join("`, `"));
             return self.wrong_type(node, what, &help);
         };
         let mut misspelled = Vec::new();
-        for entry in entries {
+        for entry in entries.iter() {
             let key = &*entry.key;
-            if !keys.iter().any(|keys| keys.contains(&key)) && !is_free(key) {
-                let keys = keys.concat();
-                misspelled.extend(nearest(key, &keys));
-                let help = if entry.node.is_blank() && nearest(key, &keys).is_none() {
+            if !keys.contains(&key) && !is_free(key) {
+                let meant = nearest(key, keys);
+                misspelled.extend(meant);
+                let help = if entry.node.is_blank() && meant.is_none() {
                     "inside `{ }`, quote a value that holds a comma".to_owned()
                 } else {
-                    suggest(key, &keys)
+                    suggest(key, keys)
                 };
                 let message = format!("unknown key `{key}` in {what}");
                 self.report(&entry.key_node(), message, help);

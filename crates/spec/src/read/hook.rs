@@ -1,30 +1,28 @@
 //! Hooks.
 
-use std::sync::LazyLock;
-
 use super::Reader;
 use super::fields::Fields;
 use crate::yaml::{Entry, Node};
-use crate::{Action, Content, Hook, Template};
-
-/// What a hook or a step can do without the server.
-pub(super) const LOCAL_ACTIONS: &[&str] = &["write", "mkdir", "copy", "symlink", "remove", "run"];
-static ACTIONS: LazyLock<Vec<&str>> = LazyLock::new(|| [LOCAL_ACTIONS, &["call"]].concat());
-const CALL_KEYS: &[&str] = &["input", "inputJson", "capture"];
+use crate::{Action, Content, Hook, Template, schema};
 
 impl Reader<'_> {
     pub(super) fn hook(&mut self, node: &Node) -> Option<Hook> {
-        let fields = self.fields(node, "a hook", &[&ACTIONS, CALL_KEYS, &["timeout"]])?;
+        let fields = self.fields(node, "a hook", &schema::HOOK)?;
         let timeout = self.optional(&fields, "timeout", Self::duration);
-        let action = match self.one_of(&fields, &ACTIONS) {
+        let action = match self.one_of(&fields, &schema::ACTIONS) {
             Some(entry) if entry.key == "call" => self.call(&fields, &entry.node),
             Some(entry) => {
-                self.forbid(&fields, CALL_KEYS, &entry.key, "it belongs to `call`");
+                self.forbid(
+                    &fields,
+                    &schema::CALL_OPTIONS,
+                    &entry.key,
+                    "it belongs to `call`",
+                );
                 self.local_action(entry)
             }
-            None if fields.has_misspelled(&ACTIONS) => None,
+            None if fields.has_misspelled(&schema::ACTIONS) => None,
             None => {
-                let help = format!("add one of `{}`", ACTIONS.join("`, `"));
+                let help = format!("add one of `{}`", schema::ACTIONS.join("`, `"));
                 self.fail(node, "the hook has no action", help)
             }
         };
@@ -59,7 +57,7 @@ impl Reader<'_> {
     }
 
     fn write(&mut self, node: &Node) -> Option<Action> {
-        let fields = self.fields(node, "`write`", &[&["path", "text", "base64", "mode"]])?;
+        let fields = self.fields(node, "`write`", &schema::WRITE)?;
         let path = self.required(&fields, "path", Self::inner_path);
         let mode = self.optional(&fields, "mode", Self::mode);
         let content = match self.one_of(&fields, &["text", "base64"]) {
@@ -77,7 +75,7 @@ impl Reader<'_> {
     /// Without `to`, a folder's contents land in `dir`, and a file keeps its name there.
     fn copy(&mut self, node: &Node) -> Option<Action> {
         let (from, to) = if node.is_map() {
-            let fields = self.fields(node, "`copy`", &[&["from", "to"]])?;
+            let fields = self.fields(node, "`copy`", &schema::COPY)?;
             let from = self.required(&fields, "from", Self::existing_path);
             (from, self.optional(&fields, "to", Self::inner_path))
         } else {
@@ -92,7 +90,7 @@ impl Reader<'_> {
     }
 
     fn symlink(&mut self, node: &Node) -> Option<Action> {
-        let fields = self.fields(node, "`symlink`", &[&["path", "target"]])?;
+        let fields = self.fields(node, "`symlink`", &schema::SYMLINK)?;
         let path = self.required(&fields, "path", Self::inner_path);
         let target = self.required(&fields, "target", Self::word_template);
         Some(Action::Symlink {

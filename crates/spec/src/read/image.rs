@@ -7,11 +7,12 @@ use super::Reader;
 use super::matcher::Subject;
 use crate::Template;
 use crate::expect::{ImageCheck, Operand, Test};
+use crate::schema;
 use crate::yaml::Node;
 
 impl Reader<'_> {
     pub(super) fn image(&mut self, node: &Node) -> Option<ImageCheck> {
-        let fields = self.fields(node, "`image`", &[&["format", "width", "height"]])?;
+        let fields = self.fields(node, "`image`", &schema::IMAGE)?;
         let format = self.optional(&fields, "format", |reader, node| {
             let name = reader.choice(node, "image format", Format::NAMES)?;
             let test = Test::Equals(Operand::Text(Template::literal(name)));
@@ -27,7 +28,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn image_settings(&mut self, node: &Node) -> Option<ImageSettings> {
-        let fields = self.fields(node, "`images`", &[&["tolerance", "pixels"]])?;
+        let fields = self.fields(node, "`images`", &schema::IMAGES)?;
         let mut settings = ImageSettings::default();
         settings.tolerance = self.optional(&fields, "tolerance", |reader, node| {
             let steps = node.spelling().and_then(|text| text.parse().ok());

@@ -4,8 +4,6 @@ use super::Reader;
 use super::fields::Fields;
 use crate::{IsolationSettings, parse_host};
 
-pub(super) const ISOLATION_KEYS: &[&str] = &["home", "seal", "writable", "allowHosts"];
-
 impl Reader<'_> {
     pub(super) fn isolation(&mut self, fields: &Fields) -> IsolationSettings {
         IsolationSettings {

@@ -3,12 +3,13 @@
 use mcp_parity_model::{Limit, Limits};
 
 use super::Reader;
-use crate::limits::{names, parse_bound};
+use crate::limits::parse_bound;
+use crate::schema;
 use crate::yaml::Node;
 
 impl Reader<'_> {
     pub(super) fn limits(&mut self, node: &Node) -> Option<Limits> {
-        let fields = self.fields(node, "`limits`", &[&names()])?;
+        let fields = self.fields(node, "`limits`", &schema::LIMITS)?;
         let mut limits = Limits::DEFAULT;
         for limit in Limit::ALL {
             let bound = self.optional(&fields, limit.name(), |reader, node| {

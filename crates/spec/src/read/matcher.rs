@@ -6,21 +6,8 @@ use super::Reader;
 use super::fields::Fields;
 use crate::JsonTemplate;
 use crate::expect::{Condition, Matcher, Operand, Schema, TYPE_NAMES, Test};
+use crate::schema;
 use crate::yaml::{Kind, Node, Value};
-
-pub(super) const MATCHER_KEYS: &[&str] = &[
-    "equals",
-    "contains",
-    "matches",
-    "type",
-    "exists",
-    "min",
-    "max",
-    "minLength",
-    "maxLength",
-    "schema",
-    "not",
-];
 
 /// What a matcher is applied to.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,8 +56,8 @@ impl Reader<'_> {
             Subject::Any => "a matcher (an object to compare with goes in `equals`)",
             _ => "a matcher",
         };
-        let fields = self.fields(node, what, &[MATCHER_KEYS])?;
-        self.conditions(&fields, MATCHER_KEYS, check, subject)
+        let fields = self.fields(node, what, &schema::MATCHER)?;
+        self.conditions(&fields, &schema::MATCHER, check, subject)
     }
 
     fn equality(&mut self, node: &Node, check: &'static str, subject: Subject) -> Option<Matcher> {
@@ -214,7 +201,7 @@ impl Reader<'_> {
 fn is_plain_object(node: &Node) -> bool {
     let is_test = |key: &str| {
         let is_near = |test: &&str| strsim::osa_distance(key, test) <= usize::from(test.len() > 4);
-        MATCHER_KEYS.iter().any(is_near)
+        schema::MATCHER.iter().any(is_near)
     };
     matches!(&node.value, Value::Map(entries)
         if !entries.is_empty() && !entries.iter().any(|entry| is_test(&entry.key)))

@@ -5,6 +5,7 @@ use mcp_parity_model::{Revision, Transport};
 use super::Reader;
 use crate::Needs;
 use crate::mistake::suggest;
+use crate::schema;
 use crate::yaml::Node;
 
 const CAPABILITIES: &[&str] = &[
@@ -25,8 +26,7 @@ const OPEN_CAPABILITIES: &[&str] = &["tasks.", "extensions.", "experimental."];
 impl Reader<'_> {
     /// A case's needs, together with its spec's.
     pub(super) fn needs(&mut self, node: &Node, outer: &Needs) -> Option<Needs> {
-        let keys = ["since", "until", "transports", "capabilities"];
-        let fields = self.fields(node, "`needs`", &[&keys])?;
+        let fields = self.fields(node, "`needs`", &schema::NEEDS)?;
         let mut needs = outer.clone();
         let since = self.optional(&fields, "since", Self::needed_revision);
         needs.since = needs.since.max(since);
@@ -63,7 +63,7 @@ impl Reader<'_> {
     }
 
     fn needed_transport(&mut self, node: &Node) -> Option<Transport> {
-        let name = self.choice(node, "transport", &["stdio", "http", "sse"])?;
+        let name = self.choice(node, "transport", schema::TRANSPORTS)?;
         name.parse().ok()
     }
 

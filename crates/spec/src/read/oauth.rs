@@ -1,15 +1,15 @@
 //! The `oauth` block of an implementation.
 
 use super::Reader;
+use crate::schema;
 use crate::yaml::Node;
 use mcp_parity_model::OAuthSettings;
 
 impl Reader<'_> {
     pub(super) fn oauth(&mut self, node: &Node) -> Option<OAuthSettings> {
-        let keys = OAuthSettings::KEYS.map(|(key, _)| key);
-        let fields = self.fields(node, "`oauth`", &[&keys])?;
+        let fields = self.fields(node, "`oauth`", &schema::OAUTH)?;
         let mut settings = OAuthSettings::default();
-        for key in keys {
+        for &key in schema::OAUTH.iter() {
             self.optional(&fields, key, |reader, node| {
                 let value = match key {
                     "scopes" => reader.each_of(node, Self::word)?.join(" "),

@@ -46,8 +46,6 @@ impl Reader<'_> {
         what: &str,
         choices: &[&'static str],
     ) -> Option<&'static str> {
-        #[cfg(test)]
-        crate::tests::schema::note_table(choices);
         self.setting(node, |reader, node| {
             let text = reader.text(node)?;
             let choice = choices.iter().copied().find(|choice| *choice == text);

@@ -11,30 +11,8 @@ use super::script::{literal, object};
 use crate::mistake::{nearest, suggest};
 use crate::parse_duration;
 use crate::yaml::{Entry, Node, Value};
-use crate::{AsTask, Awaited, Cancel, JsonTemplate, Manner, Move, StepAction, Template};
+use crate::{AsTask, Awaited, Cancel, JsonTemplate, Manner, Move, StepAction, Template, schema};
 
-pub(super) const SCENARIO_VERBS: &[&str] = &[
-    "complete",
-    "subscribe",
-    "unsubscribe",
-    "listen",
-    "wait",
-    "quiet",
-    "pollTask",
-    "awaitTask",
-    "cancelTask",
-    "session",
-];
-pub(super) const MANNER_KEYS: &[&str] = &[
-    "progress",
-    "logLevel",
-    "cancel",
-    "answer",
-    "task",
-    "startTask",
-    "as",
-    "for",
-];
 const NOTIFICATIONS: &[&str] = &[
     "progress",
     "message",
@@ -86,7 +64,7 @@ fn usable_with(verb: &str) -> &'static [&'static str] {
         "awaitTask" => &["as", "answer", "asked"],
         "quiet" => &["as", "for"],
         "notify" | "raw" => &["as"],
-        _ if SCENARIO_VERBS.contains(&verb) => &["as"],
+        _ if schema::SCENARIO_VERBS.contains(&verb) => &["as"],
         _ => &[],
     }
 }
@@ -135,7 +113,7 @@ impl Reader<'_> {
     }
 
     fn forbid_misplaced(&mut self, fields: &Fields, verb: &str) {
-        let own = MANNER_KEYS.iter().filter_map(|key| fields.entry(key));
+        let own = schema::MANNER.iter().filter_map(|key| fields.entry(key));
         let expected = ["progress", "logs", "asked"].map(|key| inside(fields.get("expect"), key));
         for entry in own.chain(expected.into_iter().flatten()) {
             let key = &*entry.key;
@@ -211,7 +189,7 @@ impl Reader<'_> {
                 return self.fail(node, "this step does nothing", "write `listen: tools`");
             }
             "listen" => Move::Listen(self.each_of(node, |reader, node| {
-                reader.choice(node, "list", &["tools", "prompts", "resources"])
+                reader.choice(node, "list", schema::LISTS)
             })?),
             "wait" => Move::Wait(self.awaited(fields, node)?),
             "quiet" => {
@@ -221,7 +199,7 @@ impl Reader<'_> {
             "pollTask" => Move::PollTask(self.task_name(node)?),
             "awaitTask" => Move::AwaitTask(self.task_name(node)?),
             "cancelTask" => Move::CancelTask(self.task_name(node)?),
-            _ => match self.choice(node, "session step", &["end", "reconnect"])? {
+            _ => match self.choice(node, "session step", schema::SESSION_STEPS)? {
                 "end" => Move::EndSession,
                 _ => Move::Reconnect,
             },
@@ -274,8 +252,7 @@ impl Reader<'_> {
     }
 
     fn completion(&mut self, node: &Node) -> Option<StepAction> {
-        let keys = ["prompt", "resource", "argument", "value", "context"];
-        let fields = self.fields(node, "`complete`", &[&keys])?;
+        let fields = self.fields(node, "`complete`", &schema::COMPLETE)?;
         let name = self.required(&fields, "argument", Self::word_template);
         let value = self.optional(&fields, "value", Self::template);
         let context = self.optional(&fields, "context", |reader, node| {
@@ -284,10 +261,11 @@ impl Reader<'_> {
                 Some((Template::literal(&entry.key), value))
             })
         });
-        let Some(subject) = self.one_of(&fields, &keys[..2]) else {
+        let subjects = ["prompt", "resource"];
+        let Some(subject) = self.one_of(&fields, &subjects) else {
             let message = "`complete` needs `prompt` or `resource`";
-            let is_told = fields.has_misspelled(&keys[..2]);
-            return (!is_told).then(|| self.fail(node, message, "add `prompt: NAME`"))?;
+            let is_reported = fields.has_misspelled(&subjects);
+            return (!is_reported).then(|| self.fail(node, message, "add `prompt: NAME`"))?;
         };
         let target = JsonTemplate::text(self.word_template(&subject.node)?);
         let reference = match &*subject.key {

@@ -4,9 +4,7 @@ use mcp_parity_model::Json;
 
 use super::Reader;
 use crate::yaml::Node;
-use crate::{Answers, JsonTemplate, Response, Script, Template};
-
-pub(super) const QUESTION_KINDS: &[&str] = &["sampling", "elicitation", "roots"];
+use crate::{Answers, JsonTemplate, Response, Script, Template, schema};
 
 /// An object with fixed keys.
 pub(super) fn object<'k>(
@@ -22,7 +20,7 @@ pub(super) fn literal(text: &str) -> JsonTemplate {
 
 impl Reader<'_> {
     pub(super) fn script(&mut self, node: &Node) -> Option<Script> {
-        let fields = self.fields(node, "`answer`", &[QUESTION_KINDS])?;
+        let fields = self.fields(node, "`answer`", &schema::ANSWER)?;
         if fields.entries.is_empty() {
             return self.fail(
                 node,
@@ -64,7 +62,7 @@ impl Reader<'_> {
 
     fn sample(&mut self, node: &Node) -> Option<Response> {
         if node.is_map() {
-            return self.response(node, "a sampling answer", &["result", "error"]);
+            return self.response(node, "a sampling answer", &schema::REPLY);
         }
         let text = JsonTemplate::text(self.template(node)?);
         Some(Response::Result(object([
@@ -80,15 +78,12 @@ impl Reader<'_> {
 
     fn elicited(&mut self, node: &Node) -> Option<Response> {
         if node.is_map() {
-            let keys = ["accept", "result", "error"];
-            return self.response(node, "an elicitation answer", &keys);
+            return self.response(node, "an elicitation answer", &schema::ELICITATION_REPLY);
         }
-        Some(
-            match self.choice(node, "action", &["accept", "decline", "cancel"])? {
-                "accept" => Response::Accept(None),
-                action => Response::Result(object([("action", literal(action))])),
-            },
-        )
+        Some(match self.choice(node, "action", schema::USER_ACTIONS)? {
+            "accept" => Response::Accept(None),
+            action => Response::Result(object([("action", literal(action))])),
+        })
     }
 
     fn response(
@@ -97,7 +92,7 @@ impl Reader<'_> {
         what: &'static str,
         keys: &[&'static str],
     ) -> Option<Response> {
-        let fields = self.fields(node, what, &[keys])?;
+        let fields = self.fields(node, what, keys)?;
         if fields.entries.is_empty() {
             let help = format!("give it one of `{}`", keys.join("`, `"));
             return self.fail(node, "this answer is empty", help);
@@ -119,7 +114,7 @@ impl Reader<'_> {
     }
 
     fn refusal(&mut self, node: &Node) -> Option<JsonTemplate> {
-        let fields = self.fields(node, "an error", &[&["code", "message", "data"]])?;
+        let fields = self.fields(node, "an error", &schema::REPLY_ERROR)?;
         let code = self.required(&fields, "code", |reader, node| {
             let code = node.spelling().and_then(|text| text.parse::<i64>().ok());
             code.or_else(|| reader.wrong_type(node, "an integer", "write one such as -1"))

@@ -7,20 +7,8 @@ use super::Reader;
 use super::fields::Fields;
 use crate::template::expression;
 use crate::yaml::{Entry, Node};
-use crate::{Readiness, Service};
+use crate::{Readiness, Service, schema};
 
-const SERVICE_KEYS: &[&str] = &[
-    "requires",
-    "categories",
-    "cwd",
-    "command",
-    "args",
-    "env",
-    "ready",
-    "startupTimeout",
-    "values",
-];
-const READY_KEYS: &[&str] = &["output", "file", "run"];
 const READY_HELP: &str = "write `port`, or a map with `output`, `file` or `run`";
 
 impl Reader<'_> {
@@ -50,7 +38,7 @@ impl Reader<'_> {
 
     fn service(&mut self, entry: &Entry, earlier: &[Service]) -> Option<Service> {
         self.check_name(&entry.key_node(), &entry.key);
-        let fields = self.fields(&entry.node, "a service", &[SERVICE_KEYS])?;
+        let fields = self.fields(&entry.node, "a service", &schema::SERVICE)?;
         let cwd = self.optional(&fields, "cwd", Self::existing_folder);
         let cwd = cwd.unwrap_or_else(|| self.folder.clone());
         let mut service = Service {
@@ -89,9 +77,9 @@ impl Reader<'_> {
         if !node.is_map() {
             return self.wrong_type(node, "a readiness check", READY_HELP);
         }
-        let fields = self.fields(node, "`ready`", &[READY_KEYS])?;
-        let Some(entry) = self.one_of(&fields, READY_KEYS) else {
-            if !fields.has_misspelled(READY_KEYS) {
+        let fields = self.fields(node, "`ready`", &schema::READY)?;
+        let Some(entry) = self.one_of(&fields, &schema::READY) else {
+            if !fields.has_misspelled(&schema::READY) {
                 self.report(node, "`ready` names no check", READY_HELP);
             }
             return None;

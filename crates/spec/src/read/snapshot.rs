@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Reader;
 use crate::yaml::{self, Node, Source};
-use crate::{Mistakes, Snapshot, SnapshotFile};
+use crate::{Mistakes, Snapshot, SnapshotFile, schema};
 use mcp_parity_model::Limits;
 
 pub(crate) fn snapshot_file(source: &Source, path: &Path) -> Result<SnapshotFile, Mistakes> {
@@ -25,7 +25,7 @@ pub(crate) fn snapshot_file(source: &Source, path: &Path) -> Result<SnapshotFile
 
 impl Reader<'_> {
     fn snapshot_file(&mut self, node: &Node) -> Option<SnapshotFile> {
-        let fields = self.top_fields(node, "a snapshot file", &[&["version", "snapshots"]])?;
+        let fields = self.top_fields(node, "a snapshot file", &["version", "snapshots"])?;
         let snapshots = self.required(&fields, "snapshots", |reader, node| {
             reader.each_entry(node, |reader, entry| {
                 Some((entry.key.to_string(), reader.json(&entry.node)?))
@@ -42,7 +42,7 @@ impl Reader<'_> {
         if !node.is_map() {
             return self.flag(node)?.then_some(snapshot);
         }
-        let fields = self.fields(node, "`snapshot`", &[&["exclude", "properties"]])?;
+        let fields = self.fields(node, "`snapshot`", &schema::SNAPSHOT)?;
         if let Some(properties) = fields.get("properties") {
             self.not_empty(properties)?;
         }

@@ -5,25 +5,12 @@ use std::path::Path;
 use mcp_parity_model::{Accept, DifferenceKind, Limits};
 
 use super::Reader;
-use super::case::{Defaults, SHARED_KEYS};
+use super::case::Defaults;
 use super::fields::Fields;
 use super::templates::sample_scope;
 use crate::template::CASE_NAMES;
 use crate::yaml::{self, Node, Source};
-use crate::{Case, Mistake, Spec, paths};
-
-const SPEC_KEYS: &[&str] = &[
-    "version",
-    "tool",
-    "name",
-    "category",
-    "description",
-    "beforeAll",
-    "afterAll",
-    "accept",
-    "cases",
-    "testCases",
-];
+use crate::{Case, Mistake, Spec, paths, schema};
 
 /// A spec for each document. With mistakes, they hold only the cases that could be read.
 pub(crate) fn spec_file(
@@ -52,7 +39,7 @@ pub(crate) fn spec_file(
 
 impl Reader<'_> {
     fn spec(&mut self, node: &Node) -> Option<Spec> {
-        let fields = self.top_fields(node, "a spec", &[SPEC_KEYS, SHARED_KEYS])?;
+        let fields = self.top_fields(node, "a spec", &schema::SPEC)?;
         let tool_key = self.one_of(&fields, &["tool", "name"]);
         let tool = self.required(&fields, tool_key.map_or("tool", |e| &e.key), Self::word);
         let mut spec = Spec::new(tool.as_deref().unwrap_or_default());

@@ -1,37 +1,15 @@
 //! Steps.
 
-use std::sync::LazyLock;
-
 use super::Reader;
 use super::case::Defaults;
 use super::fields::Fields;
-use super::hook::LOCAL_ACTIONS;
-use super::scenario::{MANNER_KEYS, SCENARIO_VERBS};
 use crate::yaml::{Entry, Node};
-use crate::{Capture, Input, JsonTemplate, Step, StepAction};
-
-/// The keys that say what a step does.
-pub(super) static VERBS: LazyLock<Vec<&str>> =
-    LazyLock::new(|| [PLAIN_VERBS, LOCAL_ACTIONS, SCENARIO_VERBS].concat());
-const PLAIN_VERBS: &[&str] = &[
-    "call", "read", "prompt", "request", "notify", "raw", "restart",
-];
-/// The other keys that only a step can have.
-pub(super) const STEP_KEYS: &[&str] = &[
-    "input",
-    "inputJson",
-    "unlisted",
-    "params",
-    "expect",
-    "capture",
-];
-/// The keys that a step has in common with a case.
-const OWN_KEYS: &[&str] = &["name", "compare", "timeout"];
+use crate::{Capture, Input, JsonTemplate, Step, StepAction, schema};
 
 impl Reader<'_> {
     /// An item of `steps`.
     pub(super) fn step(&mut self, node: &Node, case: &Defaults) -> Option<Step> {
-        let fields = self.fields(node, "a step", &[&VERBS, STEP_KEYS, MANNER_KEYS, OWN_KEYS])?;
+        let fields = self.fields(node, "a step", &schema::STEP)?;
         let name = self.optional(&fields, "name", Self::word);
         let compare = self.compare(&fields, &case.compare);
         let timeout = self.optional(&fields, "timeout", Self::duration);
@@ -46,7 +24,7 @@ impl Reader<'_> {
 
     /// The step among the keys of a case that has no `steps`.
     pub(super) fn only_step(&mut self, fields: &Fields, case: &Defaults) -> Option<Step> {
-        let verb = self.one_of(fields, &VERBS);
+        let verb = self.one_of(fields, &schema::VERBS);
         let verb_key = verb.map_or("call", |verb| &verb.key);
         self.forbid_unused_keys(fields, verb_key);
         let manner = self.manner(fields, verb_key);
@@ -82,7 +60,7 @@ impl Reader<'_> {
             ),
             "wait" | "quiet" => (&["input", "inputJson", "unlisted"], "`params` narrows it"),
             "read" | "raw" => (&["input", "inputJson", "unlisted", "params"], "remove it"),
-            _ if SCENARIO_VERBS.contains(&verb) => {
+            _ if schema::SCENARIO_VERBS.contains(&verb) => {
                 (&["input", "inputJson", "unlisted", "params"], "remove it")
             }
             _ => (
@@ -130,7 +108,7 @@ impl Reader<'_> {
             "raw" => self.template(node).map(StepAction::Raw),
             "restart" if self.flag(node)? => Some(StepAction::Restart),
             "restart" => self.fail(node, "this step does nothing", "write `restart: true`"),
-            key if SCENARIO_VERBS.contains(&key) => self.scenario_action(fields, verb),
+            key if schema::SCENARIO_VERBS.contains(&key) => self.scenario_action(fields, verb),
             _ => self.local_action(verb).map(StepAction::Action),
         }
     }

@@ -10,7 +10,7 @@ use crate::expect::{Pattern, check_regex, parse_path};
 use crate::mistake::suggest;
 use crate::template::{CASE_NAMES, expression};
 use crate::yaml::{Kind, Node, Value};
-use crate::{ClientSettings, CommandLine, JsonTemplate, Scope, Template, TemplateError};
+use crate::{ClientSettings, CommandLine, JsonTemplate, Scope, Template, TemplateError, schema};
 use crate::{paths, shell};
 
 const SERVICES_HELP: &str = "name a service that is defined above, and `port` or one of its values";
@@ -210,7 +210,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn client(&mut self, node: &Node) -> Option<ClientSettings> {
-        let fields = self.fields(node, "`client`", &[&["roots", "capabilities"]])?;
+        let fields = self.fields(node, "`client`", &schema::CLIENT)?;
         let roots = self.optional(&fields, "roots", |reader, node| {
             reader.each_of(node, Self::word_template)
         });

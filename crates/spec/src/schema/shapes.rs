@@ -3,7 +3,7 @@
 use mcp_parity_model::{DifferenceKind, Revision};
 use serde_json::{Value, json};
 
-use super::Key;
+use super::table::KeyTable;
 
 pub(super) fn any() -> Value {
     json!({})
@@ -72,15 +72,13 @@ pub(super) fn named(name: &str) -> Value {
 }
 
 /// A map with these keys and no others.
-pub(super) fn map(keys: Vec<Key>) -> Value {
-    let required = Vec::from_iter(
-        keys.iter()
-            .filter(|key| key.is_required)
-            .map(|key| key.name),
-    );
-    let properties = keys.into_iter().map(|mut key| {
-        key.shape["description"] = key.about.into();
-        (key.name, key.shape)
+pub(super) fn map(table: &KeyTable) -> Value {
+    let required = table.keys.iter().filter(|key| key.is_required);
+    let required = Vec::from_iter(required.map(|key| key.name));
+    let properties = table.keys.iter().map(|key| {
+        let mut shape = (key.shape)();
+        shape["description"] = key.about.into();
+        (key.name, shape)
     });
     let properties = Value::from_iter(properties);
     let mut map =

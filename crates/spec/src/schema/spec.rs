@@ -1,12 +1,16 @@
-//! Specs and cases.
+//! The keys of specs and cases.
 
 use serde_json::{Value, json};
 
+use super::config::{VERSION, shared_definitions};
+use super::expect::EXPECT;
 use super::shapes::*;
-use super::{Key, config, expect, step};
+use super::step::{ANSWER, HOOK, STEP, STEP_BODY};
 
-pub(super) fn spec() -> Vec<Key> {
-    let own = keys! {
+pub(crate) const TRANSPORTS: &[&str] = &["stdio", "http", "sse"];
+
+tables! {
+    SPEC + VERSION + CASE_DEFAULTS {
         "tool": text() => "What a step calls if it has no verb, and the start of each case id.",
         "name": text() => "The same as `tool`.",
         "category": text() => "For --categories and reports.",
@@ -16,39 +20,17 @@ pub(super) fn spec() -> Vec<Key> {
         "beforeAll": hooks() => "Hooks that run once on each server, before the cases.",
         "afterAll": hooks() => "Hooks that run once on each server, after the cases.",
         "accept": each_of(named("accept")) => "Known differences in this spec's cases.",
-    };
-    [own, shared()].concat()
-}
+    }
 
-pub(super) fn definitions() -> Vec<(&'static str, Value)> {
-    let own = vec![("case", case()), ("needs", needs())];
-    [
-        own,
-        step::definitions(),
-        expect::definitions(),
-        config::definitions(),
-    ]
-    .concat()
-}
-
-fn hooks() -> Value {
-    each_of(named("hook"))
-}
-
-fn case() -> Value {
-    let own = keys! {
+    CASE + CASE_DEFAULTS + STEP_BODY {
         "name" required: text() => "The id `tool/name` must be unique over all files.",
         "description": text() => "Prose.",
         "each": each_of(each_entry(any())) => "Rows of variables. The case runs once for each.",
         "steps": each_of(named("step")) => "Without it, the keys of one step stand in the case.",
-    };
-    map([own, shared(), step::keys()].concat())
-}
+    }
 
-/// The keys that a spec can set for all its cases.
-fn shared() -> Vec<Key> {
-    let skip = either([json!({ "type": "boolean" }), text()]);
-    keys! {
+    /// The keys that a spec can set for all its cases.
+    CASE_DEFAULTS {
         "setup": hooks() => "Hooks to run first in a case.",
         "teardown": hooks() => "Hooks to run last in a case, even after a failure.",
         "cleanup": hooks() => "The same as `teardown`.",
@@ -56,7 +38,7 @@ fn shared() -> Vec<Key> {
         "serial": flag() => "Never overlaps another case on its server.",
         "isolate": flag() => "A fresh process, workspace and state for each case.",
         "recheck": flag() => "Whether a case may be repeated, whatever it calls.",
-        "skip": skip => "`true`, or the reason.",
+        "skip": either([json!({ "type": "boolean" }), text()]) => "`true`, or the reason.",
         "onlyFor": texts() => "The ids of the only servers to run on.",
         "skipFor": texts() => "The ids of servers to leave out.",
         "requires": texts() => "Programs that must be on PATH, or the case is skipped.",
@@ -65,13 +47,27 @@ fn shared() -> Vec<Key> {
         "client": named("client") => "What the client offers the server.",
         "needs": named("needs") => "The revisions, transports and capabilities to run with.",
     }
-}
 
-fn needs() -> Value {
-    map(keys! {
+    NEEDS {
         "since": revision() => "The oldest protocol revision.",
         "until": revision() => "The newest protocol revision.",
-        "transports": each_of(choice(&["stdio", "http", "sse"])) => "One of these must be in use.",
+        "transports": each_of(choice(TRANSPORTS)) => "One of these must be in use.",
         "capabilities": texts() => "What the server must declare, such as resources.subscribe.",
-    })
+    }
+}
+
+pub(super) fn spec_definitions() -> Vec<(&'static str, Value)> {
+    let own = vec![
+        ("case", map(&CASE)),
+        ("needs", map(&NEEDS)),
+        ("step", map(&STEP)),
+        ("hook", map(&HOOK)),
+        ("answer", map(&ANSWER)),
+        ("expect", map(&EXPECT)),
+    ];
+    [own, shared_definitions()].concat()
+}
+
+fn hooks() -> Value {
+    each_of(named("hook"))
 }

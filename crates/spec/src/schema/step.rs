@@ -1,117 +1,132 @@
-//! Steps and hooks.
+//! The keys of steps and hooks.
 
 use mcp_parity_model::mcp::LOG_LEVELS;
 use serde_json::{Value, json};
 
-use super::Key;
 use super::shapes::*;
 
-pub(super) fn definitions() -> Vec<(&'static str, Value)> {
-    let step = keys! {
+pub(crate) const LISTS: &[&str] = &["tools", "prompts", "resources"];
+pub(crate) const SESSION_STEPS: &[&str] = &["end", "reconnect"];
+pub(crate) const USER_ACTIONS: &[&str] = &["accept", "decline", "cancel"];
+
+tables! {
+    STEP + STEP_BODY + TIMEOUT {
         "name": text() => "A title for reports.",
         "compare": named("compare") => "What counts as a difference.",
-    };
-    let timeout = keys! { "timeout": duration() => "How long it may take: 45s, or milliseconds.", };
-    vec![
-        ("step", map([step, timeout.clone(), keys()].concat())),
-        ("hook", map([actions(), timeout].concat())),
-        ("answer", answer()),
-    ]
-}
+    }
 
-/// The keys that stand in a step, or in a case that has no `steps`.
-pub(super) fn keys() -> Vec<Key> {
-    let lists = each_of(choice(&["tools", "prompts", "resources"]));
-    let cancel = either([json!({ "enum": ["progress"] }), duration()]);
-    let own = keys! {
+    HOOK + ACTIONS + CALL_OPTIONS + TIMEOUT {}
+
+    TIMEOUT {
+        "timeout": duration() => "How long it may take: 45s, or milliseconds.",
+    }
+
+    /// The keys that stand in a step, or in a case that has no `steps`.
+    STEP_BODY + VERBS + CALL_OPTIONS + MANNER {
         "expect": named("expect") => "What should come of it. The default is success.",
         "unlisted": flag() => "Calls the tool even if the server does not list it.",
+        "params": any() => "The params to send, or to wait for.",
+    }
+
+    /// The keys that say what a step does.
+    VERBS + ACTIONS + SCENARIO_VERBS {
         "read": text() => "Reads the resource with this URI.",
         "prompt": text() => "Gets this prompt, with `input`.",
         "request": text() => "Sends a request with this method, and `params`.",
         "notify": text() => "Sends a notification with this method, and `params`.",
-        "params": any() => "The params to send, or to wait for.",
         "raw": text() => "Sends this text as it is.",
         "restart": flag() => "Starts a new process, with the same files.",
-        "complete": completion() => "Completes an argument.",
+    }
+
+    /// What a hook can do, and a step too.
+    ACTIONS {
+        "call": text() => "Calls this tool.",
+        "write": map(&WRITE) => "Writes a file.",
+        "mkdir": text() => "Makes a folder.",
+        "copy": either([text(), map(&COPY)]) => "Copies a file or folder into the case's folder.",
+        "symlink": map(&SYMLINK) => "Makes a link.",
+        "remove": text() => "Removes what is at this path.",
+        "run": texts() => "Runs a script, or a list of words, in the case's folder.",
+    }
+
+    CALL_OPTIONS {
+        "input": any() => "The arguments.",
+        "inputJson": text() => "The arguments, as text to send exactly.",
+        "capture": each_entry(json_path()) => "Variables for later steps, and the path of each.",
+    }
+
+    SCENARIO_VERBS {
+        "complete": map(&COMPLETE) => "Completes an argument.",
         "subscribe": text() => "Starts updates of the resource with this URI.",
         "unsubscribe": text() => "Stops updates of the resource with this URI.",
-        "listen": lists => "Asks for changes of these lists.",
+        "listen": each_of(choice(LISTS)) => "Asks for changes of these lists.",
         "wait": text() => "Waits for this notification, such as resources/updated.",
         "quiet": text() => "Succeeds if this notification does not come.",
-        "for": duration() => "How long `quiet` listens.",
-        "task": flag() => "Starts the call as a task, and awaits it.",
-        "startTask": text() => "Starts the call as a task with this name, and goes on.",
         "pollTask": text() => "Asks for the status of the task with this name.",
         "awaitTask": text() => "Waits for the end of the task with this name.",
         "cancelTask": text() => "Cancels the task with this name.",
-        "session": choice(&["end", "reconnect"]) => "Ends or renews the conversation.",
-        "as": text() => "Speaks as another client, of this name.",
+        "session": choice(SESSION_STEPS) => "Ends or renews the conversation.",
+    }
+
+    /// The keys that say how a step is done.
+    MANNER {
         "progress": flag() => "Sends a progress token.",
         "logLevel": choice(LOG_LEVELS) => "Asks for logs from this level up.",
-        "cancel": cancel => "Cancels the request after this long, or at its first progress.",
+        "cancel": either([json!({ "enum": ["progress"] }), duration()]) => "Cancels the request after this long, or at its first progress.",
         "answer": named("answer") => "What the client says when the server asks.",
-    };
-    [actions(), own].concat()
-}
+        "task": flag() => "Starts the call as a task, and awaits it.",
+        "startTask": text() => "Starts the call as a task with this name, and goes on.",
+        "as": text() => "Speaks as another client, of this name.",
+        "for": duration() => "How long `quiet` listens.",
+    }
 
-/// What a hook can do, and a step too.
-fn actions() -> Vec<Key> {
-    let write = map(keys! {
+    WRITE {
         "path" required: text() => "From the case's folder. Its parents are made.",
         "text": text() => "The contents.",
         "base64": text() => "The contents, as bytes.",
         "mode": text() => "Permission bits, in octal.",
-    });
-    let copy = map(keys! {
+    }
+
+    COPY {
         "from" required: text() => "From this file's folder.",
         "to": text() => "From the case's folder.",
-    });
-    let symlink = map(keys! {
+    }
+
+    SYMLINK {
         "path" required: text() => "From the case's folder.",
         "target" required: text() => "Where it points.",
-    });
-    keys! {
-        "call": text() => "Calls this tool.",
-        "input": any() => "The arguments.",
-        "inputJson": text() => "The arguments, as text to send exactly.",
-        "capture": each_entry(json_path()) => "Variables for later steps, and the path of each.",
-        "write": write => "Writes a file.",
-        "mkdir": text() => "Makes a folder.",
-        "copy": either([text(), copy]) => "Copies a file or folder into the case's folder.",
-        "symlink": symlink => "Makes a link.",
-        "remove": text() => "Removes what is at this path.",
-        "run": texts() => "Runs a script, or a list of words, in the case's folder.",
     }
-}
 
-fn completion() -> Value {
-    map(keys! {
+    COMPLETE {
         "prompt": text() => "The prompt that has the argument.",
         "resource": text() => "The URI template that has the argument.",
         "argument" required: text() => "The argument's name.",
         "value": text() => "What has been typed so far.",
         "context": each_entry(text()) => "The values of other arguments.",
-    })
-}
+    }
 
-fn answer() -> Value {
-    let object = || either([each_entry(any()), template()]);
-    let error = map(keys! {
+    ANSWER {
+        "sampling": each_of(either([text(), map(&REPLY)])) => "The model's text, or a whole reply.",
+        "elicitation": each_of(either([choice(USER_ACTIONS), map(&ELICITATION_REPLY)])) => "The user's action, or a whole reply.",
+        "roots": texts() => "Paths or URIs.",
+    }
+
+    REPLY {
+        "result": object() => "A whole result.",
+        "error": map(&REPLY_ERROR) => "A JSON-RPC error.",
+    }
+
+    ELICITATION_REPLY + REPLY {
+        "accept": object() => "Accepts, with this content.",
+    }
+
+    REPLY_ERROR {
         "code" required: json!({ "type": ["integer", "string"] }) => "The error's code.",
         "message" required: text() => "The error's message.",
         "data": any() => "The error's data.",
-    });
-    let reply = keys! {
-        "result": object() => "A whole result.",
-        "error": error => "A JSON-RPC error.",
-    };
-    let form = keys! { "accept": object() => "Accepts, with this content.", };
-    let action = choice(&["accept", "decline", "cancel"]);
-    let elicitation = either([action, map([form, reply.clone()].concat())]);
-    map(keys! {
-        "sampling": each_of(either([text(), map(reply)])) => "The model's text, or a whole reply.",
-        "elicitation": each_of(elicitation) => "The user's action, or a whole reply.",
-        "roots": texts() => "Paths or URIs.",
-    })
+    }
+}
+
+fn object() -> Value {
+    either([each_entry(any()), template()])
 }

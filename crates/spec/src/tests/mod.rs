@@ -4,7 +4,7 @@ mod config;
 mod expect;
 mod files;
 mod mistakes;
-pub(crate) mod schema;
+mod schema;
 mod shipped;
 mod specs;
 mod write;

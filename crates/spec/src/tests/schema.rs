@@ -1,7 +1,5 @@
 //! The editors' schemas say what the loader does.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -11,19 +9,8 @@ use serde_json::Value;
 use super::*;
 use crate::{Config, config_schema, spec_schema};
 
-type Names = BTreeSet<String>;
-
 static CONFIG: LazyLock<Validator> = LazyLock::new(|| validator(&config_schema()));
 static SPEC: LazyLock<Validator> = LazyLock::new(|| validator(&spec_schema()));
-
-thread_local! {
-    /// The tables of keys and of choices that the loader has used on this thread.
-    static USED: RefCell<BTreeSet<Names>> = RefCell::default();
-}
-
-pub(crate) fn note_table(names: &[&str]) {
-    USED.with_borrow_mut(|used| used.insert(names.iter().map(|name| (*name).to_owned()).collect()));
-}
 
 fn validator(schema: &Value) -> Validator {
     jsonschema::draft7::new(schema).unwrap()
@@ -48,32 +35,6 @@ fn fits(validator: &Validator, text: &str) -> Result<(), String> {
 
 fn load_config(text: &str) -> Result<Config, Mistakes> {
     Config::load(&folder(&[("parity.yaml", text)]).path().join("parity.yaml"))
-}
-
-/// The keys of each closed map, and the values of each `enum`.
-fn tables(schema: &Value, maps: &mut BTreeSet<Names>, choices: &mut BTreeSet<Names>) {
-    if schema["additionalProperties"] == false {
-        maps.insert(
-            schema["properties"]
-                .as_object()
-                .unwrap()
-                .keys()
-                .cloned()
-                .collect(),
-        );
-    }
-    if let Some(values) = schema["enum"].as_array() {
-        choices.insert(
-            values
-                .iter()
-                .filter_map(|one| Some(one.as_str()?.to_owned()))
-                .collect(),
-        );
-    }
-    let members = schema.as_object().into_iter().flat_map(|map| map.values());
-    for inner in members.chain(schema.as_array().into_iter().flatten()) {
-        tables(inner, maps, choices);
-    }
 }
 
 /// These two have one of every kind of map.
@@ -114,27 +75,11 @@ cases:
 ";
 
 #[test]
-fn the_schemas_have_the_very_keys_and_choices_of_the_loader() {
-    USED.take();
+fn both_take_every_kind_of_map() {
     load_config(WHOLE_CONFIG).unwrap_or_else(|mistakes| panic!("{mistakes}"));
     spec(WHOLE_SPEC);
     fits(&CONFIG, WHOLE_CONFIG).unwrap();
     fits(&SPEC, WHOLE_SPEC).unwrap();
-    let (used, mut maps, mut choices) = (USED.take(), BTreeSet::new(), BTreeSet::new());
-    tables(&config_schema(), &mut maps, &mut choices);
-    tables(&spec_schema(), &mut maps, &mut choices);
-    let only_loader = used
-        .iter()
-        .filter(|table| !maps.contains(*table) && !choices.contains(*table));
-    let (only_loader, only_schema) = (
-        Vec::from_iter(only_loader),
-        Vec::from_iter(maps.difference(&used)),
-    );
-    assert!(
-        only_loader.is_empty() && only_schema.is_empty(),
-        "Add a new key to src/schema/, and a new kind of map to WHOLE_SPEC or WHOLE_CONFIG too.\n\
-         Only the loader has {only_loader:?}\nOnly the schemas have {only_schema:?}"
-    );
 }
 
 fn yaml_files(folder: &Path) -> Vec<PathBuf> {

@@ -73,13 +73,21 @@ fn own_keys_win_over_merged_ones() {
 }
 
 #[test]
-fn an_anchor_is_defined_once_in_a_document() {
-    let twice = spec_text("input: [é, &a 1, &a 2, *a, &b 3]");
-    let mistake = only_mistake(try_specs(&twice), "repeated anchor `&a`");
-    assert_eq!(place(&mistake), (3, 33));
-    let once = spec_text("input: [&a 1, 'x, &a 2', *a]") + "# - &a\n";
-    let specs = try_specs(&format!("{once}---\n{once}")).unwrap();
-    assert_eq!(input_of(&specs[1].cases[0]), r#"[1,"x, &a 2",1]"#);
+fn an_alias_takes_the_latest_anchor_of_its_name() {
+    let text = spec_text("input: [&a 1, *a, 'x, &a 0', &a [2], &b 3, *a, *b]") + "# - &a\n";
+    let specs = try_specs(&format!("{text}---\n{text}")).unwrap();
+    assert_eq!(
+        input_of(&specs[1].cases[0]),
+        r#"[1,1,"x, &a 0",[2],3,[2],3]"#
+    );
+    let other_document = format!("{text}---\n{}", spec_text("input: *a"));
+    only_mistake(try_specs(&other_document), "unknown anchor");
+}
+
+#[test]
+fn pasted_json_may_have_any_indentation() {
+    let text = "tool: t\ncases:\n- name: c\n  input: {\n\"a\": [\n  \"\\ud83d\\ude00\"\n]\n}\n";
+    assert_eq!(input_of(&spec(text).cases[0]), r#"{"a":["😀"]}"#);
 }
 
 #[test]
@@ -96,8 +104,22 @@ fn alias_bombs_are_refused() {
     for text in [nested, flat, wide] {
         only_mistake(try_specs(&text), "aliases expand to too much data");
     }
-    only_mistake(try_specs("x-a: &a [*a]"), "recursion limit");
-    only_mistake(try_specs(&"[".repeat(1000)), "recursion limit");
+    only_mistake(try_specs("x-a: &a [*a]"), "inside its own anchor");
+}
+
+#[test]
+fn nesting_is_bounded_also_through_aliases() {
+    let deep = |inner: &str| format!("{}{inner}{}", "[".repeat(100), "]".repeat(100));
+    let aliased = format!("x-a: &a {}\nx-b: {}", deep("1"), deep("*a"));
+    for text in [deep(&deep("1")), "- ".repeat(200), aliased] {
+        only_mistake(try_specs(&text), "nested more than 128 deep");
+    }
+    assert!(try_specs(&"[".repeat(100_000)).is_err());
+    spec(&spec_text(&format!(
+        "input: [&a {}, &b 1, {}]",
+        deep("1"),
+        deep("*b")
+    )));
 }
 
 #[test]
@@ -112,7 +134,6 @@ fn every_encoding_gives_the_same_spec() {
         windows.clone().into_bytes(),
         utf16(&windows, u16::to_le_bytes),
         utf16(&windows, u16::to_be_bytes),
-        utf16(text, u16::to_le_bytes),
     ] {
         fs::write(&path[0], bytes).unwrap();
         let read = load_specs(&path, None).unwrap().remove(0);
@@ -129,15 +150,7 @@ fn every_encoding_gives_the_same_spec() {
 
 #[test]
 fn every_kind_of_scalar_has_its_own_place() {
-    for value in [
-        "word",
-        "'word'",
-        r#""a\tb""#,
-        "12",
-        "1.5",
-        "null",
-        "|\n    é",
-    ] {
+    for value in ["word", "'word'", r#""a\tb""#, "12", "1.5", "null", "[]"] {
         let text = format!("tool: é\ncases:\n- name: \"é\\n\"\n  quick:\n   {value}\n");
         assert_eq!(
             place(&only_mistake(try_specs(&text), "true or false")),
@@ -172,6 +185,8 @@ fn broken_yaml_has_a_place() {
             2,
         ),
         ("tool: t\ncases:\n\t- name: c", "indent with spaces", 3),
+        ("tool: t\ncases: [a, -]", "quote the dash", 2),
+        ("tool: t\ncases: !!int a", "no `!!int`", 2),
         ("tool: t\ncases: *none", "unknown anchor", 2),
         ("tool: t\ncases: !x 1", "unknown tag `!x`", 2),
         ("tool: t\ncases: \"\\d\"", "single quotes", 2),

@@ -1,31 +1,32 @@
 //! YAML as a tree that knows where each value is, and how it was spelled.
 
-mod anchors;
 mod parse;
 mod source;
+mod syntax;
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Number};
 
 pub(crate) use parse::parse;
 pub(crate) use source::Source;
-pub use source::decode_text;
 
-#[derive(Debug)]
+/// An alias shares the lists and maps of its anchor, so a clone is cheap.
+#[derive(Debug, Clone)]
 pub(crate) struct Node<'s> {
     /// In bytes. A list or map starts at its first part, and an alias at its anchor.
     pub(crate) offset: usize,
     pub(crate) value: Value<'s>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Value<'s> {
     /// The text as written, and what YAML takes it for.
     Scalar(Cow<'s, str>, Kind),
-    List(Box<[Node<'s>]>),
+    List(Rc<[Node<'s>]>),
     /// With merges applied, and no key twice.
-    Map(Box<[Entry<'s>]>),
+    Map(Rc<[Entry<'s>]>),
     /// Stands for what the parser has already reported.
     Invalid,
 }
@@ -38,7 +39,7 @@ pub(crate) enum Kind {
     Number,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Entry<'s> {
     pub(crate) key: Cow<'s, str>,
     pub(crate) key_offset: usize,
@@ -97,13 +98,43 @@ impl Node<'_> {
     }
 }
 
+impl Kind {
+    /// What a scalar without quotes is. Digits with a leading zero, such as `007`, are text.
+    fn of_plain(text: &str) -> Self {
+        let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let is_padded = digits.len() > 1
+            && digits.starts_with('0')
+            && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let may_be_number = digits.starts_with(|c: char| c.is_ascii_digit() || c == '.');
+        match text {
+            "" | "~" | "null" | "Null" | "NULL" => Self::Null,
+            "true" | "True" | "TRUE" => Self::Bool(true),
+            "false" | "False" | "FALSE" => Self::Bool(false),
+            ".nan" | ".NaN" | ".NAN" => Self::Number,
+            _ if matches!(digits, ".inf" | ".Inf" | ".INF") => Self::Number,
+            _ if may_be_number && !is_padded && number(text).is_some() => Self::Number,
+            _ => Self::Text,
+        }
+    }
+}
+
 /// The value of a YAML number, in its own spelling if JSON allows that. JSON has no `.inf`.
 pub(crate) fn number(spelling: &str) -> Option<Json> {
-    let exact = Json::parse(spelling.strip_prefix('+').unwrap_or(spelling)).ok();
-    exact
-        .or_else(|| serde_yaml::from_str::<i128>(spelling).ok().map(Json::from))
-        .or_else(|| serde_yaml::from_str::<u128>(spelling).ok().map(Json::from))
-        .or_else(|| mcp_parity_model::Number::from_f64(spelling.parse().ok()?).map(Json::Number))
+    let spelling = spelling.strip_prefix('+').unwrap_or(spelling);
+    let (sign, digits) = spelling.split_at(usize::from(spelling.starts_with('-')));
+    let (radix, digits) = match digits.split_at_checked(2) {
+        Some(("0x", rest)) => (16, rest),
+        Some(("0o", rest)) => (8, rest),
+        Some(("0b", rest)) => (2, rest),
+        _ => {
+            // JSON has no `.5` or `1.`.
+            let rounded = || Number::from_f64(spelling.parse().ok()?).map(Json::Number);
+            return Json::parse(spelling).ok().or_else(rounded);
+        }
+    };
+    let magnitude = u128::from_str_radix(digits, radix).ok();
+    let magnitude = magnitude.filter(|_| !digits.starts_with('+'))?;
+    Json::parse(&format!("{sign}{magnitude}")).ok()
 }
 
 impl<'s> Entry<'s> {

@@ -1,315 +1,239 @@
-//! Builds the tree in one pass of `serde_yaml`, which tells a visitor neither where a value is nor
-//! how it was spelled.
-//!
-//! Most strings are borrowed from the source, so their address is their place. For any other
-//! scalar the visitor puts the value aside and fails on purpose: the library adds the line and
-//! column to that error, and its parser has already moved on, so the caller reads them and goes on.
+//! Builds the tree from the parser's events.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
-use std::fmt;
+use std::collections::{HashMap, HashSet};
 
-use mcp_parity_model::{Bound, Json, Limit, Limits};
-use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, Visitor};
+use granit_parser::{Event, Marker, Options, Parser, ScalarStyle, StrInput, Tag};
+use mcp_parity_model::{Bound, Limit, Limits};
 
-use super::{Entry, Kind, Node, Source, Value, anchors};
+use super::syntax::{QUOTE_TEMPLATE, explain};
+use super::{Entry, Kind, Node, Source, Value};
 use crate::Mistake;
 
+/// Whatever reads the tree is recursive, so this bounds its stack.
+const MAX_DEPTH: usize = 128;
 /// The text that aliases may add to a file, for each value that they may add.
 const BYTES_PER_VALUE: usize = 68;
 const BYTES_PER_SOURCE_BYTE: usize = 8;
 
-const WHERE: &str = "where?";
-const TOO_LARGE: &str = "aliases expand to too much data";
-const QUOTE_IT: &str = r#"put the whole value in quotes: "{{ name }}""#;
-
 /// The documents that hold anything, up to the first that is not YAML.
 pub(crate) fn parse<'s>(source: &'s Source, limits: &Limits) -> (Vec<Node<'s>>, Vec<Mistake>) {
-    let spare = limits.get(Limit::AliasValues);
-    let size = source.text().len();
-    let mut builder = Builder {
+    let (spare, length) = (limits.get(Limit::AliasValues), source.text().len());
+    let mut options = Options::default();
+    // A `|` block gains no line break that the file does not have.
+    options.block_scalar_eof_without_line_feed = true;
+    let mut builder = TreeBuilder {
         source,
+        events: Parser::new_from_str_with_options(source.text(), options),
         mistakes: Vec::new(),
-        bound: limits.bound(Limit::AliasValues),
-        nodes_left: spare.saturating_add(size),
-        bytes_left: spare
+        anchors: HashMap::new(),
+        size: TreeSize::default(),
+        max_values: spare.saturating_add(length),
+        max_bytes: spare
             .saturating_mul(BYTES_PER_VALUE)
-            .saturating_add(size * BYTES_PER_SOURCE_BYTE),
-        latest: 0,
-        aside: None,
+            .saturating_add(length * BYTES_PER_SOURCE_BYTE),
+        bound: limits.bound(Limit::AliasValues),
     };
     let mut documents = Vec::new();
-    if let Some((offset, anchor)) = anchors::repeated(source.text()) {
-        builder.report(
-            offset,
-            format!("repeated anchor `{anchor}`"),
-            "give each its own name",
-        );
-        return (documents, builder.mistakes);
-    }
-    for document in serde_yaml::Deserializer::from_str(source.text()) {
-        match (&mut builder).deserialize(document) {
-            Ok(node) if node.is_blank() => {}
-            Ok(node) => documents.push(node),
-            Err(error) => {
-                builder.give_up(&error);
-                break;
+    while let Some((event, _)) = builder.next_event() {
+        if matches!(event, Event::DocumentStart { .. }) {
+            builder.anchors.clear();
+            match builder.next_event().and_then(|at| builder.node(at, 0)) {
+                Some(node) if node.is_blank() => {}
+                Some(node) => documents.push(node),
+                None => break,
             }
         }
     }
     (documents, builder.mistakes)
 }
 
-struct Builder<'s> {
-    source: &'s Source,
-    mistakes: Vec<Mistake>,
-    bound: Bound,
-    nodes_left: usize,
-    bytes_left: usize,
-    /// The offset of the latest scalar, which stands in for that of an empty list or map.
-    latest: usize,
-    /// A scalar that waits for its place, with its text if it is a string.
-    aside: Option<(Kind, Option<String>)>,
+/// How large a tree is with its aliases expanded.
+#[derive(Clone, Copy, Default)]
+struct TreeSize {
+    values: usize,
+    bytes: usize,
+    depth: usize,
 }
 
-impl<'s> Builder<'s> {
-    fn report(&mut self, offset: usize, message: impl Into<String>, help: impl Into<String>) {
+/// A method that returns `None` has reported a mistake after which parsing cannot go on.
+struct TreeBuilder<'s> {
+    source: &'s Source,
+    events: Parser<'s, StrInput<'s>>,
+    mistakes: Vec<Mistake>,
+    /// By the parser's id, which is new each time that a name is defined.
+    anchors: HashMap<usize, (Node<'s>, TreeSize)>,
+    /// The values and bytes of the file so far, and the greatest depth in the current node.
+    size: TreeSize,
+    max_values: usize,
+    max_bytes: usize,
+    bound: Bound,
+}
+
+impl<'s> TreeBuilder<'s> {
+    fn report(&mut self, offset: usize, message: impl Into<String>, help: &str) {
         let mistake = Mistake::new(message).at(Some(&self.source.position(offset)));
         self.mistakes.push(mistake.with_help(help));
     }
 
-    fn give_up(&mut self, error: &serde_yaml::Error) {
-        let (text, source) = (error.to_string(), self.source);
-        // An error about a forbidden character has its offset in the message only.
-        let named = text
-            .rsplit_once(" at position ")
-            .and_then(|(_, n)| n.parse().ok());
-        let offset = match (named, error.location()) {
-            (Some(offset), _) => source.text().floor_char_boundary(offset),
-            (None, Some(at)) => source.offset_at(at.line(), at.column()),
-            (None, None) => self.latest,
-        };
-        if text.contains(TOO_LARGE) {
-            let help = format!(
-                "use fewer aliases of large values; they may add {}",
-                self.bound
-            );
-            return self.report(offset, TOO_LARGE, help);
-        }
-        if text.contains("repetition limit") {
-            return self.report(offset, TOO_LARGE, "use fewer aliases of aliases");
-        }
-        let position = source.position(offset);
-        let line = &position.text;
-        let starts_value = |(at, _)| line[..at].trim_end().ends_with([':', '-', ',', '[']);
-        let line_before = source
-            .text()
-            .lines()
-            .take(position.line as usize - 1)
-            .last();
-        let has_no_break_space = |line: &str| line.contains('\u{a0}');
-        let help = if line.match_indices("{{").any(starts_value) {
-            QUOTE_IT
-        } else if line.trim_start_matches(' ').starts_with('\t') {
-            "indent with spaces, not tabs"
-        } else if line.starts_with("```") {
-            "remove the lines with ``` that were copied with the text"
-        } else if has_no_break_space(line) || line_before.is_some_and(has_no_break_space) {
-            "a no-break space (U+00A0) is no space in YAML: type those on this line and the one before again"
-        } else if text.contains("escape") {
-            "a backslash is plain text between single quotes"
-        } else {
-            "check the indentation, and quote a value that holds `: `, ` #`, a bracket or a comma"
-        };
-        // This restates an unquoted template that has been reported on the same line.
-        let latest = self.mistakes.last().and_then(|m| m.position.as_ref());
-        if help == QUOTE_IT && latest.is_some_and(|at| at.line == position.line) {
-            return;
-        }
-        // The excerpt shows the place.
-        let place = format!(" at line {} column {}", position.line, position.column);
-        let message = format!("invalid YAML: {}", text.replacen(&place, "", 1));
+    fn fail<T>(&mut self, offset: usize, message: impl Into<String>, help: &str) -> Option<T> {
         self.report(offset, message, help);
+        None
     }
 
-    fn spend<E: de::Error>(&mut self, bytes: usize) -> Result<(), E> {
-        let left = self.nodes_left.checked_sub(1);
-        (self.nodes_left, self.bytes_left) = left
-            .zip(self.bytes_left.checked_sub(bytes))
-            .ok_or_else(|| E::custom(TOO_LARGE))?;
-        Ok(())
+    fn offset(&self, marker: &Marker) -> usize {
+        let offset = marker.byte_offset().unwrap_or_default();
+        self.source.text().floor_char_boundary(offset)
     }
 
-    fn ask_place<E: de::Error>(&mut self, kind: Kind, text: Option<&str>) -> Result<Node<'s>, E> {
-        self.spend(text.map_or(0, str::len))?;
-        self.aside = Some((kind, text.map(str::to_owned)));
-        Err(E::custom(WHERE))
-    }
-
-    /// The scalar that was put aside, at the place that `error` names.
-    fn place(&mut self, kind: Kind, text: Option<String>, error: &str) -> Node<'s> {
-        // The very first byte of a file is not named.
-        let place = error.rsplit_once(WHERE).and_then(|(_, place)| {
-            let (line, column) = place.strip_prefix(" at line ")?.split_once(" column ")?;
-            Some((line.parse().ok()?, column.parse().ok()?))
-        });
-        let offset = place.map_or(0, |(line, column)| self.source.offset_at(line, column));
-        let spelling = || match (kind, word_at(&self.source.text()[offset..])) {
-            (Kind::Null, word) if !["null", "Null", "NULL", "~"].contains(&word) => "",
-            (_, word) => word,
+    /// The next event, and the offset at which it starts.
+    fn next_event(&mut self) -> Option<(Event<'s>, usize)> {
+        let error = match self.events.next()? {
+            Ok((event, span)) => return Some((event, self.offset(&span.start))),
+            Err(error) => error,
         };
-        let text = text.map_or_else(|| Cow::Borrowed(spelling()), Cow::Owned);
-        self.scalar(offset, text, kind)
+        let offset = self.offset(error.marker());
+        let help = explain(error.kind(), self.source.text(), offset);
+        // `{{ dir }}/a` is reported as a template first, and would be again as broken syntax.
+        let latest = self.mistakes.last().and_then(|m| m.position.as_ref());
+        let line = self.source.position(offset).line;
+        if help != QUOTE_TEMPLATE || latest.is_none_or(|at| at.line != line) {
+            self.report(offset, format!("invalid YAML: {}", error.kind()), help);
+        }
+        None
     }
 
-    fn scalar(&mut self, offset: usize, text: Cow<'s, str>, kind: Kind) -> Node<'s> {
-        self.latest = offset;
+    /// Counts a value that stands `depth` levels down against the limits.
+    fn grow(&mut self, offset: usize, depth: usize, added: TreeSize) -> Option<()> {
+        self.size = TreeSize {
+            values: self.size.values.saturating_add(added.values),
+            bytes: self.size.bytes.saturating_add(added.bytes),
+            depth: self.size.depth.max(depth + added.depth),
+        };
+        if self.size.depth > MAX_DEPTH {
+            let message = format!("values are nested more than {MAX_DEPTH} deep");
+            return self.fail(offset, message, "send such a value with `inputJson`");
+        }
+        if self.size.values > self.max_values || self.size.bytes > self.max_bytes {
+            let bound = self.bound;
+            let help = format!("use fewer aliases of large values; they may add {bound}");
+            return self.fail(offset, "aliases expand to too much data", &help);
+        }
+        Some(())
+    }
+
+    /// The value that starts with `event`.
+    fn node(&mut self, (event, offset): (Event<'s>, usize), depth: usize) -> Option<Node<'s>> {
+        let (anchor, tag, bytes) = match &event {
+            Event::Alias { anchor_id, .. } => return self.alias(*anchor_id, offset, depth),
+            Event::Scalar {
+                anchor_id,
+                tag,
+                value,
+                ..
+            } => (*anchor_id, tag.as_deref(), value.len()),
+            Event::SequenceStart { anchor_id, tag, .. }
+            | Event::MappingStart { anchor_id, tag, .. } => (*anchor_id, tag.as_deref(), 0),
+            _ => return self.fail(offset, "invalid YAML: a value is missing", "add it"),
+        };
+        if let Some(tag) = tag.filter(|tag| tag.original_handle() != "!!") {
+            let message = format!("unknown tag `{}`", tag.original());
+            return self.fail(offset, message, "quote a value that starts with `!`");
+        }
+        let before = self.size;
+        self.size.depth = depth;
+        let own = TreeSize {
+            values: 1,
+            bytes,
+            depth: 0,
+        };
+        self.grow(offset, depth, own)?;
+        let node = match event {
+            Event::Scalar {
+                value, style, tag, ..
+            } => self.scalar(value, style, tag.as_deref(), offset)?,
+            Event::SequenceStart { .. } => self.list(offset, depth + 1)?,
+            _ => self.map(offset, depth + 1)?,
+        };
+        // The id 0 stands for no anchor.
+        if anchor != 0 {
+            let size = TreeSize {
+                values: self.size.values - before.values,
+                bytes: self.size.bytes - before.bytes,
+                depth: self.size.depth - depth,
+            };
+            self.anchors.insert(anchor, (node.clone(), size));
+        }
+        self.size.depth = self.size.depth.max(before.depth);
+        Some(node)
+    }
+
+    fn alias(&mut self, anchor: usize, offset: usize, depth: usize) -> Option<Node<'s>> {
+        let Some((node, size)) = self.anchors.get(&anchor).cloned() else {
+            let message = "an alias cannot stand inside its own anchor";
+            return self.fail(offset, message, "write the value out");
+        };
+        self.grow(offset, depth, size).map(|()| node)
+    }
+
+    fn scalar(
+        &mut self,
+        mut text: Cow<'s, str>,
+        style: ScalarStyle,
+        tag: Option<&Tag>,
+        offset: usize,
+    ) -> Option<Node<'s>> {
+        let is_plain = matches!(style, ScalarStyle::Plain { .. });
+        // The parser spells a missing value `~`.
+        if matches!(style, ScalarStyle::Plain { implicit: true, .. }) {
+            text = Cow::Borrowed("");
+        }
+        let kind = match tag.map(Tag::suffix) {
+            None if is_plain => Kind::of_plain(&text),
+            Some(name @ ("int" | "float" | "bool" | "null")) => match (name, Kind::of_plain(&text))
+            {
+                ("int" | "float", kind @ Kind::Number)
+                | ("bool", kind @ Kind::Bool(_))
+                | ("null", kind @ Kind::Null) => kind,
+                _ => return self.fail(offset, format!("this is no `!!{name}`"), "remove the tag"),
+            },
+            _ => Kind::Text,
+        };
         let value = Value::Scalar(text, kind);
-        Node { offset, value }
+        Some(Node { offset, value })
     }
 
-    fn drop_repeats(&mut self, entries: &mut Vec<Entry<'s>>) {
-        // Most maps are small, and a look at each pair is quicker than a set.
-        let is_new = |at: usize| entries[..at].iter().all(|old| old.key != entries[at].key);
-        if entries.len() <= 8 && (1..entries.len()).all(is_new) {
-            return;
-        }
-        let mut seen = HashSet::new();
-        entries.retain(|entry| {
-            let is_new = seen.insert(entry.key.clone());
-            if !is_new {
-                let message = format!("repeated key `{}`", entry.key);
-                self.report(entry.key_offset, message, "keep one of them");
-            }
-            is_new
-        });
-    }
-
-    /// Applies `<<`: a map's own keys win, and then those of the earlier source.
-    fn merge(&mut self, entries: &mut Vec<Entry<'s>>, from: Node<'s>) {
-        let mut seen: HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
-        let sources = match from.value {
-            Value::List(items) => items.into_vec(),
-            _ => vec![from],
-        };
-        for source in sources {
-            match source.value {
-                Value::Map(more) => {
-                    entries.extend(more.into_iter().filter(|e| seen.insert(e.key.clone())));
-                }
-                _ => self.report(source.offset, "`<<` merges only maps", "write `<<: *name`"),
-            }
-        }
-    }
-}
-
-/// The plain scalar at the start of `text`, past any anchor or tag.
-fn word_at(mut text: &str) -> &str {
-    while let Some(first @ ('&' | '!' | '#')) = text.chars().next() {
-        let end = text.find(|c: char| c == '\n' || (first != '#' && c.is_whitespace()));
-        text = text[end.unwrap_or(text.len())..].trim_start();
-    }
-    let text = text.trim_start_matches(['"', '\'']);
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && !"+-.~".contains(c));
-    &text[..end.unwrap_or(text.len())]
-}
-
-/// The library takes a number that no float can hold for a string.
-fn is_huge_number(text: &str) -> bool {
-    text.parse::<f64>().is_ok_and(f64::is_infinite) && Json::parse(text).is_ok()
-}
-
-impl<'s> DeserializeSeed<'s> for &mut Builder<'s> {
-    type Value = Node<'s>;
-
-    fn deserialize<D: Deserializer<'s>>(self, from: D) -> Result<Node<'s>, D::Error> {
-        from.deserialize_any(&mut *self)
-            .or_else(|error| match self.aside.take() {
-                Some((kind, text)) => Ok(self.place(kind, text, &error.to_string())),
-                None => Err(error),
-            })
-    }
-}
-
-macro_rules! visit_numbers {
-    ($($method:ident($type:ty)),*) => {$(
-        fn $method<E: de::Error>(self, _: $type) -> Result<Node<'s>, E> {
-            self.ask_place(Kind::Number, None)
-        }
-    )*};
-}
-
-impl<'s> Visitor<'s> for &mut Builder<'s> {
-    type Value = Node<'s>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a YAML value")
-    }
-
-    visit_numbers! {
-        visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128), visit_f64(f64)
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Node<'s>, E> {
-        self.ask_place(Kind::Bool(value), None)
-    }
-
-    /// A file with no document, or with a syntax error that the library is yet to report.
-    fn visit_none<E: de::Error>(self) -> Result<Node<'s>, E> {
-        Ok(self.scalar(0, Cow::Borrowed(""), Kind::Null))
-    }
-
-    fn visit_unit<E: de::Error>(self) -> Result<Node<'s>, E> {
-        self.ask_place(Kind::Null, None)
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Node<'s>, E> {
-        self.ask_place(Kind::Text, Some(text))
-    }
-
-    fn visit_borrowed_str<E: de::Error>(self, text: &'s str) -> Result<Node<'s>, E> {
-        let Some(offset) = self.source.offset_of(text) else {
-            return self.visit_str(text);
-        };
-        self.spend(text.len())?;
-        let is_quoted = self.source.text()[..offset].ends_with(['"', '\'']);
-        let is_number = !is_quoted && is_huge_number(text);
-        let kind = if is_number { Kind::Number } else { Kind::Text };
-        Ok(self.scalar(offset - usize::from(is_quoted), Cow::Borrowed(text), kind))
-    }
-
-    fn visit_enum<A: EnumAccess<'s>>(self, tagged: A) -> Result<Node<'s>, A::Error> {
-        let (tag, _) = tagged.variant::<String>()?;
-        Err(de::Error::custom(format!(
-            "unknown tag `!{tag}`; quote a value that starts with `!`"
-        )))
-    }
-
-    fn visit_seq<A: SeqAccess<'s>>(self, mut list: A) -> Result<Node<'s>, A::Error> {
-        self.spend(0)?;
+    fn list(&mut self, start: usize, depth: usize) -> Option<Node<'s>> {
         let mut items = Vec::new();
-        while let Some(item) = list.next_element_seed(&mut *self)? {
-            items.push(item);
+        loop {
+            match self.next_event()? {
+                (Event::SequenceEnd { .. }, _) => break,
+                item => items.push(self.node(item, depth)?),
+            }
         }
-        Ok(Node {
-            offset: items.first().map_or(self.latest, |item| item.offset),
+        Some(Node {
+            offset: items.first().map_or(start, |item| item.offset),
             value: Value::List(items.into()),
         })
     }
 
-    fn visit_map<A: MapAccess<'s>>(self, mut map: A) -> Result<Node<'s>, A::Error> {
-        self.spend(0)?;
+    fn map(&mut self, start: usize, depth: usize) -> Option<Node<'s>> {
         let (mut entries, mut merges, mut is_valid) = (Vec::new(), Vec::new(), true);
-        let mut start = None;
-        while let Some(key) = map.next_key_seed(&mut *self)? {
-            let (key_offset, node) = (key.offset, map.next_value_seed(&mut *self)?);
-            start.get_or_insert(key_offset);
+        let mut first_key = None;
+        loop {
+            let key = match self.next_event()? {
+                (Event::MappingEnd { .. }, _) => break,
+                key => self.node(key, depth)?,
+            };
+            let node = self.next_event().and_then(|at| self.node(at, depth))?;
+            let key_offset = key.offset;
+            first_key.get_or_insert(key_offset);
             match key.value {
-                Value::Scalar(..)
-                    if self.source.text()[key_offset..].starts_with("<<")
-                        && key.spelling() == Some("<<") =>
+                // In quotes, `<<` is an ordinary key.
+                Value::Scalar(key, _)
+                    if key == "<<" && self.source.text()[key_offset..].starts_with('<') =>
                 {
-                    merges.push(node)
+                    merges.push(node);
                 }
                 Value::Scalar(key, _) => entries.push(Entry {
                     key,
@@ -319,7 +243,7 @@ impl<'s> Visitor<'s> for &mut Builder<'s> {
                 // To YAML, `{{ x }}` is a map whose key is a map.
                 Value::Map(_) => {
                     is_valid = false;
-                    self.report(key_offset, "a template needs quotes here", QUOTE_IT);
+                    self.report(key_offset, "a template needs quotes here", QUOTE_TEMPLATE);
                 }
                 _ => {
                     is_valid = false;
@@ -327,16 +251,28 @@ impl<'s> Visitor<'s> for &mut Builder<'s> {
                 }
             }
         }
-        self.drop_repeats(&mut entries);
-        for from in merges {
-            self.merge(&mut entries, from);
-        }
-        Ok(Node {
-            offset: start.unwrap_or(self.latest),
-            value: if is_valid {
-                Value::Map(entries.into())
+        let mut seen = HashSet::with_capacity(entries.len());
+        entries.retain(|entry| {
+            let is_new = seen.insert(entry.key.clone());
+            if !is_new {
+                let message = format!("repeated key `{}`", entry.key);
+                self.report(entry.key_offset, message, "keep one of them");
+            }
+            is_new
+        });
+        // A map's own keys win over merged ones, and an earlier merge over a later one.
+        for merged in merges.iter().flat_map(Node::items) {
+            if let Value::Map(more) = &merged.value {
+                entries.extend(more.iter().filter(|e| seen.insert(e.key.clone())).cloned());
             } else {
-                Value::Invalid
+                self.report(merged.offset, "`<<` merges only maps", "write `<<: *name`");
+            }
+        }
+        Some(Node {
+            offset: first_key.unwrap_or(start),
+            value: match is_valid {
+                true => Value::Map(entries.into()),
+                false => Value::Invalid,
             },
         })
     }

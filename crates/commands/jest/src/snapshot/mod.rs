@@ -8,11 +8,10 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use chrono::{SecondsFormat, Utc};
-use mcp_parity_files::{Lock, replace};
+use mcp_parity_files::{Lock, read_text, replace};
 use mcp_parity_model::Json;
 
-use crate::config::parse_json;
-use crate::javascript::sorted;
+use crate::javascript::{as_parsed, sorted};
 use crate::suite::Kind;
 
 pub(crate) use filter::steps;
@@ -142,6 +141,7 @@ impl Snapshots {
 
 fn read(path: &Path) -> Result<Json, String> {
     let shown = path.display().to_string();
-    let bytes = fs::read(path).map_err(|cause| format!("cannot read {shown}: {cause}"))?;
-    parse_json(&shown, bytes).map_err(|mistake| mistake.message)
+    let text = read_text(path).map_err(|cause| format!("cannot read {shown}: {cause}"))?;
+    let json = Json::parse(&text).map_err(|cause| format!("{shown} is not JSON: {cause}"))?;
+    Ok(as_parsed(&json))
 }

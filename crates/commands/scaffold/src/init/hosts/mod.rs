@@ -1,15 +1,15 @@
 //! Reads the servers that an MCP host's config lists. It runs nothing that the file names.
 
 mod entry;
-mod jsonc;
 #[cfg(test)]
 mod tests;
 mod variables;
 
 use std::path::{Path, PathBuf};
 
+use mcp_parity_files::read_text;
 use mcp_parity_model::{Json, Object};
-use mcp_parity_spec::{Implementation, decode_text};
+use mcp_parity_spec::{Implementation, parse_jsonc};
 
 use variables::{Dialect, Variables};
 
@@ -33,28 +33,26 @@ pub struct HostServers {
 impl HostFile {
     /// No error quotes the file, which may hold secrets.
     pub fn read(path: &Path) -> Result<Self, String> {
-        let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+        let text = read_text(path).map_err(|error| error.to_string())?;
         let path = std::path::absolute(path).map_err(|error| error.to_string())?;
-        Self::parse(path, &decode_text(bytes)?)
+        Self::parse(path, &text)
     }
 
     fn parse(path: PathBuf, text: &str) -> Result<Self, String> {
-        let text = text.trim_start_matches('\u{feff}');
-        let document: serde_json::Value = match path.extension() {
+        let document = match path.extension() {
             Some(ending) if ending.eq_ignore_ascii_case("toml") => {
-                toml::from_str(text).map_err(|error| {
-                    let before = text
-                        .get(..error.span().unwrap_or_default().start)
-                        .unwrap_or_default();
-                    format!("{} at line {}", error.message(), before.split('\n').count())
-                })?
+                toml::from_str::<serde_json::Value>(text)
+                    .map_err(|error| {
+                        let before = text
+                            .get(..error.span().unwrap_or_default().start)
+                            .unwrap_or_default();
+                        format!("{} at line {}", error.message(), before.split('\n').count())
+                    })?
+                    .into()
             }
-            _ => serde_json::from_str(&jsonc::plain(text)).map_err(|error| error.to_string())?,
+            _ => parse_jsonc("the file", text).map_err(|mistake| mistake.message)?,
         };
-        Ok(Self {
-            path,
-            document: document.into(),
-        })
+        Ok(Self { path, document })
     }
 
     pub fn is_mcp_jest(&self) -> bool {
