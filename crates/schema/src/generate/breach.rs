@@ -5,7 +5,7 @@ use std::fmt;
 use mcp_parity_model::{Json, Object};
 
 use crate::generate::example::{example, plain_number};
-use crate::generate::shape::{Form, Shape};
+use crate::generate::shape::{Alternative, ValueShape};
 
 /// An argument that no tool declares.
 pub const UNKNOWN_ARGUMENT: &str = "unknownArgument";
@@ -34,7 +34,7 @@ impl fmt::Display for Breach {
 }
 
 /// The first breach of structure in `value`. Bounds and patterns are not looked at.
-pub(crate) fn find(value: &Json, shape: &Shape) -> Option<Breach> {
+pub(crate) fn find(value: &Json, shape: &ValueShape) -> Option<Breach> {
     match value {
         Json::Null if !shape.takes_type_of(value) => Some(Breach::Null),
         _ if !shape.takes_type_of(value) => Some(Breach::Type),
@@ -59,13 +59,13 @@ pub(crate) fn find(value: &Json, shape: &Shape) -> Option<Breach> {
 }
 
 /// Values that the shape forbids and a lenient server might take, the likeliest first.
-pub(crate) fn wrong_values(shape: &Shape) -> Vec<Json> {
+pub(crate) fn wrong_values(shape: &ValueShape) -> Vec<Json> {
     let right = example(shape);
     let mut wrong = vec![Json::Null];
     match shape.main() {
-        Form::Null => {}
-        Form::Bool => wrong.extend(["false".into(), 1.into(), "yes".into()]),
-        Form::Choice(_) => {
+        Alternative::Null => {}
+        Alternative::Bool => wrong.extend(["false".into(), 1.into(), "yes".into()]),
+        Alternative::Choice(_) => {
             let shouted = right.as_str().map(|text| text.to_uppercase().into());
             wrong.extend(
                 shouted
@@ -73,7 +73,7 @@ pub(crate) fn wrong_values(shape: &Shape) -> Vec<Json> {
                     .chain(["none of these".into(), "".into()]),
             );
         }
-        Form::Number(range) => {
+        Alternative::Number(range) => {
             wrong.push(right.to_string().into());
             for (bound, outwards) in [(&range.low, -1.0), (&range.high, 1.0)] {
                 wrong.extend(bound.as_ref().and_then(|bound| {
@@ -86,7 +86,7 @@ pub(crate) fn wrong_values(shape: &Shape) -> Vec<Json> {
             wrong.extend(half.and_then(|number| plain_number(number.as_f64() + 0.5)));
             wrong.push(true.into());
         }
-        Form::Text(text) => {
+        Alternative::Text(text) => {
             wrong.push(1.into());
             wrong.extend(text.min.checked_sub(1).and_then(letters));
             wrong.extend(text.max.and_then(|max| letters(max.saturating_add(1))));
@@ -98,7 +98,7 @@ pub(crate) fn wrong_values(shape: &Shape) -> Vec<Json> {
             }
             wrong.push(Json::Array(vec![right]));
         }
-        Form::List(list) => {
+        Alternative::List(list) => {
             let item = right.as_array().and_then(<[Json]>::first);
             wrong.extend(item.cloned());
             wrong.push(right.to_string().into());
@@ -112,7 +112,7 @@ pub(crate) fn wrong_values(shape: &Shape) -> Vec<Json> {
             wrong.extend(counts.into_iter().flatten().filter_map(repeated));
             wrong.push(Json::Object(Object::new()));
         }
-        Form::Record(_) => wrong.extend([right.to_string().into(), Json::Array(Vec::new())]),
+        Alternative::Record(_) => wrong.extend([right.to_string().into(), Json::Array(Vec::new())]),
     }
     wrong
 }

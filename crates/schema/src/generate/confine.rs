@@ -3,7 +3,7 @@
 use mcp_parity_model::Json;
 
 use crate::generate::known::words;
-use crate::generate::shape::Shape;
+use crate::generate::shape::ValueShape;
 
 /// Stands in an input for each server's own workspace.
 pub const WORKSPACE: &str = "{{ workspace }}";
@@ -28,7 +28,7 @@ pub(crate) struct Fence<'a> {
 }
 
 impl Fence<'_> {
-    pub(crate) fn admits(&self, value: &Json, shape: Option<&Shape>, is_path: bool) -> bool {
+    pub(crate) fn admits(&self, value: &Json, shape: Option<&ValueShape>, is_path: bool) -> bool {
         match value {
             Json::String(text) => self.admits_text(text, is_path),
             Json::Array(items) => items.iter().enumerate().all(|(index, item)| {
@@ -36,7 +36,7 @@ impl Fence<'_> {
             }),
             Json::Object(members) => {
                 // A path that is left out gets the server's default, which may be anywhere.
-                let mut paths = shape.into_iter().flat_map(Shape::members);
+                let mut paths = shape.into_iter().flat_map(ValueShape::members);
                 let lacks_a_path = paths.any(|member| {
                     member.is_path
                         && holds_text(&member.shape)
@@ -90,8 +90,8 @@ impl Fence<'_> {
     }
 }
 
-pub(crate) fn holds_text(shape: &Shape) -> bool {
-    let is_text = |form: &_| matches!(form, crate::generate::shape::Form::Text(_));
+pub(crate) fn holds_text(shape: &ValueShape) -> bool {
+    let is_text = |form: &_| matches!(form, crate::generate::shape::Alternative::Text(_));
     shape.forms.iter().any(is_text) || shape.item(0).is_some_and(holds_text)
 }
 

@@ -6,7 +6,7 @@ use mcp_parity_model::{Json, Object};
 
 use crate::generate::breach::letters;
 use crate::generate::example::{example, plain_number};
-use crate::generate::shape::{Form, List, Range, Shape, Text};
+use crate::generate::shape::{Alternative, ListShape, Range, TextShape, ValueShape};
 use crate::generate::{formats, pattern};
 
 const TEXTS: &[&str] = &[
@@ -55,7 +55,7 @@ const NUMBERS: &str = "0 -1 1 2.5 -2.5 2 -7 0.5 10 3 1.0 9 0.1 -0.5 1.005 0.125 
     2147483648 -2147483649 4294967296 9007199254740993 9223372036854775807 0.30000000000000004 \
     1e-7 1e21 -0.0";
 
-pub(crate) fn edges(shape: &Shape) -> Vec<Json> {
+pub(crate) fn edges(shape: &ValueShape) -> Vec<Json> {
     let mut lists: Vec<_> = shape.forms.iter().take(8).map(of_form).collect();
     lists.push(shape.suggested.clone());
     interleave(lists)
@@ -72,16 +72,16 @@ pub(crate) fn interleave<T>(lists: Vec<Vec<T>>) -> Vec<T> {
     all
 }
 
-fn of_form(form: &Form) -> Vec<Json> {
+fn of_form(form: &Alternative) -> Vec<Json> {
     match form {
-        Form::Null => vec![Json::Null],
-        Form::Bool => vec![true.into(), false.into()],
-        Form::Choice(values) => values.clone(),
-        Form::Number(range) => numbers(range),
-        Form::Text(text) => texts(text),
-        Form::List(list) => lists(list),
-        Form::Record(members) => {
-            let named = |member: &crate::generate::shape::Member| {
+        Alternative::Null => vec![Json::Null],
+        Alternative::Bool => vec![true.into(), false.into()],
+        Alternative::Choice(values) => values.clone(),
+        Alternative::Number(range) => numbers(range),
+        Alternative::Text(text) => texts(text),
+        Alternative::List(list) => lists(list),
+        Alternative::Record(members) => {
+            let named = |member: &crate::generate::shape::PropertyShape| {
                 (member.name.clone(), example(&member.shape))
             };
             let mut all: Object = members.iter().take(32).map(named).collect();
@@ -112,7 +112,7 @@ fn numbers(range: &Range) -> Vec<Json> {
     all
 }
 
-fn texts(text: &Text) -> Vec<Json> {
+fn texts(text: &TextShape) -> Vec<Json> {
     let samples = formats::samples(text.format.as_deref().unwrap_or_default());
     let mut all: Vec<Json> = samples.iter().map(|sample| (*sample).into()).collect();
     if let Some(source) = &text.pattern {
@@ -138,7 +138,7 @@ fn texts(text: &Text) -> Vec<Json> {
     all
 }
 
-fn lists(list: &List) -> Vec<Json> {
+fn lists(list: &ListShape) -> Vec<Json> {
     let mut all = Vec::new();
     if let (Some(item), true) = (&list.rest, list.first.is_empty()) {
         let mut items = edges(item);

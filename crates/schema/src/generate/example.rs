@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{Json, Number, Object};
 
-use crate::generate::shape::{Form, List, Range, Shape, Text};
+use crate::generate::shape::{Alternative, ListShape, Range, TextShape, ValueShape};
 use crate::generate::{formats, pattern};
 
 /// About how many bytes one input may take, whatever its schema demands.
@@ -14,17 +14,17 @@ const MAX_SIZE: usize = 64 * 1024;
 /// The result can be invalid if the schema is contradictory, excludes values with `not` or `if`,
 /// or demands more than 64 KiB.
 pub fn example_arguments(schema: &Json) -> Json {
-    arguments_of(&Shape::of(schema))
+    arguments_of(&ValueShape::of(schema))
 }
 
-pub(crate) fn arguments_of(shape: &Shape) -> Json {
+pub(crate) fn arguments_of(shape: &ValueShape) -> Json {
     match example(shape) {
         arguments @ Json::Object(_) => arguments,
         _ => Json::Object(Object::new()),
     }
 }
 
-pub(crate) fn example(shape: &Shape) -> Json {
+pub(crate) fn example(shape: &ValueShape) -> Json {
     Maker { room: MAX_SIZE }.value(shape, 0)
 }
 
@@ -34,22 +34,22 @@ struct Maker {
 
 impl Maker {
     /// Values with a different `variant` differ, where the shape allows.
-    fn value(&mut self, shape: &Shape, variant: usize) -> Json {
+    fn value(&mut self, shape: &ValueShape, variant: usize) -> Json {
         self.room = self.room.saturating_sub(8);
         if let Some(suggested) = shape.suggested.get(variant) {
             return self.copy(suggested);
         }
         match shape.main() {
-            Form::Null => Json::Null,
-            Form::Bool => Json::Bool(variant % 2 == 1),
-            Form::Choice(values) => {
+            Alternative::Null => Json::Null,
+            Alternative::Bool => Json::Bool(variant % 2 == 1),
+            Alternative::Choice(values) => {
                 let mut present = values.iter().filter(|value| !value.is_null()).cycle();
                 self.copy(present.nth(variant).unwrap_or(&Json::Null))
             }
-            Form::Number(range) => number(range, variant),
-            Form::Text(text) => self.copy(&string(text, variant).into()),
-            Form::List(list) => self.list(list),
-            Form::Record(members) => {
+            Alternative::Number(range) => number(range, variant),
+            Alternative::Text(text) => self.copy(&string(text, variant).into()),
+            Alternative::List(list) => self.list(list),
+            Alternative::Record(members) => {
                 let mut object = Object::new();
                 for member in members.iter().filter(|member| member.required) {
                     if self.room == 0 {
@@ -68,7 +68,7 @@ impl Maker {
         value.clone()
     }
 
-    fn list(&mut self, list: &List) -> Json {
+    fn list(&mut self, list: &ListShape) -> Json {
         let wanted = list.min.max(list.first.len()).max(1);
         let mut items = Vec::new();
         while items.len() < wanted.min(list.max.unwrap_or(usize::MAX)) && self.room > 0 {
@@ -109,7 +109,7 @@ fn number(range: &Range, variant: usize) -> Json {
     fitting.nth(variant).unwrap_or_else(|| 1.into())
 }
 
-fn string(text: &Text, variant: usize) -> String {
+fn string(text: &TextShape, variant: usize) -> String {
     let fits = |candidate: &String| text.holds_length_of(candidate);
     let samples = formats::samples(text.format.as_deref().unwrap_or_default());
     if let Some(sample) = samples.get(variant) {

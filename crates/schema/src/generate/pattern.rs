@@ -17,7 +17,7 @@ pub(crate) fn matching(
         return None;
     }
     let tree = ParserBuilder::new().nest_limit(32).build().parse(pattern);
-    let mut writer = Writer {
+    let mut writer = PatternSampler {
         text: String::new(),
         steps: MAX_STEPS,
         extra,
@@ -27,14 +27,14 @@ pub(crate) fn matching(
     Some(writer.text)
 }
 
-struct Writer<'a> {
+struct PatternSampler<'a> {
     text: String,
     steps: usize,
     extra: usize,
     choose: &'a mut dyn FnMut(usize) -> usize,
 }
 
-impl Writer<'_> {
+impl PatternSampler<'_> {
     fn write(&mut self, tree: &Hir) -> Option<()> {
         self.steps = self.steps.checked_sub(1)?;
         match tree.kind() {

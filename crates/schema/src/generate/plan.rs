@@ -6,10 +6,10 @@ use mcp_parity_model::Json;
 
 use crate::generate::breach::{self, Breach, UNKNOWN_ARGUMENT};
 use crate::generate::confine::Fence;
+use crate::generate::input_model::InputModel;
 use crate::generate::known::Known;
-use crate::generate::reading::Reading;
 use crate::generate::rng::Rng;
-use crate::generate::shape::{Form, Shape};
+use crate::generate::shape::{Alternative, ValueShape};
 
 const MAX_INPUT_BYTES: usize = 64 * 1024;
 const MAX_SUCCESSES: usize = 64;
@@ -19,7 +19,7 @@ const VALID_FIRST: usize = 24;
 const PATIENCE: usize = 60;
 
 #[derive(Debug, Clone, Copy)]
-enum Move {
+enum Strategy {
     /// The likeliest known value that an argument has not had yet.
     Known,
     /// The next edge value, in an input that has worked.
@@ -29,8 +29,8 @@ enum Move {
     Break,
 }
 
-const TURNS: [Move; 10] = {
-    use Move::{Break, Edge, Known, Mix};
+const TURNS: [Strategy; 10] = {
+    use Strategy::{Break, Edge, Known, Mix};
     [Known, Edge, Mix, Edge, Known, Edge, Mix, Edge, Mix, Break]
 };
 
@@ -39,11 +39,11 @@ const TURNS: [Move; 10] = {
 pub struct Plan {
     tool: String,
     writes: bool,
-    readings: Vec<Reading>,
+    models: Vec<InputModel>,
     given: VecDeque<Json>,
     successes: Vec<Json>,
     made: HashSet<String>,
-    /// The reading of the last input, if that was plain enough to build on.
+    /// The model of the last input, if that was plain enough to build on.
     plain: Option<usize>,
     turn: usize,
     /// How much was known at the last look, and how many inputs had been made by then.
@@ -56,15 +56,15 @@ impl Plan {
     /// the workspace.
     pub fn new(tool: &str, schemas: &[&Json], given: Vec<Json>, writes: bool, seed: u64) -> Self {
         let mut distinct = HashSet::new();
-        let shapes = schemas.iter().map(|schema| Shape::of(schema));
+        let shapes = schemas.iter().map(|schema| ValueShape::of(schema));
         let shapes = shapes.filter(|shape| distinct.insert(format!("{shape:?}")));
-        let readings: Vec<_> = shapes.map(Reading::new).collect();
-        let examples = readings.iter().map(Reading::example);
+        let models: Vec<_> = shapes.map(InputModel::new).collect();
+        let examples = models.iter().map(InputModel::example);
         Self {
             tool: tool.to_owned(),
             writes,
             given: examples.chain(given).collect(),
-            readings,
+            models,
             successes: Vec::new(),
             made: HashSet::new(),
             plain: None,
@@ -90,18 +90,18 @@ impl Plan {
 
     fn look_at(&mut self, known: &Known) {
         self.looked = Some((known.size, self.made.len()));
-        for reading in &mut self.readings {
-            reading.look_at(&self.tool, known);
+        for input_model in &mut self.models {
+            input_model.look_at(&self.tool, known);
         }
     }
 
     fn next_new(&mut self, known: &Known) -> Option<Json> {
         for attempt in 0..PATIENCE + self.given.len() {
-            let reading = self.turn / TURNS.len() % self.readings.len().max(1);
-            self.plain = Some(reading);
+            let input_model = self.turn / TURNS.len() % self.models.len().max(1);
+            self.plain = Some(input_model);
             let input = match self.given.pop_front() {
                 Some(given) => Some(given),
-                None => self.make(reading, known, attempt > PATIENCE / 2),
+                None => self.make(input_model, known, attempt > PATIENCE / 2),
             };
             if let Some(input) = input
                 && self.admits(&input, known)
@@ -115,10 +115,13 @@ impl Plan {
 
     /// Tells that the last input succeeded, with an answer of this length.
     pub fn succeeded(&mut self, input: &Json, length: usize) {
-        if let Some(reading) = self.plain.and_then(|index| self.readings.get_mut(index))
-            && reading.best.as_ref().is_none_or(|(_, best)| length > *best)
+        if let Some(input_model) = self.plain.and_then(|index| self.models.get_mut(index))
+            && input_model
+                .best
+                .as_ref()
+                .is_none_or(|(_, best)| length > *best)
         {
-            reading.best = Some((input.clone(), length));
+            input_model.best = Some((input.clone(), length));
         }
         match self.successes.len() < MAX_SUCCESSES {
             true => self.successes.push(input.clone()),
@@ -133,7 +136,7 @@ impl Plan {
             links: &known.links,
         };
         // Where servers name their paths differently, each looks only at its own.
-        let mut shapes = self.readings.iter().map(|reading| &reading.shape);
+        let mut shapes = self.models.iter().map(|input_model| &input_model.shape);
         input.as_object().is_some()
             && input.to_string().len() <= MAX_INPUT_BYTES
             && shapes.all(|shape| fence.admits(input, Some(shape), false))
@@ -142,9 +145,13 @@ impl Plan {
     /// Whether `smaller` leaves each date, address or other text of a format whole. No validator
     /// would notice if it did not.
     pub fn keeps_formats(&self, input: &Json, smaller: &Json) -> bool {
-        let mut slots = self.readings.iter().flat_map(|reading| &reading.slots);
+        let mut slots = self
+            .models
+            .iter()
+            .flat_map(|input_model| &input_model.slots);
         slots.all(|slot| {
-            let has_format = matches!(slot.shape.main(), Form::Text(text) if text.format.is_some());
+            let has_format =
+                matches!(slot.shape.main(), Alternative::Text(text) if text.format.is_some());
             !has_format
                 || slot
                     .get(smaller)
@@ -155,9 +162,9 @@ impl Plan {
     /// How an input that is known to be invalid breaks the schema.
     pub fn breach(&self, input: &Json) -> Breach {
         let found = self
-            .readings
+            .models
             .iter()
-            .map(|reading| breach::find(input, &reading.shape));
+            .map(|input_model| breach::find(input, &input_model.shape));
         let found: Option<Vec<_>> = found.collect();
         found
             .and_then(|all| all.first().copied())
@@ -165,36 +172,36 @@ impl Plan {
     }
 
     pub fn takes_arguments(&self) -> bool {
-        self.readings
+        self.models
             .iter()
-            .any(|reading| !reading.slots.is_empty())
+            .any(|input_model| !input_model.slots.is_empty())
     }
 
     fn make(&mut self, index: usize, known: &Known, is_dry: bool) -> Option<Json> {
         let turn = TURNS[self.turn % TURNS.len()];
         self.turn += 1;
-        let (rng, reading) = (&mut self.rng, self.readings.get_mut(index)?);
-        let mut input = match &reading.best {
+        let (rng, input_model) = (&mut self.rng, self.models.get_mut(index)?);
+        let mut input = match &input_model.best {
             Some((best, _)) => best.clone(),
             // Until something works, the other arguments are guessed anew each time.
-            None => reading.guess(rng),
+            None => input_model.guess(rng),
         };
         let (slot, value) = match turn {
-            Move::Known => reading.next_known()?,
-            Move::Edge => {
+            Strategy::Known => input_model.next_known()?,
+            Strategy::Edge => {
                 self.plain = None;
-                let change = reading.edges.pop_front()?;
+                let change = input_model.edges.pop_front()?;
                 // A second round, with the switches set otherwise, follows the first.
-                reading.edges.push_back(change.clone());
-                if self.turn * 2 / 5 > reading.edges.len() {
-                    reading.flip_switches(&mut input, rng);
+                input_model.edges.push_back(change.clone());
+                if self.turn * 2 / 5 > input_model.edges.len() {
+                    input_model.flip_switches(&mut input, rng);
                 }
                 change
             }
-            Move::Break if self.made.len() < VALID_FIRST && !is_dry => return None,
-            Move::Break => {
+            Strategy::Break if self.made.len() < VALID_FIRST && !is_dry => return None,
+            Strategy::Break => {
                 self.plain = None;
-                let Some(change) = reading.breaks.pop_front() else {
+                let Some(change) = input_model.breaks.pop_front() else {
                     input
                         .as_object_mut()?
                         .insert(UNKNOWN_ARGUMENT.to_owned(), 1.into());
@@ -202,16 +209,16 @@ impl Plan {
                 };
                 change
             }
-            Move::Mix => {
-                self.plain = self.plain.filter(|_| reading.best.is_none());
+            Strategy::Mix => {
+                self.plain = self.plain.filter(|_| input_model.best.is_none());
                 if let Some(other) = rng.pick(&self.successes).filter(|_| rng.one_in(2)) {
                     input = other.clone();
                 }
-                reading.mix(&mut input, known, rng);
+                input_model.mix(&mut input, known, rng);
                 return Some(self.with_paths(input, known));
             }
         };
-        reading.slots[slot].put(&mut input, &reading.shape, value);
+        input_model.slots[slot].put(&mut input, &input_model.shape, value);
         Some(self.with_paths(input, known))
     }
 
@@ -221,15 +228,15 @@ impl Plan {
             writes: true,
             links: &known.links,
         };
-        for reading in self.readings.iter().filter(|_| self.writes) {
-            for slot in reading.slots.iter().filter(|slot| slot.is_path) {
+        for input_model in self.models.iter().filter(|_| self.writes) {
+            for slot in input_model.slots.iter().filter(|slot| slot.is_path) {
                 let is_safe = |value: &Json| fence.admits(value, None, true);
                 if !slot.get(&input).map_or(!slot.is_argument(), is_safe) {
                     let mut paths = slot.known.clone();
                     paths.retain(is_safe);
                     slot.put(
                         &mut input,
-                        &reading.shape,
+                        &input_model.shape,
                         self.rng.pick_early(&paths).cloned(),
                     );
                 }

@@ -5,25 +5,30 @@ use mcp_parity_model::Json;
 use crate::generate::example::plain_number;
 use crate::generate::known::Known;
 use crate::generate::rng::Rng;
-use crate::generate::shape::Form;
+use crate::generate::shape::Alternative;
 
 /// A value of this form that stands in some relation to `other`.
-pub(crate) fn related(form: &Form, other: &Json, known: &Known, rng: &mut Rng) -> Option<Json> {
+pub(crate) fn related(
+    form: &Alternative,
+    other: &Json,
+    known: &Known,
+    rng: &mut Rng,
+) -> Option<Json> {
     let near =
         |number: f64, rng: &mut Rng| plain_number(number + rng.pick(&[0.0, 0.0, 1.0, -1.0])?);
     match (form, other) {
-        (Form::Number(_), Json::Number(number)) => near(number.as_f64(), rng),
-        (Form::Number(_), Json::Array(items)) => near(items.len() as f64, rng),
-        (Form::Number(_), Json::String(text)) => {
+        (Alternative::Number(_), Json::Number(number)) => near(number.as_f64(), rng),
+        (Alternative::Number(_), Json::Array(items)) => near(items.len() as f64, rng),
+        (Alternative::Number(_), Json::String(text)) => {
             let lines = known.text_of(text).map(|text| text.lines().count());
             near(lines.unwrap_or_else(|| text.chars().count()) as f64, rng)
         }
-        (Form::Text(_), Json::String(text)) => match known.text_of(text) {
+        (Alternative::Text(_), Json::String(text)) => match known.text_of(text) {
             Some(contents) => part_of(contents, rng).map(Json::from),
             None if rng.one_in(2) => part_of(text, rng).map(Json::from),
             None => Some(around(text, rng).into()),
         },
-        (Form::Text(_), Json::Array(items)) => rng
+        (Alternative::Text(_), Json::Array(items)) => rng
             .pick(items)
             .filter(|item| item.as_str().is_some())
             .cloned(),

@@ -12,40 +12,40 @@ const MAX_DEPTH: usize = 12;
 const MAX_NODES: usize = 2_000;
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Shape {
+pub(crate) struct ValueShape {
     /// The alternatives; never empty.
-    pub(crate) forms: Vec<Form>,
+    pub(crate) forms: Vec<Alternative>,
     /// The schema's `examples`, then its `default`.
     pub(crate) suggested: Vec<Json>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Form {
+pub(crate) enum Alternative {
     Null,
     Bool,
     Choice(Vec<Json>),
     Number(Range),
-    Text(Text),
-    List(List),
-    Record(Vec<Member>),
+    Text(TextShape),
+    List(ListShape),
+    Record(Vec<PropertyShape>),
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Range {
     pub(crate) whole: bool,
-    pub(crate) low: Option<Bound>,
-    pub(crate) high: Option<Bound>,
+    pub(crate) low: Option<RangeEnd>,
+    pub(crate) high: Option<RangeEnd>,
     pub(crate) step: Option<f64>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Bound {
+pub(crate) struct RangeEnd {
     pub(crate) value: Number,
     pub(crate) exclusive: bool,
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Text {
+pub(crate) struct TextShape {
     pub(crate) min: usize,
     pub(crate) max: Option<usize>,
     pub(crate) format: Option<String>,
@@ -53,52 +53,52 @@ pub(crate) struct Text {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct List {
-    pub(crate) first: Vec<Shape>,
+pub(crate) struct ListShape {
+    pub(crate) first: Vec<ValueShape>,
     /// The shape of the items after the first ones; none if there may be no more.
-    pub(crate) rest: Option<Box<Shape>>,
+    pub(crate) rest: Option<Box<ValueShape>>,
     pub(crate) min: usize,
     pub(crate) max: Option<usize>,
     pub(crate) unique: bool,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Member {
+pub(crate) struct PropertyShape {
     pub(crate) name: String,
     pub(crate) required: bool,
     /// Its name or its description says that it names files.
     pub(crate) is_path: bool,
-    pub(crate) shape: Shape,
+    pub(crate) shape: ValueShape,
 }
 
-impl Shape {
+impl ValueShape {
     pub(crate) fn of(schema: &Json) -> Self {
-        Reader { nodes: MAX_NODES }.shape(&normalize_schema(schema), 0)
+        ShapeReader { nodes: MAX_NODES }.shape(&normalize_schema(schema), 0)
     }
 
     /// The first form that is not null, if there is one.
-    pub(crate) fn main(&self) -> &Form {
+    pub(crate) fn main(&self) -> &Alternative {
         let mut forms = self.forms.iter();
         forms
-            .find(|form| !matches!(form, Form::Null))
-            .unwrap_or(&Form::Null)
+            .find(|form| !matches!(form, Alternative::Null))
+            .unwrap_or(&Alternative::Null)
     }
 
     /// The members of every alternative that is an object.
-    pub(crate) fn members(&self) -> impl Iterator<Item = &Member> {
+    pub(crate) fn members(&self) -> impl Iterator<Item = &PropertyShape> {
         self.forms.iter().flat_map(|form| match form {
-            Form::Record(members) => members.as_slice(),
+            Alternative::Record(members) => members.as_slice(),
             _ => &[],
         })
     }
 
-    pub(crate) fn member(&self, name: &str) -> Option<&Member> {
+    pub(crate) fn member(&self, name: &str) -> Option<&PropertyShape> {
         self.members().find(|member| member.name == name)
     }
 
     pub(crate) fn item(&self, index: usize) -> Option<&Self> {
         self.forms.iter().find_map(|form| match form {
-            Form::List(list) => list.item(index),
+            Alternative::List(list) => list.item(index),
             _ => None,
         })
     }
@@ -106,25 +106,29 @@ impl Shape {
     /// Whether some alternative has the type of `value`.
     pub(crate) fn takes_type_of(&self, value: &Json) -> bool {
         self.forms.iter().any(|form| match (form, value) {
-            (Form::Choice(all), _) => all.iter().any(|one| one.type_name() == value.type_name()),
-            (Form::Number(range), Json::Number(number)) => !range.whole || number.is_integer(),
-            (Form::Null, Json::Null)
-            | (Form::Bool, Json::Bool(_))
-            | (Form::Text(_), Json::String(_))
-            | (Form::List(_), Json::Array(_))
-            | (Form::Record(_), Json::Object(_)) => true,
+            (Alternative::Choice(all), _) => {
+                all.iter().any(|one| one.type_name() == value.type_name())
+            }
+            (Alternative::Number(range), Json::Number(number)) => {
+                !range.whole || number.is_integer()
+            }
+            (Alternative::Null, Json::Null)
+            | (Alternative::Bool, Json::Bool(_))
+            | (Alternative::Text(_), Json::String(_))
+            | (Alternative::List(_), Json::Array(_))
+            | (Alternative::Record(_), Json::Object(_)) => true,
             _ => false,
         })
     }
 }
 
-impl List {
-    pub(crate) fn item(&self, index: usize) -> Option<&Shape> {
+impl ListShape {
+    pub(crate) fn item(&self, index: usize) -> Option<&ValueShape> {
         self.first.get(index).or(self.rest.as_deref())
     }
 }
 
-impl Text {
+impl TextShape {
     pub(crate) fn holds_length_of(&self, text: &str) -> bool {
         let length = text.chars().count();
         length >= self.min && self.max.is_none_or(|max| length <= max)
@@ -133,8 +137,10 @@ impl Text {
 
 impl Range {
     pub(crate) fn holds(&self, number: &Number) -> bool {
-        let above = |low: &Bound| *number > low.value || (!low.exclusive && *number == low.value);
-        let below = |top: &Bound| *number < top.value || (!top.exclusive && *number == top.value);
+        let above =
+            |low: &RangeEnd| *number > low.value || (!low.exclusive && *number == low.value);
+        let below =
+            |top: &RangeEnd| *number < top.value || (!top.exclusive && *number == top.value);
         let on_step = |step: f64| (number.as_f64() / step).fract() == 0.0;
         (!self.whole || number.is_integer())
             && self.low.as_ref().is_none_or(above)
@@ -143,16 +149,16 @@ impl Range {
     }
 }
 
-struct Reader {
+struct ShapeReader {
     nodes: usize,
 }
 
-impl Reader {
-    fn shape(&mut self, schema: &Json, depth: usize) -> Shape {
+impl ShapeReader {
+    fn shape(&mut self, schema: &Json, depth: usize) -> ValueShape {
         if depth > MAX_DEPTH || self.nodes == 0 {
-            return Shape {
-                forms: vec![Form::Null],
-                ..Shape::default()
+            return ValueShape {
+                forms: vec![Alternative::Null],
+                ..ValueShape::default()
             };
         }
         self.nodes -= 1;
@@ -179,7 +185,7 @@ impl Reader {
                 }
             }
             None if !schema.items_at("enum").is_empty() => {
-                forms.push(Form::Choice(schema.items_at("enum").to_vec()));
+                forms.push(Alternative::Choice(schema.items_at("enum").to_vec()));
             }
             None => {
                 let names = types(schema).into_iter();
@@ -187,17 +193,17 @@ impl Reader {
             }
         }
         if forms.is_empty() {
-            forms.push(Form::Null);
+            forms.push(Alternative::Null);
         }
-        Shape { forms, suggested }
+        ValueShape { forms, suggested }
     }
 
-    fn form(&mut self, name: &str, schema: &Json, depth: usize) -> Option<Form> {
+    fn form(&mut self, name: &str, schema: &Json, depth: usize) -> Option<Alternative> {
         let count = |keyword| usize::try_from(schema.get(keyword)?.as_i64()?).ok();
         Some(match name {
-            "null" => Form::Null,
-            "boolean" => Form::Bool,
-            "integer" | "number" => Form::Number(Range {
+            "null" => Alternative::Null,
+            "boolean" => Alternative::Bool,
+            "integer" | "number" => Alternative::Number(Range {
                 whole: name == "integer",
                 low: bound(schema, "minimum", "exclusiveMinimum"),
                 high: bound(schema, "maximum", "exclusiveMaximum"),
@@ -205,13 +211,13 @@ impl Reader {
                     .map(Number::as_f64)
                     .filter(|step| step.is_normal() && *step > 0.0),
             }),
-            "string" => Form::Text(Text {
+            "string" => Alternative::Text(TextShape {
                 min: count("minLength").unwrap_or(0),
                 max: count("maxLength"),
                 format: schema.str_at("format").map(str::to_owned),
                 pattern: schema.str_at("pattern").map(str::to_owned),
             }),
-            "array" => Form::List(List {
+            "array" => Alternative::List(ListShape {
                 first: (schema.items_at("prefixItems").iter().take(self.nodes))
                     .map(|item| self.shape(item, depth + 1))
                     .collect(),
@@ -226,12 +232,12 @@ impl Reader {
                 max: count("maxItems"),
                 unique: schema.get("uniqueItems") == Some(&Json::Bool(true)),
             }),
-            "object" => Form::Record(self.members(schema, depth)),
+            "object" => Alternative::Record(self.members(schema, depth)),
             _ => return None,
         })
     }
 
-    fn members(&mut self, schema: &Json, depth: usize) -> Vec<Member> {
+    fn members(&mut self, schema: &Json, depth: usize) -> Vec<PropertyShape> {
         let required = schema.items_at("required").iter().take(MAX_NODES);
         let required: Vec<_> = required.filter_map(Json::as_str).collect();
         let declared = schema.get("properties").and_then(Json::as_object);
@@ -248,7 +254,7 @@ impl Reader {
             all.extend(["b", "a", "1"].map(|name| (name, value)));
         }
         all.truncate(self.nodes);
-        let member = |(name, schema): (&str, &Json)| Member {
+        let member = |(name, schema): (&str, &Json)| PropertyShape {
             name: name.to_owned(),
             required: required.contains(&name),
             is_path: names_files(name, schema.str_at("description").unwrap_or_default()),
@@ -258,12 +264,12 @@ impl Reader {
     }
 }
 
-fn bound(schema: &Json, inclusive: &str, exclusive: &str) -> Option<Bound> {
+fn bound(schema: &Json, inclusive: &str, exclusive: &str) -> Option<RangeEnd> {
     [(exclusive, true), (inclusive, false)]
         .into_iter()
         .find_map(|(keyword, exclusive)| {
             let value = schema.get(keyword)?.as_number()?.clone();
-            Some(Bound { value, exclusive })
+            Some(RangeEnd { value, exclusive })
         })
 }
 

@@ -8,18 +8,18 @@ use crate::generate::confine::holds_text;
 use crate::generate::edges::edges;
 use crate::generate::example::example;
 use crate::generate::known::Known;
-use crate::generate::shape::{Form, Shape, Text};
+use crate::generate::shape::{Alternative, TextShape, ValueShape};
 
 const MAX_SLOTS: usize = 64;
 const MAX_DEPTH: usize = 5;
 
 /// An argument, or a part of one.
 #[derive(Debug)]
-pub(crate) struct Slot {
+pub(crate) struct InputSlot {
     path: Vec<Segment>,
     /// The nearest key above it.
     name: String,
-    pub(crate) shape: Shape,
+    pub(crate) shape: ValueShape,
     pub(crate) required: bool,
     pub(crate) is_path: bool,
     pub(crate) edges: Vec<Json>,
@@ -27,9 +27,9 @@ pub(crate) struct Slot {
     pub(crate) known: Vec<Json>,
 }
 
-impl Slot {
+impl InputSlot {
     /// The outermost first.
-    pub(crate) fn all_in(root: &Shape) -> Vec<Self> {
+    pub(crate) fn all_in(root: &ValueShape) -> Vec<Self> {
         let mut slots = Vec::new();
         let mut waiting = VecDeque::from([(Vec::new(), "", root, true, false)]);
         while let Some((path, name, shape, required, is_path)) = waiting.pop_front() {
@@ -71,28 +71,31 @@ impl Slot {
 
     /// It has so few values that each is worth trying beside every other argument's.
     pub(crate) fn is_switch(&self) -> bool {
-        matches!(self.shape.main(), Form::Bool | Form::Choice(_))
+        matches!(
+            self.shape.main(),
+            Alternative::Bool | Alternative::Choice(_)
+        )
     }
 
     /// Whether it takes any text, or no text at all.
     pub(crate) fn is_free(&self) -> bool {
-        let is_bound = |text: &Text| text.pattern.is_some() || text.format.is_some();
-        !self.is_path && !matches!(self.shape.main(), Form::Text(text) if is_bound(text))
+        let is_bound = |text: &TextShape| text.pattern.is_some() || text.format.is_some();
+        !self.is_path && !matches!(self.shape.main(), Alternative::Text(text) if is_bound(text))
     }
 
     pub(crate) fn suiting(&self, tool: &str, known: &Known) -> Vec<Json> {
         let fits = |value: &Json| match (self.shape.main(), value) {
-            (Form::Number(range), Json::Number(number)) => range.holds(number),
-            (Form::Text(_), Json::String(_)) => true,
+            (Alternative::Number(range), Json::Number(number)) => range.holds(number),
+            (Alternative::Text(_), Json::String(_)) => true,
             _ => false,
         };
         match self.shape.main() {
-            Form::Text(_) if self.is_path => known.paths(),
-            Form::Text(_) | Form::Number(_) => {
+            Alternative::Text(_) if self.is_path => known.paths(),
+            Alternative::Text(_) | Alternative::Number(_) => {
                 let most = if self.is_free() { 48 } else { 6 };
                 known.suiting(tool, &self.name, most, fits)
             }
-            Form::List(_) if self.is_path => {
+            Alternative::List(_) if self.is_path => {
                 let paths = known.paths();
                 let absolute: Vec<_> = paths.into_iter().step_by(2).collect();
                 absolute
@@ -109,12 +112,12 @@ impl Slot {
     }
 
     /// Sets its value, or with none removes it. What is missing above it is made from `root`.
-    pub(crate) fn put(&self, input: &mut Json, root: &Shape, value: Option<Json>) {
+    pub(crate) fn put(&self, input: &mut Json, root: &ValueShape, value: Option<Json>) {
         put(input, root, &self.path, value);
     }
 }
 
-fn put(holder: &mut Json, shape: &Shape, path: &[Segment], value: Option<Json>) -> Option<()> {
+fn put(holder: &mut Json, shape: &ValueShape, path: &[Segment], value: Option<Json>) -> Option<()> {
     let (segment, rest) = path.split_first()?;
     let (inner, shape) = match (segment, holder) {
         (Segment::Key(key), Json::Object(members)) => {

@@ -15,21 +15,21 @@ const MAX_STATES: usize = 4_000;
 const BUILD_COST: usize = 5_000;
 
 /// What the shorthands of a pattern stand for.
-struct Reading {
+struct Shorthands {
     digit: &'static str,
     word: &'static str,
     space: &'static str,
     dot: &'static str,
 }
 
-const ECMA: Reading = Reading {
+const ECMA: Shorthands = Shorthands {
     digit: "0-9",
     word: "0-9A-Za-z_",
     space: r"\t-\r\p{Zs}\u{2028}\u{2029}\u{feff}",
     dot: r"[^\n\r\u{2028}\u{2029}]",
 };
 
-const UNICODE: Reading = Reading {
+const UNICODE: Shorthands = Shorthands {
     digit: r"\d",
     word: r"\w",
     space: r"\s",
@@ -38,7 +38,7 @@ const UNICODE: Reading = Reading {
 
 /// Where no pattern names a character beyond ASCII, one digit and one letter stand for all the
 /// others. That keeps the automata small.
-const SAMPLED: Reading = Reading {
+const SAMPLED: Shorthands = Shorthands {
     digit: "0-9٣",
     word: "0-9A-Za-z_٣é",
     ..UNICODE
@@ -74,7 +74,7 @@ pub(super) fn includes(wide: &str, narrow: &str, budget: &mut usize) -> Inclusio
 }
 
 /// `None` for syntax that the dialects read differently.
-fn spelled(pattern: &str, reading: &Reading) -> Option<String> {
+fn spelled(pattern: &str, reading: &Shorthands) -> Option<String> {
     if pattern.len() > MAX_PATTERN_BYTES {
         return None;
     }

@@ -11,31 +11,31 @@ use crate::generate::known::Known;
 use crate::generate::pattern;
 use crate::generate::related::{related, respelled};
 use crate::generate::rng::Rng;
-use crate::generate::shape::{Form, Shape, Text};
-use crate::generate::slot::Slot;
+use crate::generate::shape::{Alternative, TextShape, ValueShape};
+use crate::generate::slot::InputSlot;
 
 /// A slot's position, and what to put there.
-pub(crate) type Change = (usize, Option<Json>);
+pub(crate) type SlotValue = (usize, Option<Json>);
 
-/// One reading of the tool: servers whose schemas differ give one each.
+/// The inputs that one schema of a tool describes. Servers whose schemas differ give one each.
 #[derive(Debug)]
-pub(crate) struct Reading {
-    pub(crate) shape: Shape,
-    pub(crate) slots: Vec<Slot>,
-    pub(crate) edges: VecDeque<Change>,
-    pub(crate) breaks: VecDeque<Change>,
+pub(crate) struct InputModel {
+    pub(crate) shape: ValueShape,
+    pub(crate) slots: Vec<InputSlot>,
+    pub(crate) edges: VecDeque<SlotValue>,
+    pub(crate) breaks: VecDeque<SlotValue>,
     /// The known values that each slot has had.
     tried: HashSet<(usize, String)>,
     /// Those that it has not, as of the last look at what is known.
-    untried: VecDeque<Change>,
+    untried: VecDeque<SlotValue>,
     /// The plain input with the longest answer so far, and that length.
     pub(crate) best: Option<(Json, usize)>,
 }
 
-impl Reading {
-    pub(crate) fn new(shape: Shape) -> Self {
-        let slots = Slot::all_in(&shape);
-        let changes = |values: fn(&Slot) -> Vec<Option<Json>>| {
+impl InputModel {
+    pub(crate) fn new(shape: ValueShape) -> Self {
+        let slots = InputSlot::all_in(&shape);
+        let changes = |values: fn(&InputSlot) -> Vec<Option<Json>>| {
             let of_slot = |(index, slot)| {
                 values(slot)
                     .into_iter()
@@ -100,7 +100,7 @@ impl Reading {
         input
     }
 
-    pub(crate) fn next_known(&mut self) -> Option<Change> {
+    pub(crate) fn next_known(&mut self) -> Option<SlotValue> {
         let (index, value) = self.untried.pop_front()?;
         self.tried.insert((index, value.as_ref()?.to_string()));
         Some((index, value))
@@ -128,7 +128,13 @@ impl Reading {
         }
     }
 
-    fn any_value(&self, slot: &Slot, input: &Json, known: &Known, rng: &mut Rng) -> Option<Json> {
+    fn any_value(
+        &self,
+        slot: &InputSlot,
+        input: &Json,
+        known: &Known,
+        rng: &mut Rng,
+    ) -> Option<Json> {
         let form = slot.shape.main();
         let is_free = slot.is_free();
         let special = match rng.below(5) {
@@ -150,14 +156,14 @@ impl Reading {
             _ => None,
         };
         special.or_else(|| match (form, slot.shape.item(0)) {
-            (Form::List(list), Some(item)) if list.first.is_empty() => {
+            (Alternative::List(list), Some(item)) if list.first.is_empty() => {
                 let pool = edges(item);
                 let count = list.min.min(100) + rng.below(7);
                 let items = (0..count).filter_map(|_| rng.pick_early(&pool).cloned());
                 Some(Json::Array(items.collect()))
             }
             (
-                Form::Text(Text {
+                Alternative::Text(TextShape {
                     pattern: Some(source),
                     ..
                 }),
