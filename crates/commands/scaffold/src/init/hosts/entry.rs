@@ -17,6 +17,12 @@ const NOT_CARRIED: [(&str, &str); 7] = [
     ("disabled_tools", "use --skip-tools"),
 ];
 
+/// Tells a server from other settings, where no key says which is which.
+pub(super) fn is_server(value: &Json) -> bool {
+    let has_text = |key| value.str_at(key).is_some();
+    has_text("command") || has_text("url") || !value.items_at("command").is_empty()
+}
+
 pub(super) fn read(
     id: &str,
     entry: &Json,
@@ -31,6 +37,10 @@ pub(super) fn read(
         .into_iter()
         .find(|key| entry.get(key).is_some());
     match (entry.get("command"), url) {
+        // Older versions of Zed nest `path`, `args` and `env` in `command`.
+        (Some(nested), _) if let Some(program) = nested.get("path") => {
+            launch(&mut server, program, nested, variables)?;
+        }
         (Some(program), _) => launch(&mut server, program, entry, variables)?,
         (None, Some(key)) => server.remote = Some(remote(id, key, entry, variables)?),
         (None, None) => return Err("it has neither `command` nor `url`".to_owned()),
@@ -38,10 +48,11 @@ pub(super) fn read(
     if let Some(seconds) = entry.get("startup_timeout_sec") {
         server.startup_timeout = Some(parse_duration(&format!("{seconds}s"))?);
     }
-    for (key, advice) in NOT_CARRIED
-        .iter()
-        .filter(|(key, _)| entry.get(key).is_some())
-    {
+    for (key, advice) in NOT_CARRIED.iter().filter(|(key, _)| {
+        entry
+            .get(key)
+            .is_some_and(|value| *value != Json::Bool(false))
+    }) {
         variables.note(format!("`{key}` of {id} was not taken over: {advice}."));
     }
     Ok(server)
@@ -67,29 +78,37 @@ fn launch(
         server.cwd = cwd.components().collect();
         variables.cwd.clone_from(&server.cwd);
     }
-    let program = template("command", program, variables)?;
-    let is_line = entry.items_at("args").is_empty()
-        && program.source().contains(' ')
-        && !program
-            .source()
-            .split(' ')
-            .next()
-            .is_some_and(|first| first.contains(['/', '\\']));
-    // Some hosts hand `command` to a shell, and people write whole lines in it.
-    server.command = match is_line {
-        true => mcp_parity_spec::split_command(program.source())
-            .map_err(|_| "`command` cannot be split into words")?,
-        false => vec![program],
+    server.command = match program {
+        // opencode lists the program and its arguments together.
+        Json::Array(words) if !words.is_empty() => {
+            let words = words
+                .iter()
+                .map(|word| template("command", word, variables));
+            words.collect::<Result<_, _>>()?
+        }
+        _ => split_if_line(template("command", program, variables)?, entry)?,
     };
     for word in entry.items_at("args") {
         server.command.push(template("args", word, variables)?);
     }
-    for (name, value) in members(entry, "env")? {
+    for (name, value) in members(entry, "env")?.chain(members(entry, "environment")?) {
         server
             .env
             .insert(name.clone(), template("env", value, variables)?);
     }
     Ok(())
+}
+
+/// Some hosts hand `command` to a shell, and people write whole lines in it.
+fn split_if_line(program: Template, entry: &Json) -> Result<Vec<Template>, String> {
+    let first_word = program.source().split_once(' ').map(|(first, _)| first);
+    let is_line = entry.items_at("args").is_empty()
+        && first_word.is_some_and(|first| !first.contains(['/', '\\']));
+    match is_line {
+        true => mcp_parity_spec::split_command(program.source())
+            .map_err(|_| "`command` cannot be split into words".to_owned()),
+        false => Ok(vec![program]),
+    }
 }
 
 fn remote(
@@ -151,7 +170,7 @@ fn remote(
     Ok(remote)
 }
 
-/// Those that are not null, which VS Code takes as "unset".
+/// The members of the map at `key`, without those that are null: VS Code takes null as "unset".
 fn members<'a>(
     entry: &'a Json,
     key: &str,

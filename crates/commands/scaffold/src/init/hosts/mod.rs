@@ -1,6 +1,7 @@
 //! Reads the servers that an MCP host's config lists. It runs nothing that the file names.
 
 mod entry;
+mod switches;
 #[cfg(test)]
 mod tests;
 mod variables;
@@ -11,9 +12,10 @@ use mcp_parity_files::read_text;
 use mcp_parity_model::{Json, Object};
 use mcp_parity_spec::{Implementation, parse_jsonc};
 
+use switches::{Switches, project_settings};
 use variables::{Dialect, Variables};
 
-const SERVER_KEYS: [&str; 3] = ["mcpServers", "servers", "mcp_servers"];
+const SERVER_KEYS: [&str; 4] = ["mcpServers", "servers", "mcp_servers", "context_servers"];
 
 /// A host's config, or an `mcp-jest.json`.
 pub struct HostFile {
@@ -57,18 +59,29 @@ impl HostFile {
 
     pub fn is_mcp_jest(&self) -> bool {
         let has = |key: &&str| self.document.get(key).is_some();
-        ["server", "tests"].iter().any(has) && !SERVER_KEYS.iter().any(has)
+        ["server", "tests"].iter().any(has)
+            && !SERVER_KEYS.iter().chain(&["mcp"]).any(has)
+            && name_of(&self.path) != ".mcp.json"
     }
 
     /// `here` is the current folder. With `names`, only the servers of those names or ids.
     pub fn servers(&self, here: &Path, names: &[String]) -> Result<HostServers, String> {
+        self.servers_at(here, std::env::home_dir().as_deref(), names)
+    }
+
+    fn servers_at(
+        &self,
+        here: &Path,
+        home: Option<&Path>,
+        names: &[String],
+    ) -> Result<HostServers, String> {
         let listed = self.listed(here);
         let is_named = |name: &String, wanted: &String| wanted == name || *wanted == id_for(name);
         let known = || Vec::from_iter(listed.keys().map(String::as_str)).join(", ");
         if listed.is_empty() {
             return Err(format!(
-                "it lists no server under {}",
-                SERVER_KEYS.join(" or ")
+                "it lists no server at the top, or under mcp, {}",
+                SERVER_KEYS.join(", ")
             ));
         }
         if let Some(unknown) = names
@@ -82,10 +95,14 @@ impl HostFile {
         }
         let mut variables = Variables {
             dialect: self.dialect(),
-            workspace: self.workspace().unwrap_or(here),
+            workspace: self
+                .workspace()
+                .filter(|folder| Some(*folder) != home)
+                .unwrap_or(here),
             cwd: PathBuf::new(),
             notes: Vec::new(),
         };
+        let switches = Switches::read(&self.document, home, &mut variables);
         let mut servers: Vec<Implementation> = Vec::new();
         for (name, entry) in &listed {
             if !names.is_empty() && !names.iter().any(|wanted| is_named(name, wanted)) {
@@ -97,61 +114,81 @@ impl HostFile {
             }
             match entry::read(&id, entry, &mut variables) {
                 Ok(mut server) => {
-                    server.enabled |= !names.is_empty();
+                    server.enabled = !names.is_empty() || (server.enabled && switches.is_on(name));
                     servers.push(server);
                 }
                 Err(cause) => variables.note(format!("`{name}` was left out: {cause}.")),
             }
         }
         let notes = variables.notes;
-        match servers.is_empty() {
-            true => Err(notes.join(" ")),
-            false => Ok(HostServers { servers, notes }),
+        if servers.is_empty() {
+            return Err(notes.join(" "));
         }
+        if !servers.iter().any(|server| server.enabled) {
+            return Err(format!(
+                "the host has switched off its servers; name those to start, from {}",
+                known()
+            ));
+        }
+        Ok(HostServers { servers, notes })
     }
 
-    /// VS Code's settings have them under `mcp`, and `~/.claude.json` also under each project.
+    /// The servers by name. VS Code's settings and opencode have them inside `mcp`, and
+    /// `~/.claude.json` also under each project.
     fn listed(&self, here: &Path) -> Object {
         let top = &self.document;
-        let project = top
-            .get("projects")
-            .and_then(|all| all.get(&here.to_string_lossy()));
-        let parents = [Some(top), top.get("mcp"), project].into_iter().flatten();
-        let lists = parents.flat_map(|parent| SERVER_KEYS.map(|key| parent.get(key)));
+        let parents = [Some(top), top.get("mcp"), project_settings(top, here)];
+        let lists = parents
+            .into_iter()
+            .flatten()
+            .flat_map(|parent| SERVER_KEYS.map(|key| parent.get(key)));
         let lists = lists.flatten().filter_map(Json::as_object);
-        lists.flat_map(Object::clone).collect()
+        let mut listed: Object = lists.flat_map(Object::clone).collect();
+        // A plugin's `.mcp.json` and version 1 of opencode have no key for the list.
+        if listed.is_empty() {
+            listed = top
+                .get("mcp")
+                .unwrap_or(top)
+                .as_object()
+                .cloned()
+                .unwrap_or_default();
+            listed.retain(|_, value| entry::is_server(value));
+        }
+        listed
     }
 
     fn dialect(&self) -> Dialect {
         let has = |key| self.document.get(key).is_some();
+        let is_in = |folder| self.path.parent().is_some_and(|up| name_of(up) == folder);
         match name_of(&self.path).as_str() {
-            _ if has("mcp_servers") => Dialect::Literal,
+            _ if has("mcp_servers") || has("context_servers") => Dialect::Literal,
             "claude_desktop_config.json" => Dialect::Literal,
             ".mcp.json" | ".claude.json" => Dialect::Shell,
+            _ if is_in(".claude-plugin") => Dialect::Shell,
+            "opencode.json" | "opencode.jsonc" => Dialect::Opencode,
             "settings.json" if has("mcpServers") => Dialect::Gemini,
-            "mcp_config.json" => Dialect::Editor,
-            _ if has("servers")
-                || has("mcp")
-                || self
-                    .path
-                    .parent()
-                    .is_some_and(|up| name_of(up) == ".cursor") =>
-            {
-                Dialect::Editor
-            }
+            "settings.json" | "mcp_config.json" => Dialect::Editor,
+            _ if has("servers") || is_in(".cursor") => Dialect::Editor,
             _ => Dialect::Unknown,
         }
     }
 
-    /// The project that the file belongs to; none for a user's own config.
+    /// The project or plugin that the file belongs to, if its place tells.
     fn workspace(&self) -> Option<&Path> {
         let folder = self.path.parent()?;
-        let project = match name_of(folder).as_str() {
-            ".cursor" | ".vscode" | ".gemini" | ".codex" => folder.parent()?,
-            _ if name_of(&self.path) == ".mcp.json" => folder,
-            _ => return None,
-        };
-        Some(project).filter(|project| std::env::home_dir().as_deref() != Some(project))
+        match (name_of(folder).as_str(), name_of(&self.path).as_str()) {
+            (
+                ".cursor" | ".vscode" | ".gemini" | ".codex" | ".zed" | ".opencode"
+                | ".claude-plugin",
+                _,
+            ) => folder.parent(),
+            // This is the user's own config, for every project.
+            _ if folder.ends_with(".config/opencode") => None,
+            (_, ".mcp.json" | "gemini-extension.json" | "opencode.json" | "opencode.jsonc") => {
+                Some(folder)
+            }
+            _ => None,
+        }
     }
 }
 

@@ -12,13 +12,16 @@ use crate::init::private::{looks_secret, secret_variable};
 use crate::init::regex;
 
 static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-    regex(r"(?-u:\$(?<bare>[A-Za-z_]\w*)|%(?<dos>[A-Za-z_]\w*)%)|\$\{(?<braced>[^{}]*)\}")
+    regex(concat!(
+        r"(?-u:\$(?<bare>[A-Za-z_]\w*)|%(?<dos>[A-Za-z_]\w*)%)",
+        r"|\$\{(?<braced>[^{}]*)\}|\{(?<opencode>(?:env|file):[^{}]+)\}",
+    ))
 });
 
 /// Which spellings a host expands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
-    /// Claude Desktop and Codex.
+    /// Claude Desktop, Codex and Zed.
     Literal,
     /// `${V}` and `${V:-default}`: Claude Code.
     Shell,
@@ -26,13 +29,15 @@ pub(super) enum Dialect {
     Gemini,
     /// `${env:V}`, `${input:id}`, `${workspaceFolder}` and the like: Cursor, VS Code, Windsurf.
     Editor,
+    /// `{env:V}` and `{file:path}`.
+    Opencode,
     /// A file of another name, in which all that has braces is taken for a variable.
     Unknown,
 }
 
 pub(super) struct Variables<'a> {
     pub(super) dialect: Dialect,
-    /// What `${workspaceFolder}` is.
+    /// What `${workspaceFolder}` is. For a plugin, it is the plugin's folder.
     pub(super) workspace: &'a Path,
     /// Where the server that is being read runs.
     pub(super) cwd: PathBuf,
@@ -54,7 +59,11 @@ impl Variables<'_> {
     }
 
     fn expand(&mut self, found: &Captures) -> Option<String> {
-        use Dialect::{Editor, Gemini, Shell, Unknown};
+        use Dialect::{Editor, Gemini, Opencode, Shell, Unknown};
+        if let Some(inside) = found.name("opencode") {
+            let applies = matches!(self.dialect, Opencode | Unknown);
+            return applies.then(|| self.of_editor(inside.as_str(), &found[0]))?;
+        }
         let Some(inside) = found.name("braced").map(|inside| inside.as_str()) else {
             let name = found
                 .name("bare")
@@ -62,7 +71,7 @@ impl Variables<'_> {
             return (self.dialect == Gemini).then(|| env(name.as_str(), None));
         };
         if matches!(self.dialect, Editor | Unknown)
-            && let Some(expanded) = self.of_editor(inside)
+            && let Some(expanded) = self.of_editor(inside, &found[0])
         {
             return Some(expanded);
         }
@@ -70,6 +79,11 @@ impl Variables<'_> {
             Some((name, default)) => (name, Some(default)),
             None => (inside, None),
         };
+        if matches!(self.dialect, Shell | Unknown)
+            && let Some(expanded) = self.of_plugin(name, &found[0])
+        {
+            return Some(expanded);
+        }
         if !matches!(self.dialect, Shell | Gemini | Unknown) || !is_name(name) {
             return None;
         }
@@ -84,7 +98,25 @@ impl Variables<'_> {
         Some(env(name, default))
     }
 
-    fn of_editor(&mut self, inside: &str) -> Option<String> {
+    /// The variables that Claude Code gives its plugins, and Gemini CLI its extensions.
+    fn of_plugin(&mut self, name: &str, written: &str) -> Option<String> {
+        Some(match name {
+            "CLAUDE_PLUGIN_ROOT" | "CLAUDE_PROJECT_DIR" | "extensionPath" | "workspacePath" => {
+                self.workspace_from_cwd()
+            }
+            "CLAUDE_PLUGIN_DATA" => "{{ state }}".to_owned(),
+            _ => self.ask_for(name.strip_prefix("user_config.")?, written),
+        })
+    }
+
+    /// Only the host knows the value, so the user has to put it in a variable.
+    fn ask_for(&mut self, name: &str, written: &str) -> String {
+        let variable = secret_variable(name);
+        self.note(format!("Set {variable} to what `{written}` stands for."));
+        env(&variable, None)
+    }
+
+    fn of_editor(&mut self, inside: &str, written: &str) -> Option<String> {
         Some(match inside.split_once(':').unwrap_or((inside, "")) {
             ("env", name) if !name.is_empty() => env(name, None),
             ("workspaceFolder" | "workspaceRoot", "") => self.workspace_from_cwd(),
@@ -94,11 +126,7 @@ impl Variables<'_> {
             ("userHome", "") => env(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, None),
             ("pathSeparator" | "/", "") => "/".to_owned(),
             ("input" | "file" | "config" | "command", what) if !what.is_empty() => {
-                let variable = secret_variable(what.rsplit(['/', '\\']).next().unwrap_or(what));
-                self.note(format!(
-                    "Set {variable} to what `${{{inside}}}` stands for."
-                ));
-                env(&variable, None)
+                self.ask_for(what.rsplit(['/', '\\']).next().unwrap_or(what), written)
             }
             _ => return None,
         })
