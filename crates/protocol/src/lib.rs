@@ -19,6 +19,7 @@ mod rounds;
 mod silence;
 mod stdio;
 mod subscription;
+mod uri_template;
 
 pub use answer::Answer;
 pub use client::{Client, Observer, Pending};
@@ -33,6 +34,7 @@ pub use profile::{Profile, roots_result};
 pub use request::Request;
 pub use stdio::Peer;
 pub use subscription::Subscription;
+pub use uri_template::UriTemplate;
 
 /// What a method of a trait object gives in place of being `async`.
 pub type Reply<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;

@@ -4,12 +4,9 @@ use std::sync::LazyLock;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use iri_string::template::UriTemplateStr;
 use regex::Regex;
 use url::{Host, Url};
-
-fn grammar(pattern: &str) -> Regex {
-    Regex::new(&format!("^(?:{pattern})$")).expect("the pattern is fixed and valid")
-}
 
 /// RFC 3986, with a scheme.
 pub(crate) fn is_uri(text: &str) -> bool {
@@ -45,15 +42,9 @@ pub(crate) fn is_mime_type(text: &str) -> bool {
 
 /// RFC 6570.
 pub(crate) fn is_uri_template(text: &str) -> bool {
-    static TEMPLATE: LazyLock<Regex> = LazyLock::new(|| {
-        let letter = "(?:[A-Za-z0-9_]|%[0-9A-Fa-f]{2})";
-        let variable = format!(r"{letter}(?:\.?{letter})*(?::[1-9][0-9]{{0,3}}|\*)?");
-        let literal = r#"[^\x00-\x20\x7f"%<>\\^`{|}]|%[0-9A-Fa-f]{2}"#;
-        grammar(&format!(
-            r"(?:{literal}|\{{[+#./;?&]?{variable}(?:,{variable})*\}})*"
-        ))
-    });
-    TEMPLATE.is_match(text)
+    // The RFC allows other scripts outside an expression only, which the library does not. It
+    // treats `~` in just that way.
+    UriTemplateStr::new(&text.replace(|c: char| !c.is_ascii(), "~")).is_ok()
 }
 
 /// ISO 8601, with or without an offset.
@@ -80,8 +71,10 @@ pub(crate) fn is_meta_key(key: &str) -> bool {
 
 /// W3C Trace Context.
 pub(crate) fn is_traceparent(text: &str) -> bool {
-    static PARENT: LazyLock<Regex> =
-        LazyLock::new(|| grammar("[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(?:-.*)?"));
+    static PARENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new("^[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}(?:-.*)?$")
+            .expect("the pattern is fixed and valid")
+    });
     PARENT.is_match(text)
 }
 
@@ -121,8 +114,8 @@ mod tests {
         );
         check(
             is_uri_template,
-            &["a://{b}/{+c}{?d,e*}"],
-            &["a://{b", "a://{}", "a b"],
+            &["a://{b}/{+c}{?d,e*}", "a://größe/{b:3}"],
+            &["a://{b", "a://{}", "a b", "a://{größe}", "a://%", "a://%é"],
         );
         check(
             is_timestamp,

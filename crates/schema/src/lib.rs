@@ -15,7 +15,7 @@ pub use generate::{
     smaller, traits,
 };
 pub use normal::{ExactSchema, applies, normalize_schema, sort_key, types, weight};
-pub use reference::{dangling_reference, recursive_reference, resolve};
+pub use reference::{dangling_reference, recursive_reference, reference_targets, resolve};
 pub use subset::{Gap, GapKind, Witnesses, gaps, possible_types};
 pub use validator::{Fit, Obstacle, Schema, meta_problem, meta_schema_fault, warm_up};
 pub use walk::{Holds, holds, subschemas_mut, visit};

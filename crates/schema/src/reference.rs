@@ -3,15 +3,38 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use mcp_parity_model::{Json, pointer};
+use mcp_parity_model::{Json, Object, pointer};
 use percent_encoding::percent_decode_str;
 
+use crate::normal::weight;
 use crate::walk::visit;
+
+/// How much JSON, in bytes, following references may copy. They can multiply a schema without end.
+pub(crate) const MAX_COPIED: usize = 2_000_000;
 
 /// The part of `root` that a `$ref` names. `None` if it leads nowhere, to an anchor, or to
 /// another document.
 pub fn resolve<'a>(root: &'a Json, reference: &str) -> Option<&'a Json> {
     root.at_pointer(&local_pointer(root, reference)?)
+}
+
+/// A copy of the target of each `$ref`, by the reference's text, for a reader that has no resolver.
+pub fn reference_targets(root: &Json) -> Object {
+    let (mut targets, mut unvisited, mut copied) = (Object::new(), vec![root], 0);
+    while let Some(part) = unvisited.pop() {
+        visit(part, &mut |_, schema| {
+            if let Some(reference) = schema.str_at("$ref")
+                && copied < MAX_COPIED
+                && !targets.contains_key(reference)
+                && let Some(target) = resolve(root, reference)
+            {
+                copied += weight(target);
+                targets.insert(reference.to_owned(), target.clone());
+                unvisited.push(target);
+            }
+        });
+    }
+    targets
 }
 
 /// What follows the `#` in a reference to `root` itself, which may begin with the root's `$id`.

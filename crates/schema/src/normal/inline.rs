@@ -5,11 +5,9 @@ use std::ptr;
 use mcp_parity_model::Json;
 
 use super::weight;
-use crate::reference::{local_fragment, resolve};
+use crate::reference::{MAX_COPIED, local_fragment, resolve};
 use crate::walk::depth;
 
-/// How much JSON, in bytes, inlining may copy. References can multiply a schema without end.
-const BUDGET: usize = 2_000_000;
 const MAX_OPEN_REFERENCES: usize = 32;
 const MAX_LEVEL: usize = 64;
 
@@ -37,7 +35,7 @@ impl<'a> References<'a> {
         Self {
             root,
             open: vec![(root, 0)],
-            budget: BUDGET,
+            budget: MAX_COPIED,
         }
     }
 

@@ -3,7 +3,7 @@
 use mcp_parity_model::{Json, Limits};
 use mcp_parity_schema::{
     Obstacle, Schema, dangling_reference, example_arguments, gaps, normalize_schema,
-    recursive_reference, resolve,
+    recursive_reference, reference_targets, resolve,
 };
 use serde_json::{Value, json};
 
@@ -68,4 +68,19 @@ fn a_name_that_lacks_its_escapes_is_reported_as_unchecked() {
     assert_eq!(example_arguments(&schema), json!({"a": 7}).into());
     let obstacle = Schema::compile_within(&schema, &Limits::DEFAULT).err();
     assert_eq!(obstacle, Some(Obstacle::Foreign(reference.to_owned())));
+}
+
+#[test]
+fn targets_are_collected_through_other_targets_and_within_bounds() {
+    let schema = json!({"$ref": "#/parts/a", "parts": {"a": {"items": {"$ref": "#"}}}, "not": {"$ref": "#/none"}});
+    let targets = reference_targets(&schema.into());
+    assert_eq!(Vec::from_iter(targets.keys()), ["#/parts/a", "#"]);
+
+    // Each bit of `n` chooses how one letter of the same name is spelled.
+    let spelled =
+        |n: u32| String::from_iter((0..8).map(|bit| if n >> bit & 1 == 1 { "%61" } else { "a" }));
+    let references = (0..256).map(|n| json!({"$ref": format!("#/{}", spelled(n))}));
+    let schema =
+        json!({"anyOf": Vec::from_iter(references), "aaaaaaaa": {"title": "x".repeat(500_000)}});
+    assert_eq!(reference_targets(&schema.into()).len(), 4);
 }
