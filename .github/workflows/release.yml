@@ -49,13 +49,13 @@ jobs:
           sudo apt-get update -qq && sudo apt-get install -y -qq musl-tools
           echo "CC_${TARGET//-/_}=musl-gcc" >>"$GITHUB_ENV"
           echo "MATURIN_FLAGS=--compatibility manylinux2014 musllinux_1_2" >>"$GITHUB_ENV"
-      - run: scripts/package release dist
+      - run: scripts/package dist dist
       - name: Collect the binary
         run: |
           name=parity
           [[ $PLATFORM != win32-* ]] || name=parity.exe
           mkdir -p "native/$PLATFORM"
-          cp "target/$TARGET/release/$name" LICENSE "native/$PLATFORM"
+          cp "target/$TARGET/dist/$name" LICENSE "native/$PLATFORM"
           tar -czf "dist/parity-$TARGET.tar.gz" -C "native/$PLATFORM" "$name" LICENSE
       - uses: actions/upload-artifact@v4
         with:

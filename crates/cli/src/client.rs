@@ -2,9 +2,9 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use mcp_parity_model::{Json, Observation};
-use mcp_parity_runner::{Connection, Session};
-use mcp_parity_spec::Config;
+use mcp_parity_model::Observation;
+use mcp_parity_runner::{RunningServer, Session};
+use mcp_parity_spec::{Config, Expect, JsonTemplate, Step, StepAction, Template};
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
@@ -24,17 +24,8 @@ pub struct Client {
     timeout: Duration,
 }
 
-#[derive(Debug)]
-enum Job {
-    Ask(Question, Duration, mpsc::Sender<Observation>),
-    Notify(String, Option<Json>),
-}
-
-#[derive(Debug)]
-enum Question {
-    Request(String, Option<Json>),
-    Raw(String),
-}
+/// A step, and where its observation goes.
+type Job = (Step, mpsc::Sender<Observation>);
 
 impl Client {
     /// Starts or reaches the server, and opens the conversation.
@@ -77,18 +68,24 @@ impl Client {
     /// Sends any request, with an id and the `_meta` of its revision. With `null`, it has no params.
     #[must_use]
     pub fn request(&self, method: &str, params: Value) -> Answer {
-        self.ask(Question::Request(method.to_owned(), present(params)))
+        self.take(StepAction::Request {
+            method: Template::literal(method),
+            params: present(params),
+        })
     }
 
     /// Sends exactly this text as a message, and waits for whatever answers it.
     #[must_use]
     pub fn raw(&self, text: &str) -> Answer {
-        self.ask(Question::Raw(text.to_owned()))
+        self.take(StepAction::Raw(Template::literal(text)))
     }
 
     /// Sends a notification. With `null`, it has no params.
     pub fn notify(&self, method: &str, params: Value) {
-        self.send(Job::Notify(method.to_owned(), present(params)));
+        self.take(StepAction::Notify {
+            method: Template::literal(method),
+            params: present(params),
+        });
     }
 
     /// Stops the server. The run has no cases, only what the protocol's rules found.
@@ -103,17 +100,13 @@ impl Client {
         Some(worker.finish())
     }
 
-    fn send(&self, job: Job) {
-        let sent = self
-            .open
-            .as_ref()
-            .is_some_and(|(jobs, _)| jobs.send(job).is_ok());
-        assert!(sent, "parity itself panicked");
-    }
-
-    fn ask(&self, question: Question) -> Answer {
+    fn take(&self, action: StepAction) -> Answer {
+        let mut step = Step::new(action);
+        (step.expect, step.timeout) = (Expect::any(), Some(self.timeout));
         let (reply, answered) = mpsc::channel();
-        self.send(Job::Ask(question, self.timeout, reply));
+        if let Some((jobs, _)) = &self.open {
+            drop(jobs.send((step, reply)));
+        }
         Answer::new(answered.recv().expect("parity itself panicked"))
     }
 }
@@ -124,8 +117,8 @@ impl Drop for Client {
     }
 }
 
-fn present(params: Value) -> Option<Json> {
-    (!params.is_null()).then(|| params.into())
+fn present(params: Value) -> Option<JsonTemplate> {
+    (!params.is_null()).then(|| JsonTemplate::literal(params.into()))
 }
 
 async fn converse(
@@ -133,39 +126,13 @@ async fn converse(
     ready: mpsc::Sender<PathBuf>,
     mut queue: UnboundedReceiver<Job>,
 ) {
-    let server = &session.servers()[0];
-    let opened = async {
-        server.prepare().await?;
-        server.connect(session.settings().newest).await
-    };
-    let opened = opened.await;
-    server.record(
-        opened.as_ref().ok().map(Connection::revision),
-        opened.as_ref(),
-    );
-    let Ok(connection) = opened else {
+    let Some(Ok(connection)) = session.connect_all().await.pop() else {
         return;
     };
-    drop(ready.send(connection.link().place().workspace().to_owned()));
-    while let Some(job) = queue.recv().await {
-        match job {
-            Job::Ask(question, timeout, reply) => {
-                drop(reply.send(ask(&connection, question, timeout).await))
-            }
-            Job::Notify(method, params) => drop(connection.client().notify(&method, params)),
-        }
+    let server = RunningServer::held(connection.into());
+    drop(ready.send(server.workspace().to_owned()));
+    while let Some((step, reply)) = queue.recv().await {
+        drop(reply.send(server.take_step(&step).await));
     }
-    connection.link().stop().await;
-}
-
-async fn ask(connection: &Connection, question: Question, timeout: Duration) -> Observation {
-    let answer = match question {
-        Question::Raw(text) => connection.client().raw(&text, timeout, None).await,
-        Question::Request(method, params) => {
-            let mut request = connection.new_request(&method, params);
-            request.timeout = timeout;
-            connection.send(&request).await
-        }
-    };
-    Connection::observation(&answer, timeout)
+    server.stop().await;
 }

@@ -43,10 +43,12 @@ pub enum Event<'a> {
         implementation: &'a str,
         failed: bool,
     },
-    /// All of them are. It comes again for a case that a further pass shows to be worse.
+    /// All of them are.
     CaseJudged {
         comparison: &'a Comparison,
         results: &'a [CaseResult],
+        /// It was announced before, and a further pass or a benchmark has shown it to be worse.
+        is_revised: bool,
     },
     /// One of the report's notices, that should not wait for the end.
     Notice(&'a str),

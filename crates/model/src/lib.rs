@@ -19,6 +19,7 @@ mod limits;
 pub mod mcp;
 mod oauth;
 mod observation;
+mod observations;
 mod picture;
 mod position;
 mod report;
@@ -26,7 +27,6 @@ mod result;
 mod revision;
 mod server;
 mod settings;
-mod spool;
 mod texts;
 mod transcript;
 mod wording;
@@ -47,6 +47,7 @@ pub use json::{Json, JsonError, Location, MAX_SAFE_INTEGER, Number, Object, Segm
 pub use limits::{Bound, Limit, Limits, Unit};
 pub use oauth::{Grant, OAuthSettings};
 pub use observation::{FileKind, FileState, Observation, Outcome};
+pub use observations::{Observations, StoredJson};
 pub use picture::Picture;
 pub use position::Position;
 pub use report::{Exit, FORMAT_VERSION, Report, Run, Summary, Tally};
@@ -54,7 +55,6 @@ pub use result::{CaseResult, Failure, Repeat, Status};
 pub use revision::Revision;
 pub use server::{ServerRecord, ServerStatus};
 pub use settings::{Accept, CompareSettings, ImageSettings, wildcard};
-pub use spool::{Observations, Spool, Spooled};
 pub use texts::Texts;
 pub use transcript::{
     Direction, Ending, Exchange, Frame, FramingFault, ProcessEnd, Shutdown, Stray, Traffic,

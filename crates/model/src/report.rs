@@ -211,11 +211,6 @@ impl Report {
 
     /// Adds a case with its results, and counts them.
     pub fn add_case(&mut self, comparison: Comparison, results: Vec<CaseResult>) {
-        self.add_cases(vec![comparison], results);
-    }
-
-    /// Adds cases with their results, which are in the same order, and counts them.
-    pub fn add_cases(&mut self, comparisons: Vec<Comparison>, results: Vec<CaseResult>) {
         for result in &results {
             let summary = self
                 .summary
@@ -232,8 +227,8 @@ impl Report {
             self.failed_tests += usize::from(result.status.fails());
             self.skipped_tests += usize::from(result.status == Status::Skipped);
         }
-        append(&mut self.comparisons, comparisons);
-        append(&mut self.results, results);
+        self.comparisons.push(comparison);
+        self.results.extend(results);
     }
 
     /// Each comparison with its results.
@@ -261,14 +256,6 @@ impl Report {
 
     pub fn servers(&self) -> impl Iterator<Item = &ServerRecord> {
         self.runs.iter().flat_map(|run| &run.servers)
-    }
-}
-
-/// Takes `more` as it is where it can, since a copy would double the memory of a large run.
-fn append<T>(list: &mut Vec<T>, more: Vec<T>) {
-    match list.is_empty() {
-        true => *list = more,
-        false => list.extend(more),
     }
 }
 

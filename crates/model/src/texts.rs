@@ -161,7 +161,7 @@ texts!(Basis: rerun; keep configured, all_specs, revision, all_revisions, specs,
     unauthorized, unjudged);
 texts!(Run: servers, accept, basis; keep id, command, parity_version, started, ended, shard,
     suite_hash, compare, strict, fingerprints);
-// Observations may be on disk, so they are rewritten apart: see `Observations::is_redacted`.
+// Observations may be on disk, so they are rewritten apart: the runner does that as it records a case.
 texts!(CaseResult: error, failures, wire, stderr; keep run, implementation, revision, category,
     tool_name, test_case, case_id, status, success, started, duration, observations, repeats);
 texts!(Report: notices, runs, results, comparisons, surface, findings, stale_accepts, gate,

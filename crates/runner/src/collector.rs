@@ -1,61 +1,50 @@
 //! Judges each case as soon as all its lanes are through with it.
 
-mod judged;
 mod recheck;
 mod shelf;
 mod snapshots;
 mod waiting;
 
-use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
-use mcp_parity_model::{
-    CaseResult, CompareSettings, Comparison, Event, Observation, Revision, Spool, StepSummary,
-};
+use mcp_parity_model::{Event, Revision};
 use mcp_parity_spec::{Case, Spec};
 use tokio_util::sync::CancellationToken;
 
-use crate::cases::{Batch, CaseRun, Finished};
+use crate::cases::{Batch, Finished};
 use crate::exercise::{Exercise, outline_case};
-use crate::{Protocol, Session};
-use judged::Judged;
+use crate::{JudgedCase, Protocol, Session};
 pub(crate) use recheck::may_be_volatile;
 use recheck::{Open, Passes};
 use shelf::Shelf;
 pub use snapshots::SnapshotSettings;
 use waiting::Waiting;
 
-/// Observations beyond this many bytes of JSON go to disk.
-const MEMORY_BUDGET: usize = 32 * 1024 * 1024;
-
 pub(crate) struct Collector<'a> {
     session: &'a mut Session,
     revision: Option<Revision>,
     halt: &'a CancellationToken,
-    spool: Spool,
+    /// The position in the report of the round's first case.
+    first_position: usize,
     waiting: Waiting,
-    judged: Judged,
     passes: Passes,
     shelf: Shelf,
     exercise: Exercise,
 }
 
 impl<'a> Collector<'a> {
-    /// `cases` is how many are expected, if that is known.
     pub(crate) fn new(
         session: &'a mut Session,
         revision: Option<Revision>,
         halt: &'a CancellationToken,
-        cases: Option<usize>,
     ) -> Self {
         let lanes = session.servers.len();
         Self {
+            first_position: session.cases.len(),
             session,
             revision,
             halt,
-            spool: Spool::new(MEMORY_BUDGET),
             waiting: Waiting::new(lanes),
-            judged: Judged::new(lanes, cases.unwrap_or(0)),
             passes: Passes::default(),
             shelf: Shelf::default(),
             exercise: Exercise::new(revision),
@@ -66,11 +55,9 @@ impl<'a> Collector<'a> {
     pub(crate) fn plan(&mut self, mut spec: Spec, previous: Option<&Batch>) -> Batch {
         let context = Arc::clone(&self.session.context);
         let selection = &context.settings.selection;
-        if let Err(cause) = self
-            .session
-            .judge
-            .add_accept(spec.cases.iter().map(|case| &case.id), &spec.accept)
-        {
+        let ids = spec.cases.iter().map(|case| &case.id);
+        let added = self.session.judge().add_accept(ids, &spec.accept);
+        if let Err(cause) = added {
             self.cannot_judge(&spec.tool, &cause);
         }
         let (mut cases, mut left_out) = (std::mem::take(&mut spec.cases), Vec::new());
@@ -80,7 +67,7 @@ impl<'a> Collector<'a> {
             if let (Some(position), false) = (position, is_selected) {
                 let mut outline = outline_case(&spec, case);
                 outline.filtered = !selection.passes_filters(&spec, case);
-                let covering = self.exercise.covering(&self.session.judge, &outline);
+                let covering = self.exercise.covering(&self.session.judge(), &outline);
                 self.session.doubts.unexercised.extend(covering);
                 left_out.push((position, outline));
             }
@@ -114,127 +101,57 @@ impl<'a> Collector<'a> {
             failed: run.status.fails(),
         });
         self.session.report.complete &= !run.cut_short;
-        let Some(runs) = self.waiting.add(batch.first + index, lane, run) else {
+        let number = batch.first + index;
+        let Some(runs) = self.waiting.add(number, lane, run, &mut self.session.spool) else {
             return;
         };
         let cut_short = runs.iter().any(|(_, run)| run.cut_short);
-        let mut comparison = self.outline(&batch.spec, &batch.spec.cases[index]);
-        let results = runs
-            .into_iter()
-            .map(|(lane, run)| self.result(&comparison, lane, run));
-        let results: Vec<_> = results.collect();
-        let case = Open {
-            wants_pass: self.compare(&mut comparison, &results)
-                || self.may_take_snapshot(&batch.spec, &batch.spec.cases[index], &results),
-            batch,
-            index,
-            comparison,
-            results,
-        };
-        self.hold_or_settle(case, cut_short);
-    }
-
-    /// Returns whether another pass could still clear the case.
-    fn compare(&mut self, comparison: &mut Comparison, results: &[CaseResult]) -> bool {
-        let compared = self.session.judge.compare_case(comparison, results);
-        compared.unwrap_or_else(|cause| {
-            self.cannot_judge(&comparison.case_id, &cause);
-            false
-        })
-    }
-
-    /// Takes a case's verdict as it stands.
-    fn settle(&mut self, open: Open) {
-        let Open {
-            batch,
-            index,
-            mut comparison,
-            mut results,
-            ..
-        } = open;
-        let context = Arc::clone(&self.session.context);
         let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
-        self.check_snapshots(spec, case, &comparison, &mut results);
+        let mut judged = JudgedCase::new(spec, case, self.revision);
+        judged.position = Some(self.first_position + number);
+        for (lane, run) in runs {
+            (self.session).add_result(&mut judged, &self.session.servers[lane], run);
+        }
+        self.compare(&mut judged);
+        judged.wants_pass |= self.may_take_snapshot(spec, case, &judged.results);
+        self.hold_or_settle(
+            Open {
+                batch,
+                index,
+                judged,
+            },
+            cut_short,
+        );
+    }
+
+    fn compare(&mut self, case: &mut JudgedCase) {
+        if let Err(cause) = self.session.compare(case) {
+            self.cannot_judge(&case.comparison.case_id, &cause);
+        }
+    }
+
+    /// Records a case with its verdict as it stands.
+    fn settle(
+        &mut self,
+        Open {
+            batch,
+            index,
+            mut judged,
+        }: Open,
+    ) {
+        let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
+        self.check_snapshots(spec, case, &mut judged);
         let Session { judge, doubts, .. } = &mut *self.session;
+        let judge = judge.get_mut().unwrap_or_else(PoisonError::into_inner);
         let outline = outline_case(spec, case);
-        (self.exercise).note(judge, doubts, &outline, &comparison, &results);
-        if comparison.verdict.fails() || results.iter().any(|result| result.status.fails()) {
-            comparison.rerun = self.rerun(spec, case);
-            if context.settings.fail_fast {
+        (self.exercise).note(judge, doubts, &outline, &judged.comparison, &judged.results);
+        if judged.fails() {
+            judged.comparison.rerun = self.rerun(spec, case);
+            if self.session.settings().fail_fast {
                 self.halt.cancel();
             }
         }
-        if let Err(cause) = self.prepare_to_keep(&mut comparison, &mut results) {
-            self.cannot_judge(&case.id, &cause);
-        }
-        context.emit(Event::CaseJudged {
-            comparison: &comparison,
-            results: &results,
-        });
-        self.judged.put(batch.first + index, comparison, results);
-    }
-
-    fn outline(&self, spec: &Spec, case: &Case) -> Comparison {
-        let mut comparison = Comparison::new(&spec.category, &spec.tool, &case.name);
-        comparison.case_id.clone_from(&case.id);
-        comparison.revision = self.revision;
-        comparison.position.clone_from(&case.position);
-        comparison.steps.reserve_exact(case.steps.len());
-        for step in &case.steps {
-            let mut summary = StepSummary::default();
-            summary.title = step.title();
-            summary.position.clone_from(&step.position);
-            summary.compare = CompareSettings::clone(&step.compare);
-            comparison.steps.push(summary);
-        }
-        comparison
-    }
-
-    fn result(&self, case: &Comparison, lane: usize, run: CaseRun) -> CaseResult {
-        let (id, server) = (&self.session.report.runs[0].id, &self.session.servers[lane]);
-        let mut result = run.into_result(id, server.id(), case);
-        let own = || server.ledger().records.last()?.revision;
-        result.revision = case.revision.or_else(own);
-        result
-    }
-
-    /// Drops the evidence that no one will ask for, and stores equal observations once. Their
-    /// secrets are removed now, since they may go to disk.
-    fn prepare_to_keep(
-        &mut self,
-        case: &mut Comparison,
-        results: &mut [CaseResult],
-    ) -> io::Result<()> {
-        let secrets = &self.session.context.secrets;
-        // Spare room would add up over a large suite.
-        case.groups.shrink_to_fit();
-        case.groups.iter_mut().for_each(Vec::shrink_to_fit);
-        let mut all = Vec::new();
-        for result in results {
-            trim_evidence(result, case);
-            all.push(&mut result.observations);
-            all.extend(result.repeats.iter_mut().map(|pass| &mut pass.observations));
-        }
-        // Taken first, so that no secret stays behind if one cannot be read.
-        let seen = Vec::from_iter(all.iter_mut().map(|own| std::mem::take(*own).load()));
-        let seen = seen.into_iter().collect::<io::Result<Vec<_>>>()?;
-        let first_alike = |(index, own): (usize, &Arc<[Observation]>)| {
-            seen[..index].iter().position(|other| {
-                own.len() == other.len() && own.iter().zip(&**other).all(|(a, b)| a.is_identical(b))
-            })
-        };
-        let firsts = Vec::from_iter(seen.iter().enumerate().map(first_alike));
-        for (index, (mut seen, first)) in seen.into_iter().zip(firsts).enumerate() {
-            *all[index] = match first {
-                Some(first) => all[first].clone(),
-                None => {
-                    let steps = Arc::make_mut(&mut seen).iter_mut();
-                    steps.for_each(|step| secrets.remove_from(step));
-                    self.spool.store(seen).marked_as_redacted()
-                }
-            };
-        }
-        Ok(())
+        self.session.record(judged);
     }
 
     fn rerun(&self, spec: &Spec, case: &Case) -> Option<String> {
@@ -258,10 +175,9 @@ impl<'a> Collector<'a> {
         doubts.cannot_judge(report, what, cause);
     }
 
-    /// Adds the round to the report, in the order of the specs, and compares the tools it called.
+    /// Saves the snapshots, and compares the definitions of the tools that the round called.
     pub(crate) fn finish(mut self) {
         self.close_snapshots();
-        self.judged.add_to(&mut self.session.report);
         let Session {
             servers,
             judge,
@@ -269,16 +185,10 @@ impl<'a> Collector<'a> {
             report,
             ..
         } = self.session;
+        let judge = judge.get_mut().unwrap_or_else(PoisonError::into_inner);
         let records = servers
             .iter()
             .filter_map(|server| server.ledger().records.last().cloned());
         (self.exercise).compare_tools(judge, doubts, &Vec::from_iter(records), report);
-    }
-}
-
-/// Drops the messages and stderr that no one will ask for.
-pub(crate) fn trim_evidence(result: &mut CaseResult, case: &Comparison) {
-    if !case.verdict.fails() && !result.status.fails() {
-        (result.wire, result.stderr) = (Vec::new(), None);
     }
 }

@@ -1,6 +1,7 @@
 //! The end of a session: findings, stale `accept` entries and the exit code.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::PoisonError;
 
 use chrono::Utc;
 use indexmap::IndexMap;
@@ -40,15 +41,20 @@ impl Doubts {
 }
 
 pub(crate) fn conclude(mut session: Session) -> Report {
+    for case in std::mem::take(&mut session.cases).into_iter().flatten() {
+        session.report.add_case(case.comparison, case.results);
+    }
     session.add_isolation_notices();
     let Session {
         context,
         servers,
-        mut judge,
+        judge,
         doubts,
         mut basis,
         mut report,
+        ..
     } = session;
+    let mut judge = judge.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut records = Vec::new();
     for server in &servers {
         let mut ledger = std::mem::take(&mut *server.ledger());

@@ -18,7 +18,6 @@ pub(crate) fn outline_spec(Batch { spec, left_out, .. }: &Batch) -> SpecOutline 
     let mut outline = SpecOutline::default();
     outline.accepts = spec.accept.len();
     let cases = &mut outline.cases;
-    cases.reserve_exact(spec.cases.len() + left_out.len());
     let mut selected = spec.cases.iter().map(|case| outline_case(spec, case));
     for (position, case) in left_out {
         cases.extend(selected.by_ref().take(position - cases.len()));
@@ -35,8 +34,6 @@ pub(crate) fn outline_case(spec: &Spec, case: &Case) -> CaseOutline {
     for (tool, settings) in case.listed_tools() {
         let call = ToolCall::new(tool, settings);
         if !outline.calls.contains(&call) {
-            // Spare room would add up over a large suite.
-            outline.calls.reserve_exact(1);
             outline.calls.push(call);
         }
     }

@@ -1,8 +1,9 @@
 //! The two ways out of a session, events and the report, which is where secrets are removed.
+//! Observations have lost theirs already, in [`Session::record`].
 
 use std::sync::Arc;
 
-use mcp_parity_model::{CaseResult, Event, Report};
+use mcp_parity_model::{Event, Report};
 use mcp_parity_secrets::Secrets;
 
 use crate::Session;
@@ -26,13 +27,14 @@ impl Context {
             Event::CaseJudged {
                 comparison,
                 results,
+                is_revised,
             } => {
                 let mut results = results.to_vec();
                 secrets.remove_from(&mut results);
-                redact_observations(&mut results, secrets);
                 listener(Event::CaseJudged {
                     comparison: &secrets.removed(comparison),
                     results: &results,
+                    is_revised,
                 });
             }
             Event::Wire {
@@ -67,25 +69,10 @@ impl Session {
         let (mut report, secrets) = (conclude(self), &context.secrets);
         judge(&mut report, secrets);
         secrets.remove_from(&mut report);
-        redact_observations(&mut report.results, secrets);
         // Only such reports are compared with others later.
         if report.runs[0].basis.is_some() || !report.gate.is_empty() {
             report.runs[0].fingerprints = secrets.fingerprints();
         }
         report
-    }
-}
-
-fn redact_observations(results: &mut [CaseResult], secrets: &Secrets) {
-    for result in results {
-        let repeats = result.repeats.iter_mut().map(|pass| &mut pass.observations);
-        for observations in repeats.chain([&mut result.observations]) {
-            if !observations.is_redacted() {
-                // What cannot be read back is dropped, since it may hold a secret.
-                let mut seen = observations.load().unwrap_or_default().to_vec();
-                secrets.remove_from(&mut seen);
-                *observations = seen.into();
-            }
-        }
     }
 }

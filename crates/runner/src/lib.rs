@@ -1,7 +1,8 @@
 //! Plans, runs and judges cases for parity. It emits events, and never prints.
 //!
 //! A [`Session`] owns the [`Server`]s of one command and ends in a report. [`Session::test`] runs
-//! specs on them; other commands talk to them through a [`Connection`].
+//! specs on them; [`Session::run_case`] runs one case at a time; [`Session::record`] is the way
+//! into the report for both.
 
 mod authorization;
 mod cases;
@@ -15,6 +16,7 @@ mod exits;
 mod files;
 mod isolation;
 mod judge;
+mod judged;
 mod ledger;
 mod link;
 mod merge;
@@ -26,6 +28,7 @@ mod port;
 mod remote;
 mod rename;
 mod repeatable;
+mod reporting;
 mod secrets;
 mod selection;
 mod server;
@@ -33,14 +36,17 @@ mod services;
 mod session;
 mod settings;
 mod share;
-mod steering;
+mod spool;
 mod suite;
+#[cfg(test)]
+mod tests;
 
 pub use authorization::{begin_login, endpoints};
-pub use cases::{Panel, Setback, Subject, Turn};
+pub use cases::{Operator, RunningServer, ServerSet, Setback, Stop, Subject, Turn};
 pub use collector::SnapshotSettings;
 pub use connection::Connection;
 pub use judge::Judge;
+pub use judged::JudgedCase;
 pub use link::Link;
 pub use mcp_parity_compare::SettingsError;
 pub use mcp_parity_process::Leftover;

@@ -8,6 +8,7 @@ use mcp_parity_model::{
 use mcp_parity_process::{Launch, LaunchError, Mark, Process, Stopped};
 use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
 use mcp_parity_rules::{Watched, Watcher};
+use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::{Place, Server, StartError};
 
@@ -47,25 +48,46 @@ impl Link {
         launch: &Launch,
         profile: &Profile,
     ) -> Result<Self, LaunchError> {
+        #[cfg(test)]
+        if let Some(memory) = &server.context.settings.in_memory {
+            let (output, input) = tokio::io::split(memory.start(server.id()));
+            return Ok(Self::over_stdio(
+                server,
+                place,
+                (input, output),
+                memory.clone(),
+                profile,
+            ));
+        }
         let (process, pipes) = Process::spawn(launch)?;
         let process = Arc::new(process);
+        let peer = ProcessPeer(Arc::clone(&process));
+        let mut link = Self::over_stdio(server, place, (pipes.stdin, pipes.stdout), peer, profile);
+        link.process = Some(process);
+        Ok(link)
+    }
+
+    fn over_stdio(
+        server: &Arc<Server>,
+        place: &Arc<Place>,
+        (stdin, stdout): (
+            impl AsyncWrite + Unpin + Send + 'static,
+            impl AsyncRead + Unpin + Send + 'static,
+        ),
+        peer: impl Peer,
+        profile: &Profile,
+    ) -> Self {
         let watcher = watcher_of(server);
-        let client = Client::over_stdio(
-            pipes.stdin,
-            pipes.stdout,
-            ProcessPeer(Arc::clone(&process)),
-            profile.clone(),
-            server.context.settings.limits,
-            observer(Arc::clone(server), Arc::clone(&watcher)),
-        );
-        Ok(Self {
-            client,
-            process: Some(process),
+        let observer = observer(Arc::clone(server), Arc::clone(&watcher));
+        let limits = server.context.settings.limits;
+        Self {
+            client: Client::over_stdio(stdin, stdout, peer, profile.clone(), limits, observer),
+            process: None,
             owns_process: true.into(),
             watcher,
             server: Arc::clone(server),
             place: Arc::clone(place),
-        })
+        }
     }
 
     pub(crate) fn over_http(

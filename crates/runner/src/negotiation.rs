@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use futures_util::future::join_all;
 use futures_util::{StreamExt, stream};
 use mcp_parity_model::{Revision, ServerStatus};
 
-use crate::{Connection, Server, StartError};
+use crate::{Connection, Protocol, Server, Session, StartError};
 
 pub(crate) const NO_SHARED_REVISION: &str =
     "The servers share no protocol revision, so each ran under its own newest.";
@@ -30,6 +31,30 @@ impl Server {
             other_revision: true,
             ..StartError::unavailable(reason)
         })
+    }
+}
+
+impl Session {
+    /// Prepares and starts all servers at once under one revision, and tells how each start went.
+    pub async fn connect_all(&self) -> Vec<Result<Connection, StartError>> {
+        let servers = self.servers.clone();
+        let prepared = join_all(servers.iter().map(|server| server.prepare())).await;
+        let field = Field {
+            servers: &servers,
+            prepared: &prepared,
+            limit: servers.len().max(1),
+        };
+        let entries = match self.settings().protocol {
+            Protocol::Only(revision) => field.at(revision, false).await,
+            _ => field.at_newest_shared().await,
+        };
+        for (server, entry) in servers.iter().zip(&entries) {
+            server.record(
+                entry.as_ref().ok().map(|open| open.revision()),
+                entry.as_ref(),
+            );
+        }
+        entries
     }
 }
 

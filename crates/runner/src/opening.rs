@@ -44,6 +44,21 @@ impl Server {
             .await
     }
 
+    /// Starts it again with a fresh process, workspace and state. A failure goes into the report.
+    pub(crate) async fn start_fresh(
+        self: &Arc<Self>,
+        revision: Revision,
+    ) -> Result<Connection, StartError> {
+        let starting = async {
+            let place = self.new_place().await?;
+            self.reconnect(&place, &self.profile(&place)?, revision)
+                .await
+        };
+        starting
+            .await
+            .inspect_err(|error| self.ledger().lose(error))
+    }
+
     /// Connects under a revision that the server has spoken before.
     pub(crate) async fn reconnect(
         self: &Arc<Self>,

@@ -84,7 +84,7 @@ impl Permission {
         self.check_for(Required::ReadOnlyAndNotOpenWorld, tool, definitions)
     }
 
-    fn check_for<'a>(
+    pub(crate) fn check_for<'a>(
         &self,
         required: Required,
         tool: &str,

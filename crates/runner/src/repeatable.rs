@@ -1,9 +1,12 @@
 //! Whether a case may be run a second time.
 
-use mcp_parity_model::{CaseResult, Observation, excerpt};
+use std::sync::Arc;
+
+use mcp_parity_model::{CaseResult, Json, Observation, Origin, excerpt};
 use mcp_parity_spec::{Action, Case, Spec, StepAction};
 
-use crate::{Recheck, Session};
+use crate::permission::Required;
+use crate::{Permission, Recheck, Restraint, Server, Settings};
 
 const READING_METHODS: [&str; 9] = [
     "ping",
@@ -19,7 +22,8 @@ const READING_METHODS: [&str; 9] = [
 
 /// Why the case may not be repeated, as the end of a sentence. `results` are of its first pass.
 pub(crate) fn obstacle(
-    session: &Session,
+    settings: &Settings,
+    servers: &[Arc<Server>],
     spec: &Spec,
     case: &Case,
     results: &[CaseResult],
@@ -27,9 +31,47 @@ pub(crate) fn obstacle(
     match case.recheck {
         Some(true) => return None,
         Some(false) => return Some(format!("`{}` has `recheck: false`", case.id)),
-        None if session.settings().recheck == Recheck::Allowed => return None,
+        // A config vouches for repeating its specs, and not for what a person types.
+        None if settings.recheck == Recheck::Allowed && case.origin == Origin::Spec => return None,
         None => {}
     }
+    let check = &|tool: &str, all: Vec<&Json>| settings.permission.check(tool, all);
+    let rule = ToolRule { servers, check };
+    let deed = first_effect(&rule, spec, case, results)?;
+    Some(match case.origin {
+        Origin::Spec => format!("`{}` {deed}; --recheck allows it", case.id),
+        _ => format!("this call or an earlier one {deed}"),
+    })
+}
+
+/// Whether the case may have changed what the servers keep.
+pub(crate) fn writes(
+    servers: &[Arc<Server>],
+    spec: &Spec,
+    case: &Case,
+    results: &[CaseResult],
+) -> bool {
+    let check = &|tool: &str, all: Vec<&Json>| {
+        Permission::default().check_for(Required::ReadOnly, tool, all)
+    };
+    first_effect(&ToolRule { servers, check }, spec, case, results).is_some()
+}
+
+/// The servers, and what tells from a tool's name and definitions whether a call is harmless.
+struct ToolRule<'a> {
+    servers: &'a [Arc<Server>],
+    check: &'a ToolCheck<'a>,
+}
+
+type ToolCheck<'a> = dyn Fn(&str, Vec<&Json>) -> Result<(), Restraint> + 'a;
+
+/// The first thing that the case does beyond reading, as the end of a sentence.
+fn first_effect(
+    rule: &ToolRule,
+    spec: &Spec,
+    case: &Case,
+    results: &[CaseResult],
+) -> Option<String> {
     let seen = results
         .iter()
         .filter_map(|one| one.observations.load().ok());
@@ -41,29 +83,28 @@ pub(crate) fn obstacle(
         &spec.after_all,
     ];
     let mut hooks = hooks.into_iter().flatten();
-    let of_hooks = hooks.find_map(|hook| of_action(session, &hook.action));
+    let of_hooks = hooks.find_map(|hook| of_action(rule, &hook.action));
     let mut steps = case.steps.iter().enumerate();
-    let deed = of_hooks.or_else(|| {
+    of_hooks.or_else(|| {
         steps.find_map(|(index, step)| {
             let taken = seen.iter().filter_map(|side| side.get(index));
-            of_step(session, &step.action, &Vec::from_iter(taken))
+            of_step(rule, &step.action, &Vec::from_iter(taken))
         })
-    })?;
-    Some(format!("`{}` {deed}; --recheck allows it", case.id))
+    })
 }
 
 /// A name in a template is known only from what was sent.
-fn of_step(session: &Session, action: &StepAction, taken: &[&Observation]) -> Option<String> {
+fn of_step(rule: &ToolRule, action: &StepAction, taken: &[&Observation]) -> Option<String> {
     let of_request = |method: &str, tool: Option<&str>| match method {
-        "tools/call" => of_call(session, tool),
+        "tools/call" => of_call(rule, tool),
         _ if READING_METHODS.contains(&method) || method.starts_with("notifications/") => None,
         _ => Some(format!("sends `{}`", excerpt(method, 80))),
     };
     match action {
         StepAction::Read { .. } | StepAction::Prompt { .. } => None,
         StepAction::Restart | StepAction::Move(_) => None,
-        StepAction::Action(action) => of_action(session, action),
-        StepAction::Call { tool, .. } if taken.is_empty() => of_call(session, tool.as_literal()),
+        StepAction::Action(action) => of_action(rule, action),
+        StepAction::Call { tool, .. } if taken.is_empty() => of_call(rule, tool.as_literal()),
         StepAction::Notify { method, .. } => of_request(method.source(), None),
         StepAction::Request { method, .. } if taken.is_empty() => of_request(method.source(), None),
         StepAction::Call { .. } | StepAction::Request { .. } => {
@@ -73,27 +114,23 @@ fn of_step(session: &Session, action: &StepAction, taken: &[&Observation]) -> Op
     }
 }
 
-fn of_action(session: &Session, action: &Action) -> Option<String> {
+fn of_action(rule: &ToolRule, action: &Action) -> Option<String> {
     match action {
-        Action::Call { tool, .. } => of_call(session, tool.as_literal()),
+        Action::Call { tool, .. } => of_call(rule, tool.as_literal()),
         _ => None,
     }
 }
 
-fn of_call(session: &Session, tool: Option<&str>) -> Option<String> {
+fn of_call(rule: &ToolRule, tool: Option<&str>) -> Option<String> {
     let Some(tool) = tool else {
         return Some("calls a tool that a template names".to_owned());
     };
-    let ledgers = Vec::from_iter(session.servers.iter().map(|server| server.ledger()));
+    let ledgers = Vec::from_iter(rule.servers.iter().map(|server| server.ledger()));
     let definitions = ledgers.iter().filter_map(|ledger| {
         let mut tools = ledger.records.last()?.tools.iter();
         tools.find(|one| one.str_at("name") == Some(tool))
     });
-    let restraint = session
-        .settings()
-        .permission
-        .check(tool, definitions)
-        .err()?;
+    let restraint = (rule.check)(tool, definitions.collect()).err()?;
     let (tool, reason) = (excerpt(tool, 128), restraint.reason());
     Some(format!("calls `{tool}`, which is {reason}"))
 }

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -195,13 +195,14 @@ impl Server {
         Ok(())
     }
 
+    pub(crate) fn fixture(&self) -> Option<PathBuf> {
+        let own = self.implementation.fixture.as_ref();
+        own.or(self.context.settings.fixture.as_ref()).cloned()
+    }
+
     /// Fresh private folders, with the fixture in the workspace and the services running.
     pub async fn new_place(&self) -> Result<Arc<Place>, StartError> {
-        let fixture = self
-            .implementation
-            .fixture
-            .clone()
-            .or_else(|| self.context.settings.fixture.clone());
+        let fixture = self.fixture();
         let unprepared = || StartError::unavailable("it has not been prepared");
         let isolation = Arc::clone(self.isolation.get().ok_or_else(unprepared)?);
         let place = in_background(move || Place::new(fixture.as_deref(), isolation)).await;

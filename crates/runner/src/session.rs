@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mcp_parity_compare::SettingsError;
 use mcp_parity_model::{Basis, Event, Report, Run};
@@ -8,7 +8,8 @@ use tokio_util::sync::CancellationToken;
 use crate::conclusion::Doubts;
 use crate::permission::LeftAlone;
 use crate::secrets::find_secrets;
-use crate::{Judge, Secrets, Server, Settings, place};
+use crate::spool::Spool;
+use crate::{Judge, JudgedCase, Secrets, Server, Settings, place};
 
 /// Hears the events of a session.
 pub type Listener = Arc<dyn Fn(Event<'_>) + Send + Sync>;
@@ -27,7 +28,10 @@ pub(crate) struct Context {
 pub struct Session {
     pub(crate) context: Arc<Context>,
     pub(crate) servers: Vec<Arc<Server>>,
-    pub(crate) judge: Judge,
+    pub(crate) judge: Mutex<Judge>,
+    /// By their positions in the report. They are put there when the session ends.
+    pub(crate) cases: Vec<Option<JudgedCase>>,
+    pub(crate) spool: Spool,
     pub(crate) doubts: Doubts,
     pub(crate) basis: Basis,
     pub(crate) report: Report,
@@ -72,11 +76,17 @@ impl Session {
         Ok(Self {
             context,
             servers,
-            judge,
+            judge: Mutex::new(judge),
+            cases: Vec::new(),
+            spool: Spool::default(),
             doubts: Doubts::default(),
             basis: Basis::default(),
             report,
         })
+    }
+
+    pub(crate) fn judge(&self) -> MutexGuard<'_, Judge> {
+        self.judge.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn servers(&self) -> &[Arc<Server>] {

@@ -72,6 +72,9 @@ pub struct Settings {
     pub wire_log: bool,
     /// A command that runs the same servers again, to which a spec and a case are added.
     pub rerun: Option<Vec<String>>,
+    /// Takes the place of every server's process.
+    #[cfg(test)]
+    pub(crate) in_memory: Option<crate::tests::server::InMemory>,
 }
 
 impl Settings {
@@ -106,6 +109,8 @@ impl Settings {
             all_specs: true,
             wire_log: false,
             rerun: None,
+            #[cfg(test)]
+            in_memory: None,
         }
     }
 

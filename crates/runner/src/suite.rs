@@ -81,7 +81,7 @@ impl Session {
                 );
             }
             self.context.emit(Event::Running { revision, cases });
-            self.round(revision, entries, limit, cases, &mut batches, &mut specs)
+            self.round(revision, entries, limit, &mut batches, &mut specs)
                 .await;
             if !self.report.complete {
                 break;
@@ -92,7 +92,6 @@ impl Session {
             .map(|batch| batch.spec.source_hash.as_str())
             .collect();
         self.report.runs[0].suite_hash = sha256(hashes.as_bytes());
-        // Only now, so that each outline takes the memory of its spec.
         let outlines = batches.into_iter().map(|batch| outline_spec(&batch));
         self.basis.specs.extend(outlines);
     }
@@ -112,7 +111,6 @@ impl Session {
         revision: Option<Revision>,
         entries: Vec<Entry>,
         limit: usize,
-        cases: Option<usize>,
         batches: &mut Vec<Arc<Batch>>,
         specs: &mut (impl Stream<Item = Spec> + Unpin),
     ) {
@@ -133,7 +131,7 @@ impl Session {
             lanes.push(lane.run(entry, limit < servers.len(), fed));
         }
         drop(finished);
-        let mut collector = Collector::new(self, revision, &halt, cases);
+        let mut collector = Collector::new(self, revision, &halt);
         let collecting = async {
             let feed = |feeds: &[mpsc::UnboundedSender<_>], batch: &Arc<Batch>| {
                 // A lane ends only when its feed does.

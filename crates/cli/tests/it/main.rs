@@ -29,6 +29,7 @@ mod jest;
 mod jest_convert;
 mod library;
 mod merge;
+mod one_verdict;
 mod overwriting;
 mod processes;
 mod recheck;

@@ -30,7 +30,9 @@ pub(crate) fn of<'a>(
     let implementations = servers.iter().map(|server| server.implementation());
     measurements.servers = implementations.map(ServerSamples::new).collect();
     let mut plan = Vec::from_iter(servers.iter().map(|_| Vec::new()));
-    let checked = session.report_mut().cases();
+    let checked = session
+        .cases()
+        .map(|case| (&case.comparison, &case.results[..]));
     let checked = HashMap::<_, _>::from_iter(checked.map(|case| (&case.0.case_id, case)));
     let cases = specs.iter().enumerate().flat_map(|(index, spec)| {
         let cases = spec.cases.iter();

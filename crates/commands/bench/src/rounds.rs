@@ -169,7 +169,7 @@ fn give_up(
     if let Setback::Failed(result) = setback
         && measurements.is_timed(task.number, slot.server)
     {
-        session.overturn(*result);
+        session.replace_result(*result);
         let reason = format!(
             "it passed at first, and failed in round {} {when}",
             slot.round + 1

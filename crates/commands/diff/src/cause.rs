@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use mcp_parity_model::{Difference, DifferenceKind, Json};
 use mcp_parity_schema::{Breach, traits};
 
-use crate::rig::Trial;
 use crate::target::Target;
+use crate::trial::Trial;
 
 /// A difference without its values: where it is, and who is on which side.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -25,7 +25,7 @@ impl Symptom {
     /// Those of the trial's last call, each once.
     pub(crate) fn all_of(trial: &Trial, targets: &[Target]) -> Vec<Self> {
         let (call, step) = (trial.last(), Some(trial.calls.len() - 1));
-        let differences = trial.case.differences.iter();
+        let differences = trial.judged.comparison.differences.iter();
         let mut failing = differences
             .filter(|one| one.fails() && one.step == step)
             .peekable();
@@ -136,7 +136,8 @@ impl Cause {
         let [shown, repeated] = [self, other].map(|cause| {
             let failing = cause
                 .trial
-                .case
+                .judged
+                .comparison
                 .differences
                 .iter()
                 .filter(|one| one.fails());

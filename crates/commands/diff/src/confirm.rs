@@ -1,9 +1,11 @@
 //! Tries each cause again with fresh processes and workspaces.
 
+use mcp_parity_runner::ServerSet;
+
 use crate::cause::{Standing, Symptom};
-use crate::rig::{Lost, Rig, Trial};
 use crate::search::Search;
 use crate::target::Call;
+use crate::trial::{Lost, Trial};
 
 /// How many fresh starts may go into finding the earlier calls that a cause needs.
 const MAX_REPLAYS: usize = 24;
@@ -11,17 +13,17 @@ const MAX_REPLAYS: usize = 24;
 impl Search<'_> {
     pub(crate) async fn confirm(&mut self) -> Result<(), Lost> {
         // Read-only calls leave nothing behind, and so can share one start.
-        let mut for_readers: Option<Rig> = None;
+        let mut for_readers: Option<ServerSet> = None;
         for index in 0..self.causes.len() {
             let call = self.causes[index].trial.last().clone();
             let writes = self.targets[call.target].writes;
-            let mut rig = match for_readers.take_if(|_| !writes) {
-                Some(rig) => rig,
-                None => self.fresh_rig().await?,
+            let servers = match for_readers.take_if(|_| !writes) {
+                Some(servers) => servers,
+                None => self.fresh_servers().await?,
             };
-            let mut trial = self.replay(&mut rig, index, &[]).await?;
+            let mut trial = self.replay(&servers, index, &[]).await?;
             if !writes {
-                for_readers = Some(rig);
+                for_readers = Some(servers);
             }
             if trial.is_none() {
                 trial = self.with_history(index).await?;
@@ -35,14 +37,14 @@ impl Search<'_> {
         Ok(())
     }
 
-    async fn fresh_rig(&self) -> Result<Rig, Lost> {
-        self.rig.as_ref().ok_or(Lost)?.fresh().await
+    async fn fresh_servers(&self) -> Result<ServerSet, Lost> {
+        self.servers.fresh().await.map_err(|_| Lost)
     }
 
     /// The cause's call after `earlier`, if it still has its symptom.
     async fn replay(
-        &mut self,
-        rig: &mut Rig,
+        &self,
+        servers: &ServerSet,
         index: usize,
         earlier: &[Call],
     ) -> Result<Option<Trial>, Lost> {
@@ -52,9 +54,7 @@ impl Search<'_> {
             .chain([cause.trial.last()])
             .cloned()
             .collect();
-        let trial = rig
-            .try_calls(calls, &self.targets, self.session.judge_mut())
-            .await?;
+        let trial = Trial::run(self.session, servers, &self.targets, calls).await?;
         Ok(Symptom::all_of(&trial, &self.targets)
             .contains(&cause.symptom)
             .then_some(trial))
@@ -75,7 +75,7 @@ impl Search<'_> {
             return Ok(None);
         }
         let Some(mut best) = self
-            .replay(&mut self.fresh_rig().await?, index, &earlier)
+            .replay(&self.fresh_servers().await?, index, &earlier)
             .await?
         else {
             return Ok(None);
@@ -94,7 +94,7 @@ impl Search<'_> {
             ]
             .concat();
             match self
-                .replay(&mut self.fresh_rig().await?, index, &fewer)
+                .replay(&self.fresh_servers().await?, index, &fewer)
                 .await?
             {
                 Some(trial) => (best, earlier) = (trial, fewer),

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use mcp_parity_model::{ExploredTool, Json, Observation, Outcome, Verdict, excerpt};
 use mcp_parity_schema::{Sighting, sightings};
 
-use crate::rig::Trial;
+use crate::trial::Trial;
 
 pub(crate) struct Evidence {
     pub(crate) tally: ExploredTool,
@@ -57,12 +57,12 @@ impl Evidence {
 
     /// `shared` are the sightings of a call that succeeded everywhere.
     pub(crate) fn add(&mut self, trial: &Trial, is_valid: bool, shared: Option<&[Sighting]>) {
-        let verdict = trial.case.verdict;
+        let verdict = trial.judged.comparison.verdict;
         self.tally.calls += 1;
         self.tally.invalid += usize::from(!is_valid);
         self.tally.diverged += usize::from(verdict.fails());
         self.hangs += usize::from(trial.had(Outcome::NoReply));
-        for (result, answer) in trial.results.iter().zip(trial.answers()) {
+        for (result, answer) in trial.judged.results.iter().zip(trial.answers()) {
             let count = self.tally.succeeded.entry(result.implementation.clone());
             *count.or_default() += usize::from(answer.outcome == Outcome::Success);
         }

@@ -8,12 +8,12 @@ mod cause;
 mod confirm;
 mod evidence;
 mod fixture;
-mod rig;
 mod save;
 mod search;
 mod surface;
 mod target;
 mod tell;
+mod trial;
 
 use std::time::{Duration, Instant};
 
@@ -57,13 +57,13 @@ pub async fn diff(mut session: Session, options: &Options) -> Report {
 /// As [`diff`], for a caller that ends the session itself.
 pub async fn explore(session: &mut Session, options: &Options) {
     let interrupt = session.interruption();
-    let Some(panel) = interrupt.run_until_cancelled(session.open_panel()).await else {
+    let Some(servers) = interrupt.run_until_cancelled(session.start_servers()).await else {
         return;
     };
-    if panel.workspaces().count() < 2 {
+    if servers.0.len() < 2 {
         return tell::too_few(session);
     }
-    let listing = surface::compare(session, &panel, &options.specs);
+    let listing = surface::compare(session, &servers, &options.specs);
     let Some(Some(surface)) = interrupt.run_until_cancelled(listing).await else {
         return;
     };
@@ -74,7 +74,7 @@ pub async fn explore(session: &mut Session, options: &Options) {
     });
     calls.into_iter().for_each(|event| session.emit(event));
     let deadline = Instant::now().checked_add(options.max_time);
-    let mut search = Search::new(session, panel, targets, surface.revision, deadline);
+    let mut search = Search::new(session, servers, targets, deadline);
     interrupt.run_until_cancelled(search.run()).await;
     tell::findings(search, options.seed);
 }

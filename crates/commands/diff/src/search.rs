@@ -3,15 +3,15 @@
 use std::collections::{BTreeSet, HashSet};
 use std::time::Instant;
 
-use mcp_parity_model::{Event, Json, Outcome, Revision};
-use mcp_parity_runner::{Panel, Session};
+use mcp_parity_model::{Json, Outcome};
+use mcp_parity_runner::{ServerSet, Session};
 use mcp_parity_schema::{Known, sightings, smaller};
 
 use crate::cause::{Cause, Standing, Symptom};
 use crate::evidence::shared_sightings;
 use crate::fixture;
-use crate::rig::{Lost, Rig, Trial};
 use crate::target::{Call, Target};
+use crate::trial::{Lost, Trial};
 
 /// The targets take turns, so that each learns from the others' answers and all share the time.
 const FIRST_TURN: usize = 4;
@@ -26,8 +26,7 @@ const MAX_CAUSES: usize = 25;
 
 pub(crate) struct Search<'a> {
     pub(crate) session: &'a mut Session,
-    /// Absent once its servers have been stopped.
-    pub(crate) rig: Option<Rig>,
+    pub(crate) servers: ServerSet,
     pub(crate) targets: Vec<Target>,
     pub(crate) causes: Vec<Cause>,
     /// Every call so far, in order.
@@ -40,18 +39,17 @@ pub(crate) struct Search<'a> {
 impl<'a> Search<'a> {
     pub(crate) fn new(
         session: &'a mut Session,
-        panel: Panel,
+        servers: ServerSet,
         targets: Vec<Target>,
-        revision: Option<Revision>,
         deadline: Option<Instant>,
     ) -> Self {
         let mut known = Known::default();
-        panel
-            .workspaces()
-            .for_each(|(_, workspace)| fixture::learn(workspace, &mut known));
+        for server in &servers.0 {
+            fixture::learn(server.workspace(), &mut known);
+        }
         Self {
             session,
-            rig: Some(Rig::new(panel, revision)),
+            servers,
             targets,
             causes: Vec::new(),
             history: Vec::new(),
@@ -63,11 +61,9 @@ impl<'a> Search<'a> {
 
     pub(crate) async fn run(&mut self) {
         if self.generate().await.is_err() || self.confirm().await.is_err() {
-            self.session.report_mut().complete = false;
+            self.session.mark_incomplete();
         }
-        if let Some(rig) = self.rig.take() {
-            rig.stop().await;
-        }
+        std::mem::take(&mut self.servers).stop().await;
     }
 
     pub(crate) fn is_late(&self) -> bool {
@@ -120,9 +116,8 @@ impl<'a> Search<'a> {
             self.learn(&trial);
             self.account_for(trial).await?;
         }
-        let rig = self.rig.as_ref().ok_or(Lost)?;
         // Looking at the files around each call is slow, and a read-only tool changes none.
-        if !calls.is_empty() && !self.targets[target].watched && rig.tidy().await {
+        if !calls.is_empty() && !self.targets[target].watched && self.servers.tidy().await {
             self.targets[target].watched = true;
             for call in calls {
                 let trial = self.try_call(call).await?;
@@ -148,27 +143,8 @@ impl<'a> Search<'a> {
     }
 
     async fn try_call(&mut self, call: Call) -> Result<Trial, Lost> {
-        let target = &self.targets[call.target];
-        for implementation in &target.among {
-            let case_id = &target.title;
-            self.session.emit(Event::CaseStarted {
-                implementation,
-                case_id,
-            });
-        }
         self.history.push(call.clone());
-        let rig = self.rig.as_mut().ok_or(Lost)?;
-        let trial = rig
-            .try_calls(vec![call], &self.targets, self.session.judge_mut())
-            .await?;
-        for implementation in &target.among {
-            let failed = false;
-            self.session.emit(Event::CaseFinished {
-                implementation,
-                failed,
-            });
-        }
-        Ok(trial)
+        Trial::run(self.session, &self.servers, &self.targets, vec![call]).await
     }
 
     fn learn(&mut self, trial: &Trial) {

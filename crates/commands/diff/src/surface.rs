@@ -4,11 +4,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use mcp_parity_compare::{Listed, missing_descriptions};
+use mcp_parity_compare::Listed;
 use mcp_parity_model::mcp::METHOD_NOT_FOUND;
-use mcp_parity_model::{CompareSettings, Json, Object, Revision, excerpt};
+use mcp_parity_model::{Json, Object, Revision, excerpt};
 use mcp_parity_protocol::{List, Listing};
-use mcp_parity_runner::{Connection, Panel, Session};
+use mcp_parity_runner::{Connection, ServerSet, Session};
 use mcp_parity_spec::Spec;
 
 use crate::categories::leave_out_unexpected;
@@ -65,16 +65,17 @@ fn noun(list: List) -> &'static str {
 /// Adds the differences to the report. None if a server was lost.
 pub(crate) async fn compare(
     session: &mut Session,
-    panel: &Panel,
+    running: &ServerSet,
     specs: &[Spec],
 ) -> Option<Surface> {
-    let connections = panel.connections().await.ok()?;
-    let ids = panel.workspaces().map(|(id, _)| id);
+    let mut connections = Vec::new();
+    for server in &running.0 {
+        connections.push(server.connection().await.ok()?);
+    }
+    let ids = running.0.iter().map(|one| one.server().id());
     let servers: Vec<(&str, &Connection)> =
         ids.zip(connections.iter().map(AsRef::as_ref)).collect();
-    let revision = Some(connections[0].revision());
-    let revision =
-        revision.filter(|first| connections.iter().all(|open| open.revision() == *first));
+    let revision = running.revision();
     let mut offers = Vec::new();
     for &list in List::ALL {
         offers.extend(listed(session, list, &servers).await);
@@ -98,7 +99,7 @@ pub(crate) async fn compare(
             Listed::new(id, own.map(|(_, definition)| definition)).under(Some(open.revision()))
         });
         let lists: Vec<_> = lists.collect();
-        match (session.judge_mut()).compare_tool(&title, &lists, &CompareSettings::default()) {
+        match session.compare_listed(&title, &lists) {
             Ok(differences) => all.extend(differences.into_iter().map(|mut difference| {
                 let is_presence = difference.path == "$";
                 for message in difference.message.iter_mut().filter(|_| is_presence) {
@@ -110,9 +111,7 @@ pub(crate) async fn compare(
             Err(cause) => session.check_nothing(format!("{title} could not be compared: {cause}")),
         }
     }
-    let report = session.report_mut();
-    report.notices.extend(missing_descriptions(&all));
-    report.surface.extend(all);
+    session.add_surface(all);
     Some(Surface { revision, offers })
 }
 

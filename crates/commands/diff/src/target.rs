@@ -1,11 +1,10 @@
 //! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
 
-use mcp_parity_model::{Comparison, ExploredTool, GENERATED, Json, Object, excerpt};
+use mcp_parity_model::{ExploredTool, GENERATED, Json, Object, Origin, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::Session;
-use mcp_parity_schema::Schema;
-use mcp_parity_schema::{Breach, Plan, UNKNOWN_ARGUMENT, WORKSPACE};
-use mcp_parity_spec::{Input, Scope, Spec, StepAction};
+use mcp_parity_schema::{Breach, Plan, Schema, UNKNOWN_ARGUMENT, WORKSPACE};
+use mcp_parity_spec::{Case, Expect, Input, JsonTemplate, Scope, Spec, Step, StepAction, Template};
 
 use crate::Options;
 use crate::evidence::Evidence;
@@ -181,7 +180,17 @@ impl Target {
         self.list == List::Tools || values.all(|value| value.as_str().is_some())
     }
 
-    pub(crate) fn request(&self, input: &Json) -> (&'static str, Json) {
+    pub(crate) fn step(&self, input: &Json) -> Step {
+        let (method, params) = self.request(input);
+        let mut step = Step::new(StepAction::Request {
+            method: Template::literal(method),
+            params: Some(JsonTemplate::with_workspace(&params)),
+        });
+        (step.name, step.expect) = (Some(format!("call {}", self.title)), Expect::any());
+        step
+    }
+
+    fn request(&self, input: &Json) -> (&'static str, Json) {
         let named = || {
             Json::object([
                 ("name", self.key.as_str().into()),
@@ -206,18 +215,26 @@ impl Target {
     }
 
     /// `shown` is the input as the name is to have it.
-    pub(crate) fn case(&self, input: &Json, shown: &Json) -> Comparison {
-        let name = format!(
+    pub(crate) fn case_name(&self, input: &Json, shown: &Json) -> String {
+        format!(
             "{}: {}",
             self.class(input),
             excerpt(&shown.to_string(), NAME_CHARS)
-        );
-        let category = match self.list {
+        )
+    }
+
+    /// The case whose last call has this input. It has no steps yet.
+    pub(crate) fn case(&self, input: &Json) -> (Spec, Case) {
+        let mut spec = Spec::new(&self.title);
+        spec.category = match self.list {
             List::Tools => "tools",
             List::Prompts => "prompts",
             _ => "resources",
-        };
-        Comparison::new(category, &self.title, &name)
+        }
+        .to_owned();
+        let mut case = Case::new(&self.title, &self.case_name(input, input));
+        case.origin = Origin::Generated;
+        (spec, case)
     }
 }
 

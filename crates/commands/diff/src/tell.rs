@@ -2,15 +2,13 @@
 
 use std::collections::HashSet;
 
-use mcp_parity_model::{
-    Difference, DifferenceKind, Exploration, GENERATED, ServerStatus, Verdict, first_few,
-};
+use mcp_parity_model::{DifferenceKind, Exploration, GENERATED, ServerStatus, Verdict, first_few};
 use mcp_parity_runner::Session;
 
 use crate::cause::{Cause, Standing, any_position, fold_across_tools};
-use crate::rig::Trial;
 use crate::search::Search;
 use crate::target::{MAX_HANGS, Target};
+use crate::trial::Trial;
 
 const MAX_NAMED: usize = 8;
 
@@ -18,7 +16,11 @@ pub(crate) fn too_few(session: &mut Session) {
     // A server that failed to start has a graver exit code, which this one would outrank.
     let is_fine = |status| matches!(status, ServerStatus::Ready | ServerStatus::Skipped);
     let notice = "Nothing was compared: fewer than two servers are ready.";
-    match session.server_statuses().into_iter().all(is_fine) {
+    match session
+        .server_records()
+        .iter()
+        .all(|one| is_fine(one.status))
+    {
         true => session.check_nothing(notice),
         false => session.notify(notice),
     }
@@ -40,7 +42,7 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
         let verdict = match cause.standing {
             Standing::Vanished if cause.symptom.is_of_values() => Verdict::Inconclusive,
             Standing::Vanished => Verdict::Unstable,
-            _ => cause.trial.case.verdict,
+            _ => cause.trial.judged.comparison.verdict,
         };
         let own = cause.trial.last().target;
         for target in cause.targets.iter().chain([&own]) {
@@ -48,11 +50,11 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
                 verdicts[*target] = Some(verdict);
             }
         }
-        cause.trial.case.note = Some(summary(&cause, &targets));
-        cause.trial.case.verdict = verdict;
+        cause.trial.judged.comparison.note = Some(summary(&cause, &targets));
+        cause.trial.judged.comparison.verdict = verdict;
         if !verdict.fails() {
             // Both answers stay in the results.
-            cause.trial.case.differences.clear();
+            cause.trial.judged.comparison.differences.clear();
         }
         let absorbed = cause.absorbed.iter().map(|other| &targets[*other]);
         keep(
@@ -77,16 +79,7 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
     if ran_out_of_time {
         session.notify("--max-time ran out before every tool had had its calls.");
     }
-    let is_telling = exploration
-        .tools
-        .iter()
-        .any(|tool| tool.verdict != Verdict::Inconclusive);
-    let report = session.report_mut();
-    report.exploration = Some(exploration);
-    if !is_telling && report.complete && !report.surface.iter().any(Difference::fails) {
-        session
-            .check_nothing("The lists agree, but no call showed whether the servers behave alike.");
-    }
+    session.add_exploration(exploration);
 }
 
 fn summary(cause: &Cause, targets: &[Target]) -> String {
@@ -120,10 +113,13 @@ fn keep_sample(session: &mut Session, target: &mut Target) -> Verdict {
         return Verdict::Inconclusive;
     };
     if doubt.is_some() {
-        sample.case.verdict = Verdict::Inconclusive;
+        sample.judged.comparison.verdict = Verdict::Inconclusive;
     }
-    let (verdict, calls) = (sample.case.verdict, target.evidence.tally.calls);
-    sample.case.note =
+    let (verdict, calls) = (
+        sample.judged.comparison.verdict,
+        target.evidence.tally.calls,
+    );
+    sample.judged.comparison.note =
         doubt.or((calls > 1).then(|| format!("One of {calls} calls, of which none diverged.")));
     keep(session, sample, target, &[]);
     verdict
@@ -132,29 +128,24 @@ fn keep_sample(session: &mut Session, target: &mut Target) -> Verdict {
 /// The suggested `accept` entries cover the `absorbed` targets too.
 fn keep(session: &mut Session, trial: Trial, target: &Target, absorbed: &[&Target]) {
     let input = trial.last().input.clone();
-    let Trial {
-        mut case,
-        mut results,
-        ..
-    } = trial;
+    let mut judged = trial.judged;
     // The report keeps the names of cases as they are, and these are made from a server's texts.
-    let mut shown = input.clone();
+    let (mut tool, mut shown) = (target.title.clone(), input.clone());
+    session.redact(&mut tool);
     session.redact(&mut shown);
-    case.test_case = target.case(&input, &shown).test_case;
-    session.redact(&mut case.tool_name);
-    let (name, mut count) = (case.test_case.clone(), 1);
-    let taken = &session.report_mut().comparisons;
-    while taken
-        .iter()
-        .any(|other| (&other.tool_name, &other.test_case) == (&case.tool_name, &case.test_case))
-    {
+    let plain = target.case_name(&input, &shown);
+    let is_taken = |name: &String| {
+        session
+            .cases()
+            .any(|other| other.comparison.case_id == format!("{tool}/{name}"))
+    };
+    let (mut name, mut count) = (plain.clone(), 1);
+    while is_taken(&name) {
         count += 1;
-        case.test_case = format!("{name} ({count})");
+        name = format!("{plain} ({count})");
     }
-    case.case_id = format!("{}/{}", case.tool_name, case.test_case);
-    results
-        .iter_mut()
-        .for_each(|result| result.tool_name.clone_from(&case.tool_name));
+    judged.rename(&tool, &name);
+    let case = &mut judged.comparison;
     // An entry for this very input would leave all others of the same cause.
     let patterns = [&target].into_iter().chain(absorbed).map(|one| {
         let class = match one.breach(&input) {
@@ -191,5 +182,5 @@ fn keep(session: &mut Session, trial: Trial, target: &Target, absorbed: &[&Targe
             }
         }
     }
-    session.keep_case(case, results);
+    session.record(judged);
 }

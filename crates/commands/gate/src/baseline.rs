@@ -29,7 +29,7 @@ pub async fn take_inventories(session: &mut Session) {
         };
         if let Some(inventory) = session.until_interrupted(listing).await {
             let assessment = Assessment::new(server.id(), inventory);
-            session.report_mut().gate.push(assessment);
+            session.add_assessment(assessment);
         }
     }
 }

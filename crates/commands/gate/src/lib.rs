@@ -69,7 +69,9 @@ pub async fn examine(session: &mut Session, options: Options<'_>) {
         let cases = options.specs.iter().map(|spec| spec.cases.len()).sum();
         session.test(stream::iter(options.specs), Some(cases)).await;
     }
-    session.report_mut().gate.extend(assessments);
+    for assessment in assessments {
+        session.add_assessment(assessment);
+    }
 }
 
 /// The ids of the gate's own rules, which an `accept` entry may name.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use mcp_parity_model::{Json, Revision, Texts};
-use mcp_parity_runner::{Judge, Session};
+use mcp_parity_runner::Session;
 use mcp_parity_scaffold::record::without_secrets;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -36,7 +36,6 @@ pub(crate) struct App {
     pub(crate) seats: RefCell<Vec<Rc<Seat>>>,
     /// Grows whenever a server's lists may have changed.
     pub(crate) catalog_version: Cell<u64>,
-    pub(crate) judge: RefCell<Judge>,
     pub(crate) desk: Arc<Desk>,
     pub(crate) log: Arc<Log>,
     pub(crate) calls: Calls,
@@ -53,13 +52,11 @@ pub(crate) struct Seen {
 
 impl App {
     pub(crate) fn new(options: Options, guard: Guard) -> io::Result<Self> {
-        let judge = Judge::new(&options.settings.compare, &options.settings.accept);
         Ok(Self {
             guard,
             project: Project::of(&options.config)?,
             seats: RefCell::default(),
             catalog_version: Cell::default(),
-            judge: RefCell::new(judge.map_err(io::Error::other)?),
             desk: Arc::default(),
             log: Arc::default(),
             calls: Calls::default(),

@@ -5,10 +5,11 @@ use std::collections::{HashMap, VecDeque};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use futures_util::future::join_all;
-use mcp_parity_model::{CaseResult, Comparison, Json, Observation, Status, StepSummary};
+use futures_util::future::LocalBoxFuture;
+use mcp_parity_model::{CaseResult, Comparison, Json, Observation, Origin, Status};
 use mcp_parity_report::case_view;
-use mcp_parity_runner::{Connection, Permission};
+use mcp_parity_runner::{JudgedCase, Operator, Permission, RunningServer, ServerSet, Stop};
+use mcp_parity_spec::{Case, Expect, JsonTemplate, Spec, Step, StepAction, Template};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::task::spawn_local;
@@ -109,15 +110,42 @@ impl Call {
         }
     }
 
-    fn is_read_only(&self, seats: &[Rc<Seat>]) -> bool {
+    fn case(&self) -> Case {
+        let (method, key) = self.method();
+        let meta = Json::object([("progressToken", self.id.as_str().into())]);
+        let params = Json::object([(key, self.name.as_str().into()), ("_meta", meta)]);
+        let mut step = Step::new(StepAction::Request {
+            method: Template::literal(method),
+            params: Some(JsonTemplate::with_workspace(&params)),
+        });
+        step.exact_arguments = self.arguments.as_deref().map(Template::with_workspace);
+        step.expect = Expect::any();
+        let mut case = Case::new(&self.name, "call");
+        (case.origin, case.steps) = (Origin::Manual, vec![step]);
         // Text that is not JSON could close the arguments and name another tool.
-        let is_json = (self.arguments.iter()).all(|text| Json::parse(text).is_ok());
+        case.recheck = (!self.is_json()).then_some(false);
+        case
+    }
+
+    /// The server to send it to, or why the seat is left out.
+    fn server_of(&self, seat: &Seat) -> Result<Rc<RunningServer>, String> {
+        seat.ready()?;
+        let is_listed = self.kind != Kind::Tool || self.kind.definition(seat, &self.name).is_some();
+        let server = seat.running.get().filter(|_| is_listed).cloned();
+        server.ok_or_else(|| "the server does not list this tool".to_owned())
+    }
+
+    fn is_json(&self) -> bool {
+        (self.arguments.iter()).all(|text| Json::parse(text).is_ok())
+    }
+
+    fn is_read_only(&self, seats: &[Rc<Seat>]) -> bool {
         let listed = seats
             .iter()
             .filter_map(|seat| Kind::Tool.definition(seat, &self.name));
         let listed = Vec::from_iter(listed);
         let is_harmless = || Permission::default().check(&self.name, &listed).is_ok();
-        is_json && (self.kind != Kind::Tool || is_harmless())
+        self.is_json() && (self.kind != Kind::Tool || is_harmless())
     }
 }
 
@@ -147,94 +175,101 @@ async fn ask_all(
 ) -> Result<Value, Refusal> {
     let calls = &app.calls;
     calls.begun.update(|count| count + 1);
-    let (number, began_alone) = (calls.begun.get(), calls.running.borrow().len() == 1);
-    let mut case = Comparison::new("general", &call.name, "call");
-    case.steps.push(StepSummary::default());
-    let asking = seats.iter().map(|seat| ask(seat, &call, &case, cancelled));
-    let (mut results, mut parts): (Vec<_>, Vec<_>) = join_all(asking).await.into_iter().unzip();
-    calls.running.borrow_mut().remove(&call.id);
-
-    if !began_alone || calls.begun.get() != number {
-        for part in parts.iter_mut().flatten() {
-            if !std::mem::take(&mut part.seen.files).is_empty() {
-                let note = "Files changed while another call ran, so they were not compared.";
-                case.note = Some(note.to_owned());
-            }
+    let person = Person {
+        call: &call.id,
+        seats,
+        cancelled,
+        calls,
+        alone_as: (calls.running.borrow().len() == 1).then(|| calls.begun.get()),
+    };
+    let (mut servers, mut left_out) = (ServerSet::default(), Vec::new());
+    for seat in seats {
+        match call.server_of(seat) {
+            Ok(server) => servers.0.push(server),
+            Err(reason) => left_out.push((seat.id(), reason)),
         }
+        seat.attendant.begin(&call.id);
     }
-    let fill = |results: &mut [CaseResult], parts: &[Option<Part>]| {
-        for (result, part) in results.iter_mut().zip(parts) {
-            result.observations = Vec::from_iter(part.iter().map(|part| part.seen.clone())).into();
-        }
-    };
-    fill(&mut results, &parts);
-    app.judge.borrow_mut().compare_case(&mut case, &results)?;
-    let redacted = |part: Part| Part {
-        seen: app.redacted(part.seen),
-        ..part
-    };
-    let parts = Vec::from_iter(parts.into_iter().map(|part| part.map(redacted)));
-    fill(&mut results, &parts);
-    let parts = parts.into_iter().flatten().collect();
+    let (spec, case) = (Spec::new(&call.name), call.case());
+    let judged = (seats[0].session)
+        .run_case(&servers, &spec, &case, Some(&person))
+        .await;
+    calls.running.borrow_mut().remove(&call.id);
+    let mut responses = HashMap::<_, _>::from_iter(
+        seats
+            .iter()
+            .map(|seat| (seat.id(), seat.attendant.end(&call.id))),
+    );
+
+    let JudgedCase {
+        comparison,
+        mut results,
+        ..
+    } = judged?;
+    let mut parts = Vec::new();
+    for result in &mut results {
+        let seen = app.redacted(result.observations.load()?.to_vec());
+        let server = &*result.implementation;
+        parts.extend(seen.first().map(|seen| Part {
+            server: server.to_owned(),
+            seen: seen.clone(),
+            responses: responses.remove(server).unwrap_or_default(),
+        }));
+        (result.observations, result.repeats, result.wire) = (seen.into(), Vec::new(), Vec::new());
+    }
+    for (server, reason) in left_out {
+        let result = results.push_mut(CaseResult::new("", server, &comparison, Status::Skipped));
+        result.error = Some(reason);
+    }
+    results.sort_by_key(|result| {
+        seats
+            .iter()
+            .position(|seat| seat.id() == result.implementation)
+    });
     let made = Made { call, parts };
-    let view = view(app, &made, &app.redacted(case), &results);
+    let view = view(
+        app,
+        &made,
+        &app.redacted(comparison),
+        &app.redacted(results),
+    );
     calls.keep(made);
     view
 }
 
-async fn ask(
-    seat: &Seat,
-    call: &Call,
-    case: &Comparison,
-    cancelled: &CancellationToken,
-) -> (CaseResult, Option<Part>) {
-    let left_out = |reason: &str| {
-        let mut result = CaseResult::new("", seat.id(), case, Status::Skipped);
-        result.error = Some(reason.to_owned());
-        (result, None)
-    };
-    let connection = match seat.ready() {
-        Ok(connection) => connection,
-        Err(reason) => return left_out(&reason),
-    };
-    if call.kind == Kind::Tool && call.kind.definition(seat, &call.name).is_none() {
-        return left_out("the server does not list this tool");
-    }
-    let mut result = CaseResult::new("", seat.id(), case, Status::Passed);
-    let is_withdrawn = Cell::new(false);
-    let stop = async {
-        tokio::select! {
-            reason = deadline(seat) => return reason,
-            () = cancelled.cancelled() => is_withdrawn.set(true),
-            () = seat.ended.cancelled() => is_withdrawn.set(true),
-        }
-        String::new()
-    };
-    seat.attendant.begin(&call.id);
-    let (seen, duration) = connection.observe(request(&connection, call), stop).await;
-    let responses = seat.attendant.end(&call.id);
-    if is_withdrawn.get() {
-        return left_out("the call was cancelled");
-    }
-    result.revision = Some(connection.revision());
-    result.duration = duration.as_secs_f64() * 1000.0;
-    let part = Part {
-        server: seat.id().to_owned(),
-        seen,
-        responses,
-    };
-    (result, Some(part))
+/// The person at the page, during one call.
+struct Person<'a> {
+    call: &'a str,
+    seats: &'a [Rc<Seat>],
+    cancelled: &'a CancellationToken,
+    calls: &'a Calls,
+    /// The call's number, if no other was running when it began.
+    alone_as: Option<u64>,
 }
 
-fn request(connection: &Connection, call: &Call) -> mcp_parity_protocol::Request {
-    let (method, key) = call.method();
-    let meta = Json::object([("progressToken", call.id.as_str().into())]);
-    let params = Json::object([(key, call.name.as_str().into()), ("_meta", meta)]);
-    let mut request = connection.new_request(method, Some(params));
-    request.exact_arguments.clone_from(&call.arguments);
-    request.log_level = connection.declares("logging").then_some("debug");
-    request.timeout = Duration::MAX;
-    request
+impl Operator for Person<'_> {
+    fn stop<'a>(&'a self, server: &'a str) -> LocalBoxFuture<'a, Stop> {
+        Box::pin(async move {
+            let Some(seat) = self.seats.iter().find(|seat| seat.id() == server) else {
+                return Stop::Cancelled;
+            };
+            tokio::select! {
+                words = deadline(seat) => Stop::TimedOut(words),
+                () = self.cancelled.cancelled() => Stop::Cancelled,
+                () = seat.ended.cancelled() => Stop::Cancelled,
+            }
+        })
+    }
+
+    fn overlapped(&self) -> bool {
+        self.alone_as != Some(self.calls.begun.get())
+    }
+
+    fn was_asked(&self) -> bool {
+        self.seats
+            .iter()
+            .any(|seat| seat.attendant.has_answered(self.call))
+    }
 }
 
 /// The run's timeout, with the clock stopped while the server waits for the person.

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use mcp_parity_compare::Listed;
-use mcp_parity_model::{CompareSettings, Comparison, Json, excerpt};
+use mcp_parity_model::{Comparison, Json, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_report::case_view;
 use mcp_parity_schema::Schema;
@@ -116,8 +116,11 @@ pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions
             let revision = seat.ready().ok().map(|open| open.revision());
             Listed::new(seat.id(), Some(definition)).under(revision)
         });
-        let (listed, as_configured) = (Vec::from_iter(listed), CompareSettings::default());
-        case.differences = (app.judge.borrow_mut()).compare_tool(&name, &listed, &as_configured)?;
+        if let Some((seat, _)) = found.first() {
+            case.differences = seat
+                .session
+                .compare_listed(&name, &Vec::from_iter(listed))?;
+        }
     }
     let definitions = found.into_iter().map(|(seat, found)| (seat.id(), found));
     Ok(Definitions {

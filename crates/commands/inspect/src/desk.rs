@@ -172,6 +172,12 @@ impl Attendant {
         visits.insert(self.server.clone(), Visit::default());
     }
 
+    pub(crate) fn has_answered(&self, call: &str) -> bool {
+        let papers = self.desk.papers();
+        let visit = papers.calls.get(call).and_then(|all| all.get(&self.server));
+        visit.is_some_and(|visit| !visit.answers.is_empty())
+    }
+
     /// Gives what the person answered during the call.
     pub(crate) fn end(&self, call: &str) -> Vec<Response> {
         let mut papers = self.desk.papers();

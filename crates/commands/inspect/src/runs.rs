@@ -182,6 +182,7 @@ fn listener(progress: &Arc<Mutex<Progress>>) -> Listener {
             Event::CaseJudged {
                 comparison,
                 results,
+                is_revised: false,
             } => {
                 let has_failed = results.iter().any(|result| result.status.fails());
                 progress.failed += usize::from(has_failed || comparison.verdict.fails());

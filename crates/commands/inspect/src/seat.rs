@@ -1,6 +1,6 @@
 //! A server that the inspector keeps open, from its start to its restart.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use mcp_parity_model::{Json, Revision, ServerStatus, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::{
-    Connection, Protocol, Session, Settings, SettingsError, StartError, shown_target,
+    Connection, Protocol, RunningServer, Session, Settings, SettingsError, StartError, shown_target,
 };
 use mcp_parity_spec::Implementation;
 use serde::Deserialize;
@@ -33,7 +33,9 @@ pub(crate) struct Seat {
     /// Cancelled when the seat is replaced or removed.
     pub(crate) ended: CancellationToken,
     /// Absent while it starts.
-    started: RefCell<Option<Result<Rc<Connection>, StartError>>>,
+    started: RefCell<Option<Result<Arc<Connection>, StartError>>>,
+    /// Set once it has started.
+    pub(crate) running: OnceCell<Rc<RunningServer>>,
     /// In the order of `List::ALL`.
     lists: RefCell<Vec<Arc<[Json]>>>,
     /// What does not change once it has started, ready for the page.
@@ -150,6 +152,7 @@ impl Seat {
             session: Rc::clone(session),
             ended: CancellationToken::new(),
             started: RefCell::default(),
+            running: OnceCell::new(),
             lists: RefCell::new(lists.unwrap_or_default()),
             facts: RefCell::new(facts),
             notice: RefCell::default(),
@@ -161,18 +164,18 @@ impl Seat {
     }
 
     /// Also one whose server has died.
-    fn connection(&self) -> Option<Rc<Connection>> {
+    fn connection(&self) -> Option<Arc<Connection>> {
         self.started.borrow().as_ref()?.as_ref().ok().cloned()
     }
 
     /// The connection, or why there is none to use.
-    pub(crate) fn ready(&self) -> Result<Rc<Connection>, String> {
+    pub(crate) fn ready(&self) -> Result<Arc<Connection>, String> {
         match &*self.started.borrow() {
             None => Err("the server is starting".to_owned()),
             Some(Err(error)) => Err(self.shown(error.to_string())),
             Some(Ok(open)) => match open.client().closed() {
                 Some(end) => Err(self.shown(end.to_string())),
-                None => Ok(Rc::clone(open)),
+                None => Ok(Arc::clone(open)),
             },
         }
     }
@@ -218,7 +221,7 @@ impl Seat {
     /// Takes over a start, and keeps the lists current.
     async fn keep(&self, app: &App, entry: Result<Connection, StartError>) {
         let connection = match entry {
-            Ok(connection) => Rc::new(connection),
+            Ok(connection) => Arc::new(connection),
             Err(error) => {
                 self.started.replace(Some(Err(error)));
                 self.lists.take();
@@ -232,7 +235,9 @@ impl Seat {
         let mut lists = vec![Arc::default(); List::ALL.len()];
         lists[0] = connection.tools();
         self.lists.replace(lists);
-        self.started.replace(Some(Ok(Rc::clone(&connection))));
+        let running = RunningServer::held(Arc::clone(&connection));
+        self.running.get_or_init(|| Rc::new(running));
+        self.started.replace(Some(Ok(Arc::clone(&connection))));
         app.touch_catalog();
         let mut wanted = &List::ALL[1..];
         loop {

@@ -6,7 +6,7 @@ use std::time::Instant;
 use mcp_parity_model::mcp::METHOD_NOT_FOUND;
 use mcp_parity_model::{Json, Limits, Outcome, ServerRecord};
 
-use crate::pipeline::{Pipeline, request};
+use crate::driver::{Driver, request};
 use crate::suite::Kind;
 
 #[derive(Debug, Default)]
@@ -15,14 +15,14 @@ pub(crate) struct Catalog([Vec<Json>; 3]);
 impl Catalog {
     /// Asks for all three lists, declared or not. The error may hold secrets.
     pub(crate) async fn fetch(
-        pipeline: &mut Pipeline,
+        driver: &mut Driver<'_>,
         server: &ServerRecord,
     ) -> Option<Result<Self, String>> {
         let mut catalog = Self::default();
         for kind in Kind::ALL {
             let capabilities = server.capabilities.as_ref();
             let declared = capabilities.is_some_and(|all| all.get(kind.plural()).is_some());
-            match list(pipeline, kind, declared).await? {
+            match list(driver, kind, declared).await? {
                 Ok(items) => catalog.0[kind as usize] = items,
                 Err(why) => return Some(Err(format!("{}/list: {why}", kind.plural()))),
             }
@@ -55,7 +55,7 @@ impl Catalog {
 }
 
 async fn list(
-    pipeline: &mut Pipeline,
+    driver: &mut Driver<'_>,
     kind: Kind,
     declared: bool,
 ) -> Option<Result<Vec<Json>, String>> {
@@ -63,7 +63,7 @@ async fn list(
     let began = Instant::now();
     let (mut items, mut cursors, mut params, mut bytes) = (Vec::new(), HashSet::new(), None, 0);
     loop {
-        let played = pipeline.ask(&method, request(&method, params)).await?;
+        let played = driver.ask(&method, request(&method, params)).await?;
         let refusal = played
             .noted
             .as_ref()

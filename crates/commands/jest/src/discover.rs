@@ -4,11 +4,11 @@ use mcp_parity_model::{Json, Object, Transport};
 use mcp_parity_runner::{Permission, Session};
 use mcp_parity_schema::example_arguments;
 
+use crate::Suite;
 use crate::catalog::Catalog;
+use crate::driver::Driver;
 use crate::javascript::number;
-use crate::pipeline::Pipeline;
 use crate::suite::{Kind, Server};
-use crate::{Suite, Tap};
 
 /// A greater `maxLength` gets no test.
 const MAX_FILLER: i64 = 65_536;
@@ -38,25 +38,24 @@ pub struct Discovery {
 /// `None` after an interrupt.
 pub async fn discover(
     session: &mut Session,
-    tap: Tap,
     suite: &Suite,
     depth: Depth,
 ) -> Option<Result<Discovery, String>> {
-    let script = async |pipeline: &mut Pipeline| {
-        let server = match pipeline.server().await? {
+    let script = async |driver: &mut Driver| {
+        let server = match driver.server() {
             Ok(server) => server,
             Err(why) => return Some(Err(format!("Failed to connect to server: {why}"))),
         };
-        Some(match Catalog::fetch(pipeline, &server).await? {
+        Some(match Catalog::fetch(driver, &server).await? {
             Ok(catalog) => Ok(discovery(suite, &catalog, depth)),
             Err(why) => {
-                let told = pipeline.settle("capability", "Capability Discovery", Err(why));
+                let told = driver.settle("capability", "Capability Discovery", Err(why));
                 let why = told.await?.error.unwrap_or_default();
                 Err(format!("Failed to get capabilities: {why}"))
             }
         })
     };
-    Pipeline::drive(session, tap, script).await
+    Driver::drive(session, script).await
 }
 
 fn discovery(suite: &Suite, catalog: &Catalog, depth: Depth) -> Discovery {

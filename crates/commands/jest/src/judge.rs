@@ -1,7 +1,5 @@
 //! The verdict on one answer.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
 use mcp_parity_model::{Json, Observation, Outcome, excerpt};
 
 use crate::expression::{Reading, read};
@@ -11,12 +9,12 @@ use crate::suite::{Kind, Test};
 
 const SHOWN_CHARS: usize = 600;
 
-pub(crate) struct Judge {
-    pub(crate) test: Test,
+pub(crate) struct Judge<'a> {
+    pub(crate) test: &'a Test,
     /// The tool, URI or prompt that is asked for.
     pub(crate) subject: String,
     pub(crate) output_schema: Option<Json>,
-    pub(crate) snapshots: Arc<Mutex<Snapshots>>,
+    pub(crate) snapshots: &'a mut Snapshots,
     pub(crate) update_snapshots: bool,
 }
 
@@ -80,8 +78,8 @@ pub(crate) fn verbs(kind: Kind) -> (&'static str, &'static str) {
     }
 }
 
-impl Judge {
-    pub(crate) fn verdict(&self, observation: &Observation) -> Verdict {
+impl Judge<'_> {
+    pub(crate) fn verdict(&mut self, observation: &Observation) -> Verdict {
         let parsed = sdk::parsed(self.test.kind, observation).and_then(|result| {
             let mut schemas = self.output_schema.iter();
             schemas.try_for_each(|schema| sdk::check_output(&result, schema))?;
@@ -115,8 +113,8 @@ impl Judge {
         verdict
     }
 
-    fn of_result(&self, result: &Json, is_error: bool) -> Verdict {
-        let test = &self.test;
+    fn of_result(&mut self, result: &Json, is_error: bool) -> Verdict {
+        let test = self.test;
         let done = format!("{} {}", test.kind.title(), verbs(test.kind).1);
         let succeeded = format!("{done} successfully");
         let mut verdict = match (&test.snapshot, &test.expect) {
@@ -140,18 +138,16 @@ impl Judge {
         verdict
     }
 
-    fn of_snapshot(&self, result: &Json) -> Verdict {
-        let test = &self.test;
+    fn of_snapshot(&mut self, result: &Json) -> Verdict {
+        let test = self.test;
         let wanted = test.snapshot.clone().unwrap_or_default();
         let name = match test.kind {
             Kind::Resource => wanted.name(test.kind, &self.subject),
             _ => wanted.name(test.kind, &test.key),
         };
-        let mut snapshots = self
+        let checked = self
             .snapshots
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let checked = snapshots.check(&name, &wanted, result, self.update_snapshots);
+            .check(&name, &wanted, result, self.update_snapshots);
         let matches = "Snapshot matches expected output";
         let mut verdict = Verdict::new(checked.map(|()| matches.to_owned()));
         let expect = test.expect.as_ref();

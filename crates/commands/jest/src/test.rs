@@ -1,24 +1,23 @@
 //! A run of the tests, in mcp-jest's order and under its names.
 
-use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use mcp_parity_model::{CaseResult, Observation, Status, excerpt};
 use mcp_parity_runner::Session;
 
 use crate::catalog::Catalog;
+use crate::driver::{Driver, request, use_of};
 use crate::judge::{Judge, Verdict, verbs};
-use crate::pipeline::{Pipeline, request, use_of};
 use crate::results::TestResult;
 use crate::snapshot::Snapshots;
 use crate::suite::{Kind, Test};
-use crate::{Options, Results, Suite, Tap, expression, sdk};
+use crate::{Options, Results, Suite, expression, sdk};
 
 const SKIPPED: &str = "Skipped due to filter/skip pattern";
 const LISTED_CHARS: usize = 2000;
 
 /// After an interrupt, the results are those that were in.
-pub async fn test(session: &mut Session, tap: Tap, suite: &Suite, options: &Options) -> Results {
+pub async fn test(session: &mut Session, suite: &Suite, options: &Options) -> Results {
     let began = Instant::now();
     let mut results = Results::default();
     let mut snapshots = Snapshots::default();
@@ -26,17 +25,17 @@ pub async fn test(session: &mut Session, tap: Tap, suite: &Suite, options: &Opti
         snapshots = Snapshots::load(Suite::snapshot_folder());
         results.warnings.append(&mut snapshots.warnings);
     }
-    let script = async |pipeline: &mut Pipeline| {
+    let script = async |driver: &mut Driver| {
         let mut run = Run {
-            pipeline,
+            driver,
             suite,
             options,
-            snapshots: Arc::new(Mutex::new(snapshots)),
+            snapshots,
             results: &mut results,
         };
         run.all().await
     };
-    if Pipeline::drive(session, tap, script).await.is_none() {
+    if Driver::drive(session, script).await.is_none() {
         results.add(suite_failure("the run was interrupted"));
     }
     results.duration = began.elapsed().as_millis();
@@ -48,15 +47,15 @@ fn suite_failure(why: &str) -> TestResult {
     TestResult::new("connection", "Test Suite", Status::Failed, &message).raised()
 }
 
-struct Run<'a> {
-    pipeline: &'a mut Pipeline,
+struct Run<'a, 's> {
+    driver: &'a mut Driver<'s>,
     suite: &'a Suite,
     options: &'a Options,
-    snapshots: Arc<Mutex<Snapshots>>,
+    snapshots: Snapshots,
     results: &'a mut Results,
 }
 
-impl Run<'_> {
+impl Run<'_, '_> {
     async fn all(&mut self) -> Option<()> {
         let catalog = match self.open().await? {
             Ok(catalog) => catalog,
@@ -95,21 +94,21 @@ impl Run<'_> {
             result
         };
         let began = Instant::now();
-        let server = match self.pipeline.server().await? {
+        let server = match self.driver.server() {
             Ok(server) => server,
             Err(why) => {
                 let message = format!("Failed to connect to server: {why}");
                 return Some(Err(connection(Status::Failed, &message, began)));
             }
         };
-        let ping = self.pipeline.ask("ping", request("ping", None)).await?;
+        let ping = self.driver.ask("ping", request("ping", None)).await?;
         let pinged = ping.answer().map_or("", |_| " (ping successful)");
         let message = format!("Successfully connected to MCP server{pinged}");
         self.results
             .add(connection(Status::Passed, &message, began));
 
         let began = Instant::now();
-        let catalog = Catalog::fetch(self.pipeline, &server).await?;
+        let catalog = Catalog::fetch(self.driver, &server).await?;
         let summary = catalog.as_ref().map(Catalog::summary);
         let verdict = summary.map_err(|why| format!("Failed to get capabilities: {why}"));
         let name = "Capability Discovery";
@@ -131,12 +130,12 @@ impl Run<'_> {
         verdict: Verdict,
     ) -> Option<TestResult> {
         let outcome = verdict.outcome(self.options.strict);
-        let case = self.pipeline.settle(group, name, outcome).await?;
+        let case = self.driver.settle(group, name, outcome).await?;
         Some(result_of(group, &case, verdict))
     }
 
     async fn skip(&mut self, group: &'static str, name: &str) -> Option<TestResult> {
-        let case = self.pipeline.skip(group, name, SKIPPED).await?;
+        let case = self.driver.skip(group, name, SKIPPED).await?;
         Some(TestResult::of_case(group, &case, SKIPPED))
     }
 
@@ -207,11 +206,11 @@ impl Run<'_> {
         let schema = catalog
             .output_schema(subject)
             .filter(|_| kind == Kind::Tool);
-        let judge = Judge {
-            test: test.clone(),
+        let mut judge = Judge {
+            test,
             subject: subject.to_owned(),
             output_schema: schema.cloned(),
-            snapshots: Arc::clone(&self.snapshots),
+            snapshots: &mut self.snapshots,
             update_snapshots: self.options.update_snapshots,
         };
         let judge = move |observation: &Observation| {
@@ -229,7 +228,7 @@ impl Run<'_> {
         let planned = name(&test.key, test.snapshot.is_some());
         let action = use_of(kind, subject, &test.args);
         let played = self
-            .pipeline
+            .driver
             .play(kind.word(), &planned, action, judge)
             .await?;
         let case = played.result;

@@ -6,10 +6,10 @@ use mcp_parity_model::{Json, Object, Observation, Outcome, Status, Transport};
 use mcp_parity_runner::{Permission, Session};
 
 use crate::catalog::Catalog;
-use crate::pipeline::{Pipeline, request, use_of};
+use crate::driver::{Driver, request, use_of};
 use crate::results::write_indented;
+use crate::sdk;
 use crate::suite::Kind;
-use crate::{Tap, sdk};
 
 const REQUIRED: &str = "required";
 const RECOMMENDED: &str = "recommended";
@@ -29,24 +29,24 @@ struct Check {
 }
 
 /// `None` after an interrupt.
-pub async fn validate(session: &mut Session, tap: Tap) -> Option<Compliance> {
-    let script = async |pipeline: &mut Pipeline| {
+pub async fn validate(session: &mut Session) -> Option<Compliance> {
+    let script = async |driver: &mut Driver| {
         let checks = Vec::new();
-        let mut validation = Validation { pipeline, checks };
+        let mut validation = Validation { driver, checks };
         validation.all().await?;
         Some(Compliance(validation.checks))
     };
-    Pipeline::drive(session, tap, script).await
+    Driver::drive(session, script).await
 }
 
-struct Validation<'a> {
-    pipeline: &'a mut Pipeline,
+struct Validation<'a, 's> {
+    driver: &'a mut Driver<'s>,
     checks: Vec<Check>,
 }
 
-impl Validation<'_> {
+impl Validation<'_, '_> {
     async fn all(&mut self) -> Option<()> {
-        let server = match self.pipeline.server().await? {
+        let server = match self.driver.server() {
             Ok(server) => server,
             Err(why) => {
                 self.note(REQUIRED, "Server Connection", Status::Failed, &why);
@@ -58,10 +58,10 @@ impl Validation<'_> {
             "Server Connection",
             "The server completed the handshake",
         );
-        let ping = self.pipeline.ask("ping", request("ping", None)).await?;
+        let ping = self.driver.ask("ping", request("ping", None)).await?;
         let pinged = ping.answer().map(|_| "The server answers a ping");
         self.settle(RECOMMENDED, "Ping Response", pinged).await?;
-        let catalog = match Catalog::fetch(self.pipeline, &server).await? {
+        let catalog = match Catalog::fetch(self.driver, &server).await? {
             Ok(catalog) => catalog,
             Err(why) => {
                 return self
@@ -114,7 +114,7 @@ impl Validation<'_> {
     ) -> Option<()> {
         let passed = verdict.as_deref().unwrap_or_default().to_owned();
         let case = self
-            .pipeline
+            .driver
             .settle(category, name, verdict.map(drop))
             .await?;
         self.note(category, name, case.status, &case.error.unwrap_or(passed));
@@ -168,7 +168,7 @@ impl Validation<'_> {
             (judge(kind, observation).map_err(placed), ())
         };
         let case = self
-            .pipeline
+            .driver
             .play(REQUIRED, name, action, judge)
             .await?
             .result;

@@ -15,6 +15,7 @@ pub(super) fn is_notable(event: Event<'_>) -> bool {
         Event::CaseJudged {
             comparison,
             results,
+            ..
         } => comparison.verdict.fails() || results.iter().any(|result| result.status.fails()),
         Event::Repeating { .. } | Event::Wire { .. } | Event::Interrupted => true,
         Event::Notice(_) | Event::Measuring { .. } => true,
@@ -44,6 +45,7 @@ pub(super) fn line(event: Event<'_>) -> Option<Line> {
         Event::CaseJudged {
             comparison,
             results,
+            ..
         } => case_line(comparison, results),
         Event::Wire {
             implementation,
@@ -130,6 +132,7 @@ mod tests {
                 result
             });
         shown(Event::CaseJudged {
+            is_revised: false,
             comparison: &comparison,
             results: &Vec::from_iter(results),
         })

@@ -13,10 +13,10 @@ use mcp_parity_process::Mark;
 use mcp_parity_protocol::Answer;
 use mcp_parity_spec::{Case, Hook, Scope, Step, TemplateError};
 
-use super::CaseRun;
 use super::scenario::Scene;
 use super::stage::{Stage, case_dir};
 use super::timing::Stopwatch;
+use super::{CaseRun, Operator};
 use crate::Connection;
 use crate::files::{holds_few_files, in_background_unless, remove_tree};
 
@@ -35,6 +35,12 @@ pub(super) struct Attempt<'a> {
     pub(super) scene: Scene,
     /// Present while the case is being timed. Its files are not watched then.
     pub(super) stopwatch: Option<Stopwatch>,
+    /// Present for a call that a person makes.
+    pub(super) operator: Option<&'a dyn Operator>,
+    /// The person cancelled its request.
+    pub(super) is_cancelled: bool,
+    /// Each observation gets the notifications that came before its reply, expected or not.
+    pub(super) keeps_notifications: bool,
     began: Instant,
     /// Its folder was made, so its teardown is due.
     has_entered: bool,
@@ -71,6 +77,9 @@ impl<'a> Attempt<'a> {
             run: CaseRun::new(),
             scene: Scene::new(stage.server.context.settings.limits),
             stopwatch: None,
+            operator: None,
+            is_cancelled: false,
+            keeps_notifications: false,
             began: Instant::now(),
             has_entered: false,
             spoken_to: None,
@@ -88,11 +97,12 @@ impl<'a> Attempt<'a> {
         attempt
     }
 
-    pub(super) async fn play(stage: &'a Stage, case: &Case, scope: Scope, alone: bool) -> CaseRun {
-        let mut attempt = Self::of_case(stage, case, scope, alone);
-        attempt.begin(case).await;
-        attempt.take_steps(case).await;
-        attempt.finish(case).await
+    /// Sets the case up, takes its steps, and tears it down.
+    pub(super) async fn play(mut self, case: &Case) -> CaseRun {
+        self.begin(case).await;
+        self.take_steps(case).await;
+        self.run.server_time = self.stopwatch.take().unwrap_or_default().elapsed();
+        self.finish(case).await
     }
 
     /// Makes the case's folder, and sets it up.
@@ -115,7 +125,6 @@ impl<'a> Attempt<'a> {
             self.close_scene().await;
             self.tear_down("teardown", &case.teardown).await;
         }
-        self.run.duration = self.began.elapsed();
         self.leave().await;
         self.end().1
     }
@@ -223,7 +232,9 @@ impl<'a> Attempt<'a> {
                 format!("the server could not be started again: {error}")
             })?,
         };
-        self.scene.attend(&connection);
+        if !self.stage.is_held {
+            self.scene.attend(&connection);
+        }
         if self
             .spoken_to
             .as_ref()
@@ -244,8 +255,6 @@ impl<'a> Attempt<'a> {
             .iter()
             .map(|(direction, frame)| WireMessage::new(*direction, frame));
         self.run.wire.extend(messages);
-        let sizes = wire.iter().map(|(_, frame)| frame.bytes.len());
-        self.run.wire_bytes += sizes.sum::<usize>();
         // The first request and the latest messages tell the most.
         if self.run.wire.len() > MAX_WIRE_MESSAGES {
             self.run
@@ -259,7 +268,7 @@ impl<'a> Attempt<'a> {
         self.keep_wire(&answer.wire);
         if let Ending::Refused(refusal) = &answer.exchange.ending {
             self.stage.server.ledger().unauthorized |= refusal.wants_authorization();
-        } else if answer.exchange.reply().is_none() {
+        } else if answer.exchange.reply().is_none() && !self.stage.is_held {
             self.run.spoiled = true;
             self.stage.discard(connection).await;
         }
@@ -278,6 +287,13 @@ impl<'a> Attempt<'a> {
 
     /// The variables as the hooks left them, and what happened.
     pub(super) fn end(mut self) -> (Scope, CaseRun) {
+        if self.is_cancelled {
+            return (
+                self.scope,
+                CaseRun::not_run(Status::Skipped, "the call was cancelled"),
+            );
+        }
+        self.run.duration = self.began.elapsed();
         self.keep_stderr();
         let (place, run) = (&self.stage.place, &mut self.run);
         let dir = self.case_id.as_ref().map(|_| self.dir.as_path());

@@ -12,6 +12,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::attempt::{Attempt, case_scope};
 use super::stage::{Stage, case_dir};
+use super::timing::Stopwatch;
 use super::{Batch, CaseRun, Finished};
 use crate::negotiation::Entry;
 use crate::server::root_uris;
@@ -34,26 +35,25 @@ impl Lane<'_> {
     /// A further pass, with a fresh process, workspace and state. Reports nothing if it cannot start.
     pub(crate) async fn repeat(self, revision: Revision, batches: &[Arc<Batch>]) {
         let server = self.server;
-        let starting = async {
-            let place = server.new_place().await?;
-            let profile = server.profile(&place)?;
-            server.reconnect(&place, &profile, revision).await
-        };
         server.ledger().is_repeating = true;
-        match self.halt.run_until_cancelled(starting).await {
+        match self
+            .halt
+            .run_until_cancelled(server.start_fresh(revision))
+            .await
+        {
             Some(Ok(connection)) => {
                 let (feed, fed) = unbounded_channel();
                 batches.iter().for_each(|one| drop(feed.send(one.clone())));
                 drop(feed);
                 self.run(Ok(connection), false, fed).await;
             }
-            Some(Err(error)) => server.ledger().lose(&error),
-            None => {}
+            Some(Err(_)) | None => {}
         }
         server.ledger().is_repeating = false;
     }
 
-    /// Reports every case that it is fed, run or not. `stopped` tells that the entry's process is.
+    /// Reports every case that it is fed, run or not. With `stopped`, the entry's process has
+    /// been ended to make room, and is started again.
     pub(crate) async fn run(
         self,
         entry: Entry,
@@ -208,19 +208,27 @@ impl Lane<'_> {
             case_id: &case.id,
         });
         if !is_isolated(self.server, case) {
-            return play(stage, case, prologue, alone).await;
+            return play(stage, case, prologue, alone, None).await;
         }
-        Box::pin(play_isolated(stage, spec, case)).await
+        let play =
+            async |own: &Stage, prologue: &Prologue| play(own, case, prologue, true, None).await;
+        Box::pin(play_isolated(stage, spec, case, play)).await
     }
 }
 
-async fn play_isolated(shared: &Stage, spec: &Spec, case: &Case) -> CaseRun {
+/// Has `play` run the case on a fresh process, between the hooks of its spec.
+pub(super) async fn play_isolated(
+    shared: &Stage,
+    spec: &Spec,
+    case: &Case,
+    play: impl AsyncFnOnce(&Stage, &Prologue) -> CaseRun,
+) -> CaseRun {
     let own = match own_stage(shared, case).await {
         Ok(own) => own,
         Err(error) => return not_started(&error),
     };
     let prologue = before_all(&own, spec).await;
-    let mut run = play(&own, case, &prologue, true).await;
+    let mut run = play(&own, &prologue).await;
     run.fail_to_run(after_all(&own, spec, prologue).await);
     own.stop().await;
     run
@@ -235,7 +243,7 @@ pub(super) fn is_isolated(server: &Server, case: &Case) -> bool {
         || case.answered_kinds().next().is_some()
 }
 
-pub(super) async fn own_stage(shared: &Stage, case: &Case) -> Result<Stage, StartError> {
+async fn own_stage(shared: &Stage, case: &Case) -> Result<Stage, StartError> {
     let server = &shared.server;
     let place = server.new_place().await?;
     let mut profile = server.profile(&place)?;
@@ -254,7 +262,7 @@ pub(super) async fn own_stage(shared: &Stage, case: &Case) -> Result<Stage, Star
     Ok(Stage::new(server, shared.revision, place, profile))
 }
 
-pub(super) fn not_started(error: &StartError) -> CaseRun {
+fn not_started(error: &StartError) -> CaseRun {
     match error.status {
         ServerStatus::Skipped => CaseRun::not_run(Status::Skipped, &error.reason),
         _ => CaseRun::not_run(Status::Error, format!("the server is not ready: {error}")),
@@ -269,15 +277,21 @@ pub(super) fn needs_solitude(case: &Case) -> bool {
     case.serial || case.is_scenario() || case.steps.iter().any(|step| disruptive(&step.action))
 }
 
-async fn play(stage: &Stage, case: &Case, prologue: &Prologue, alone: bool) -> CaseRun {
+pub(super) async fn play(
+    stage: &Stage,
+    case: &Case,
+    prologue: &Prologue,
+    alone: bool,
+    stopwatch: Option<Stopwatch>,
+) -> CaseRun {
     match prologue {
         _ if stage.server.context.interrupt.is_cancelled() => CaseRun::halted(),
-        Ok(scope) => Attempt::play(stage, case, scope.clone(), alone).await,
-        Err(failures) => {
-            let mut run = CaseRun::new();
-            run.fail_to_run(failures.clone());
-            run
+        Ok(scope) => {
+            let mut attempt = Attempt::of_case(stage, case, scope.clone(), alone);
+            attempt.stopwatch = stopwatch;
+            attempt.play(case).await
         }
+        Err(failures) => CaseRun::unable(failures.clone()),
     }
 }
 

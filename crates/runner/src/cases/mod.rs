@@ -3,9 +3,9 @@
 mod action;
 mod attempt;
 mod lane;
-mod live;
-mod panel;
+mod running;
 mod scenario;
+mod server_set;
 mod stage;
 mod step;
 mod timing;
@@ -14,15 +14,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
-use mcp_parity_model::{
-    CaseOutline, CaseResult, Comparison, Failure, Observation, Status, WireMessage,
-};
+use mcp_parity_model::{CaseOutline, CaseResult, Failure, Observation, Status, WireMessage};
 use mcp_parity_spec::Spec;
-use serde::{Deserialize, Serialize};
 
-use crate::server::milliseconds;
 pub(crate) use lane::Lane;
-pub use panel::Panel;
+pub use running::{Operator, RunningServer, Stop};
+pub use server_set::ServerSet;
 pub use timing::{Setback, Subject, Turn};
 
 /// A spec with only its selected cases.
@@ -43,18 +40,17 @@ pub(crate) struct Finished {
 }
 
 /// One case on one server, with private paths masked and secrets still in.
-#[derive(Serialize, Deserialize)]
 pub(crate) struct CaseRun {
     pub(crate) status: Status,
     /// Why it did not run.
     pub(crate) reason: Option<String>,
     pub(crate) started: DateTime<Utc>,
     pub(crate) duration: Duration,
+    /// How long the server took over the steps, if they were timed.
+    pub(crate) server_time: Duration,
     pub(crate) observations: Vec<Observation>,
     pub(crate) failures: Vec<Failure>,
     pub(crate) wire: Vec<WireMessage>,
-    /// The size of its messages before they were cut short.
-    pub(crate) wire_bytes: usize,
     pub(crate) stderr: String,
     /// The run was halted before the case was over.
     pub(crate) cut_short: bool,
@@ -69,10 +65,10 @@ impl CaseRun {
             reason: None,
             started: Utc::now(),
             duration: Duration::ZERO,
+            server_time: Duration::ZERO,
             observations: Vec::new(),
             failures: Vec::new(),
             wire: Vec::new(),
-            wire_bytes: 0,
             stderr: String::new(),
             cut_short: false,
             spoiled: false,
@@ -87,6 +83,12 @@ impl CaseRun {
         }
     }
 
+    fn unable(failures: Vec<Failure>) -> Self {
+        let mut run = Self::new();
+        run.fail_to_run(failures);
+        run
+    }
+
     fn halted() -> Self {
         Self {
             cut_short: true,
@@ -94,20 +96,13 @@ impl CaseRun {
         }
     }
 
-    pub(crate) fn into_result(
-        self,
-        run: &str,
-        implementation: &str,
-        case: &Comparison,
-    ) -> CaseResult {
-        let mut result = CaseResult::new(run, implementation, case, self.status);
-        (result.started, result.duration) = (self.started, milliseconds(self.duration));
+    /// Makes its status, and the evidence for that, the result's.
+    pub(crate) fn give_outcome_to(self, result: &mut CaseResult) {
+        (result.status, result.success) = (self.status, self.status == Status::Passed);
         let first_failure = self.failures.first().map(|failure| failure.message.clone());
         result.error = first_failure.or(self.reason);
-        result.observations = self.observations.into();
         (result.failures, result.wire) = (self.failures, self.wire);
         result.stderr = Some(self.stderr).filter(|text| !text.is_empty());
-        result
     }
 
     /// The case could not run as written.

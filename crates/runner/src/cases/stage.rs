@@ -21,6 +21,8 @@ pub(super) struct Stage {
     /// Set once the server has been told where its folders are, or a case has used them. Until
     /// then no case gets a `dir`, and no files are watched: that is most of what a case costs.
     has_files: AtomicBool,
+    /// Its caller keeps the conversation, so a process that has crashed or hangs is not replaced.
+    pub(super) is_held: bool,
     pub(super) place: Arc<Place>,
 }
 
@@ -39,11 +41,13 @@ impl Stage {
             profile,
             current: Mutex::default(),
             last_snapshot: Mutex::default(),
+            is_held: false,
             place,
         }
     }
 
-    pub(super) fn around(connection: Connection, stopped: bool) -> Self {
+    pub(super) fn around(connection: impl Into<Arc<Connection>>, stopped: bool) -> Self {
+        let connection = connection.into();
         let (link, profile) = (connection.link(), connection.client().profile().clone());
         let stage = Self::new(
             &link.server,
@@ -52,7 +56,7 @@ impl Stage {
             profile,
         );
         Self {
-            current: Mutex::new((!stopped).then(|| Ok(Arc::new(connection)))),
+            current: Mutex::new((!stopped).then(|| Ok(connection))),
             ..stage
         }
     }
@@ -74,6 +78,7 @@ impl Stage {
         let mut current = self.current.lock().await;
         if let Some(Ok(open)) = &*current
             && open.client().closed().is_some()
+            && !self.is_held
         {
             // Its children may live on.
             Box::pin(open.link().terminate()).await;

@@ -11,6 +11,7 @@ use mcp_parity_spec::{
     self as spec, Capture, Input, JsonTemplate, Move, Step, StepAction, Template,
 };
 
+use super::Stop;
 use super::attempt::Attempt;
 use super::scenario::{Taken, flooded};
 use crate::Connection;
@@ -57,8 +58,9 @@ impl Attempt<'_> {
         if let Some(stopwatch) = &mut self.stopwatch {
             stopwatch.add(step, duration);
         }
-        if let (Some(answer), true) = (&answer, step.expect.expects_notifications()) {
-            if let Some(bound) = answer.cut {
+        let expects_notifications = step.expect.expects_notifications();
+        if let (Some(answer), true) = (&answer, expects_notifications || self.keeps_notifications) {
+            if let Some(bound) = answer.cut.filter(|_| expects_notifications) {
                 return Err(flooded(bound));
             }
             observation.notifications = answer.notifications().cloned().collect();
@@ -122,7 +124,9 @@ impl Attempt<'_> {
                 self.request("prompts/get", Some(Json::object(params)))
             }
             StepAction::Request { method, params } => {
-                self.request(&self.text(method)?, self.json(params.as_ref())?)
+                let mut request = self.request(&self.text(method)?, self.json(params.as_ref())?);
+                request.exact_arguments = self.exact(step.exact_arguments.as_ref())?;
+                request
             }
             StepAction::Notify { method, params } => {
                 let (method, params) = (self.text(method)?, self.json(params.as_ref())?);
@@ -155,20 +159,32 @@ impl Attempt<'_> {
         self.converse(step, request).await
     }
 
-    /// The answer may have lost its reply to the observation.
     pub(super) async fn exchange(
         &mut self,
-        request: Request,
+        mut request: Request,
     ) -> Result<(Observation, Answer), String> {
         let connection = self.connection().await?;
-        let mut answer = match &mut self.stopwatch {
-            None => connection.send(&request).await,
-            Some(stopwatch) => Box::pin(stopwatch.pace(connection.send(&request))).await,
+        let mut stop = None;
+        let answer = match (&mut self.stopwatch, self.operator) {
+            (Some(stopwatch), _) => Box::pin(stopwatch.pace(connection.send(&request))).await,
+            (None, None) => connection.send(&request).await,
+            (None, Some(operator)) => {
+                request.timeout = Duration::MAX;
+                request.log_level = connection.declares("logging").then_some("debug");
+                let stopping = async { stop = Some(operator.stop(self.stage.server.id()).await) };
+                Box::pin(connection.send_until(&request, stopping)).await
+            }
         };
         self.note(&answer, &connection).await;
-        let result = take_result(&mut answer);
         let mut observation = observe_request(request, &answer);
-        observation.result = result.or(observation.result);
+        match stop {
+            None => {}
+            Some(Stop::Cancelled) => self.is_cancelled = true,
+            Some(Stop::TimedOut(words)) => {
+                (observation.result, observation.error) = (None, None);
+                (observation.outcome, observation.detail) = (Outcome::NoReply, Some(words));
+            }
+        }
         let fails_when = &self.stage.server.implementation().fails_when;
         fails_when.apply(&mut observation);
         Ok((observation, answer))
@@ -189,13 +205,7 @@ impl Attempt<'_> {
             // Hosts always send `arguments`, and some servers depend on it.
             Input::None => (Some(Json::Object(Default::default())), None),
             Input::Value(value) => (self.json(Some(value))?, None),
-            Input::Exact(text) => (
-                None,
-                Some(
-                    text.render_json_text(&self.scope)
-                        .map_err(|e| e.to_string())?,
-                ),
-            ),
+            Input::Exact(text) => (None, self.exact(Some(text))?),
         };
         let params = [("name", tool.into())]
             .into_iter()
@@ -221,25 +231,17 @@ impl Attempt<'_> {
             .map_err(|error| error.to_string())
     }
 
+    fn exact(&self, template: Option<&Template>) -> Result<Option<String>, String> {
+        let text = template.map(|template| template.render_json_text(&self.scope));
+        text.transpose().map_err(|error| error.to_string())
+    }
+
     pub(super) fn json(&self, template: Option<&JsonTemplate>) -> Result<Option<Json>, String> {
         template
             .map(|template| template.render(&self.scope))
             .transpose()
             .map_err(|error| error.to_string())
     }
-}
-
-/// Saves copying a result, which may be huge, if no one else holds the reply. What tells its
-/// outcome stays behind.
-fn take_result(answer: &mut Answer) -> Option<Json> {
-    let Ending::Reply(reply) = &mut Arc::get_mut(&mut answer.exchange)?.ending else {
-        return None;
-    };
-    answer.wire.retain(|(_, frame)| !Arc::ptr_eq(frame, reply));
-    let members = Arc::get_mut(reply)?.json.as_mut()?.as_object_mut()?;
-    let result = members.get_mut("result")?;
-    let outcome = result.get("isError").map(|flag| ("isError", flag.clone()));
-    Some(std::mem::replace(result, Json::object(outcome)))
 }
 
 fn not_listed(tool: &str, connection: &Connection) -> String {
@@ -317,14 +319,5 @@ fn observe_reply(method: &str, frame: &Frame) -> Observation {
             Observation::of_reply(method, &Json::object([("result", result)]))
         }
         reply => Observation::of_reply(method, reply.as_ref().unwrap_or(&Json::Null)),
-    }
-}
-
-impl crate::Connection {
-    /// What a step would make of an answer, for a caller that sends its own requests.
-    pub fn observation(answer: &Answer, timeout: Duration) -> Observation {
-        let mut observation = observe(&answer.exchange, timeout);
-        observation.notifications = answer.notifications().cloned().collect();
-        observation
     }
 }

@@ -5,16 +5,13 @@ use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
 use mcp_parity_compare::MAX_PASSES;
-use mcp_parity_model::{
-    CaseResult, Comparison, DifferenceKind, Event, Repeat, ServerStatus, Status, Verdict,
-};
+use mcp_parity_model::{Comparison, DifferenceKind, Event, ServerStatus, Status, Verdict};
 use tokio::sync::mpsc;
 
 use super::{Collector, Waiting};
-use crate::Recheck;
 use crate::cases::{Batch, CaseRun, Finished, Lane};
 use crate::repeatable::obstacle;
-use crate::server::milliseconds;
+use crate::{JudgedCase, Recheck};
 
 /// One pass of a case, with the lanes.
 type Runs = Vec<(usize, CaseRun)>;
@@ -23,9 +20,7 @@ type Runs = Vec<(usize, CaseRun)>;
 pub(super) struct Open {
     pub(super) batch: Arc<Batch>,
     pub(super) index: usize,
-    pub(super) comparison: Comparison,
-    pub(super) results: Vec<CaseResult>,
-    pub(super) wants_pass: bool,
+    pub(super) judged: JudgedCase,
 }
 
 #[derive(Default)]
@@ -43,7 +38,11 @@ impl Collector<'_> {
     pub(super) fn hold_or_settle(&mut self, mut case: Open, cut_short: bool) {
         let context = Arc::clone(&self.session.context);
         let (settings, number) = (&context.settings, case.batch.first + case.index);
-        let ran = case.results.iter().any(|one| one.status != Status::Skipped);
+        let ran = case
+            .judged
+            .results
+            .iter()
+            .any(|one| one.status != Status::Skipped);
         let is_before_barrier = |passes: &Passes| {
             let barrier = passes.barrier.as_ref();
             barrier.is_none_or(|(first, _)| number < *first)
@@ -53,22 +52,33 @@ impl Collector<'_> {
         }
         if (ran || cut_short) && is_before_barrier(&self.passes) {
             let spec = &case.batch.spec;
-            let found = obstacle(self.session, spec, &spec.cases[case.index], &case.results);
+            let found = obstacle(
+                settings,
+                &self.session.servers,
+                spec,
+                &spec.cases[case.index],
+                &case.judged.results,
+            );
             if let Some(why) = found {
                 self.passes.barrier = Some((number, why));
             }
         }
         // Its report is compared later, when it is too late for another pass.
         let is_alone = self.session.servers.len() == 1;
-        case.wants_pass |= is_alone && ran && settings.recheck == Recheck::Allowed;
-        let is_lost = case.results.iter().any(|result| result.status.fails())
-            || (case.comparison.verdict.fails() && !may_be_volatile(&case.comparison));
-        if !case.wants_pass || (settings.fail_fast && is_lost) {
+        case.judged.wants_pass |= is_alone && ran && settings.recheck == Recheck::Allowed;
+        let is_lost = case
+            .judged
+            .results
+            .iter()
+            .any(|result| result.status.fails())
+            || (case.judged.comparison.verdict.fails()
+                && !may_be_volatile(&case.judged.comparison));
+        if !case.judged.wants_pass || (settings.fail_fast && is_lost) {
             self.settle(case);
         } else if is_before_barrier(&self.passes) {
-            for result in &mut case.results {
+            for result in &mut case.judged.results {
                 if let Ok(seen) = result.observations.load() {
-                    result.observations = self.spool.store(seen);
+                    result.observations = self.session.spool.store(seen);
                 }
             }
             self.passes.open.insert(number, case);
@@ -79,7 +89,7 @@ impl Collector<'_> {
 
     fn settle_barred(&mut self, case: Open) {
         let is_alone = self.session.servers.len() == 1;
-        self.passes.barred += usize::from(is_alone || may_be_volatile(&case.comparison));
+        self.passes.barred += usize::from(is_alone || may_be_volatile(&case.judged.comparison));
         self.settle(case);
     }
 
@@ -156,7 +166,9 @@ impl Collector<'_> {
                     implementation: servers[lane].id(),
                     failed: run.status.fails(),
                 });
-                if let Some(all) = waiting.add(batch.first + index, lane, run) {
+                if let Some(all) =
+                    waiting.add(batch.first + index, lane, run, &mut self.session.spool)
+                {
                     self.add_pass(pass, batch, index, all);
                 }
             }
@@ -175,74 +187,53 @@ impl Collector<'_> {
             return self.confirm(pass, batch, index, runs);
         };
         for (lane, run) in runs {
-            add_repeat(&mut case.results[lane], pass, run);
+            case.judged.add_repeat(lane, pass, run);
         }
-        if self.compare(&mut case.comparison, &case.results) {
+        self.compare(&mut case.judged);
+        if case.judged.wants_pass {
             self.passes.open.insert(number, case);
         } else {
             self.settle(case);
         }
     }
 
-    /// A settled case was repeated for the sake of a later one. That counts only against it.
+    /// A case that has its verdict runs again when a later case needs another pass. That can fail
+    /// it, but cannot clear an earlier failure.
     fn confirm(&mut self, pass: usize, batch: Arc<Batch>, index: usize, runs: Runs) {
-        let number = batch.first + index;
-        let Some((mut comparison, mut results)) = self.judged.get(number) else {
+        let recorded = self
+            .session
+            .cases
+            .get(self.first_position + batch.first + index);
+        let Some(mut judged) = recorded.cloned().flatten() else {
             return;
         };
-        let context = Arc::clone(&self.session.context);
         let (mut has_changed, mut has_failed) = (false, false);
         for (lane, mut run) in runs {
-            let result = &mut results[lane];
+            let result = &judged.results[lane];
             // The first pass has lost its secrets already.
-            context.secrets.remove_from(&mut run.observations);
+            self.session.redact(&mut run.observations);
             let first = result.observations.load();
             has_changed |= first.is_ok_and(|first| *first != *run.observations);
-            has_failed |= add_repeat(result, pass, run);
+            has_failed |= run.status.fails() && result.status == Status::Passed;
+            judged.add_repeat(lane, pass, run);
         }
-        let mut again = comparison.clone();
-        if has_changed && comparison.verdict != Verdict::Unstable {
-            self.compare(&mut again, &results);
+        let first = judged.comparison.clone();
+        if has_changed && first.verdict != Verdict::Unstable {
+            self.compare(&mut judged);
         }
-        if again.verdict == Verdict::Unstable && comparison.verdict != Verdict::Unstable {
-            comparison = again;
-        } else if !has_failed {
-            return;
+        let is_newly_unstable =
+            judged.comparison.verdict == Verdict::Unstable && first.verdict != Verdict::Unstable;
+        if !is_newly_unstable {
+            judged.comparison = first;
         }
-        self.settle(Open {
-            batch,
-            index,
-            comparison,
-            results,
-            wants_pass: false,
-        });
+        if is_newly_unstable || has_failed {
+            self.settle(Open {
+                batch,
+                index,
+                judged,
+            });
+        }
     }
-}
-
-/// A failure in any pass is the case's. Returns whether this is its first.
-fn add_repeat(result: &mut CaseResult, pass: usize, mut run: CaseRun) -> bool {
-    if result.status == Status::Skipped {
-        return false;
-    }
-    let is_first_failure = run.status.fails() && !result.status.fails();
-    if is_first_failure {
-        let in_pass = |message: &str| format!("in pass {pass}: {message}");
-        for failure in &mut run.failures {
-            failure.message = in_pass(&failure.message);
-        }
-        let first = run.failures.first().map(|failure| failure.message.clone());
-        result.error = first.or_else(|| run.reason.as_deref().map(in_pass));
-        (result.status, result.success) = (run.status, false);
-        (result.failures, result.wire) = (run.failures, run.wire);
-        result.stderr = Some(run.stderr).filter(|text| !text.is_empty());
-    }
-    let repeat = Repeat::new(
-        run.started,
-        milliseconds(run.duration),
-        run.observations.into(),
-    );
-    result.repeats.push(repeat);
-    is_first_failure
 }
 
 /// Whether it diverges only in ways that changing values or names can explain.

@@ -15,6 +15,7 @@ use mcp_parity_secrets::{Fingerprints, Secrets, marks_in};
 use mcp_parity_spec::{Case, Snapshot, Spec};
 
 use super::Collector;
+use crate::JudgedCase;
 
 /// The snapshot's name among the implementations. No id has brackets.
 const STORED: &str = "(snapshot)";
@@ -80,16 +81,11 @@ impl Collector<'_> {
 
     /// Later revisions are held against what the first has written.
     fn updates(&self) -> bool {
-        self.session.settings().snapshots.update && self.session.report.comparisons.is_empty()
+        self.session.settings().snapshots.update && self.first_position == 0
     }
 
-    pub(super) fn check_snapshots(
-        &mut self,
-        spec: &Spec,
-        case: &Case,
-        comparison: &Comparison,
-        results: &mut [CaseResult],
-    ) {
+    pub(super) fn check_snapshots(&mut self, spec: &Spec, case: &Case, judged: &mut JudgedCase) {
+        let (comparison, results) = (&judged.comparison, &judged.results);
         let mut unmet = Vec::new();
         for (step, name, wanted) in case.snapshots() {
             let subject = Subject {
@@ -120,10 +116,12 @@ impl Collector<'_> {
             }
         }
         for (id, failure) in unmet {
-            for result in results.iter_mut().filter(|one| one.implementation == id) {
-                (result.status, result.success) = (Status::Failed, false);
-                result.error.get_or_insert_with(|| failure.message.clone());
-                result.failures.push(failure.clone());
+            if let Some(index) = judged
+                .results
+                .iter()
+                .position(|one| one.implementation == id)
+            {
+                judged.fail(index, failure);
             }
         }
     }
@@ -279,7 +277,7 @@ impl Collector<'_> {
             sides[0].revision = stored.str_at("revision").and_then(|name| name.parse().ok());
             let mut pair = subject.case.clone();
             pair.steps = vec![pair.steps.swap_remove(subject.step)];
-            let compared = self.session.judge.compare_case(&mut pair, &sides);
+            let compared = self.session.judge().compare_case(&mut pair, &sides);
             compared.map_err(|cause| cause.to_string())?;
             if pair.verdict.fails() {
                 let failing = pair.differences.into_iter().filter(Difference::fails);

@@ -31,14 +31,7 @@ use mcp_parity_report::inert;
 use crate::args::{Cli, Command, DevCommand};
 use crate::problem::Problem;
 
-/// A run is mostly small allocations, which the system's allocator makes slower and larger.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
-    // The allocator has turned them off for the whole process, which the servers would inherit.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(false);
     if let Some(arguments) = commands::jest::arguments() {
         return ExitCode::from(u8::from(commands::jest::run(&arguments)));
     }

@@ -215,6 +215,13 @@ impl Project {
         self.journal("read").iter().any(|line| line.contains(text))
     }
 
+    /// What a parity that is still running has printed so far.
+    pub(crate) fn printed(&self) -> String {
+        ["stdout", "stderr"]
+            .map(|name| fs::read_to_string(self.own(name)).unwrap())
+            .concat()
+    }
+
     /// Where parity keeps its private folders.
     pub(crate) fn temp_folder(&self) -> String {
         self.own("tmp").display().to_string()

@@ -10,13 +10,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcp_parity_model::{CaseResult, Failure};
+use mcp_parity_model::CaseResult;
 use mcp_parity_spec::{Scope, StepAction};
 use tokio::time::sleep;
 
 use super::CaseRun;
 use super::attempt::Attempt;
-use super::lane::{Prologue, after_all, before_all, not_started, own_stage};
+use super::lane::{Prologue, after_all, before_all, play, play_isolated};
 use super::stage::{Stage, case_dir};
 use crate::{Server, Session};
 pub(super) use stopwatch::Stopwatch;
@@ -48,15 +48,10 @@ impl Session {
     /// Starts a server that was ready before. If it fails to, the report says why.
     pub async fn begin_turn(&self, server: &Arc<Server>) -> Option<Turn> {
         let revision = server.newest_ready_revision()?;
-        let starting = async {
-            let place = server.new_place().await?;
-            let profile = server.profile(&place)?;
-            server.reconnect(&place, &profile, revision).await
-        };
         server.ledger().is_repeating = true;
-        let started = self.until_interrupted(starting).await?;
-        let connection = started
-            .inspect_err(|error| server.ledger().lose(error))
+        let connection = self
+            .until_interrupted(server.start_fresh(revision))
+            .await?
             .ok()?;
         Some(Turn {
             startup: connection.startup,
@@ -101,7 +96,7 @@ impl Turn {
         };
         match after_all(&self.stage, last.spec, prologue).await {
             failures if failures.is_empty() => Ok(()),
-            failures => Err(last.setback(unable(failures))),
+            failures => Err(last.setback(CaseRun::unable(failures))),
         }
     }
 
@@ -120,7 +115,13 @@ impl Turn {
             return Err(Setback::Interrupted);
         }
         let play_on = async |stage: &Stage, prologue: &Prologue| {
-            let mut playing = pin!(play(stage, subject, prologue));
+            let mut playing = pin!(play(
+                stage,
+                subject.case,
+                prologue,
+                true,
+                Some(Stopwatch::default())
+            ));
             loop {
                 tokio::select! {
                     played = &mut playing => break played,
@@ -128,17 +129,18 @@ impl Turn {
                 }
             }
         };
-        if let (Some(prologue), false) = (&self.prologue, subject.is_isolated()) {
-            let (run, time) = play_on(&self.stage, prologue).await;
-            return subject.check(run).map(|()| time);
-        }
-        let own = own_stage(&self.stage, subject.case).await;
-        let own = own.map_err(|error| subject.setback(not_started(&error)))?;
-        let prologue = before_all(&own, subject.spec).await;
-        let (mut run, time) = play_on(&own, &prologue).await;
-        self.read_memory(&own);
-        run.fail_to_run(after_all(&own, subject.spec, prologue).await);
-        own.stop().await;
+        let run = match self.prologue.as_ref().filter(|_| !subject.is_isolated()) {
+            Some(prologue) => play_on(&self.stage, prologue).await,
+            None => {
+                let play = async |own: &Stage, prologue: &Prologue| {
+                    let run = play_on(own, prologue).await;
+                    self.read_memory(own);
+                    run
+                };
+                play_isolated(&self.stage, subject.spec, subject.case, play).await
+            }
+        };
+        let time = run.server_time;
         subject.check(run).map(|()| time)
     }
 
@@ -154,7 +156,7 @@ impl Turn {
     ) -> Result<Duration, Setback> {
         let (stage, case) = (&self.stage, subject.case);
         let scope = match &self.prologue {
-            Some(Err(failures)) => return Err(subject.setback(unable(failures.clone()))),
+            Some(Err(failures)) => return Err(subject.setback(CaseRun::unable(failures.clone()))),
             Some(Ok(scope)) => scope.clone(),
             None => Scope::default(),
         };
@@ -202,26 +204,4 @@ impl Turn {
     pub async fn stop(self) {
         self.stage.stop().await;
     }
-}
-
-async fn play(stage: &Stage, subject: &Subject<'_>, prologue: &Prologue) -> (CaseRun, Duration) {
-    let scope = match prologue {
-        _ if stage.server.context.interrupt.is_cancelled() => {
-            return (CaseRun::halted(), Duration::ZERO);
-        }
-        Ok(scope) => scope.clone(),
-        Err(failures) => return (unable(failures.clone()), Duration::ZERO),
-    };
-    let mut attempt = Attempt::of_case(stage, subject.case, scope, true);
-    attempt.stopwatch = Some(Stopwatch::default());
-    attempt.begin(subject.case).await;
-    attempt.take_steps(subject.case).await;
-    let time = attempt.stopwatch.take().unwrap_or_default().elapsed();
-    (attempt.finish(subject.case).await, time)
-}
-
-fn unable(failures: Vec<Failure>) -> CaseRun {
-    let mut run = CaseRun::new();
-    run.fail_to_run(failures);
-    run
 }

@@ -21,7 +21,7 @@ impl Stopwatch {
         }
     }
 
-    pub(super) fn elapsed(&self) -> Duration {
+    pub(in crate::cases) fn elapsed(&self) -> Duration {
         self.elapsed
     }
 

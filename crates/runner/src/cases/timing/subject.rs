@@ -1,4 +1,4 @@
-use mcp_parity_model::{CaseResult, Failure, Outcome, Status, Tally};
+use mcp_parity_model::{CaseResult, Failure, Outcome, Status};
 use mcp_parity_spec::{Case, Spec};
 
 use super::Setback;
@@ -78,44 +78,33 @@ impl<'a> Subject<'a> {
         Err(self.setback(run))
     }
 
-    pub(super) fn setback(&self, run: CaseRun) -> Setback {
+    pub(super) fn setback(&self, mut run: CaseRun) -> Setback {
         if run.cut_short {
             return Setback::Interrupted;
         }
         let mut result = self.passed.clone();
-        (result.status, result.success) = (run.status, false);
         (result.started, result.duration) = (run.started, milliseconds(run.duration));
-        let first = run.failures.first().map(|failure| failure.message.clone());
-        result.error = first.or(run.reason);
-        result.observations = run.observations.into();
+        result.observations = std::mem::take(&mut run.observations).into();
         result.repeats.clear();
-        (result.failures, result.wire) = (run.failures, run.wire);
-        result.stderr = Some(run.stderr).filter(|text| !text.is_empty());
+        run.give_outcome_to(&mut result);
         Setback::Failed(Box::new(result))
     }
 }
 
 impl Session {
     /// Puts the result of a [`Setback`] in place of the one that had passed.
-    pub fn overturn(&mut self, failed: CaseResult) {
-        let report = &mut self.report;
-        let Some(passed) = report.results.iter_mut().find(|result| {
+    pub fn replace_result(&mut self, failed: CaseResult) {
+        let has_passed = |result: &CaseResult| {
             result.success
                 && result.case_id == failed.case_id
                 && result.implementation == failed.implementation
-        }) else {
-            return;
         };
-        let recount = |tally: &mut Tally| {
-            tally.passed -= 1;
-            tally.failed += 1;
-        };
-        if let Some(summary) = report.summary.get_mut(&failed.implementation) {
-            recount(&mut summary.tally);
-            summary.categories.get_mut(&failed.category).map(recount);
+        let found = self
+            .cases()
+            .find_map(|case| Some((case.results.iter().position(has_passed)?, case.clone())));
+        if let Some((index, mut case)) = found {
+            case.results[index] = failed;
+            self.record(case);
         }
-        report.passed_tests -= 1;
-        report.failed_tests += 1;
-        *passed = failed;
     }
 }

@@ -4,9 +4,10 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use mcp_parity_jest::{Discovery, Mode, Options, Reporter, Results, Suite, Tap};
-use mcp_parity_model::{Exit, Level, Report};
+use mcp_parity_jest::{Discovery, Mode, Options, Reporter, Results, Suite};
+use mcp_parity_model::{Event, Exit, Level, Report};
 use mcp_parity_report::{Format, inert, printable};
 use mcp_parity_runner::{Session, check_address, shown_target};
 
@@ -71,9 +72,9 @@ fn suite(options: &Options) -> Result<Suite, Problem> {
 /// The outcome is absent if the work was interrupted.
 fn on_server<T>(
     suite: &Suite,
-    work: impl AsyncFnOnce(&mut Session, Tap) -> Option<T>,
+    work: impl AsyncFnOnce(&mut Session) -> Option<T>,
 ) -> Result<(Option<T>, Report), Problem> {
-    let (listener, tap) = mcp_parity_jest::tap();
+    let listener = Arc::new(|_: Event<'_>| {});
     let (servers, mut outcome) = (vec![suite.implementation()], None);
     let report = in_session(
         "jest",
@@ -81,7 +82,7 @@ fn on_server<T>(
         suite.settings(),
         listener,
         async |session| {
-            outcome = work(session, tap).await;
+            outcome = work(session).await;
         },
     )?;
     Ok((outcome, report))
@@ -99,8 +100,8 @@ fn test(options: &Options) -> Result<Report, Problem> {
         (Reporter::Json, None) => drop(banner(&mut anstream::stderr())),
         _ => print(banner)?,
     }
-    let (results, mut report) = on_server(&suite, async |session, tap| {
-        Some(mcp_parity_jest::test(session, tap, &suite, options).await)
+    let (results, mut report) = on_server(&suite, async |session| {
+        Some(mcp_parity_jest::test(session, &suite, options).await)
     })?;
     let Some(mut results) = results else {
         return Ok(report);
@@ -220,8 +221,8 @@ fn discover(options: &Options) -> Result<Exit, Problem> {
     let path = options.discovery_output.as_deref();
     let path = path.unwrap_or(Path::new("mcp-jest.generated.json"));
     check_unread(path, options.config.as_slice(), "name another file with -o")?;
-    let (found, _) = on_server(&suite, async |session, tap| {
-        mcp_parity_jest::discover(session, tap, &suite, options.depth).await
+    let (found, _) = on_server(&suite, async |session| {
+        mcp_parity_jest::discover(session, &suite, options.depth).await
     })?;
     let Some(found) = found else {
         return Ok(Exit::Interrupted);

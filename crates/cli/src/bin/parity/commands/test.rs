@@ -52,9 +52,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem>
     // While the specs load and the servers start. Without a thread, it is done on first use.
     let _ = std::thread::Builder::new().spawn(mcp_parity_schema::warm_up);
     if !args.watch {
-        // The process ends next, which frees a large report far sooner than dropping it would.
-        let report = std::mem::ManuallyDrop::new(run_once(global, args, &Failures::default())?);
-        return Ok(report.exit_code);
+        return Ok(run_once(global, args, &Failures::default())?.exit_code);
     }
     let choice = args.cases.choice();
     let once = |failures: &Failures| run_once(global, args, failures);

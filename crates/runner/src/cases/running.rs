@@ -1,0 +1,204 @@
+//! One running server, for a command that decides on each case from the answers so far.
+
+use std::cell::{Cell, RefCell};
+use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures_util::future::LocalBoxFuture;
+use mcp_parity_model::{Observation, Origin, Outcome};
+use mcp_parity_spec::{Case, Step};
+use tokio::sync::Mutex;
+
+use super::CaseRun;
+use super::attempt::Attempt;
+use super::stage::Stage;
+use crate::files::{Snapshot, copy_tree, in_background, remove_tree};
+use crate::{Connection, Server, StartError};
+
+/// The person behind a call that is made by hand.
+pub trait Operator {
+    /// Is ready once the request to `server` is to be cancelled, in place of the run's timeout.
+    fn stop<'a>(&'a self, server: &'a str) -> LocalBoxFuture<'a, Stop>;
+    /// Whether another call ran at the same time, so that changed files may be that one's.
+    fn overlapped(&self) -> bool;
+    /// Whether a server asked the person something, which a repeat could not.
+    fn was_asked(&self) -> bool;
+}
+
+pub enum Stop {
+    /// With the words for it. The request counts as unanswered.
+    TimedOut(String),
+    /// The server is left out of the case.
+    Cancelled,
+}
+
+/// A process with its workspace, and the spare processes on which its cases are repeated.
+pub struct RunningServer {
+    stage: Stage,
+    /// The workspace as every generated case is to find it.
+    pristine: RefCell<Arc<Snapshot>>,
+    /// The cases so far that may have changed its state. A spare gets them before a repeat.
+    pub(super) writes: RefCell<Vec<Rc<Case>>>,
+    /// Why no more of its cases are repeated.
+    pub(super) barrier: RefCell<Option<String>>,
+    /// One for each further pass, started when it is first needed.
+    spares: Mutex<Vec<RunningServer>>,
+    /// For a spare: how many of the `writes` it has had.
+    replayed: Cell<usize>,
+}
+
+impl RunningServer {
+    /// A process that crashes or hangs is replaced before the next case.
+    pub async fn new(connection: Connection) -> Self {
+        let server = Self::of(Stage::around(connection, false));
+        server.pristine.replace(server.files().await);
+        server
+    }
+
+    /// The caller keeps the conversation: it hears the server's questions, and nothing restarts.
+    pub fn held(connection: Arc<Connection>) -> Self {
+        let mut stage = Stage::around(connection, false);
+        stage.is_held = true;
+        Self::of(stage)
+    }
+
+    fn of(stage: Stage) -> Self {
+        Self {
+            stage,
+            pristine: RefCell::default(),
+            writes: RefCell::default(),
+            barrier: RefCell::default(),
+            spares: Mutex::default(),
+            replayed: Cell::default(),
+        }
+    }
+
+    /// The same server, with a fresh process, workspace and state.
+    pub(super) async fn fresh(&self) -> Result<Self, StartError> {
+        let Stage {
+            server, revision, ..
+        } = &self.stage;
+        Ok(Self::new(server.start_fresh(*revision).await?).await)
+    }
+
+    pub fn server(&self) -> &Arc<Server> {
+        &self.stage.server
+    }
+
+    pub(super) fn revision(&self) -> mcp_parity_model::Revision {
+        self.stage.revision
+    }
+
+    pub fn workspace(&self) -> &Path {
+        self.stage.place.workspace()
+    }
+
+    pub async fn connection(&self) -> Result<Arc<Connection>, StartError> {
+        self.stage.connection().await
+    }
+
+    /// Takes one step outside any case. Nothing is masked, compared or recorded.
+    pub async fn take_step(&self, step: &Step) -> Observation {
+        let mut attempt = self.attempt_in_workspace();
+        (attempt.has_files, attempt.keeps_notifications) = (false, true);
+        let problem = attempt.step(step).await.err();
+        attempt.run.observations.pop().unwrap_or_else(|| {
+            let mut lost = Observation::new("", Outcome::Crash);
+            lost.detail = problem;
+            lost
+        })
+    }
+
+    fn attempt_in_workspace(&self) -> Attempt<'_> {
+        Attempt::in_workspace(&self.stage, self.stage.place.scope(self.server().id()))
+    }
+
+    /// Only a spec's case has a folder of its own. What a generated one changes is put back.
+    pub(super) async fn play(&self, case: &Case, operator: Option<&dyn Operator>) -> CaseRun {
+        if case.origin == Origin::Spec {
+            let scope = self.stage.place.scope(self.server().id());
+            return Attempt::of_case(&self.stage, case, scope, true)
+                .play(case)
+                .await;
+        }
+        let mut attempt = self.attempt_in_workspace();
+        (attempt.has_files, attempt.operator) = (!case.is_fileless, operator);
+        attempt.take_steps(case).await;
+        let run = attempt.end().1;
+        let has_changed = run.observations.iter().any(|seen| !seen.files.is_empty());
+        if has_changed && case.origin == Origin::Generated {
+            self.restore().await;
+        }
+        run
+    }
+
+    /// Plays the case on the spare at `index`, once that has had the first `earlier` writes. With
+    /// another history, a count that differs would change too, and pass for volatile.
+    pub(super) async fn repeat(
+        &self,
+        index: usize,
+        case: &Case,
+        earlier: usize,
+    ) -> Result<CaseRun, StartError> {
+        let mut spares = self.spares.lock().await;
+        while spares.len() <= index {
+            spares.push(self.fresh().await?);
+        }
+        let (spare, writes) = (&spares[index], self.writes.borrow().clone());
+        for missed in writes
+            .iter()
+            .take(earlier)
+            .skip(spare.replayed.replace(writes.len()))
+        {
+            spare.play(missed, None).await;
+        }
+        Ok(spare.play(case, None).await)
+    }
+
+    /// Puts back the files that cases changed unwatched, and tells whether there were any.
+    pub(super) async fn tidy(&self) -> bool {
+        for spare in self.spares.lock().await.iter() {
+            spare.restore_if_changed().await;
+        }
+        self.restore_if_changed().await
+    }
+
+    async fn restore_if_changed(&self) -> bool {
+        let has_changed = self.files().await.differs_from(&self.pristine.borrow());
+        if has_changed {
+            self.restore().await;
+        }
+        has_changed
+    }
+
+    async fn files(&self) -> Arc<Snapshot> {
+        self.stage.snapshot(self.workspace()).await
+    }
+
+    async fn restore(&self) {
+        let (path, fixture) = (self.workspace().to_path_buf(), self.server().fixture());
+        if let Err(cause) = in_background(move || refill(&path, fixture.as_deref())).await {
+            let reason = format!("its workspace could not be put back: {cause}");
+            self.server().ledger().lost.get_or_insert(reason);
+        }
+        self.pristine.replace(self.files().await);
+    }
+
+    /// Ends the process in good order, for the rules to see. The spares are killed with `self`.
+    pub async fn stop(&self) {
+        self.stage.stop().await;
+    }
+}
+
+/// The folder itself stays, since a process may have it open.
+fn refill(workspace: &Path, fixture: Option<&Path>) -> std::io::Result<()> {
+    if workspace.is_symlink() || workspace.is_file() {
+        std::fs::remove_file(workspace)?;
+    }
+    std::fs::create_dir_all(workspace)?;
+    for entry in std::fs::read_dir(workspace)? {
+        remove_tree(&entry?.path())?;
+    }
+    fixture.map_or(Ok(()), |fixture| copy_tree(fixture, workspace))
+}

@@ -1,0 +1,189 @@
+//! Runs one case at a time on a set of servers. A whole suite goes through `suite` instead, which
+//! lets each server work at its own pace and repeats many cases in one pass.
+
+use std::io;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use mcp_parity_model::{Event, Origin, Revision, Status};
+use mcp_parity_spec::{Case, Spec};
+
+use super::{CaseRun, Operator, RunningServer};
+use crate::collector::may_be_volatile;
+use crate::negotiation::{NO_SHARED_REVISION, revisions};
+use crate::repeatable::{obstacle, writes};
+use crate::{JudgedCase, Recheck, Session, StartError};
+
+/// Running servers, side by side.
+#[derive(Default)]
+pub struct ServerSet(pub Vec<Rc<RunningServer>>);
+
+impl ServerSet {
+    /// The same servers, with fresh processes, workspaces and state.
+    pub async fn fresh(&self) -> Result<Self, StartError> {
+        let fresh = join_all(self.0.iter().map(|one| one.fresh())).await;
+        let fresh = fresh.into_iter().map(|one| one.map(Rc::new));
+        fresh.collect::<Result<_, _>>().map(Self)
+    }
+
+    /// Absent unless they all speak the same.
+    pub fn revision(&self) -> Option<Revision> {
+        let mut all = self.0.iter().map(|one| one.revision());
+        all.next().filter(|first| all.all(|other| other == *first))
+    }
+
+    /// Puts back the files that cases changed unwatched, and tells whether there were any.
+    pub async fn tidy(&self) -> bool {
+        join_all(self.0.iter().map(|one| one.tidy()))
+            .await
+            .contains(&true)
+    }
+
+    pub async fn stop(self) {
+        join_all(self.0.iter().map(|one| one.stop())).await;
+    }
+}
+
+impl Session {
+    /// As [`Self::connect_all`]. Servers that are not ready are only reported.
+    pub async fn start_servers(&mut self) -> ServerSet {
+        let entries = self.connect_all().await;
+        if revisions(&entries).min() != revisions(&entries).max() {
+            self.notify(NO_SHARED_REVISION);
+        }
+        let running = join_all(entries.into_iter().flatten().map(RunningServer::new)).await;
+        ServerSet(running.into_iter().map(Rc::new).collect())
+    }
+
+    /// Runs the case on each server that it applies to, and compares their answers. If they differ
+    /// and the case may be repeated, it runs again on spare processes, to find the volatile values.
+    pub async fn run_case(
+        &self,
+        servers: &ServerSet,
+        spec: &Spec,
+        case: &Case,
+        operator: Option<&dyn Operator>,
+    ) -> io::Result<JudgedCase> {
+        let all = servers.0.iter().map(Rc::as_ref);
+        let running = Vec::from_iter(all.filter(|one| case.applies_to(one.server().id())));
+        let mut runs = join_all(
+            running
+                .iter()
+                .map(|one| self.first_pass(one, case, operator)),
+        )
+        .await;
+        let mut judged = JudgedCase::new(spec, case, servers.revision());
+        if operator.is_some_and(Operator::overlapped) && forget_files(&mut runs) {
+            let note = "Files changed while another call ran, so they were not compared.";
+            judged.comparison.note = Some(note.to_owned());
+        }
+        for (one, run) in running.iter().zip(runs) {
+            self.add_result(&mut judged, one.server(), run);
+        }
+        self.compare(&mut judged)?;
+
+        let earlier = Vec::from_iter(running.iter().map(|one| one.writes.borrow().len()));
+        let mut barrier = self.note_history(&running, spec, case, &judged);
+        if operator.is_some_and(Operator::was_asked) {
+            barrier.get_or_insert_with(|| "a server asked a question".to_owned());
+        }
+        let mut spare = 0;
+        while judged.wants_pass && barrier.is_none() {
+            let repeats = running.iter().zip(&earlier);
+            let repeats = repeats.map(|(one, earlier)| one.repeat(spare, case, *earlier));
+            match join_all(repeats)
+                .await
+                .into_iter()
+                .collect::<Result<Vec<_>, _>>()
+            {
+                Ok(runs) => {
+                    for (index, run) in runs.into_iter().enumerate() {
+                        judged.add_repeat(index, spare + 2, run);
+                    }
+                    self.compare(&mut judged)?;
+                }
+                // A search cannot go on without its repeats.
+                Err(error) if case.origin == Origin::Generated => {
+                    return Err(io::Error::other(error));
+                }
+                Err(error) => {
+                    barrier = bar(&running, format!("a second process did not start: {error}"))
+                }
+            }
+            spare += 1;
+        }
+        if let Some(why) =
+            barrier.filter(|_| judged.wants_pass && may_be_volatile(&judged.comparison))
+        {
+            let note = format!("It was not repeated to look for volatile values, as {why}.");
+            judged.comparison.note.get_or_insert(note);
+        }
+        Ok(judged)
+    }
+
+    async fn first_pass(
+        &self,
+        one: &RunningServer,
+        case: &Case,
+        operator: Option<&dyn Operator>,
+    ) -> CaseRun {
+        if let Some(reason) = &case.skip {
+            return CaseRun::not_run(Status::Skipped, reason);
+        }
+        let (implementation, case_id) = (one.server().id(), &case.id);
+        self.context.emit(Event::CaseStarted {
+            implementation,
+            case_id,
+        });
+        let run = one.play(case, operator).await;
+        let failed = run.status.fails();
+        self.context.emit(Event::CaseFinished {
+            implementation,
+            failed,
+        });
+        run
+    }
+
+    /// Notes what the case means for later repeats. Gives the reason, if it may not be repeated.
+    fn note_history(
+        &self,
+        running: &[&RunningServer],
+        spec: &Spec,
+        case: &Case,
+        judged: &JudgedCase,
+    ) -> Option<String> {
+        let servers = Vec::from_iter(running.iter().map(|one| Arc::clone(one.server())));
+        let known = running.iter().find_map(|one| one.barrier.borrow().clone());
+        let own = match self.settings().recheck {
+            _ if case.origin == Origin::Generated => None,
+            Recheck::Never => Some("`recheck` is off".to_owned()),
+            _ => obstacle(self.settings(), &servers, spec, case, &judged.results),
+        };
+        if let Some(why) = own {
+            return bar(running, why);
+        }
+        if writes(&servers, spec, case, &judged.results) {
+            let case = Rc::new(case.clone());
+            running
+                .iter()
+                .for_each(|one| one.writes.borrow_mut().push(Rc::clone(&case)));
+        }
+        known
+    }
+}
+
+/// No spare can be brought to their state any more.
+fn bar(running: &[&RunningServer], why: String) -> Option<String> {
+    for one in running {
+        one.barrier.borrow_mut().get_or_insert_with(|| why.clone());
+    }
+    Some(why)
+}
+
+/// Tells whether any had changed.
+fn forget_files(runs: &mut [CaseRun]) -> bool {
+    let seen = runs.iter_mut().flat_map(|run| &mut run.observations);
+    let changes = seen.map(|seen| std::mem::take(&mut seen.files).len());
+    changes.sum::<usize>() > 0
+}

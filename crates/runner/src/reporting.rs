@@ -1,0 +1,85 @@
+//! What a command can add to the report, apart from cases.
+
+use std::io;
+
+use mcp_parity_compare::Listed;
+use mcp_parity_model::{
+    Assessment, CompareSettings, Difference, Event, Exploration, ServerRecord, Texts, Verdict,
+};
+use tokio_util::sync::CancellationToken;
+
+use crate::Session;
+
+impl Session {
+    /// How each start of a server went.
+    pub fn server_records(&self) -> Vec<ServerRecord> {
+        let records = self.servers.iter().map(|one| one.ledger().records.clone());
+        records.flatten().collect()
+    }
+
+    /// Compares the definitions of one tool, prompt or resource, under the config's settings.
+    pub fn compare_listed(&self, name: &str, all: &[Listed<'_>]) -> io::Result<Vec<Difference>> {
+        self.judge()
+            .compare_tool(name, all, &CompareSettings::default())
+    }
+
+    /// Adds differences in what the servers list.
+    pub fn add_surface(&mut self, differences: Vec<Difference>) {
+        let notices = mcp_parity_compare::missing_descriptions(&differences);
+        self.report.notices.extend(notices);
+        self.report.surface.extend(differences);
+    }
+
+    pub fn add_assessment(&mut self, assessment: Assessment) {
+        self.report.gate.push(assessment);
+    }
+
+    /// Adds what `diff` tried. A search that showed nothing at all has checked nothing.
+    pub fn add_exploration(&mut self, exploration: Exploration) {
+        let shows_nothing = exploration
+            .tools
+            .iter()
+            .all(|tool| tool.verdict == Verdict::Inconclusive);
+        self.report.exploration = Some(exploration);
+        if shows_nothing
+            && self.report.complete
+            && !self.report.surface.iter().any(Difference::fails)
+        {
+            self.check_nothing(
+                "The lists agree, but no call showed whether the servers behave alike.",
+            );
+        }
+    }
+
+    /// The command could not do all of its work.
+    pub fn mark_incomplete(&mut self) {
+        self.report.complete = false;
+    }
+
+    /// Cancelled when the user interrupts.
+    pub fn interruption(&self) -> CancellationToken {
+        self.context.interrupt.clone()
+    }
+
+    pub fn emit(&self, event: Event<'_>) {
+        self.context.emit(event);
+    }
+
+    /// Removes secrets from what leaves the session neither as an event nor in the report.
+    pub fn redact(&self, item: &mut impl Texts) {
+        self.context.secrets.remove_from(item);
+    }
+
+    /// Adds a notice to the report, and announces it.
+    pub fn notify(&mut self, notice: impl Into<String>) {
+        let notice = notice.into();
+        self.emit(Event::Notice(&notice));
+        self.add_notice(notice);
+    }
+
+    /// Makes the run end as one that checked nothing, for this reason.
+    pub fn check_nothing(&mut self, reason: impl Into<String>) {
+        self.doubts.unjudged = true;
+        self.notify(reason);
+    }
+}
