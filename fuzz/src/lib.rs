@@ -1,8 +1,8 @@
 //! What several fuzz targets share.
 
 use mcp_parity_compare::{Acceptor, Comparer, Listed, compare_tool};
-use mcp_parity_schema::normalize_schema;
 use mcp_parity_model::Json;
+use mcp_parity_schema::normalize_schema;
 
 /// Ways for a stream to arrive: at once, by the byte, and in sizes that its own bytes choose.
 pub fn chunkings(stream: &[u8]) -> [Vec<&[u8]>; 3] {

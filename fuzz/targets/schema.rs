@@ -2,9 +2,9 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use mcp_parity_schema::{ExactSchema, normalize_schema};
 use mcp_parity_fuzz::check_normal_form;
 use mcp_parity_model::Json;
+use mcp_parity_schema::{ExactSchema, normalize_schema};
 
 /// Inlining may copy 2 MB, and an `enum` gains a `type`.
 const MAX_BYTES: usize = 8_000_000;

@@ -5,9 +5,9 @@
 
 use libfuzzer_sys::arbitrary::{Result, Unstructured};
 use libfuzzer_sys::fuzz_target;
-use mcp_parity_schema::{ExactSchema, normalize_schema};
 use mcp_parity_fuzz::check_normal_form;
 use mcp_parity_model::Json;
+use mcp_parity_schema::{ExactSchema, normalize_schema};
 use serde_json::{Map, Value, json};
 
 const TYPES: [&str; 7] = [

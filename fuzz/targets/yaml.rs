@@ -82,7 +82,7 @@ fn is_same(node: &Node, theirs: &Theirs) -> bool {
 }
 
 fn check_round_trip(key: &str, value: Json) {
-    let written = mcp_parity_spec::yaml_entry(key, &value, 0);
+    let written = mcp_parity_model::yaml::entry(key, &value, 0);
     let source = Source::new("written.yaml", written.clone());
     let (documents, mistakes) = yaml::parse(&source, &Limits::DEFAULT);
     assert_eq!(mistakes, [], "{written}");

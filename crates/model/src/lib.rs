@@ -22,14 +22,17 @@ mod observation;
 mod observations;
 mod picture;
 mod position;
+mod printing;
 mod report;
 mod result;
 mod revision;
 mod server;
 mod settings;
+mod spelling;
 mod texts;
 mod transcript;
 mod wording;
+pub mod yaml;
 
 pub use basis::{Basis, CaseOutline, Shard, SpecOutline, ToolCall};
 pub use benchmark::{Benchmark, Figure, Pace, ServerFigures, Slowdown, TimedCase, Timing};
@@ -50,11 +53,13 @@ pub use observation::{FileKind, FileState, Observation, Outcome};
 pub use observations::{Observations, StoredJson};
 pub use picture::Picture;
 pub use position::Position;
+pub use printing::{inert, is_unsafe_to_print};
 pub use report::{Exit, FORMAT_VERSION, Report, Run, Summary, Tally};
 pub use result::{CaseResult, Failure, Repeat, Status};
 pub use revision::Revision;
 pub use server::{ServerRecord, ServerStatus};
 pub use settings::{Accept, CompareSettings, ImageSettings, wildcard};
+pub use spelling::nearest;
 pub use texts::Texts;
 pub use transcript::{
     Direction, Ending, Exchange, Frame, FramingFault, ProcessEnd, Shutdown, Stray, Traffic,

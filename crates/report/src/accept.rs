@@ -1,28 +1,28 @@
 //! An `accept` entry, or `compare` settings, as YAML to paste.
 
+use mcp_parity_model::yaml::{flow_item, scalar};
 use mcp_parity_model::{Accept, CompareSettings, Json};
-use unicode_width::UnicodeWidthStr;
 
-use crate::text::is_invisible;
-
-/// Marks where a line may break; no scalar holds a bare newline.
-const COMMA: &str = ",\n";
-
-/// A list item that is a flow mapping, broken only after the commas between its parts.
+/// The entry as an item of the `accept` list.
 pub(crate) fn lines(entry: &Accept, width: usize) -> Vec<String> {
-    let (mut lines, mut line) = (Vec::new(), "- {".to_owned());
-    let parts = format!("{} }}", fields(entry).join(COMMA));
-    let mut used = line.len();
-    for (index, part) in parts.lines().enumerate() {
-        if index > 0 && used + 1 + part.width() > width {
-            lines.push(std::mem::replace(&mut line, "   ".to_owned()));
-            used = line.len();
-        }
-        line.extend([" ", part]);
-        used += 1 + part.width();
-    }
-    lines.push(line);
-    lines
+    let text = |text: &Option<String>| text.as_deref().map(Json::from);
+    let list = |items: Vec<Json>| (!items.is_empty()).then_some(Json::Array(items));
+    let ids = entry.implementations.iter().map(|id| id.as_str().into());
+    let revisions = entry.revisions.iter().map(|one| one.as_str().into());
+    let fields = [
+        ("case", text(&entry.case)),
+        ("tool", text(&entry.tool)),
+        ("rule", text(&entry.rule)),
+        ("implementations", list(ids.collect())),
+        ("revisions", list(revisions.collect())),
+        ("kind", entry.kind.map(|kind| kind.to_string().into())),
+        ("path", text(&entry.path)),
+        ("value", entry.value.clone()),
+        ("matches", text(&entry.matches)),
+        ("reason", Some(entry.reason.as_str().into())),
+    ];
+    let present = fields.into_iter().filter_map(|(k, v)| Some((k, v?)));
+    flow_item(&Json::object(present), width)
 }
 
 /// The `ignore` paths and `mask` patterns of `settings`, under `compare:`.
@@ -33,75 +33,6 @@ pub(crate) fn compare_lines(settings: &CompareSettings) -> Vec<String> {
         lines.extend(items.iter().map(|item| format!("    - {}", scalar(item))));
     }
     lines
-}
-
-fn fields(entry: &Accept) -> Vec<String> {
-    let ids: Vec<_> = entry.implementations.iter().map(|id| scalar(id)).collect();
-    let fields = [
-        ("case", entry.case.as_deref().map(scalar)),
-        ("tool", entry.tool.as_deref().map(scalar)),
-        ("rule", entry.rule.as_deref().map(scalar)),
-        (
-            "implementations",
-            Some(format!("[{}]", ids.join(", "))).filter(|_| !ids.is_empty()),
-        ),
-        (
-            "revisions",
-            Some(format!(
-                "[{}]",
-                Vec::from_iter(entry.revisions.iter().map(|r| r.as_str())).join(", ")
-            ))
-            .filter(|_| !entry.revisions.is_empty()),
-        ),
-        ("kind", entry.kind.map(|kind| kind.to_string())),
-        ("path", entry.path.as_deref().map(scalar)),
-        ("value", entry.value.as_ref().map(flow)),
-        ("matches", entry.matches.as_deref().map(scalar)),
-        ("reason", Some(scalar(&entry.reason))),
-    ];
-    let present = fields.into_iter();
-    present
-        .filter_map(|(key, value)| Some(format!("{key}: {}", value?)))
-        .collect()
-}
-
-fn flow(value: &Json) -> String {
-    match value {
-        Json::String(text) => scalar(text),
-        Json::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(COMMA)),
-        Json::Object(members) => {
-            let pair = |(key, value): (&String, _)| format!("{}: {}", scalar(key), flow(value));
-            format!(
-                "{{{}}}",
-                Vec::from_iter(members.iter().map(pair)).join(COMMA)
-            )
-        }
-        other => other.to_string(),
-    }
-}
-
-/// A string in the lightest YAML spelling that reads back as that string.
-fn scalar(text: &str) -> String {
-    const KEYWORDS: [&str; 9] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n"];
-    let is_word = text.starts_with(|c: char| c.is_ascii_alphabetic())
-        && text
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "_-/".contains(c))
-        && !KEYWORDS.iter().any(|word| text.eq_ignore_ascii_case(word));
-    if is_word {
-        return text.to_owned();
-    }
-    if text.contains(['\\', '"']) && !text.contains(is_invisible) {
-        return format!("'{}'", text.replace('\'', "''"));
-    }
-    let escaped = text.chars().map(|c| match c {
-        '"' | '\\' => format!("\\{c}"),
-        '\n' | '\r' | '\t' => c.escape_default().to_string(),
-        '\0'..='\u{ffff}' if is_invisible(c) => format!("\\u{:04x}", u32::from(c)),
-        c if is_invisible(c) => format!("\\U{:08x}", u32::from(c)),
-        c => c.to_string(),
-    });
-    format!("\"{}\"", escaped.collect::<String>())
 }
 
 #[cfg(test)]

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 pub(crate) use mcp_parity_model::counted as count;
-use mcp_parity_model::excerpt;
+use mcp_parity_model::{excerpt, is_unsafe_to_print};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// `text` on one line, with whatever could move the cursor, restyle or reorder a terminal's
 /// output shown as an escape: control characters (line breaks and ESC among them), C1, and
 /// bidirectional controls.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    escape(text, is_unsafe)
+    escape(text, is_unsafe_to_print)
 }
 
 /// As [`printable`], and also shows characters that leave no mark of their own: zero-width and
@@ -21,15 +21,10 @@ pub(crate) fn revealed(text: &str) -> Cow<'_, str> {
 
 pub(crate) fn is_invisible(c: char) -> bool {
     let is_noncharacter = matches!(c, '\u{fffe}' | '\u{ffff}');
-    is_unsafe(c) || is_noncharacter || c.width() == Some(0) || (c.is_whitespace() && c != ' ')
-}
-
-fn is_unsafe(c: char) -> bool {
-    c.is_control()
-        || matches!(
-            c,
-            '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
-        )
+    is_unsafe_to_print(c)
+        || is_noncharacter
+        || c.width() == Some(0)
+        || (c.is_whitespace() && c != ' ')
 }
 
 /// Visible ASCII and spaces, as nearly all text is: a column a byte, with nothing to escape.

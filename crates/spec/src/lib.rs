@@ -47,4 +47,4 @@ pub use service::{Readiness, Service};
 pub use snapshot::{Snapshot, SnapshotFile};
 pub use template::{JsonTemplate, Scope, Template, TemplateError};
 pub use values::{LONGEST_DURATION, check_id, parse_duration};
-pub use write::{CaseDraft, SpecDraft, StepDraft, escape_templates, yaml_entry};
+pub use write::{CaseDraft, SpecDraft, StepDraft, escape_templates};

@@ -1,7 +1,8 @@
 use std::fmt;
 
-use mcp_parity_model::Position;
-use unicode_width::UnicodeWidthStr;
+use mcp_parity_model::{Position, inert, nearest};
+
+const EXCERPT_WIDTH: usize = 140;
 
 /// Something wrong in a config or a spec.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -39,35 +40,17 @@ impl Mistake {
 /// An excerpt in the style of a compiler, with no newline at its end.
 impl fmt::Display for Mistake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "error: {}", printable(&self.message))?;
-        let number = self.position.as_ref().map(|at| at.line.to_string());
-        let margin = " ".repeat(number.map_or(1, |number| number.len()));
+        write!(f, "error: {}", inert(&self.message))?;
+        let mut margin = 1;
         if let Some(at) = &self.position {
-            let line = printable(&at.text);
-            write!(f, "\n{margin}--> {}", printable(&at.to_string()))?;
-            write!(f, "\n{margin} |\n{} | {line}", at.line)?;
-            // Only the start of a very long line is kept.
-            let column = at.column.saturating_sub(1) as usize;
-            if column <= line.chars().count() {
-                let before: String = line.chars().take(column).collect();
-                write!(f, "\n{margin} | {}^", " ".repeat(before.width()))?;
-            }
+            write!(f, "\n{}", at.excerpt(EXCERPT_WIDTH))?;
+            margin = at.line.to_string().len();
         }
         match &self.help {
-            Some(help) => write!(f, "\n{margin} = help: {}", printable(help)),
+            Some(help) => write!(f, "\n{:margin$} = help: {}", "", inert(help)),
             None => Ok(()),
         }
     }
-}
-
-/// One character for each, so that columns hold.
-fn printable(text: &str) -> String {
-    let shown = |character: char| match character {
-        '\t' | '\n' => ' ',
-        control if control.is_control() => '\u{fffd}',
-        other => other,
-    };
-    text.chars().map(shown).collect()
 }
 
 /// Every mistake that was found, by file and line.
@@ -103,20 +86,9 @@ impl fmt::Display for Mistakes {
 
 impl std::error::Error for Mistakes {}
 
-/// The choice that `word` is most likely a misspelling of.
-pub(crate) fn nearest<'c>(word: &str, choices: &[&'c str]) -> Option<&'c str> {
-    let fold = |text: &str| text.replace(['_', '-'], "").to_lowercase();
-    let word = fold(word);
-    let distances = choices
-        .iter()
-        .map(|choice| (strsim::osa_distance(&word, &fold(choice)), *choice));
-    let (distance, choice) = distances.min_by_key(|(distance, _)| *distance)?;
-    (distance <= (word.chars().count() / 3).max(1)).then_some(choice)
-}
-
 /// Help for an unknown `word`: the near miss, or else all the choices.
 pub(crate) fn suggest(word: &str, choices: &[&str]) -> String {
-    match nearest(word, choices) {
+    match nearest(word, choices.iter().copied()) {
         Some(choice) => format!("did you mean `{choice}`?"),
         None if choices.is_empty() => "there is none to choose from here".to_owned(),
         None => format!("use one of `{}`", choices.join("`, `")),

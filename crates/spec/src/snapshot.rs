@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use mcp_parity_model::{Json, Position};
 
 use crate::yaml::Source;
-use crate::{Case, Mistakes, read, yaml_entry};
+use crate::{Case, Mistakes, read};
 
 const FOLDER: &str = "__snapshots__";
 const ENDING: &str = ".snap";
@@ -76,7 +76,7 @@ impl SnapshotFile {
     /// Fails if the text would not load again, as when an answer is nested too deeply.
     pub fn to_text(&self, path: &Path) -> Result<String, Mistakes> {
         let snapshots = Json::object(self.snapshots.clone());
-        let text = HEADING.to_owned() + &yaml_entry("snapshots", &snapshots, 0);
+        let text = HEADING.to_owned() + &mcp_parity_model::yaml::entry("snapshots", &snapshots, 0);
         let source = Source::new(&path.display().to_string(), text.clone());
         read::snapshot_file(&source, path).map(|_| text)
     }

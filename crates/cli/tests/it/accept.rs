@@ -147,7 +147,7 @@ fn a_finding_is_accepted_only_under_the_entrys_revisions() {
 fn a_suggestion_names_the_revisions_that_need_it() {
     let project = Project::new(&["a", "b --revisions 2025-06-18,2025-11-25"], B_DIFFERS);
     let run = project.test("--protocol all").exits(1);
-    run.says(&["revisions: [2025-06-18, 2025-11-25]"]);
+    run.says(&[r#"revisions: ["2025-06-18", "2025-11-25"]"#]);
     let run = project.test("").exits(1);
     assert!(run.difference("colour")["suggestedAccept"][0]["revisions"].is_null());
 }

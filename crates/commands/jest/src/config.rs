@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use mcp_parity_files::{decode_text, read_text};
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, nearest};
 use mcp_parity_spec::{Mistake, Mistakes, parse_jsonc};
 
 use crate::javascript::{as_parsed, is_truthy};
@@ -118,9 +118,7 @@ impl Reader<'_> {
             if known.contains(&key.as_str()) || is_remark(key) {
                 continue;
             }
-            let folded = key.trim().to_lowercase();
-            let near = |name: &&&str| strsim::osa_distance(&folded, &name.to_lowercase()) <= 2;
-            let hint = known.iter().find(near);
+            let hint = nearest(key.trim(), known.iter().copied());
             let hint = hint.map_or(String::new(), |name| format!("; did you mean `{name}`?"));
             let (file, path) = (self.file, node.at(key).path);
             self.warnings

@@ -2,11 +2,10 @@
 
 use anstyle::Style;
 use mcp_parity_model::{Direction, Position, WireMessage};
-use unicode_width::UnicodeWidthStr;
 
 use crate::Detail;
 use crate::line::{BOLD, DIM, INFO, Label, Line, MARGIN, PLAIN, WIDTH};
-use crate::text::{clip, count, printable, rows, wrap};
+use crate::text::{clip, count, rows, wrap};
 
 /// Where the text of a block begins.
 pub(super) const INDENT: usize = 5;
@@ -160,23 +159,15 @@ impl Page {
     /// The line that the user wrote, with a caret under the place.
     pub(super) fn source(&mut self, position: Option<&Position>) {
         let Some(position) = position else { return };
-        let gutter = |number: &str| Line::default().styled(INFO, format!("{number:>4} | "));
-        let arrow = Line::indented(INDENT - 1).styled(INFO, "--> ");
-        self.push(arrow.text(position.to_string()));
-        if position.text.trim().is_empty() {
-            return;
+        // Indented so that the bar after the line number is in the same column in every block.
+        let indent = (INDENT - 1).saturating_sub(position.line.to_string().len());
+        let excerpt = position.excerpt(WIDTH - indent);
+        for row in excerpt.lines().filter(|row| row.trim() != "|") {
+            let (gutter, text) = row.split_at(row.find(['>', '|']).map_or(0, |end| end + 1));
+            let style = if text.trim() == "^" { BOLD } else { PLAIN };
+            let line = Line::indented(indent).styled(INFO, gutter);
+            self.push(line.styled(style, text));
         }
-        let before = (position.column as usize).saturating_sub(1);
-        let skipped = if before > 60 { before - 30 } else { 0 };
-        let ellipsis = if skipped > 0 { "…" } else { "" };
-        let characters = || position.text.chars().skip(skipped);
-        let lead: String = characters().take(before - skipped).collect();
-        let text: String = characters().take(4 * WIDTH).collect();
-        let number = gutter(&position.line.to_string()).text(ellipsis);
-        let caret = number.width() + printable(&lead).width();
-        let under = gutter(&" ".repeat(position.line.to_string().len()));
-        self.push(number.clipped(PLAIN, text));
-        self.push(under.pad_to(caret).styled(BOLD, "^"));
     }
 }
 

@@ -1,7 +1,9 @@
 //! Maps and lists.
 
+use mcp_parity_model::nearest;
+
 use super::Reader;
-use crate::mistake::{nearest, suggest};
+use crate::mistake::suggest;
 use crate::yaml::{Entry, Node, Value};
 
 /// A map whose keys have been checked.
@@ -77,7 +79,7 @@ impl Reader<'_> {
         for entry in entries.iter() {
             let key = &*entry.key;
             if !keys.contains(&key) && !is_free(key) {
-                let meant = nearest(key, keys);
+                let meant = nearest(key, keys.iter().copied());
                 misspelled.extend(meant);
                 let help = if entry.node.is_blank() && meant.is_none() {
                     "inside `{ }`, quote a value that holds a comma".to_owned()

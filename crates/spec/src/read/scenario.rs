@@ -4,11 +4,12 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use mcp_parity_model::mcp::LOG_LEVELS;
+use mcp_parity_model::nearest;
 
 use super::Reader;
 use super::fields::Fields;
 use super::script::{literal, object};
-use crate::mistake::{nearest, suggest};
+use crate::mistake::suggest;
 use crate::parse_duration;
 use crate::yaml::{Entry, Node, Value};
 use crate::{AsTask, Awaited, Cancel, JsonTemplate, Manner, Move, StepAction, Template, schema};
@@ -228,7 +229,8 @@ impl Reader<'_> {
         let written = self.setting(node, Self::word)?;
         let in_full = written.strip_prefix("notifications/");
         let name = in_full.unwrap_or(&written);
-        let is_servers_own = in_full.is_some() && nearest(name, NOTIFICATIONS).is_none();
+        let is_servers_own =
+            in_full.is_some() && nearest(name, NOTIFICATIONS.iter().copied()).is_none();
         if !NOTIFICATIONS.contains(&name) && !is_servers_own {
             let message = format!("unknown notification `{written}`");
             return self.fail(node, message, suggest(name, NOTIFICATIONS));
@@ -241,7 +243,9 @@ impl Reader<'_> {
     pub(super) fn check_absent_method(&mut self, node: &Node, method: &str) {
         let in_full = method.strip_prefix("notifications/");
         let name = in_full.unwrap_or(method);
-        if let Some(known) = nearest(name, NOTIFICATIONS).filter(|known| in_full != Some(known)) {
+        if let Some(known) =
+            nearest(name, NOTIFICATIONS.iter().copied()).filter(|known| in_full != Some(known))
+        {
             let message = format!("no server sends `{method}`, so this cannot fail");
             self.report(
                 node,

@@ -1,9 +1,7 @@
 //! Checks the rule ids in `accept`, which the loader does not know.
 
-use mcp_parity_model::{Accept, wildcard};
+use mcp_parity_model::{Accept, nearest, wildcard};
 use mcp_parity_spec::{Mistake, Mistakes};
-
-use crate::problem::nearest;
 
 pub(crate) fn check_rules<'a>(
     entries: impl IntoIterator<Item = &'a Accept>,

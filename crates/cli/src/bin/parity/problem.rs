@@ -1,7 +1,7 @@
 use std::io;
 
 use mcp_parity_gate::history::Error as HistoryError;
-use mcp_parity_model::Exit;
+use mcp_parity_model::{Exit, nearest};
 use mcp_parity_protocol::auth::Error as OAuthError;
 use mcp_parity_runner::SettingsError;
 use mcp_parity_secrets::Secrets;
@@ -67,11 +67,4 @@ impl Problem {
             _ => Exit::Usage,
         }
     }
-}
-
-/// The known name that `name` is most likely a misspelling of.
-pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
-    let nearest = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    nearest.filter(|nearest| likeness(nearest) > 0.85)
 }

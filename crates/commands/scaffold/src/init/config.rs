@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use mcp_parity_model::{Json, Object};
+use mcp_parity_model::{Json, Object, yaml};
 use mcp_parity_secrets::is_secret_name;
-use mcp_parity_spec::{Implementation, Remote, Template, escape_templates, yaml_entry};
+use mcp_parity_spec::{Implementation, Remote, Template, escape_templates};
 
 use crate::init::private::{has_literal, looks_secret, secret_variable};
 
@@ -176,10 +176,10 @@ impl fmt::Display for ConfigDraft {
         writeln!(f, "implementations:")?;
         for (id, entry) in &self.implementations {
             // One key a line, however short, since it is there to be edited.
-            let heading = yaml_entry(id, &Json::Null, 2);
+            let heading = yaml::entry(id, &Json::Null, 2);
             writeln!(f, "{}", heading.trim_end_matches(" null\n"))?;
             for (key, value) in entry.as_object().into_iter().flatten() {
-                f.write_str(&yaml_entry(key, value, 4))?;
+                f.write_str(&yaml::entry(key, value, 4))?;
             }
         }
         Ok(())

@@ -1,11 +1,11 @@
 //! `parity validate --explain`.
 
-use mcp_parity_model::{Exit, Revision, wildcard};
+use mcp_parity_model::{Exit, Revision, nearest, wildcard};
 use mcp_parity_rules::{Rule, all};
 use serde_json::{Value, json};
 
 use crate::execution::print;
-use crate::problem::{Problem, nearest};
+use crate::problem::Problem;
 
 /// In the `pattern`, `*` stands for any text.
 pub(crate) fn run(pattern: &str, as_json: bool) -> Result<Exit, Problem> {

@@ -1,13 +1,10 @@
 //! Writes specs that load back as they were given.
 
-mod layout;
-
 use std::collections::HashSet;
 use std::fmt;
 
+use mcp_parity_model::yaml::{comment, entry, item};
 use mcp_parity_model::{CompareSettings, Json, Object, Texts};
-
-use layout::{comment, entry, item};
 
 /// Makes every `{{` in the texts of `value` stand for itself.
 pub fn escape_templates<T: Texts>(mut value: T) -> T {
@@ -16,11 +13,6 @@ pub fn escape_templates<T: Texts>(mut value: T) -> T {
             .then(|| text.replace("{{", "{{ '{{' }}"))
     });
     value
-}
-
-/// The lines of `key: value` as YAML, indented.
-pub fn yaml_entry(key: &str, value: &Json, indent: usize) -> String {
-    entry(key, value, indent)
 }
 
 /// A spec to be written. It displays as one YAML document.

@@ -1,17 +1,19 @@
-//! JSON as YAML: on one line where it fits, with numbers as they were spelled.
+//! Writes JSON as YAML: on one line where it fits, with numbers as they were spelled.
 
-use mcp_parity_model::Json;
+use unicode_width::UnicodeWidthStr;
+
+use crate::{Json, is_unsafe_to_print};
 
 const WIDTH: usize = 100;
 /// YAML looks no further than 1024 bytes for the colon after a key.
 const LONGEST_KEY: usize = 1000;
-/// Words that some reader of YAML takes for no text.
+/// Words that some reader of YAML does not read as text.
 const RESERVED: [&str; 12] = [
     "null", "true", "false", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity",
 ];
 
 /// The lines of `key: value`, indented.
-pub(super) fn entry(key: &str, value: &Json, indent: usize) -> String {
+pub fn entry(key: &str, value: &Json, indent: usize) -> String {
     let (margin, key) = (" ".repeat(indent), scalar(key));
     let head = match key.len() > LONGEST_KEY {
         true => format!("{margin}? {key}\n{margin}:"),
@@ -39,16 +41,45 @@ fn literal(text: &str, indent: usize) -> Option<String> {
 }
 
 /// Makes a list item of lines that are indented two more than its dash.
-pub(super) fn item(body: &str, indent: usize) -> String {
+pub fn item(body: &str, indent: usize) -> String {
     format!("{}- {}", " ".repeat(indent), body.trim_start_matches(' '))
 }
 
-pub(super) fn comment(text: Option<&str>, indent: usize) -> String {
+/// The lines of `text` as comments, indented.
+pub fn comment(text: Option<&str>, indent: usize) -> String {
     let line = |line: &str| {
         let line = line.replace(|c| !is_printable(c), " ");
         format!("{:indent$}# {line}", "").trim_end().to_owned() + "\n"
     };
     text.into_iter().flat_map(str::lines).map(line).collect()
+}
+
+/// The lines of a list item in flow style, `- { a: 1, b: 2 }`, broken after commas to fit `width`.
+pub fn flow_item(value: &Json, width: usize) -> Vec<String> {
+    let (mut lines, mut line) = (Vec::new(), "-".to_owned());
+    for (index, part) in flow(value).lines().enumerate() {
+        if index > 0 && line.width() + 1 + part.width() > width {
+            lines.push(std::mem::replace(&mut line, "   ".to_owned()));
+        }
+        line.extend([" ", part]);
+    }
+    lines.push(line);
+    lines
+}
+
+/// Flow style, with a line break after each comma that separates two values.
+fn flow(value: &Json) -> String {
+    match value {
+        Json::String(text) => scalar(text),
+        Json::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(flow)).join(",\n")),
+        Json::Object(members) if !members.is_empty() => {
+            let pairs = members
+                .iter()
+                .map(|(k, v)| format!("{}: {}", scalar(k), flow(v)));
+            format!("{{ {} }}", Vec::from_iter(pairs).join(",\n"))
+        }
+        other => other.to_string(),
+    }
 }
 
 fn block(value: &Json, indent: usize) -> String {
@@ -96,7 +127,8 @@ fn inline(value: &Json, room: usize) -> Option<String> {
     }
 }
 
-fn scalar(text: &str) -> String {
+/// A string in the lightest spelling that reads back as that string.
+pub fn scalar(text: &str) -> String {
     let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic() || "$/_".contains(c))
         && text
             .chars()
@@ -114,15 +146,17 @@ fn scalar(text: &str) -> String {
         match character {
             '"' | '\\' | '\n' | '\r' | '\t' => quoted.extend(character.escape_default()),
             _ if is_printable(character) => quoted.push(character),
-            _ => quoted += &format!("\\u{:04X}", u32::from(character)),
+            ..='\u{ffff}' => quoted += &format!("\\u{:04X}", u32::from(character)),
+            _ => quoted += &format!("\\U{:08X}", u32::from(character)),
         }
     }
     quoted + "\""
 }
 
-/// False too of what has no width or joins its neighbour, so that a reader sees it.
+/// Whether a character is written as it is. Invisible and combining ones are escaped, so that a
+/// reader sees them.
 fn is_printable(character: char) -> bool {
-    !character.is_control()
-        && !matches!(character, '\u{a0}' | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}'
-            | '\u{2028}'..='\u{202f}' | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    !is_unsafe_to_print(character)
+        && !matches!(character, '\u{a0}' | '\u{300}'..='\u{36f}' | '\u{2000}'..='\u{200d}' | '\u{202f}'
+            | '\u{2060}'..='\u{206f}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' | '\u{e0000}'..='\u{e007f}')
 }
