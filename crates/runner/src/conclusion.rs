@@ -6,7 +6,7 @@ use std::sync::PoisonError;
 use chrono::Utc;
 use indexmap::IndexMap;
 use mcp_parity_model::{
-    Accept, Basis, Coverage, Difference, Exit, Finding, GENERATED, Level, Report, Revision,
+    Accept, Basis, Coverage, Difference, Exit, Finding, GENERATED, Level, Origin, Report, Revision,
     RuleCoverage, ServerStatus, Verdict, wildcard,
 };
 
@@ -197,6 +197,7 @@ fn stale_entries(report: &Report, judge: &Judge, doubts: &Doubts, basis: &Basis)
             && !judge.used().contains(index)
             && !doubts.unexercised.contains(index)
             && could_have_excused(entry, report)
+            && (judge.is_of_spec(*index) || !is_for_diff(entry, report))
     });
     stale.map(|(_, entry)| entry.clone()).collect()
 }
@@ -226,6 +227,33 @@ fn narrow_suggestions(report: &mut Report) {
     }
 }
 
+/// Whether the entry may be for what only `parity diff` compares: the cases that it generates, and
+/// all that is listed beside the tools. One that names a spec's case or a listed tool is not.
+fn is_for_diff(entry: &Accept, report: &Report) -> bool {
+    let is_of_spec = |id: &String| {
+        let mut cases = report.comparisons.iter();
+        cases.any(|case| case.origin == Origin::Spec && case.case_id == *id)
+    };
+    let is_tool = |name: &String| {
+        let mut tools = report.servers().flat_map(|server| &server.tools);
+        !name.contains(' ') || tools.any(|tool| tool.str_at("name") == Some(name))
+    };
+    let mut case = entry.case.iter();
+    case.any(|pattern| may_match_generated(pattern) && !is_of_spec(pattern))
+        || !entry.tool.iter().all(is_tool)
+}
+
+/// The id of a generated case is `TOOL/generated valid…` or `TOOL/generated invalid…`.
+fn may_match_generated(pattern: &str) -> bool {
+    let Some((_, rest)) = pattern.split_once(&format!("/{GENERATED}")) else {
+        return false;
+    };
+    let before_wildcard = rest.split_once('*').map(|(start, _)| start);
+    [" valid", " invalid"].iter().any(|class| {
+        rest.starts_with(class) || before_wildcard.is_some_and(|start| class.starts_with(start))
+    })
+}
+
 /// An entry for a rule needs traffic that put the rule to the test, and specs send no probe; any
 /// other entry needs two servers.
 fn could_have_excused(entry: &Accept, report: &Report) -> bool {
@@ -234,12 +262,6 @@ fn could_have_excused(entry: &Accept, report: &Report) -> bool {
         .iter()
         .all(|name| report.implementations.contains(name))
     {
-        return false;
-    }
-    // Only `parity diff` makes such cases, and compares what is no tool.
-    let is_generated = |case: &String| case.contains(&format!("/{GENERATED}"));
-    let is_no_tool = |name: &String| name.contains(' ');
-    if entry.case.iter().any(is_generated) || entry.tool.iter().any(is_no_tool) {
         return false;
     }
     let Some(pattern) = &entry.rule else {

@@ -43,6 +43,36 @@ fn a_broken_rule_is_1_even_where_all_pass() {
 }
 
 #[test]
+fn an_unused_accept_entry_is_1_unless_diff_may_need_it() {
+    let spec = "
+        tool: echo
+        cases:
+          - { name: generated key, input: { text: a } }
+          - { name: generated valid token, input: { text: a } }
+          - { name: spaced, call: prompt user, input: { value: { n: 1 } } }
+    ";
+    let servers = [
+        "a --rename-tool 'json=prompt user'",
+        "b --rename-tool 'json=prompt user'",
+    ];
+    for (keys, code) in [
+        ("case: echo/generated key", 1),
+        ("case: 'echo/generated k*'", 1),
+        ("case: echo/generated valid token", 1),
+        ("tool: prompt user", 1),
+        ("case: 'echo/generated*'", 0),
+        ("case: '*/generated invalid, null*'", 0),
+        ("tool: prompt greet", 0),
+        ("tool: server capabilities", 0),
+    ] {
+        let entry = format!("accept: [{{ {keys}, implementations: [b], reason: Old }}]");
+        let run = Project::new(&servers, spec).configure(&entry).test("");
+        assert_eq!(run.report["passedTests"], 6, "{run}");
+        assert_eq!(run.report["exitCode"], code, "{keys}\n{run}");
+    }
+}
+
+#[test]
 fn a_warning_is_1_only_under_strict() {
     let project = Project::new(&["a --fault duplicate-tool"], HELLO);
     let run = project.test("").exits(0);
