@@ -335,3 +335,44 @@ fn a_tool_name_that_no_server_lists_is_told() {
     run.says(&["--tools names `ecoh`, which no", "--skip-tools names `rm`"])
         .never_says("`ech*`");
 }
+
+/// Lists the template in its first argument. With `lower`, it folds the case of the URI it echoes.
+const TEMPLATE: &str = r#"
+    import json, sys
+    fold = str.lower if "lower" in sys.argv else str
+    for request in map(json.loads, sys.stdin):
+        uri = request.get("params", {}).get("uri", "")
+        result = {
+            "initialize": {"protocolVersion": "2025-06-18", "serverInfo": {"name": "notes", "version": "1"},
+                           "capabilities": {"resources": {}}},
+            "resources/list": {"resources": []},
+            "resources/templates/list": {"resourceTemplates": [{"uriTemplate": sys.argv[1], "name": "notes"}]},
+            "resources/read": {"contents": [{"uri": uri, "text": fold(uri)}]},
+        }.get(request["method"])
+        answer = {"result": result} if result else {"error": {"code": -32601, "message": "unknown"}}
+        if "id" in request:
+            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
+"#;
+
+#[test]
+fn a_template_is_filled_in_or_else_inconclusive() {
+    let project = Project::empty().file("notes.py", TEMPLATE);
+    let compare = |template: &str| {
+        let server = format!("python3 notes.py notes://all{template}");
+        diff(&project, &format!("'a={server}' 'b={server} lower'"))
+    };
+    for template in ["{?tag,limit}", "{/folder}"] {
+        let run = compare(template).exits(1);
+        assert!(
+            diverging(&run)
+                .iter()
+                .any(|case| case.contains("generated valid")),
+            "{template}"
+        );
+    }
+    let run = compare("/{note-id}").says(&["not a URI template"]);
+    assert_eq!(
+        run.report["exploration"]["tools"][0]["verdict"],
+        "inconclusive"
+    );
+}

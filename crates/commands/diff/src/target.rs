@@ -1,7 +1,7 @@
 //! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
 
 use mcp_parity_model::{ExploredTool, GENERATED, Json, Object, Origin, excerpt};
-use mcp_parity_protocol::List;
+use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_runner::Session;
 use mcp_parity_schema::{Breach, Plan, Schema, UNKNOWN_ARGUMENT, WORKSPACE};
 use mcp_parity_spec::{Case, Expect, Input, JsonTemplate, Scope, Spec, Step, StepAction, Template};
@@ -18,6 +18,8 @@ pub(crate) struct Target {
     pub(crate) title: String,
     list: List,
     key: String,
+    /// For a resource template: the parsed `key`, or why it cannot be filled in.
+    template: Option<Result<UriTemplate, String>>,
     /// The servers that list it.
     pub(crate) among: Vec<String>,
     /// Not every server marks it read-only.
@@ -94,11 +96,11 @@ impl Target {
     fn new(offer: &Offer, options: &Options) -> Self {
         let (list, key) = (offer.list, offer.key.as_str());
         let definitions = || offer.definitions.iter().map(|(_, definition)| definition);
-        let of_address = text_arguments(
-            variables(key)
-                .map(|(_, name)| (name, true, None))
-                .filter(|_| list == List::Templates),
-        );
+        let template = (list == List::Templates).then(|| UriTemplate::parse(key));
+        let of_address = text_arguments(template.iter().flatten().flat_map(|template| {
+            let names = template.variables().into_iter();
+            names.map(|name| (name, !template.is_optional(name), None))
+        }));
         let schemas: Vec<_> = match list {
             List::Tools | List::Prompts => definitions()
                 .map(|one| one.get("inputSchema").unwrap_or(&of_address))
@@ -112,6 +114,7 @@ impl Target {
         };
         let writes = list == List::Tools && !definitions().all(is_read_only);
         let max_calls = match list {
+            _ if matches!(template, Some(Err(_))) => 0,
             List::Tools => options.max_calls,
             // Once more after the tools that write.
             List::Resources => 2,
@@ -141,12 +144,21 @@ impl Target {
             schemas: strict.filter_map(Schema::compile).collect(),
             evidence: Evidence::new(tally),
             key: key.to_owned(),
+            template,
             watched: writes,
             title,
             list,
             among,
             writes,
             max_calls,
+        }
+    }
+
+    /// Why its calls show nothing, if that is so.
+    pub(crate) fn doubt(&self) -> Option<String> {
+        match &self.template {
+            Some(Err(cause)) => Some(format!("It was never read: {cause}.")),
+            _ => self.evidence.doubt(self.plan.takes_arguments()),
         }
     }
 
@@ -201,7 +213,7 @@ impl Target {
         match self.list {
             List::Tools => ("tools/call", named()),
             List::Prompts => ("prompts/get", named()),
-            List::Templates => read(expand(&self.key, input)),
+            _ if let Some(Ok(template)) = &self.template => read(template.expand(input)),
             _ => read(self.key.clone()),
         }
     }
@@ -257,50 +269,4 @@ fn spec_inputs(specs: &[Spec], wanted: &str) -> Vec<Json> {
             _ => None,
         });
     inputs.collect()
-}
-
-/// Each `{expression}` of a URI template that has one variable, with that variable's name.
-fn variables(template: &str) -> impl Iterator<Item = (&str, &str)> {
-    let expressions = template
-        .split('{')
-        .skip(1)
-        .filter_map(|part| Some(part.split_once('}')?.0));
-    let named = expressions.map(|expression| (expression, expression.trim_matches(['+', '*'])));
-    named.filter(|(_, name)| {
-        !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-    })
-}
-
-/// Simple and reserved expansion (RFC 6570). Other expressions are left undefined, so empty.
-fn expand(template: &str, input: &Json) -> String {
-    let parts: Vec<_> = template
-        .split(WORKSPACE)
-        .map(|template| {
-            let mut parts = template.split('{');
-            let mut uri = parts.next().unwrap_or_default().to_owned();
-            for (expression, literal) in parts.filter_map(|part| part.split_once('}')) {
-                let value = input
-                    .str_at(expression.trim_matches(['+', '*']))
-                    .unwrap_or_default();
-                let kept = if expression.starts_with('+') {
-                    "-._~/"
-                } else {
-                    "-._~"
-                };
-                let encode = |byte: u8| match byte.is_ascii_alphanumeric()
-                    || kept.contains(char::from(byte))
-                {
-                    true => char::from(byte).to_string(),
-                    false => format!("%{byte:02X}"),
-                };
-                let pieces = value
-                    .split(WORKSPACE)
-                    .map(|piece| piece.bytes().map(encode).collect());
-                uri += &pieces.collect::<Vec<String>>().join(WORKSPACE);
-                uri += literal;
-            }
-            uri
-        })
-        .collect();
-    parts.join(WORKSPACE)
 }

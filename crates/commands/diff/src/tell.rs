@@ -107,7 +107,7 @@ fn summary(cause: &Cause, targets: &[Target]) -> String {
 
 /// One call stands for all those of a target on which the servers agree.
 fn keep_sample(session: &mut Session, target: &mut Target) -> Verdict {
-    let doubt = target.evidence.doubt(target.plan.takes_arguments());
+    let doubt = target.doubt();
     let Some(mut sample) = target.evidence.take_sample() else {
         session.notify(format!("{}: {}", target.title, doubt.unwrap_or_default()));
         return Verdict::Inconclusive;

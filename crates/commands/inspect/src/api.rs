@@ -31,6 +31,7 @@ pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body
         }
         "catalog/item" => Body::json(catalog::item(app, from_slice(body)?)?),
         "check" => Body::json(catalog::check(from_slice(body)?)),
+        "uri" => Body::json(catalog::uri(from_slice(body)?)?),
         "call" => Body::json(call::make(app, from_slice(body)?).await?),
         "call/cancel" => {
             app.calls.cancel(&id()?);

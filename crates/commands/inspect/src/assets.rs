@@ -29,7 +29,6 @@ const FILES: &[(&str, &str)] = embedded![
     "save.js",
     "schema.js",
     "shell.css",
-    "uri-template.js",
     "views.css",
     "widgets.js",
 ];

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use mcp_parity_compare::Listed;
 use mcp_parity_model::{Comparison, Json, excerpt};
-use mcp_parity_protocol::List;
+use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_report::case_view;
-use mcp_parity_schema::Schema;
+use mcp_parity_schema::{Schema, reference_targets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -102,6 +102,16 @@ pub(crate) struct Definitions {
     definitions: Json,
     /// A case that holds only the differences between a tool's definitions.
     comparison: Value,
+    /// What each `$ref` in the first definition's input schema stands for.
+    targets: Json,
+    template: Option<TemplateFields>,
+}
+
+#[derive(Serialize)]
+struct TemplateFields {
+    variables: Vec<String>,
+    /// With no variable set.
+    uri: String,
 }
 
 pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions, Refusal> {
@@ -123,8 +133,23 @@ pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions
         }
     }
     let definitions = found.into_iter().map(|(seat, found)| (seat.id(), found));
+    let definitions = app.redacted(Json::object(definitions));
+    let first = definitions.as_object().and_then(|all| all.values().next());
+    let schema = first.and_then(|definition| definition.get("inputSchema"));
+    let template = UriTemplate::parse(&name)
+        .ok()
+        .filter(|_| kind == Kind::Template);
     Ok(Definitions {
-        definitions: app.redacted(Json::object(definitions)),
+        targets: Json::Object(schema.map(reference_targets).unwrap_or_default()),
+        template: template.map(|template| TemplateFields {
+            variables: template
+                .variables()
+                .into_iter()
+                .map(str::to_owned)
+                .collect(),
+            uri: template.expand(&Json::Null),
+        }),
+        definitions,
         comparison: case_view(&app.redacted(case), &[])?,
     })
 }
@@ -142,4 +167,15 @@ pub(crate) fn check(Check { schema, text }: Check) -> Option<String> {
         Ok(arguments) => Schema::compile(&schema)?.objection(&arguments),
         Err(cause) => Some(format!("not JSON: {cause}")),
     }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct FilledTemplate {
+    template: String,
+    values: Json,
+}
+
+pub(crate) fn uri(FilledTemplate { template, values }: FilledTemplate) -> Result<String, Refusal> {
+    Ok(UriTemplate::parse(&template)?.expand(&values))
 }

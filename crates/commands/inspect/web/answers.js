@@ -1,6 +1,13 @@
 // A call in flight, and its answers side by side. The binary has judged them; this only shows it.
 import { batches, copyable, el, fold, sentence } from "../../../report/web/dom.js";
-import { badge, counted, elapsed, groupLetter, sign, stateLabel } from "../../../report/web/labels.js";
+import {
+  badge,
+  counted,
+  elapsed,
+  groupLetter,
+  sign,
+  stateLabel,
+} from "../../../report/web/labels.js";
 import { valueBlock, valueColumns } from "../../../report/web/value.js";
 import { ask, follow } from "./api.js";
 import { fill } from "./widgets.js";

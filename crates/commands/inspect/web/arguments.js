@@ -7,11 +7,12 @@ import { fields, markInvalid } from "./form.js";
 import { fill, settled } from "./widgets.js";
 /** @import { JsonObject } from "./types.js" */
 
-/** @param {JsonObject} schema @param {string} [draft] The text of earlier arguments. */
-export function argumentsEditor(schema, draft) {
+/** @param {JsonObject} schema @param {JsonObject} [targets] What each `$ref` stands for.
+ * @param {string} [draft] The text of earlier arguments. */
+export function argumentsEditor(schema, targets = {}, draft) {
   const raw = el("textarea", { class: "raw", "aria-label": "Raw JSON", spellcheck: "false" });
   const [holder, verdict] = [el("div", ""), el("p", { class: "verdict", role: "status" })];
-  let form = fields(schema, undefined);
+  let form = fields(schema, targets, undefined);
   let isRaw = false;
   const text = () => (isRaw ? raw.value : stringify(form.read() ?? {}));
 
@@ -32,7 +33,7 @@ export function argumentsEditor(schema, draft) {
   /** Whether the form could take over the text without changing it. */
   const toForm = () => {
     const value = tryParse(raw.value);
-    const filled = fields(schema, value);
+    const filled = fields(schema, targets, value);
     if (value === undefined || !same(filled.read(), value)) return false;
     form = filled;
     return true;
@@ -41,7 +42,7 @@ export function argumentsEditor(schema, draft) {
     button("Form", () => {
       if (!isRaw || toForm()) return show(false);
       const clear = () => {
-        form = fields(schema, undefined);
+        form = fields(schema, targets, undefined);
         fill(verdict);
         show(false);
         tabs[0].focus();

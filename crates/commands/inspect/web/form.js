@@ -8,7 +8,7 @@ import { fill, freshId, select } from "./widgets.js";
 /** @typedef {{ element: HTMLElement, read: () => Json | undefined }} Field */
 /**
  * @typedef {object} Slot Where a field stands.
- * @property {JsonObject} root The whole schema, for `$ref`.
+ * @property {JsonObject} targets What each `$ref` stands for.
  * @property {{ left: number }} budget How many more fields may open without being asked for.
  * @property {string} name
  * @property {string} id For the control that its label points at.
@@ -20,11 +20,12 @@ import { fill, freshId, select } from "./widgets.js";
 const MAX_OPEN_DEPTH = 6;
 const MAX_OPEN_FIELDS = 400;
 
-/** @param {JsonObject} schema @param {Json | undefined} value @returns {Field} */
-export function fields(schema, value) {
+/** @param {JsonObject} schema @param {JsonObject} targets @param {Json | undefined} value
+ * @returns {Field} */
+export function fields(schema, targets, value) {
   const budget = { left: MAX_OPEN_FIELDS };
-  const slot = { root: schema, budget, name: "arguments", id: freshId(), required: true, depth: 0 };
-  return field(resolve(schema, schema), value, { ...slot, isFresh: value === undefined });
+  const slot = { targets, budget, name: "arguments", id: freshId(), required: true, depth: 0 };
+  return field(resolve(schema, targets), value, { ...slot, isFresh: value === undefined });
 }
 
 /** Marks the field at a JSON Pointer as invalid, and no other.
@@ -45,12 +46,12 @@ export function markInvalid(form, pointer) {
 /** @param {JsonObject} schema @param {Json | undefined} given @param {Slot} slot @returns {Field} */
 function field(schema, given, slot) {
   const value = given === undefined && slot.isFresh ? (schema.default ?? undefined) : given;
-  const listed = choices(schema, slot.root);
+  const listed = choices(schema, slot.targets);
   if (listed) return choiceField(listed, value, slot);
   if (slot.depth > 8 * MAX_OPEN_DEPTH) return jsonField(value, slot);
   // Leaving an optional field empty nearly always means what null would.
   const needsNull = slot.required || value === null;
-  const all = variants(schema, slot.root).filter(({ type }) => needsNull || type !== "null");
+  const all = variants(schema, slot.targets).filter(({ type }) => needsNull || type !== "null");
   if (all.length > 1) return unionField(all, value, slot);
   const [only = {}] = all;
   if (only !== schema) return field(only, value, { ...slot, depth: slot.depth + 1 });
@@ -110,7 +111,7 @@ function choiceField(listed, value, { id, required }) {
 /** @param {JsonObject[]} all @param {Json | undefined} value @param {Slot} slot @returns {Field} */
 function unionField(all, value, slot) {
   /** @type {[string, string][]} */
-  const options = all.map((one, index) => [String(index), variantName(one, slot.root)]);
+  const options = all.map((one, index) => [String(index), variantName(one, slot.targets)]);
   const picker = select(slot.required ? options : [["-1", "(not set)"], ...options], {
     "aria-label": `Form of ${slot.name}`,
   });
@@ -124,7 +125,7 @@ function unionField(all, value, slot) {
     current = schema && field(schema, shown, inner);
     fill(holder, current?.element);
   };
-  const index = value === undefined ? -1 : all.findIndex((one) => suits(one, slot.root, value));
+  const index = value === undefined ? -1 : all.findIndex((one) => suits(one, slot.targets, value));
   if (index >= 0) picker.value = String(index);
   show(index >= 0 ? value : undefined);
   picker.addEventListener("input", () => show(undefined));
@@ -150,7 +151,7 @@ function listField(schema, value, slot) {
     const [id, isFresh, depth] = [freshId(), given === undefined, slot.depth + 1];
     const name = `${slot.name} ${items.length + 1}`;
     const inner = { ...slot, id, name, isFresh, depth, required: true };
-    const item = field(resolve(schema.items, slot.root), given, inner);
+    const item = field(resolve(schema.items, slot.targets), given, inner);
     const remove = () => {
       items.splice(items.indexOf(item), 1);
       row.remove();
@@ -215,7 +216,7 @@ function objectField(schema, value, slot) {
   const element = el("div", { class: "fields", role: "group", "aria-label": slot.name });
   const members = Object.entries(asObject(schema.properties)).map(([name, written]) => {
     slot.budget.left -= 1;
-    const property = resolve(written, slot.root);
+    const property = resolve(written, slot.targets);
     const required = asArray(schema.required).includes(name);
     const inner = { ...slot, name, required, id: freshId(), depth: slot.depth + 1 };
     const own = field(property, member(value, name), inner);
@@ -225,7 +226,7 @@ function objectField(schema, value, slot) {
       "field-head",
       el("label", { for: inner.id }, name),
       required && el("span", "required", "required"),
-      el("span", "muted", hint(property, slot.root)),
+      el("span", "muted", hint(property, slot.targets)),
     );
     const note = about && el("p", { class: "about muted", id: `${inner.id}-about` }, about);
     if (note && own.element.id) own.element.setAttribute("aria-describedby", note.id);

@@ -7,12 +7,27 @@ import { argumentsEditor } from "./arguments.js";
 import { catalogBrowser } from "./browser.js";
 import { asArray, asObject, asText, member, pretty, stringify } from "./exact.js";
 import { addCardDialog, saveCaseDialog } from "./save.js";
-import { expand, variables } from "./uri-template.js";
-import { action, empty, fill, form, labelled, problemBox, serverChoice } from "./widgets.js";
+import {
+  action,
+  complain,
+  empty,
+  fill,
+  form,
+  labelled,
+  problemBox,
+  serverChoice,
+} from "./widgets.js";
 /** @import { Leaf } from "../../../report/web/dom.js" */
-/** @import { Actions, Call, Item, JsonObject, Kind } from "./types.js" */
+/** @import { Call, Item, Kind, Listing } from "./types.js" */
 
-/** @typedef {{ tabs?: Node, verdict?: Node, element: Node, read: () => Call }} Editor */
+/**
+ * @typedef {object} Editor
+ * @property {Node} element
+ * @property {Node} [tabs]
+ * @property {Node} [verdict]
+ * @property {() => Promise<void>} [ready] Resolves once `read` has caught up with the typing.
+ * @property {() => Call} read
+ */
 /** @typedef {{ draft?: Call, outcome: HTMLElement, cancel?: () => Promise<unknown> }} Memory */
 
 const VERBS = { tool: "Call", prompt: "Get", resource: "Read", template: "Read" };
@@ -40,10 +55,11 @@ export function editCall(call) {
   location.hash = address({ view: "playground", kind, name: call.name });
 }
 
-/** @param {Kind} kind @param {string} name @param {JsonObject} definition @param {Call} [draft]
+/** @param {Kind} kind @param {string} name @param {Listing} listing @param {Call} [draft]
  * @returns {Editor} */
-function editorFor(kind, name, definition, draft) {
-  if (kind === "resource" || kind === "template") return uriEditor(kind, name, draft);
+function editorFor(kind, name, { definitions, targets, template }, draft) {
+  if (kind === "resource" || kind === "template") return uriEditor(kind, name, template, draft);
+  const [definition = {}] = Object.values(definitions);
   const listed = asArray(definition.arguments).map(asObject);
   const properties = listed.map((one) => [
     asText(one.name),
@@ -54,25 +70,30 @@ function editorFor(kind, name, definition, draft) {
     kind === "tool"
       ? { type: "object", ...asObject(definition.inputSchema) }
       : { type: "object", properties: Object.fromEntries(properties), required };
-  const { text, ...parts } = argumentsEditor(schema, draft?.arguments);
+  const { text, ...parts } = argumentsEditor(schema, targets, draft?.arguments);
   return { ...parts, read: () => ({ kind, name, arguments: text().trim() || undefined }) };
 }
 
-/** @param {Kind} kind @param {string} name @param {Call} [draft] @returns {Editor} */
-function uriEditor(kind, name, draft) {
+/** @param {Kind} kind @param {string} name @param {Listing["template"]} template
+ * @param {Call} [draft] @returns {Editor} */
+function uriEditor(kind, name, template, draft) {
   const uri = el("input", { class: "code", spellcheck: "false" });
-  /** @type {Map<string, string>} */
-  const values = new Map();
-  const inputs = (kind === "template" ? variables(name) : []).map((variable) => {
-    const input = el("input", "code");
-    input.addEventListener("input", () => {
-      uri.value = expand(name, values.set(variable, input.value));
-    });
+  const inputs = new Map(template?.variables.map((variable) => [variable, el("input", "code")]));
+  let expanding = Promise.resolve();
+  const expand = async () => {
+    const filled = [...inputs].filter(([, input]) => input.value);
+    const values = Object.fromEntries(filled.map(([variable, input]) => [variable, input.value]));
+    uri.value = await ask("uri", { template: name, values });
+    // So that the form remembers the new URI as its draft.
+    uri.dispatchEvent(new Event("input", { bubbles: true }));
+  };
+  const rows = [...inputs].map(([variable, input]) => {
+    input.addEventListener("input", () => (expanding = expanding.then(expand).catch(complain)));
     return labelled(variable, input);
   });
-  uri.value = draft?.name ?? (kind === "template" ? expand(name, values) : name);
-  const element = el("div", "stack", inputs, labelled("URI", uri));
-  return { element, read: () => ({ kind, name: uri.value }) };
+  uri.value = draft?.name ?? template?.uri ?? name;
+  const element = el("div", "stack", rows, labelled("URI", uri));
+  return { element, ready: () => expanding, read: () => ({ kind, name: uri.value }) };
 }
 
 /** @param {Call} call @param {Memory} memory */
@@ -107,7 +128,7 @@ async function send(call, memory) {
   memory.outcome.scrollIntoView({ block: "nearest" });
 }
 
-/** @param {Kind} kind @param {string} name @param {Actions["catalog/item"][1]} listed */
+/** @param {Kind} kind @param {string} name @param {Listing} listed */
 function about(kind, name, { definitions, comparison }) {
   const [first = {}] = Object.values(definitions);
   /** @param {string} hint */
@@ -139,11 +160,12 @@ function about(kind, name, { definitions, comparison }) {
   );
 }
 
-/** @param {Kind} kind @param {string} name @param {Actions["catalog/item"][1]} listed */
+/** @param {Kind} kind @param {string} name @param {Listing} listed */
 function itemView(kind, name, listed) {
   const memory = memoryOf(kind, name);
-  const editor = editorFor(kind, name, Object.values(listed.definitions)[0] ?? {}, memory.draft);
-  const submit = () => {
+  const editor = editorFor(kind, name, listed, memory.draft);
+  const submit = async () => {
+    await editor.ready?.();
     const servers = recipients.isAll() ? undefined : recipients.chosen();
     void send({ ...editor.read(), servers }, memory);
   };
@@ -159,7 +181,7 @@ function itemView(kind, name, listed) {
   element.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
-      submit();
+      void submit();
     }
   });
   return [about(kind, name, listed), element, memory.outcome];

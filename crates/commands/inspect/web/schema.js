@@ -1,24 +1,10 @@
-// Reads as much of a JSON Schema as a form needs. The binary does the validating.
+// Reads as much of a JSON Schema as a form needs. The binary does the validating, and
+// sends `targets`: the schema that each `$ref` stands for.
 import { Exact, asArray, asObject, asText, isObject, member, same, stringify } from "./exact.js";
 /** @import { Json, JsonObject } from "./types.js" */
 
 /** References may run in a circle, or double at each step. */
 const MAX_MERGES = 64;
-
-/** @param {string} reference @param {JsonObject} root */
-function target(reference, root) {
-  if (!/^#(\/|$)/.test(reference)) return undefined;
-  /** @param {Json | undefined} at @param {string} part */
-  const step = (at, part) => {
-    const key = decodeURIComponent(part).replaceAll("~1", "/").replaceAll("~0", "~");
-    return Array.isArray(at) ? at[Number(key)] : member(at, key);
-  };
-  try {
-    return reference.split("/").slice(1).reduce(step, root);
-  } catch {
-    return undefined;
-  }
-}
 
 /** @param {JsonObject} base @param {JsonObject} over @returns {JsonObject} */
 function merged(base, over) {
@@ -31,37 +17,37 @@ function merged(base, over) {
 }
 
 /** With `$ref` and `allOf` folded in.
- * @param {Json | undefined} schema @param {JsonObject} root @returns {JsonObject} */
-export function resolve(schema, root, budget = { left: MAX_MERGES }) {
+ * @param {Json | undefined} schema @param {JsonObject} targets @returns {JsonObject} */
+export function resolve(schema, targets, budget = { left: MAX_MERGES }) {
   const { $ref, allOf, ...own } = asObject(schema);
-  const parts = [...($ref ? [target(asText($ref), root)] : []), ...asArray(allOf)];
-  const bases = parts.map((part) => (budget.left-- > 0 ? resolve(part, root, budget) : {}));
+  const parts = [...($ref ? [member(targets, asText($ref))] : []), ...asArray(allOf)];
+  const bases = parts.map((part) => (budget.left-- > 0 ? resolve(part, targets, budget) : {}));
   return [...bases, own].reduce(merged);
 }
 
 /** The forms that a value may take; only the schema itself if it is no union.
- * @param {JsonObject} schema @param {JsonObject} root @returns {JsonObject[]} */
-export function variants(schema, root) {
+ * @param {JsonObject} schema @param {JsonObject} targets @returns {JsonObject[]} */
+export function variants(schema, targets) {
   const { anyOf, oneOf, type, ...shared } = schema;
   const listed = asArray(oneOf ?? anyOf);
   const common = { ...shared, title: undefined, description: undefined, default: undefined };
   if (listed.length > 0)
-    return listed.map((one) => merged({ ...common, type }, resolve(one, root)));
+    return listed.map((one) => merged({ ...common, type }, resolve(one, targets)));
   if (Array.isArray(type) && type.length > 0 && !schema.enum)
     return type.map((one) => ({ ...common, type: one }));
   return [schema];
 }
 
 /** The values to pick from, if there is a list of them.
- * @param {JsonObject} schema @param {JsonObject} root
+ * @param {JsonObject} schema @param {JsonObject} targets
  * @returns {{ value: Json, label: string }[] | undefined} */
-export function choices(schema, root) {
+export function choices(schema, targets) {
   /** @param {Json} value @param {Json} [title] */
   const choice = (value, title) => ({
     value,
     label: asText(title) || asText(value) || stringify(value),
   });
-  const lists = variants(schema, root).map((one) => {
+  const lists = variants(schema, targets).map((one) => {
     if (one.const !== undefined) return [choice(one.const, one === schema ? "" : one.title)];
     if (Array.isArray(one.enum))
       return one.enum.map((value, index) => choice(value, asArray(one.enumNames)[index]));
@@ -86,32 +72,32 @@ function typeOfValue(value) {
 }
 
 /** Whether this variant of a union is the one to show `value` in.
- * @param {JsonObject} schema @param {JsonObject} root @param {Json} value */
-export function suits(schema, root, value) {
-  const listed = choices(schema, root);
+ * @param {JsonObject} schema @param {JsonObject} targets @param {Json} value */
+export function suits(schema, targets, value) {
+  const listed = choices(schema, targets);
   if (listed) return listed.some((choice) => same(choice.value, value));
   const type = typeOf(schema).replace("integer", "number");
   if (type !== "any" && type !== typeOfValue(value)) return false;
   if (!isObject(value) || !schema.properties) return true;
   return Object.entries(value).every(([key, item]) => {
     const property = member(schema.properties, key);
-    const only = resolve(property, root).const;
+    const only = resolve(property, targets).const;
     return property !== undefined && (only === undefined || same(only, item));
   });
 }
 
-/** A name for one variant of a union. @param {JsonObject} schema @param {JsonObject} root */
-export function variantName(schema, root) {
+/** A name for one variant of a union. @param {JsonObject} schema @param {JsonObject} targets */
+export function variantName(schema, targets) {
   const properties = Object.entries(asObject(schema.properties));
-  const tag = properties.map(([, one]) => resolve(one, root).const).find(Boolean);
+  const tag = properties.map(([, one]) => resolve(one, targets).const).find(Boolean);
   const keys = properties.slice(0, 3).map(([key]) => key);
   const shape = keys.length > 0 ? `{ ${keys.join(", ")} }` : typeOf(schema);
   return asText(schema.title) || asText(tag) || shape;
 }
 
-/** Its type and limits in a few words. @param {JsonObject} schema @param {JsonObject} root */
-export function hint(schema, root) {
-  const all = variants(schema, root);
+/** Its type and limits in a few words. @param {JsonObject} schema @param {JsonObject} targets */
+export function hint(schema, targets) {
+  const all = variants(schema, targets);
   const types = [...new Set(all.map(typeOf))].filter((type) => type !== "any");
   const limits = Object.entries({
     format: "",

@@ -144,6 +144,15 @@ export type Credential = { kind: string; secret?: string; header?: string; clien
 type One = { id: string };
 type Nothing = Record<string, never>;
 
+export interface Listing {
+  definitions: Record<string, JsonObject>;
+  comparison: Case;
+  /** What each `$ref` in the first definition's input schema stands for. */
+  targets: JsonObject;
+  /** For a valid URI template: its variables, and its URI with none of them set. */
+  template: { variables: string[]; uri: string } | null;
+}
+
 /** What each action takes, and what it gives. */
 export interface Actions {
   watch: [{ state: string; log: number }, { mark: string; state: State; log: LogEntry[] }];
@@ -154,7 +163,8 @@ export interface Actions {
   "servers/stderr": [One, string];
   catalog: [Nothing, Item[]];
   "catalog/reload": [Nothing, null];
-  "catalog/item": [Call, { definitions: Record<string, JsonObject>; comparison: Case }];
+  "catalog/item": [Call, Listing];
+  uri: [{ template: string; values: Record<string, string> }, string];
   check: [{ schema: Json; text: string }, string | null];
   call: [Call & One & { unattended?: boolean }, Result | null];
   "call/cancel": [One, null];
