@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use mcp_parity_model::{Json, Limit, Limits};
-use mcp_parity_schema::{Obstacle, Schema};
+use mcp_parity_schema::{Obstacle, SchemaValidator};
 
 use crate::recent::Recent;
 
@@ -57,8 +57,8 @@ impl List {
 /// A listed item. A tool's schemas are compiled when a call first needs them.
 pub(crate) struct Entry {
     pub(crate) definition: Json,
-    input: OnceCell<Result<Schema, Obstacle>>,
-    output: OnceCell<Result<Schema, Obstacle>>,
+    input: OnceCell<Result<SchemaValidator, Obstacle>>,
+    output: OnceCell<Result<SchemaValidator, Obstacle>>,
 }
 
 impl Entry {
@@ -70,18 +70,18 @@ impl Entry {
         }
     }
 
-    pub(crate) fn input_schema(&self, limits: &Limits) -> &Result<Schema, Obstacle> {
+    pub(crate) fn input_schema(&self, limits: &Limits) -> &Result<SchemaValidator, Obstacle> {
         self.input
             .get_or_init(|| self.compile("inputSchema", limits))
     }
 
-    pub(crate) fn output_schema(&self, limits: &Limits) -> &Result<Schema, Obstacle> {
+    pub(crate) fn output_schema(&self, limits: &Limits) -> &Result<SchemaValidator, Obstacle> {
         self.output
             .get_or_init(|| self.compile("outputSchema", limits))
     }
 
-    fn compile(&self, key: &str, limits: &Limits) -> Result<Schema, Obstacle> {
-        Schema::compile_within(self.definition.get(key).ok_or(Obstacle::Invalid)?, limits)
+    fn compile(&self, key: &str, limits: &Limits) -> Result<SchemaValidator, Obstacle> {
+        SchemaValidator::compile_within(self.definition.get(key).ok_or(Obstacle::Invalid)?, limits)
     }
 }
 

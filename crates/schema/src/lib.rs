@@ -11,11 +11,11 @@ mod validator;
 mod walk;
 
 pub use generate::{
-    Breach, Known, Plan, Sighting, UNKNOWN_ARGUMENT, WORKSPACE, example_arguments, sightings,
-    smaller, traits,
+    InputFault, InputPlan, KnownValues, Sighting, UNKNOWN_ARGUMENT, WORKSPACE, example_arguments,
+    sightings, smaller, traits,
 };
 pub use normal::{ExactSchema, applies, normalize_schema, sort_key, types, weight};
 pub use reference::{dangling_reference, recursive_reference, reference_targets, resolve};
-pub use subset::{Gap, GapKind, Witnesses, gaps, possible_types};
-pub use validator::{Fit, Obstacle, Schema, meta_problem, meta_schema_fault, warm_up};
+pub use subset::{GapKind, SchemaGap, Witnesses, gaps, possible_types};
+pub use validator::{Fit, Obstacle, SchemaValidator, meta_problem, meta_schema_fault, warm_up};
 pub use walk::{Holds, holds, subschemas_mut, visit};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_parity_model::{Difference, DifferenceKind, Json};
-use mcp_parity_schema::{Breach, traits};
+use mcp_parity_schema::{InputFault, traits};
 
 use crate::target::Target;
 use crate::trial::Trial;
@@ -14,7 +14,7 @@ pub(crate) struct Symptom {
     /// Absent for what an SDK does alike for all its tools.
     target: Option<usize>,
     pub(crate) is_valid: bool,
-    breach: Option<Breach>,
+    breach: Option<InputFault>,
     place: String,
     groups: Vec<Vec<String>>,
     /// How each side ended, if that is the difference.

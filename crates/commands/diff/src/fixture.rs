@@ -5,14 +5,14 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use mcp_parity_schema::Known;
+use mcp_parity_schema::KnownValues;
 
 /// Entries beyond these are looked at only to find links.
 const MAX_ENTRIES: usize = 200;
 const MAX_TEXT_BYTES: u64 = 4096;
 
 /// The outermost entries first, and by name, so that every run learns the same.
-pub(crate) fn learn(workspace: &Path, known: &mut Known) {
+pub(crate) fn learn(workspace: &Path, known: &mut KnownValues) {
     let (mut folders, mut room) = (VecDeque::from([String::new()]), MAX_ENTRIES);
     while let Some(folder) = folders.pop_front() {
         let entries = fs::read_dir(workspace.join(&folder)).into_iter().flatten();

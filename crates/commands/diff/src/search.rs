@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use mcp_parity_model::{Json, Outcome};
 use mcp_parity_runner::{ServerSet, Session};
-use mcp_parity_schema::{Known, sightings, smaller};
+use mcp_parity_schema::{KnownValues, sightings, smaller};
 
 use crate::cause::{Cause, Standing, Symptom};
 use crate::evidence::shared_sightings;
@@ -32,7 +32,7 @@ pub(crate) struct Search<'a> {
     /// Every call so far, in order.
     pub(crate) history: Vec<Call>,
     pub(crate) ran_out_of_time: bool,
-    known: Known,
+    known: KnownValues,
     deadline: Option<Instant>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Search<'a> {
         targets: Vec<Target>,
         deadline: Option<Instant>,
     ) -> Self {
-        let mut known = Known::default();
+        let mut known = KnownValues::default();
         for server in &servers.0 {
             fixture::learn(server.workspace(), &mut known);
         }

@@ -3,7 +3,7 @@
 use mcp_parity_model::{ExploredTool, GENERATED, Json, Object, Origin, excerpt};
 use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_runner::Session;
-use mcp_parity_schema::{Breach, Plan, Schema, UNKNOWN_ARGUMENT, WORKSPACE};
+use mcp_parity_schema::{InputFault, InputPlan, SchemaValidator, UNKNOWN_ARGUMENT, WORKSPACE};
 use mcp_parity_spec::{Case, Expect, Input, JsonTemplate, Scope, Spec, Step, StepAction, Template};
 
 use crate::Options;
@@ -27,8 +27,8 @@ pub(crate) struct Target {
     /// The workspace is looked at around each call.
     pub(crate) watched: bool,
     max_calls: usize,
-    pub(crate) plan: Plan,
-    schemas: Vec<Schema>,
+    pub(crate) plan: InputPlan,
+    schemas: Vec<SchemaValidator>,
     pub(crate) evidence: Evidence,
 }
 
@@ -140,8 +140,8 @@ impl Target {
             .copied()
             .filter(|schema| !any_declares || declares(schema));
         Self {
-            plan: Plan::new(key, &schemas, given, writes, options.seed),
-            schemas: strict.filter_map(Schema::compile).collect(),
+            plan: InputPlan::new(key, &schemas, given, writes, options.seed),
+            schemas: strict.filter_map(SchemaValidator::compile).collect(),
             evidence: Evidence::new(tally),
             key: key.to_owned(),
             template,
@@ -167,10 +167,10 @@ impl Target {
     }
 
     /// None if the input is valid for some server.
-    pub(crate) fn breach(&self, input: &Json) -> Option<Breach> {
+    pub(crate) fn breach(&self, input: &Json) -> Option<InputFault> {
         // Most schemas allow it only because they say nothing.
         if input.get(UNKNOWN_ARGUMENT).is_some() {
-            return Some(Breach::Unknown);
+            return Some(InputFault::Unknown);
         }
         let is_invalid = !self.schemas.is_empty()
             && self

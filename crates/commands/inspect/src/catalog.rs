@@ -5,7 +5,7 @@ use mcp_parity_compare::Listed;
 use mcp_parity_model::{Comparison, Json, excerpt};
 use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_report::case_view;
-use mcp_parity_schema::{Schema, reference_targets};
+use mcp_parity_schema::{SchemaValidator, reference_targets};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -164,7 +164,7 @@ pub(crate) struct Check {
 /// What the protocol's rules would hold against these arguments.
 pub(crate) fn check(Check { schema, text }: Check) -> Option<String> {
     match Json::parse(&text) {
-        Ok(arguments) => Schema::compile(&schema)?.objection(&arguments),
+        Ok(arguments) => SchemaValidator::compile(&schema)?.objection(&arguments),
         Err(cause) => Some(format!("not JSON: {cause}")),
     }
 }

@@ -1,7 +1,7 @@
 //! What the TypeScript SDK's client makes of a reply, which is what mcp-jest judges.
 
 use mcp_parity_model::{Json, Object, Observation, Outcome, excerpt};
-use mcp_parity_schema::Schema;
+use mcp_parity_schema::SchemaValidator;
 
 use crate::javascript::as_parsed;
 use crate::suite::Kind;
@@ -29,7 +29,7 @@ pub(crate) fn parsed(kind: Kind, observation: &Observation) -> Result<Json, Stri
 
 /// The SDK holds a tool to its `outputSchema`.
 pub(crate) fn check_output(result: &Json, schema: &Json) -> Result<(), String> {
-    let fits = |output| Schema::compile(schema)?.takes(output);
+    let fits = |output| SchemaValidator::compile(schema)?.takes(output);
     match result.get("structuredContent") {
         None if result.get("isError") == Some(&true.into()) => Ok(()),
         None => Err("it has an output schema, but gave no structured content".to_owned()),

@@ -13,7 +13,7 @@ pub const UNKNOWN_ARGUMENT: &str = "unknownArgument";
 /// How an input breaks its schema.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Breach {
+pub enum InputFault {
     Missing,
     Null,
     Type,
@@ -21,7 +21,7 @@ pub enum Breach {
     Range,
 }
 
-impl fmt::Display for Breach {
+impl fmt::Display for InputFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Missing => "missing argument",
@@ -34,10 +34,10 @@ impl fmt::Display for Breach {
 }
 
 /// The first breach of structure in `value`. Bounds and patterns are not looked at.
-pub(crate) fn find(value: &Json, shape: &ValueShape) -> Option<Breach> {
+pub(crate) fn find(value: &Json, shape: &ValueShape) -> Option<InputFault> {
     match value {
-        Json::Null if !shape.takes_type_of(value) => Some(Breach::Null),
-        _ if !shape.takes_type_of(value) => Some(Breach::Type),
+        Json::Null if !shape.takes_type_of(value) => Some(InputFault::Null),
+        _ if !shape.takes_type_of(value) => Some(InputFault::Type),
         Json::Array(items) => {
             let mut items = items.iter().enumerate();
             items.find_map(|(index, item)| find(item, shape.item(index)?))
@@ -45,13 +45,13 @@ pub(crate) fn find(value: &Json, shape: &ValueShape) -> Option<Breach> {
         Json::Object(members) => {
             let mut declared = shape.members();
             if declared.any(|member| member.required && !members.contains_key(&member.name)) {
-                return Some(Breach::Missing);
+                return Some(InputFault::Missing);
             }
             members
                 .iter()
                 .find_map(|(name, value)| match shape.member(name) {
                     Some(member) => find(value, &member.shape),
-                    None => Some(Breach::Unknown),
+                    None => Some(InputFault::Unknown),
                 })
         }
         _ => None,

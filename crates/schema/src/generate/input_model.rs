@@ -7,7 +7,7 @@ use mcp_parity_model::Json;
 use crate::generate::breach::wrong_values;
 use crate::generate::edges::{edges, interleave};
 use crate::generate::example::arguments_of;
-use crate::generate::known::Known;
+use crate::generate::known::KnownValues;
 use crate::generate::pattern;
 use crate::generate::related::{related, respelled};
 use crate::generate::rng::Rng;
@@ -76,7 +76,7 @@ impl InputModel {
         arguments_of(&self.shape)
     }
 
-    pub(crate) fn look_at(&mut self, tool: &str, known: &Known) {
+    pub(crate) fn look_at(&mut self, tool: &str, known: &KnownValues) {
         let untried = self.slots.iter_mut().enumerate().map(|(index, slot)| {
             slot.known = slot.suiting(tool, known);
             let is_new = |value: &&Json| !self.tried.contains(&(index, value.to_string()));
@@ -112,7 +112,7 @@ impl InputModel {
         }
     }
 
-    pub(crate) fn mix(&self, input: &mut Json, known: &Known, rng: &mut Rng) {
+    pub(crate) fn mix(&self, input: &mut Json, known: &KnownValues, rng: &mut Rng) {
         if rng.one_in(2) {
             self.flip_switches(input, rng);
         }
@@ -132,7 +132,7 @@ impl InputModel {
         &self,
         slot: &InputSlot,
         input: &Json,
-        known: &Known,
+        known: &KnownValues,
         rng: &mut Rng,
     ) -> Option<Json> {
         let form = slot.shape.main();

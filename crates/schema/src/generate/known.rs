@@ -28,7 +28,7 @@ impl Hash for Sighting {
 
 /// What is in the workspace, and what answers have shown.
 #[derive(Debug, Default)]
-pub struct Known {
+pub struct KnownValues {
     topics: BTreeMap<(String, [String; 2]), Topic>,
     /// By path from the workspace, with the start of each file's text. A folder has none.
     pub(crate) files: BTreeMap<String, Option<String>>,
@@ -44,7 +44,7 @@ struct Topic {
     values: Vec<Json>,
 }
 
-impl Known {
+impl KnownValues {
     pub fn add_folder(&mut self, path: &str) {
         self.files.insert(path.to_owned(), None);
         self.size += 1;

@@ -16,10 +16,10 @@ mod shrink;
 mod slot;
 mod traits;
 
-pub use breach::{Breach, UNKNOWN_ARGUMENT};
+pub use breach::{InputFault, UNKNOWN_ARGUMENT};
 pub use confine::WORKSPACE;
 pub use example::example_arguments;
-pub use known::{Known, Sighting, sightings};
-pub use plan::Plan;
+pub use known::{KnownValues, Sighting, sightings};
+pub use plan::InputPlan;
 pub use shrink::smaller;
 pub use traits::traits;

@@ -4,10 +4,10 @@ use std::collections::{HashSet, VecDeque};
 
 use mcp_parity_model::Json;
 
-use crate::generate::breach::{self, Breach, UNKNOWN_ARGUMENT};
+use crate::generate::breach::{self, InputFault, UNKNOWN_ARGUMENT};
 use crate::generate::confine::Fence;
 use crate::generate::input_model::InputModel;
-use crate::generate::known::Known;
+use crate::generate::known::KnownValues;
 use crate::generate::rng::Rng;
 use crate::generate::shape::{Alternative, ValueShape};
 
@@ -21,7 +21,7 @@ const PATIENCE: usize = 60;
 #[derive(Debug, Clone, Copy)]
 enum Strategy {
     /// The likeliest known value that an argument has not had yet.
-    Known,
+    KnownValues,
     /// The next edge value, in an input that has worked.
     Edge,
     /// Several random changes to an input that has worked.
@@ -30,13 +30,24 @@ enum Strategy {
 }
 
 const TURNS: [Strategy; 10] = {
-    use Strategy::{Break, Edge, Known, Mix};
-    [Known, Edge, Mix, Edge, Known, Edge, Mix, Edge, Mix, Break]
+    use Strategy::{Break, Edge, KnownValues, Mix};
+    [
+        KnownValues,
+        Edge,
+        Mix,
+        Edge,
+        KnownValues,
+        Edge,
+        Mix,
+        Edge,
+        Mix,
+        Break,
+    ]
 };
 
 /// Makes the inputs of one tool. The same seed and the same answers give the same inputs.
 #[derive(Debug)]
-pub struct Plan {
+pub struct InputPlan {
     tool: String,
     writes: bool,
     models: Vec<InputModel>,
@@ -51,7 +62,7 @@ pub struct Plan {
     rng: Rng,
 }
 
-impl Plan {
+impl InputPlan {
     /// `given` are inputs to try first. If the tool `writes`, its paths are absolute ones inside
     /// the workspace.
     pub fn new(tool: &str, schemas: &[&Json], given: Vec<Json>, writes: bool, seed: u64) -> Self {
@@ -75,7 +86,7 @@ impl Plan {
     }
 
     /// An input that has not been made before; none if nothing new comes of what is `known`.
-    pub fn next(&mut self, known: &Known) -> Option<Json> {
+    pub fn next(&mut self, known: &KnownValues) -> Option<Json> {
         // Ranking all that is known costs more than a call does.
         let is_due = |(size, made)| size != known.size && self.made.len() >= made + made / 4 + 2;
         if self.looked.is_none_or(is_due) {
@@ -88,14 +99,14 @@ impl Plan {
         })
     }
 
-    fn look_at(&mut self, known: &Known) {
+    fn look_at(&mut self, known: &KnownValues) {
         self.looked = Some((known.size, self.made.len()));
         for input_model in &mut self.models {
             input_model.look_at(&self.tool, known);
         }
     }
 
-    fn next_new(&mut self, known: &Known) -> Option<Json> {
+    fn next_new(&mut self, known: &KnownValues) -> Option<Json> {
         for attempt in 0..PATIENCE + self.given.len() {
             let input_model = self.turn / TURNS.len() % self.models.len().max(1);
             self.plain = Some(input_model);
@@ -130,7 +141,7 @@ impl Plan {
     }
 
     /// Whether an input is safe to send: it is of bounded size, and no path leaves the workspace.
-    pub fn admits(&self, input: &Json, known: &Known) -> bool {
+    pub fn admits(&self, input: &Json, known: &KnownValues) -> bool {
         let fence = Fence {
             writes: self.writes,
             links: &known.links,
@@ -160,7 +171,7 @@ impl Plan {
     }
 
     /// How an input that is known to be invalid breaks the schema.
-    pub fn breach(&self, input: &Json) -> Breach {
+    pub fn breach(&self, input: &Json) -> InputFault {
         let found = self
             .models
             .iter()
@@ -168,7 +179,7 @@ impl Plan {
         let found: Option<Vec<_>> = found.collect();
         found
             .and_then(|all| all.first().copied())
-            .unwrap_or(Breach::Range)
+            .unwrap_or(InputFault::Range)
     }
 
     pub fn takes_arguments(&self) -> bool {
@@ -177,7 +188,7 @@ impl Plan {
             .any(|input_model| !input_model.slots.is_empty())
     }
 
-    fn make(&mut self, index: usize, known: &Known, is_dry: bool) -> Option<Json> {
+    fn make(&mut self, index: usize, known: &KnownValues, is_dry: bool) -> Option<Json> {
         let turn = TURNS[self.turn % TURNS.len()];
         self.turn += 1;
         let (rng, input_model) = (&mut self.rng, self.models.get_mut(index)?);
@@ -187,7 +198,7 @@ impl Plan {
             None => input_model.guess(rng),
         };
         let (slot, value) = match turn {
-            Strategy::Known => input_model.next_known()?,
+            Strategy::KnownValues => input_model.next_known()?,
             Strategy::Edge => {
                 self.plain = None;
                 let change = input_model.edges.pop_front()?;
@@ -223,7 +234,7 @@ impl Plan {
     }
 
     /// A tool that writes gets every path that any server declares, so that no default applies.
-    fn with_paths(&mut self, mut input: Json, known: &Known) -> Json {
+    fn with_paths(&mut self, mut input: Json, known: &KnownValues) -> Json {
         let fence = Fence {
             writes: true,
             links: &known.links,

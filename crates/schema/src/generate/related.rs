@@ -3,7 +3,7 @@
 use mcp_parity_model::Json;
 
 use crate::generate::example::plain_number;
-use crate::generate::known::Known;
+use crate::generate::known::KnownValues;
 use crate::generate::rng::Rng;
 use crate::generate::shape::Alternative;
 
@@ -11,7 +11,7 @@ use crate::generate::shape::Alternative;
 pub(crate) fn related(
     form: &Alternative,
     other: &Json,
-    known: &Known,
+    known: &KnownValues,
     rng: &mut Rng,
 ) -> Option<Json> {
     let near =

@@ -7,7 +7,7 @@ use mcp_parity_model::{Json, Segment};
 use crate::generate::confine::holds_text;
 use crate::generate::edges::edges;
 use crate::generate::example::example;
-use crate::generate::known::Known;
+use crate::generate::known::KnownValues;
 use crate::generate::shape::{Alternative, TextShape, ValueShape};
 
 const MAX_SLOTS: usize = 64;
@@ -83,7 +83,7 @@ impl InputSlot {
         !self.is_path && !matches!(self.shape.main(), Alternative::Text(text) if is_bound(text))
     }
 
-    pub(crate) fn suiting(&self, tool: &str, known: &Known) -> Vec<Json> {
+    pub(crate) fn suiting(&self, tool: &str, known: &KnownValues) -> Vec<Json> {
         let fits = |value: &Json| match (self.shape.main(), value) {
             (Alternative::Number(range), Json::Number(number)) => range.holds(number),
             (Alternative::Text(_), Json::String(_)) => true,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use mcp_parity_model::Json;
 
-use super::gap::{Gap, GapKind, PathStep};
+use super::gap::{GapKind, PathStep, SchemaGap};
 use super::keywords::{anything, count, names, takes_anything};
 use super::scalars::counts;
 use super::{Prover, unproved};
@@ -12,14 +12,14 @@ use super::{Prover, unproved};
 const NOTHING: Json = Json::Bool(false);
 
 impl Prover<'_> {
-    pub(super) fn arrays(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    pub(super) fn arrays(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         let [a_first, b_first] = [a, b].map(|schema| schema.items_at("prefixItems"));
         let closed = (a.get("items") == Some(&NOTHING)).then_some(a_first.len());
         let most = count(a, "maxItems").into_iter().chain(closed).min();
         let mut gaps = counts(a, b, ["minItems", "maxItems"], most);
         let may_repeat = a.get("uniqueItems") != b.get("uniqueItems") && most.is_none_or(|n| n > 1);
         if b.get("uniqueItems").is_some() && may_repeat {
-            gaps.push(Gap::new(GapKind::Constraint("uniqueItems"), a, b));
+            gaps.push(SchemaGap::new(GapKind::Constraint("uniqueItems"), a, b));
         }
         let (any, fixed) = (anything(), a_first.len().max(b_first.len()));
         for index in (0..=fixed).take(most.unwrap_or(usize::MAX)) {
@@ -35,7 +35,7 @@ impl Prover<'_> {
         gaps
     }
 
-    pub(super) fn objects(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    pub(super) fn objects(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         let mut gaps = counts(
             a,
             b,
@@ -49,7 +49,7 @@ impl Prover<'_> {
         let required: Vec<_> = required.filter_map(Json::as_str).collect();
         for name in &required {
             let [x, y] = [a_own, b_own].map(|own| own.get(name).cloned().unwrap_or_default());
-            let gap = Gap::new(GapKind::Required, &Rc::new(x), &Rc::new(y));
+            let gap = SchemaGap::new(GapKind::Required, &Rc::new(x), &Rc::new(y));
             gaps.push(gap.under(PathStep::Key((*name).to_owned()), a));
         }
         let added = names(b_own).filter(|name| a_own.get(name).is_none());
@@ -66,14 +66,20 @@ impl Prover<'_> {
     }
 
     /// `x` and `y` are what the objects `a` and `b` declare for one name.
-    fn property(&mut self, a: &Json, b: &Json, x: Option<&Json>, y: Option<&Json>) -> Vec<Gap> {
+    fn property(
+        &mut self,
+        a: &Json,
+        b: &Json,
+        x: Option<&Json>,
+        y: Option<&Json>,
+    ) -> Vec<SchemaGap> {
         let any = anything();
         // A name that matches a pattern is free of `additionalProperties`.
         let a_others = a.get("additionalProperties");
         let a_others = a_others.filter(|_| a.get("patternProperties").is_none());
         let first = x.or(a_others).unwrap_or(&any);
         let second = y.or(b.get("additionalProperties")).unwrap_or(&any);
-        let whole = |kind| Gap::new(kind, &Rc::new(first.clone()), &Rc::new(second.clone()));
+        let whole = |kind| SchemaGap::new(kind, &Rc::new(first.clone()), &Rc::new(second.clone()));
         if *first == NOTHING {
             return Vec::new();
         }
@@ -92,7 +98,7 @@ impl Prover<'_> {
         gaps
     }
 
-    fn other_properties(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn other_properties(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         let any = anything();
         let [x, y] = [a, b].map(|schema| schema.get("additionalProperties").unwrap_or(&any));
         let [a_patterns, b_patterns] = [a, b].map(|s| s.get("patternProperties").unwrap_or(&any));
@@ -106,7 +112,7 @@ impl Prover<'_> {
         let pairs = pairs.chain((!closes).then_some((x, y)));
         let inner = pairs.flat_map(|(x, y)| self.descend(x, y));
         let inner = inner.map(|gap| gap.under(PathStep::OtherKey, a));
-        let closed = closes.then(|| Gap::new(GapKind::Closed, a, b));
+        let closed = closes.then(|| SchemaGap::new(GapKind::Closed, a, b));
         inner.chain(closed).collect()
     }
 }

@@ -51,7 +51,7 @@ pub enum PathStep {
 }
 
 #[derive(Debug, Clone)]
-pub struct Gap {
+pub struct SchemaGap {
     pub kind: GapKind,
     /// The two schemas at that place.
     pub first: Rc<Json>,
@@ -66,7 +66,7 @@ pub struct Gap {
     pub suspects: Vec<Json>,
 }
 
-impl Gap {
+impl SchemaGap {
     pub(super) fn new(kind: GapKind, first: &Rc<Json>, second: &Rc<Json>) -> Self {
         Self {
             kind,

@@ -13,10 +13,10 @@ mod witness;
 use std::rc::Rc;
 
 use crate::ExactSchema;
-use crate::Schema;
+use crate::SchemaValidator;
 use mcp_parity_model::Json;
 
-pub use gap::{Gap, GapKind};
+pub use gap::{GapKind, SchemaGap};
 pub use keywords::possible_types;
 use keywords::{
     GUIDANCE, both, flattened, folded, is_plain, mean_the_same, mentions, names, size,
@@ -39,7 +39,7 @@ const GROUPS: [&[&str]; 2] = [
 ];
 
 /// Where `second` may refuse a value that `first` takes, and where they only inform differently.
-pub fn gaps(first: &Json, second: &Json) -> Vec<Gap> {
+pub fn gaps(first: &Json, second: &Json) -> Vec<SchemaGap> {
     if first == second {
         return Vec::new();
     }
@@ -76,8 +76,8 @@ fn has_scoped_references(root: &Json) -> bool {
         || (mentions(root, &["$ref"]) && inner.any(|(_, value)| mentions(value, &["$id"])))
 }
 
-fn unproved(keyword: &str, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
-    vec![Gap::new(GapKind::Unproved(keyword.to_owned()), a, b)]
+fn unproved(keyword: &str, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
+    vec![SchemaGap::new(GapKind::Unproved(keyword.to_owned()), a, b)]
 }
 
 struct Prover<'a> {
@@ -92,25 +92,25 @@ struct Prover<'a> {
 
 impl Prover<'_> {
     /// Compares the schemas of a property or an item.
-    fn descend(&mut self, a: &Json, b: &Json) -> Vec<Gap> {
+    fn descend(&mut self, a: &Json, b: &Json) -> Vec<SchemaGap> {
         self.depth += 1;
         let gaps = self.compare(&Rc::new(a.clone()), &Rc::new(b.clone()));
         self.depth -= 1;
         gaps
     }
 
-    fn compare(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn compare(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         let mut gaps = self.constraints(a, b);
         let remarks = GUIDANCE.map(|keyword| (keyword, GapKind::Guidance(keyword)));
         for (keyword, kind) in remarks.into_iter().chain([("default", GapKind::Default)]) {
             if a.get(keyword) != b.get(keyword) {
-                gaps.push(Gap::new(kind, a, b));
+                gaps.push(SchemaGap::new(kind, a, b));
             }
         }
         gaps
     }
 
-    fn constraints(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn constraints(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         if **a == Json::Bool(false) || mean_the_same(Some(a), Some(b)) {
             return Vec::new();
         }
@@ -124,9 +124,9 @@ impl Prover<'_> {
         gaps
     }
 
-    fn take_apart(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn take_apart(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         if **b == Json::Bool(false) {
-            return vec![Gap::new(GapKind::Type, a, b)];
+            return vec![SchemaGap::new(GapKind::Type, a, b)];
         }
         if a.as_object().is_none() || b.as_object().is_none() {
             return unproved("type", a, b);
@@ -158,7 +158,7 @@ impl Prover<'_> {
         self.by_type(a, b)
     }
 
-    fn each(&mut self, firsts: impl Iterator<Item = Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn each(&mut self, firsts: impl Iterator<Item = Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         let mut gaps = Vec::new();
         for a in firsts {
             gaps.extend(self.constraints(&Rc::new(a), b));
@@ -170,7 +170,7 @@ impl Prover<'_> {
     }
 
     /// A pair that comes up again further inside the value holds there if it holds here.
-    fn references(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn references(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         if let Some((.., depth)) = self.assumed.iter().find(|(x, y, _)| x == a && y == b) {
             return match *depth < self.depth {
                 true => Vec::new(),
@@ -188,7 +188,7 @@ impl Prover<'_> {
     }
 
     /// Where `a` takes only a few values, the validator tries each.
-    fn listed_values(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Option<Vec<Gap>> {
+    fn listed_values(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Option<Vec<SchemaGap>> {
         let values = match (a.get("enum"), possible_types(a).as_slice()) {
             (Some(values), _) => values.as_array()?.to_vec(),
             (None, ["null"]) => vec![Json::Null],
@@ -198,7 +198,7 @@ impl Prover<'_> {
         if mentions(a, &["$ref"]) || mentions(b, &["$ref"]) {
             return None;
         }
-        let (first, second) = (Schema::compile(a)?, Schema::compile(b)?);
+        let (first, second) = (SchemaValidator::compile(a)?, SchemaValidator::compile(b)?);
         let mut lost = Vec::new();
         for value in values {
             if first.takes(&value)? && !second.takes(&value)? {
@@ -213,7 +213,7 @@ impl Prover<'_> {
             (None, Some(_)) if possible_types(a) == possible_types(b) => GapKind::Enumerated,
             _ => GapKind::Type,
         };
-        let mut gap = Gap::new(kind, a, b);
+        let mut gap = SchemaGap::new(kind, a, b);
         gap.suspects = lost;
         Some(vec![gap])
     }
@@ -225,12 +225,12 @@ impl Prover<'_> {
         b: &Rc<Json>,
         keyword: &str,
         branches: &[Json],
-    ) -> Vec<Gap> {
+    ) -> Vec<SchemaGap> {
         if let own @ [_, _, ..] = possible_types(a).as_slice() {
             return self.each(own.iter().map(|name| with(a, "type", (*name).into())), b);
         }
         let base = without(b, |other| other == keyword);
-        let mut nearest: Option<Vec<Gap>> = None;
+        let mut nearest: Option<Vec<SchemaGap>> = None;
         for branch in branches {
             let gaps = self.constraints(a, &Rc::new(both(&base, branch)));
             let is_last = gaps.is_empty() || self.budget == 0;
@@ -255,7 +255,7 @@ impl Prover<'_> {
         gaps
     }
 
-    fn all_branches(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn all_branches(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         let base = without(b, |keyword| keyword == "allOf");
         let mut gaps = Vec::new();
         for part in [&base].into_iter().chain(b.items_at("allOf")) {
@@ -268,21 +268,23 @@ impl Prover<'_> {
         gaps
     }
 
-    fn by_type(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+    fn by_type(&mut self, a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
         let (own, allowed) = (possible_types(a), possible_types(b));
         let allows = |name: &str| {
             allowed.contains(&name) || (name == "integer" && allowed.contains(&"number"))
         };
         let mut gaps = Vec::new();
         if !own.iter().all(|name| allows(name)) {
-            gaps.push(Gap::new(GapKind::Type, a, b));
+            gaps.push(SchemaGap::new(GapKind::Type, a, b));
         }
         let is_shared = |name: &&str| allows(name) || (*name == "number" && allows("integer"));
         for name in own.iter().copied().filter(is_shared) {
             let a = &Rc::new(with(a, "type", name.into()));
             if b.get("enum").is_some() {
                 let listed = self.listed_values(a, b);
-                gaps.extend(listed.unwrap_or_else(|| vec![Gap::new(GapKind::Enumerated, a, b)]));
+                gaps.extend(
+                    listed.unwrap_or_else(|| vec![SchemaGap::new(GapKind::Enumerated, a, b)]),
+                );
             }
             gaps.extend(match name {
                 "integer" | "number" => scalars::numbers(a, b),
@@ -313,8 +315,8 @@ fn is_met_already(keyword: &str, a: &Json, b: &Json) -> bool {
 }
 
 /// How unlike two branches are. Another type or another tag means that it is another branch.
-fn distance(gaps: &[Gap]) -> usize {
-    let weight = |gap: &Gap| match (&gap.kind, gap.trail.len()) {
+fn distance(gaps: &[SchemaGap]) -> usize {
+    let weight = |gap: &SchemaGap| match (&gap.kind, gap.trail.len()) {
         (GapKind::Type, 0) => 1 << 24,
         (GapKind::Values(_), 1) if gap.first.items_at("enum").len() == 1 => 1 << 18,
         (kind, _) if kind.narrows() => 1 << 10,

@@ -5,11 +5,11 @@ use std::rc::Rc;
 
 use mcp_parity_model::{Json, MAX_SAFE_INTEGER};
 
-use super::gap::{Gap, GapKind};
+use super::gap::{GapKind, SchemaGap};
 use super::keywords::count;
 use super::pattern::{Inclusion, includes};
 
-pub(super) fn numbers(a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
+pub(super) fn numbers(a: &Rc<Json>, b: &Rc<Json>) -> Vec<SchemaGap> {
     let mut kinds = Vec::new();
     for (inclusive, exclusive, inwards) in [
         ("minimum", "exclusiveMinimum", Ordering::Greater),
@@ -36,7 +36,10 @@ pub(super) fn numbers(a: &Rc<Json>, b: &Rc<Json>) -> Vec<Gap> {
     if b.get("multipleOf").is_some_and(|step| !is_on(step, a)) {
         kinds.push(GapKind::Constraint("multipleOf"));
     }
-    kinds.into_iter().map(|kind| Gap::new(kind, a, b)).collect()
+    kinds
+        .into_iter()
+        .map(|kind| SchemaGap::new(kind, a, b))
+        .collect()
 }
 
 /// Whether every number that `schema` takes is a multiple of `step`.
@@ -54,7 +57,7 @@ pub(super) fn counts(
     b: &Rc<Json>,
     [min, max]: [&'static str; 2],
     most: Option<usize>,
-) -> Vec<Gap> {
+) -> Vec<SchemaGap> {
     let is_met = |keyword: &&str| match (*keyword == min, count(b, keyword)) {
         _ if b
             .get(keyword)
@@ -68,22 +71,22 @@ pub(super) fn counts(
     };
     let unmet = [min, max].into_iter().filter(|keyword| !is_met(keyword));
     unmet
-        .map(|keyword| Gap::new(GapKind::Constraint(keyword), a, b))
+        .map(|keyword| SchemaGap::new(GapKind::Constraint(keyword), a, b))
         .collect()
 }
 
-pub(super) fn strings(a: &Rc<Json>, b: &Rc<Json>, budget: &mut usize) -> Vec<Gap> {
+pub(super) fn strings(a: &Rc<Json>, b: &Rc<Json>, budget: &mut usize) -> Vec<SchemaGap> {
     let mut gaps = counts(a, b, ["minLength", "maxLength"], count(a, "maxLength"));
     let is_new = |keyword| {
         b.get(keyword)
             .is_some_and(|new| a.get(keyword) != Some(new))
     };
     if is_new("format") {
-        gaps.push(Gap::new(GapKind::Constraint("format"), a, b));
+        gaps.push(SchemaGap::new(GapKind::Constraint("format"), a, b));
     }
     if is_new("pattern") {
         let own = a.str_at("pattern").unwrap_or_default();
-        let mut gap = Gap::new(GapKind::Constraint("pattern"), a, b);
+        let mut gap = SchemaGap::new(GapKind::Constraint("pattern"), a, b);
         match b.str_at("pattern").map(|new| includes(new, own, budget)) {
             Some(Inclusion::Proved) => return gaps,
             Some(Inclusion::Lacks(text)) => {

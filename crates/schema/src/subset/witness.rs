@@ -1,10 +1,10 @@
 //! Finds a value that falls into a gap. Values are guessed; only the validator's word counts.
 
-use crate::Schema;
+use crate::SchemaValidator;
 use crate::example_arguments;
 use mcp_parity_model::{Json, MAX_SAFE_INTEGER, Number};
 
-use super::gap::{Gap, GapKind, PathStep};
+use super::gap::{GapKind, PathStep, SchemaGap};
 use super::keywords::{anything, count, names, possible_types, with, without};
 
 const VARIANTS: usize = 3;
@@ -18,7 +18,7 @@ const ODD_VALUES: &str = r#"["test", 1, 0.5, true, false, null, [], {}, "", " ",
 
 pub struct Witnesses<'a> {
     schemas: [&'a Json; 2],
-    validators: Option<Option<(Schema, Schema)>>,
+    validators: Option<Option<(SchemaValidator, SchemaValidator)>>,
     searches: usize,
 }
 
@@ -33,13 +33,13 @@ impl<'a> Witnesses<'a> {
     }
 
     /// A whole value that the first schema takes, and the second refuses.
-    pub fn find(&mut self, gap: &Gap) -> Option<Json> {
+    pub fn find(&mut self, gap: &SchemaGap) -> Option<Json> {
         self.searches += 1;
         if self.searches > MAX_SEARCHES {
             return None;
         }
         let [first, second] = self.schemas;
-        let compile = || Schema::compile(first).zip(Schema::compile(second));
+        let compile = || SchemaValidator::compile(first).zip(SchemaValidator::compile(second));
         let (first, second) = self.validators.get_or_insert_with(compile).as_ref()?;
         let around: Vec<_> = gap
             .trail
@@ -58,7 +58,7 @@ impl<'a> Witnesses<'a> {
 }
 
 /// Values for the gap's place; `None` leaves the property out.
-fn guesses(gap: &Gap) -> Vec<Option<Json>> {
+fn guesses(gap: &SchemaGap) -> Vec<Option<Json>> {
     if gap.kind == GapKind::Required {
         return vec![None];
     }
@@ -90,8 +90,8 @@ fn guesses(gap: &Gap) -> Vec<Option<Json>> {
     let odd = Json::parse(ODD_VALUES).unwrap_or_default();
     values.extend(odd.as_array().unwrap_or_default().iter().cloned());
     // A call can be refused for another gap's sake, so the value has to be refused by itself.
-    let (first, second) = (Schema::compile(a), Schema::compile(b));
-    let says = |schema: &Option<Schema>, value: &Json| schema.as_ref()?.takes(value);
+    let (first, second) = (SchemaValidator::compile(a), SchemaValidator::compile(b));
+    let says = |schema: &Option<SchemaValidator>, value: &Json| schema.as_ref()?.takes(value);
     values.retain(|value| says(&first, value) != Some(false) && says(&second, value) != Some(true));
     values.into_iter().map(Some).collect()
 }
@@ -159,7 +159,7 @@ fn samples(schema: &Json) -> Vec<Json> {
 /// The plainest value that `schema` takes, as far as one can be found.
 fn fitting(schema: &Json) -> Json {
     let samples = samples(schema);
-    let validator = Schema::compile(schema);
+    let validator = SchemaValidator::compile(schema);
     let fits = |value: &&Json| validator.as_ref().and_then(|v| v.takes(value)) == Some(true);
     let chosen = samples.iter().find(fits).or(samples.first());
     chosen.cloned().unwrap_or_default()

@@ -28,14 +28,14 @@ pub enum Fit {
 }
 
 /// A schema that is ready to validate.
-pub struct Schema {
+pub struct SchemaValidator {
     validator: Validator,
     cost: Cost,
     /// Present if a pattern needs to backtrack.
     backtracks: Option<Bound>,
 }
 
-impl Schema {
+impl SchemaValidator {
     /// `None` if it is invalid, refers to something outside itself, or is too costly to run.
     pub fn compile(schema: &Json) -> Option<Self> {
         Self::compile_within(schema, &Limits::DEFAULT).ok()

@@ -2,7 +2,7 @@ use std::fmt;
 
 use mcp_parity_model::{Bound, Json, excerpt};
 
-use super::Schema;
+use super::SchemaValidator;
 
 /// Why a value cannot be checked against a schema. It completes "it …".
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub enum Obstacle {
     Pattern(Bound),
 }
 
-impl Schema {
+impl SchemaValidator {
     /// What keeps it from deciding on this value.
     pub fn obstacle_for(&self, value: &Json) -> Option<Obstacle> {
         let may_give_up = self.backtracks.is_some() || self.cost.is_recursive();

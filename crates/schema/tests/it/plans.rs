@@ -1,5 +1,5 @@
 use mcp_parity_model::Json;
-use mcp_parity_schema::{Breach, Known, Plan, sightings, smaller};
+use mcp_parity_schema::{InputFault, InputPlan, KnownValues, sightings, smaller};
 
 const MOVE: &str = r#"{"type":"object","required":["source","label"],"properties":{
     "source":{"type":"string","examples":["/etc/hosts","../up"]},
@@ -12,8 +12,8 @@ fn json(text: &str) -> Json {
     Json::parse(text).unwrap()
 }
 
-fn known() -> Known {
-    let mut known = Known::default();
+fn known() -> KnownValues {
+    let mut known = KnownValues::default();
     known.add_folder("docs");
     known.add_file("docs/a.txt", "/usr/bin ../secret ~/notes C:\\temp");
     known.add_link("out");
@@ -25,7 +25,7 @@ fn known() -> Known {
 fn inputs(writes: bool, seed: u64) -> Vec<Json> {
     let given = vec![json(r#"{"source":"{{ workspace }}/../x","label":""}"#)];
     let (mut plan, known) = (
-        Plan::new("move", &[&json(MOVE)], given, writes, seed),
+        InputPlan::new("move", &[&json(MOVE)], given, writes, seed),
         known(),
     );
     let made = std::iter::from_fn(|| {
@@ -90,13 +90,13 @@ fn edges_known_values_and_breaches_are_all_tried() {
 
 #[test]
 fn a_breach_is_named() {
-    let plan = Plan::new("move", &[&json(MOVE)], Vec::new(), false, 0);
+    let plan = InputPlan::new("move", &[&json(MOVE)], Vec::new(), false, 0);
     for (rest, breach) in [
-        ("", Breach::Missing),
-        (r#","label":null"#, Breach::Null),
-        (r#","label":"","count":1.5"#, Breach::Type),
-        (r#","label":"","other":1"#, Breach::Unknown),
-        (r#","label":"","count":0"#, Breach::Range),
+        ("", InputFault::Missing),
+        (r#","label":null"#, InputFault::Null),
+        (r#","label":"","count":1.5"#, InputFault::Type),
+        (r#","label":"","other":1"#, InputFault::Unknown),
+        (r#","label":"","count":0"#, InputFault::Range),
     ] {
         assert_eq!(
             plan.breach(&json(&format!(r#"{{"source":"a"{rest}}}"#))),

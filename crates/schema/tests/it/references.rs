@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{Json, Limits};
 use mcp_parity_schema::{
-    Obstacle, Schema, dangling_reference, example_arguments, gaps, normalize_schema,
+    Obstacle, SchemaValidator, dangling_reference, example_arguments, gaps, normalize_schema,
     recursive_reference, reference_targets, resolve,
 };
 use serde_json::{Value, json};
@@ -33,7 +33,7 @@ fn an_escaped_name_is_followed() {
         assert_eq!(example_arguments(&schema), json!({"a": 7}).into());
         assert_eq!(dangling_reference(&schema), None);
         assert_eq!(recursive_reference(&schema), None);
-        let validator = Schema::compile(&schema).expect(reference);
+        let validator = SchemaValidator::compile(&schema).expect(reference);
         assert_eq!(validator.takes(&json!({"a": 7}).into()), Some(true));
         assert_eq!(validator.takes(&json!({"a": 8}).into()), Some(false));
     }
@@ -66,7 +66,7 @@ fn a_name_that_lacks_its_escapes_is_reported_as_unchecked() {
     let reference = "#/$defs/Node<T>";
     let schema = referring("Node<T>", reference, json!({"enum": [7]}));
     assert_eq!(example_arguments(&schema), json!({"a": 7}).into());
-    let obstacle = Schema::compile_within(&schema, &Limits::DEFAULT).err();
+    let obstacle = SchemaValidator::compile_within(&schema, &Limits::DEFAULT).err();
     assert_eq!(obstacle, Some(Obstacle::Foreign(reference.to_owned())));
 }
 

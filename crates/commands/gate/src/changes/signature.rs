@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 
 use mcp_parity_model::{Change, Json, first_few};
-use mcp_parity_schema::{Gap, GapKind, Witnesses, gaps, possible_types};
+use mcp_parity_schema::{GapKind, SchemaGap, Witnesses, gaps, possible_types};
 
 use crate::changes::Class;
 use crate::changes::log::{Log, shown, transition};
@@ -17,7 +17,7 @@ pub(crate) fn compare_inputs(log: &mut Log, subject: &str, old: &Json, new: &Jso
     let mut told = HashSet::new();
     // Arguments are an object, whether or not the schema says so.
     let now_says_so = old.get("type").is_none() && new.str_at("type") == Some("object");
-    let is_void = |gap: &Gap| {
+    let is_void = |gap: &SchemaGap| {
         now_says_so
             && gap.kind == GapKind::Type
             && gap.trail.is_empty()
@@ -41,8 +41,12 @@ pub(crate) fn compare_inputs(log: &mut Log, subject: &str, old: &Json, new: &Jso
 pub(crate) fn compare_outputs(log: &mut Log, subject: &str, old: &Json, new: &Json) {
     let mut witnesses = Witnesses::new(new, old);
     let reverse = gaps(old, new);
-    let is_removal = |gap: &&Gap| matches!(gap.kind, GapKind::Refused | GapKind::Undeclared);
-    let removed: HashSet<_> = reverse.iter().filter(is_removal).map(Gap::path).collect();
+    let is_removal = |gap: &&SchemaGap| matches!(gap.kind, GapKind::Refused | GapKind::Undeclared);
+    let removed: HashSet<_> = reverse
+        .iter()
+        .filter(is_removal)
+        .map(SchemaGap::path)
+        .collect();
     let mut told = HashSet::new();
     for gap in &gaps(new, old) {
         let is_removed = removed.contains(&gap.path());
@@ -66,7 +70,7 @@ pub(crate) fn compare_outputs(log: &mut Log, subject: &str, old: &Json, new: &Js
 fn add_loss<'l>(
     log: &'l mut Log,
     subject: &str,
-    gap: &Gap,
+    gap: &SchemaGap,
     (class, message): (Class, String),
     witnesses: &mut Witnesses,
 ) -> (&'l mut Change, Option<Json>) {
@@ -87,7 +91,7 @@ fn add_loss<'l>(
 }
 
 /// Whether the gaps the other way round at its place are the same change.
-fn explains_the_reverse(gap: &Gap) -> bool {
+fn explains_the_reverse(gap: &SchemaGap) -> bool {
     let is_beside = matches!(
         gap.kind,
         GapKind::Values(_) | GapKind::Closed | GapKind::SafeIntegers
@@ -95,12 +99,12 @@ fn explains_the_reverse(gap: &Gap) -> bool {
     (gap.kind.narrows() && !is_beside) || gap.kind == GapKind::Undeclared
 }
 
-fn is_news(gap: &Gap, told: &HashSet<String>) -> bool {
+fn is_news(gap: &SchemaGap, told: &HashSet<String>) -> bool {
     !told.contains(&gap.path())
 }
 
 /// The old schema is the gap's first.
-fn lost_input(gap: &Gap) -> (Class, String) {
+fn lost_input(gap: &SchemaGap) -> (Class, String) {
     let keyword = || keyword_change(gap, &gap.first, &gap.second);
     match &gap.kind {
         GapKind::Type => (Class::InputTypeNarrowed, keyword()),
@@ -131,7 +135,7 @@ fn lost_input(gap: &Gap) -> (Class, String) {
 }
 
 /// The new schema is the gap's first.
-fn gained_input(gap: &Gap) -> Option<(Class, String)> {
+fn gained_input(gap: &SchemaGap) -> Option<(Class, String)> {
     let keyword = || keyword_change(gap, &gap.second, &gap.first);
     Some(match &gap.kind {
         GapKind::Type => (Class::InputTypeLoosened, keyword()),
@@ -156,7 +160,7 @@ fn gained_input(gap: &Gap) -> Option<(Class, String)> {
 }
 
 /// The new schema is the gap's first.
-fn lost_promise(gap: &Gap, is_removed: bool) -> Option<(Class, String)> {
+fn lost_promise(gap: &SchemaGap, is_removed: bool) -> Option<(Class, String)> {
     let keyword = || keyword_change(gap, &gap.second, &gap.first);
     Some(match &gap.kind {
         GapKind::Required | GapKind::Claimed if is_removed => {
@@ -190,7 +194,7 @@ fn lost_promise(gap: &Gap, is_removed: bool) -> Option<(Class, String)> {
 const NOT_RETURNED: &str = "is no longer in the result";
 
 /// The old schema is the gap's first.
-fn gained_promise(gap: &Gap) -> Option<(Class, String)> {
+fn gained_promise(gap: &SchemaGap) -> Option<(Class, String)> {
     let keyword = || keyword_change(gap, &gap.first, &gap.second);
     Some(match &gap.kind {
         // An optional property that is gone breaks no schema, but it does break its readers.
@@ -216,7 +220,7 @@ fn gained_promise(gap: &Gap) -> Option<(Class, String)> {
     })
 }
 
-fn keyword_change(gap: &Gap, old: &Json, new: &Json) -> String {
+fn keyword_change(gap: &SchemaGap, old: &Json, new: &Json) -> String {
     let keyword = match &gap.kind {
         GapKind::Type => return format!("was {}, is now {}", type_names(old), type_names(new)),
         GapKind::SafeIntegers if old.get("maximum").or(old.get("minimum")).is_none() => {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use mcp_parity_model::{Impact, Json};
-use mcp_parity_schema::Schema;
+use mcp_parity_schema::SchemaValidator;
 use proptest::collection::{btree_map, vec};
 use proptest::prelude::*;
 use proptest::sample::{Index, select, subsequence};
@@ -168,7 +168,7 @@ fn a_safe_change_refuses_nothing_and_each_call_shown_is_refused() {
     }
     let (values, safe, broken, shown) = (values(), Cell::new(0), Cell::new(0), Cell::new(0));
     let check = |old: &Value, new: &Value| {
-        let compile = |schema: &Value| Schema::compile(&schema.clone().into()).unwrap();
+        let compile = |schema: &Value| SchemaValidator::compile(&schema.clone().into()).unwrap();
         let (before, after) = (compile(old), compile(new));
         let is_lost =
             |value: &&Json| before.takes(value) == Some(true) && after.takes(value) == Some(false);

@@ -41,5 +41,5 @@ fn schema_changes(part: &str, old: &Value, new: &Value) -> Vec<Change> {
 }
 
 fn takes(schema: &Value, value: &Json) -> Option<bool> {
-    mcp_parity_schema::Schema::compile(&schema.clone().into())?.takes(value)
+    mcp_parity_schema::SchemaValidator::compile(&schema.clone().into())?.takes(value)
 }
