@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use mcp_parity_model::Observation;
+use mcp_parity_model::{Observation, RunKind};
 use mcp_parity_runner::{RunningServer, Session};
 use mcp_parity_spec::{Config, Expect, JsonTemplate, Step, StepAction, Template};
 use serde_json::{Value, json};
@@ -35,7 +35,12 @@ impl Client {
         let (jobs, queue) = unbounded_channel();
         let (ready, opened) = mpsc::channel();
         let work = async |session: &mut Session| converse(session, ready, queue).await;
-        let worker = Worker::start("validate", vec![server.implementation(0)?], settings, work);
+        let worker = Worker::start(
+            RunKind::Validate,
+            vec![server.implementation(0)?],
+            settings,
+            work,
+        );
         match opened.recv() {
             Ok(workspace) => Ok(Self {
                 open: Some((jobs, worker)),

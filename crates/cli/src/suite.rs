@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use futures_util::stream;
+use mcp_parity_model::RunKind;
 use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Config, Hook, Implementation, LONGEST_DURATION, Spec};
 
@@ -107,7 +108,7 @@ impl Suite {
         let work = async |session: &mut mcp_parity_runner::Session| {
             session.test(stream::iter(specs), None).await
         };
-        Worker::start("test", servers, settings, work).finish()
+        Worker::start(RunKind::Test, servers, settings, work).finish()
     }
 
     fn implementations(&self, config: &Config) -> Result<Vec<Implementation>, Error> {

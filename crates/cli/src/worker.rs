@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 
-use mcp_parity_model::Event;
+use mcp_parity_model::{Event, RunKind};
 use mcp_parity_runner::{Session, Settings};
 use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
@@ -15,7 +15,7 @@ pub(crate) struct Worker(JoinHandle<Result<Run, Error>>);
 
 impl Worker {
     pub(crate) fn start(
-        command: &'static str,
+        command: RunKind,
         servers: Vec<Implementation>,
         settings: Settings,
         work: impl AsyncFnOnce(&mut Session) + Send + 'static,

@@ -108,6 +108,9 @@ pub struct Difference {
     pub step: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_name: Option<String>,
+    /// What `tool_name` names, in the surface. Older reports lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub about: Option<ListedKind>,
     /// Set in the surface only.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub revision: Option<Revision>,
@@ -135,6 +138,7 @@ impl Difference {
             groups: Vec::new(),
             step: None,
             tool_name: None,
+            about: None,
             revision: None,
             message: None,
             images: BTreeMap::new(),
@@ -160,6 +164,43 @@ pub struct StepSummary {
     /// What its spec, case and step add to the run's `compare`.
     #[serde(default, skip_serializing_if = "CompareSettings::is_empty")]
     pub compare: CompareSettings,
+}
+
+/// What a server lists, and so what a difference in the surface can be about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ListedKind {
+    Tool,
+    Resource,
+    Template,
+    Prompt,
+    Capabilities,
+}
+
+impl ListedKind {
+    /// The first word of a title, as in "prompt review" or "server capabilities".
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Tool => "tool",
+            Self::Resource => "resource",
+            Self::Template => "template",
+            Self::Prompt => "prompt",
+            Self::Capabilities => "server",
+        }
+    }
+
+    /// Reads the `tool` of an `accept` entry, which is a pattern, or a title in an older report.
+    pub fn of_title(title: &str) -> Self {
+        let others = [
+            Self::Resource,
+            Self::Template,
+            Self::Prompt,
+            Self::Capabilities,
+        ];
+        let first_word = title.split_once(' ').map(|(word, _)| word);
+        let fits = |kind: &Self| first_word.is_some_and(|word| crate::wildcard(word, kind.noun()));
+        others.into_iter().find(fits).unwrap_or(Self::Tool)
+    }
 }
 
 /// Where a case comes from.

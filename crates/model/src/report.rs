@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
@@ -6,55 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Accept, Assessment, Basis, Benchmark, CaseResult, CompareSettings, Comparison, Decision,
-    Difference, Exploration, Finding, RuleCoverage, ServerRecord, Shard, Status,
+    Difference, Exit, ExitReason, Exploration, Finding, RuleCoverage, RunKind, ServerRecord, Shard,
+    Status,
 };
 
 /// The version of the report format that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
-
-/// How a command ends. When several apply, the greatest does.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "u8", try_from = "u8")]
-#[non_exhaustive]
-pub enum Exit {
-    Success,
-    /// A failed case, a broken rule, a divergence or a stale `accept`.
-    Failure,
-    AuthorizationRequired,
-    /// A server could not be prepared, started or reached, or a report could not be written.
-    Unavailable,
-    /// Bad input, or nothing was checked.
-    Usage,
-    Interrupted,
-}
-
-impl Exit {
-    const CODES: [(Self, u8); 6] = [
-        (Self::Success, 0),
-        (Self::Failure, 1),
-        (Self::AuthorizationRequired, 4),
-        (Self::Unavailable, 3),
-        (Self::Usage, 2),
-        (Self::Interrupted, 130),
-    ];
-}
-
-impl From<Exit> for u8 {
-    fn from(exit: Exit) -> Self {
-        Exit::CODES[exit as usize].1
-    }
-}
-
-impl TryFrom<u8> for Exit {
-    type Error = String;
-
-    fn try_from(code: u8) -> Result<Self, String> {
-        let found = Self::CODES.iter().find(|(_, known)| *known == code);
-        found
-            .map(|(exit, _)| *exit)
-            .ok_or_else(|| format!("{code} is not an exit code of parity"))
-    }
-}
 
 /// Counts of results. `failed` includes those with the status `error`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,8 +49,7 @@ pub struct Summary {
 #[non_exhaustive]
 pub struct Run {
     pub id: String,
-    /// The subcommand: `test`, `validate`.
-    pub command: String,
+    pub command: RunKind,
     pub parity_version: String,
     pub started: DateTime<Utc>,
     pub ended: DateTime<Utc>,
@@ -115,11 +71,11 @@ pub struct Run {
 
 impl Run {
     /// A run that starts now.
-    pub fn new(command: &str) -> Self {
+    pub fn new(command: RunKind) -> Self {
         let started = Utc::now();
         Self {
             id: started.format("%Y%m%dT%H%M%S%.6fZ").to_string(),
-            command: command.to_owned(),
+            command,
             parity_version: env!("CARGO_PKG_VERSION").to_owned(),
             started,
             ended: started,
@@ -143,7 +99,11 @@ pub struct Report {
     pub format_version: u32,
     /// False if the run was interrupted, or stopped by `--fail-fast`.
     pub complete: bool,
+    /// Follows from the reasons: see [`Report::set_exit_reasons`].
     pub exit_code: Exit,
+    /// Empty after a success, and in a report from before reasons were stored.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub exit_reasons: BTreeSet<ExitReason>,
     pub timestamp: DateTime<Utc>,
     pub implementations: Vec<String>,
     pub total_tests: usize,
@@ -184,6 +144,7 @@ impl Report {
             format_version: FORMAT_VERSION,
             complete: true,
             exit_code: Exit::Success,
+            exit_reasons: BTreeSet::new(),
             timestamp: run.started,
             summary: implementations
                 .iter()
@@ -256,17 +217,5 @@ impl Report {
 
     pub fn servers(&self) -> impl Iterator<Item = &ServerRecord> {
         self.runs.iter().flat_map(|run| &run.servers)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn exit_codes_keep_their_numbers_and_precedence() {
-        let mut exits = [0, 1, 2, 3, 4, 130].map(|code| Exit::try_from(code).unwrap());
-        exits.sort();
-        assert_eq!(exits.map(u8::from), [0, 1, 4, 3, 2, 130]);
     }
 }

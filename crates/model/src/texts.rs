@@ -131,7 +131,7 @@ texts!(StepSummary: title, position; keep compare);
 texts!(Accept: path, value, matches, reason, position;
     keep case, tool, rule, probe, kind, revisions, implementations);
 texts!(Difference: path, values, message, accepted, suggested_accept;
-    keep kind, cosmetic, groups, step, tool_name, revision, images);
+    keep kind, cosmetic, groups, step, tool_name, about, revision, images);
 texts!(CompareSettings: ignore, mask;
     keep ignore_files, unordered, tolerance, images, strip, allow, exact, errors);
 texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
@@ -166,4 +166,5 @@ texts!(CaseResult: error, failures, wire, stderr; keep run, implementation, revi
     tool_name, test_case, case_id, status, success, started, duration, observations, repeats);
 texts!(Report: notices, runs, results, comparisons, surface, findings, stale_accepts, gate,
     exploration, bench; keep format_version, complete, exit_code, timestamp, implementations,
-    total_tests, passed_tests, failed_tests, skipped_tests, summary, rules, decision);
+    total_tests, passed_tests, failed_tests, skipped_tests, summary, rules, decision,
+    exit_reasons);

@@ -6,8 +6,8 @@ use std::sync::PoisonError;
 use chrono::Utc;
 use indexmap::IndexMap;
 use mcp_parity_model::{
-    Accept, Basis, Coverage, Difference, Exit, Finding, GENERATED, Level, Origin, Report, Revision,
-    RuleCoverage, ServerStatus, Verdict, wildcard,
+    Accept, Basis, Coverage, Difference, ExitReason, Finding, GENERATED, Level, ListedKind, Origin,
+    Report, Revision, RuleCoverage, RunKind, ServerStatus, Verdict, wildcard,
 };
 
 use crate::{Judge, Protocol, Session};
@@ -107,7 +107,7 @@ pub(crate) fn conclude(mut session: Session) -> Report {
     run.ended = Utc::now();
     settle(&mut report, &judge, &doubts, &basis, interrupted);
 
-    if report.runs[0].command == "test" {
+    if report.runs[0].command == RunKind::Test {
         report.runs[0].basis = Some(basis);
     }
     report
@@ -139,23 +139,30 @@ pub(crate) fn settle(
         report.notices.push(NOTHING_CHECKED.to_owned());
     }
     let strict = report.runs.iter().any(|run| run.strict);
+    let failing = if strict { Level::Warning } else { Level::Error };
+    let fails = |finding: &Finding| finding.level >= failing && finding.accepted.is_none();
+    let has_server = |status| report.servers().any(|server| server.status == status);
+    let diverges = report.comparisons.iter().any(|case| case.verdict.fails())
+        || report.surface.iter().any(Difference::fails);
+    let is_unsure = (report.exploration.iter().flat_map(|all| &all.tools))
+        .any(|tool| tool.verdict == Verdict::Inconclusive);
+    let is_unauthorized = basis.unauthorized || has_server(ServerStatus::Unauthorized);
+    use ExitReason::*;
     let reasons = [
-        (interrupted, Exit::Interrupted),
-        (!checked || doubts.unjudged, Exit::Usage),
-        (
-            basis.lost || has_server(report, ServerStatus::Unavailable),
-            Exit::Unavailable,
-        ),
-        (
-            basis.unauthorized || has_server(report, ServerStatus::Unauthorized),
-            Exit::AuthorizationRequired,
-        ),
-        (has_failure(report, strict), Exit::Failure),
+        (report.failed_tests > 0).then_some(FailedCase),
+        diverges.then_some(Divergence),
+        (strict && is_unsure).then_some(InconclusiveTool),
+        report.findings.iter().any(fails).then_some(BrokenRule),
+        (!report.stale_accepts.is_empty()).then_some(StaleAccept),
+        has_server(ServerStatus::Broken).then_some(UnusableServer),
+        is_unauthorized.then_some(AuthorizationRequired),
+        basis.lost.then_some(ServerLost),
+        has_server(ServerStatus::Unavailable).then_some(ServerUnavailable),
+        (!checked && !interrupted).then_some(NothingChecked),
+        doubts.unjudged.then_some(NotJudged),
+        interrupted.then_some(Interrupted),
     ];
-    let applying = reasons
-        .into_iter()
-        .filter_map(|(applies, exit)| applies.then_some(exit));
-    report.exit_code = applying.max().unwrap_or(Exit::Success);
+    report.set_exit_reasons(reasons.into_iter().flatten());
 }
 
 fn names_revisions(basis: &Basis) -> bool {
@@ -236,7 +243,8 @@ fn is_for_diff(entry: &Accept, report: &Report) -> bool {
     };
     let is_tool = |name: &String| {
         let mut tools = report.servers().flat_map(|server| &server.tools);
-        !name.contains(' ') || tools.any(|tool| tool.str_at("name") == Some(name))
+        ListedKind::of_title(name) == ListedKind::Tool
+            || tools.any(|tool| tool.str_at("name") == Some(name))
     };
     let mut case = entry.case.iter();
     case.any(|pattern| may_match_generated(pattern) && !is_of_spec(pattern))
@@ -308,21 +316,4 @@ pub(crate) fn cause(finding: &Finding) -> impl std::hash::Hash + Eq + use<> {
         message.clone(),
         accepted.clone(),
     )
-}
-
-fn has_server(report: &Report, status: ServerStatus) -> bool {
-    report.servers().any(|server| server.status == status)
-}
-
-fn has_failure(report: &Report, strict: bool) -> bool {
-    let failing = if strict { Level::Warning } else { Level::Error };
-    let fails = |finding: &Finding| finding.level >= failing && finding.accepted.is_none();
-    let mut explored = report.exploration.iter().flat_map(|all| &all.tools);
-    report.failed_tests > 0
-        || report.comparisons.iter().any(|case| case.verdict.fails())
-        || report.surface.iter().any(Difference::fails)
-        || (strict && explored.any(|tool| tool.verdict == Verdict::Inconclusive))
-        || report.findings.iter().any(fails)
-        || !report.stale_accepts.is_empty()
-        || has_server(report, ServerStatus::Broken)
 }

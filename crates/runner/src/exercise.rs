@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mcp_parity_compare::{Listed, missing_descriptions};
 use mcp_parity_model::{
-    CaseOutline, CaseResult, CompareSettings, Comparison, Report, Revision, ServerRecord,
-    ServerStatus, SpecOutline, Status, ToolCall, Verdict,
+    CaseOutline, CaseResult, CompareSettings, Comparison, ListedKind, Report, Revision,
+    ServerRecord, ServerStatus, SpecOutline, Status, ToolCall, Verdict,
 };
 use mcp_parity_spec::{Case, Spec};
 
@@ -127,6 +127,7 @@ impl Exercise {
                 Ok(differences) => {
                     for mut difference in differences {
                         difference.revision = self.revision;
+                        difference.about = Some(ListedKind::Tool);
                         if !report.surface[..earlier].contains(&difference) {
                             report.surface.push(difference);
                         }

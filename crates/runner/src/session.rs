@@ -1,7 +1,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mcp_parity_compare::SettingsError;
-use mcp_parity_model::{Basis, Event, Report, Run};
+use mcp_parity_model::{Basis, Event, Report, Run, RunKind};
 use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
 
@@ -40,15 +40,15 @@ pub struct Session {
 impl Session {
     /// Starts nothing yet. Cancelling `interrupt` ends the work early, after its teardowns.
     pub fn new(
-        command: &str,
+        command: RunKind,
         implementations: Vec<Implementation>,
         mut settings: Settings,
         listener: Listener,
         interrupt: CancellationToken,
     ) -> Result<Self, SettingsError> {
-        settings.seals = command == "diff";
+        settings.seals = command == RunKind::Diff;
         // These two look at each server by itself.
-        if settings.compared.is_empty() && !["validate", "init"].contains(&command) {
+        if settings.compared.is_empty() && !matches!(command, RunKind::Validate | RunKind::Init) {
             settings.set_compared(&implementations);
         }
         let judge = Judge::new(&settings.compare, &settings.accept)?;

@@ -36,6 +36,28 @@ fn a_divergence_is_1_even_where_all_pass() {
 }
 
 #[test]
+fn the_report_has_every_reason_for_its_exit_code() {
+    let passed = Project::new(&["a"], HELLO).test("").exits(0);
+    assert_eq!(passed.report["exitReasons"], json!(null));
+    let project = Project::new(
+        &["a --fault banner", "b", "c --fault fail-start"],
+        B_DIFFERS,
+    );
+    let run = project.test("-i a,b").exits(1);
+    assert_eq!(
+        run.report["exitReasons"],
+        json!(["divergence", "broken-rule"])
+    );
+    let run = project.test("-i b,c").exits(3);
+    assert_eq!(
+        run.report["exitReasons"],
+        json!(["failed-case", "server-unavailable"])
+    );
+    let run = project.parity("gate a --output-dir out").exits(1);
+    assert_eq!(run.report["exitReasons"], json!(["gate-failed"]));
+}
+
+#[test]
 fn a_broken_rule_is_1_even_where_all_pass() {
     let run = Project::new(&["a --fault banner"], HELLO).test("").exits(1);
     assert_eq!(run.statuses(), ["passed"]);
@@ -60,6 +82,7 @@ fn an_unused_accept_entry_is_1_unless_diff_may_need_it() {
         ("case: 'echo/generated k*'", 1),
         ("case: echo/generated valid token", 1),
         ("tool: prompt user", 1),
+        ("tool: no such tool", 1),
         ("case: 'echo/generated*'", 0),
         ("case: '*/generated invalid, null*'", 0),
         ("tool: prompt greet", 0),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use mcp_parity_model::Exit;
+use mcp_parity_model::{Exit, RunKind};
 use mcp_parity_runner::{Session, Settings};
 use mcp_parity_spec::Config;
 use mcp_parity_validate::{Options, validation_report};
@@ -253,7 +253,7 @@ async fn the_library_gives_the_report() {
     let config = Config::load(&project.path("parity.yaml")).unwrap();
     let (servers, settings) = (config.implementations.clone(), Settings::new(&config));
     let session = Session::new(
-        "validate",
+        RunKind::Validate,
         servers,
         settings,
         Arc::new(|_| {}),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use mcp_parity_model::{Benchmark, Exit, Pace, Report, TimedCase, Timing};
+use mcp_parity_model::{Benchmark, Exit, ExitReason, Pace, Report, TimedCase, Timing};
 
 use crate::Options;
 use crate::interval::slowdown;
@@ -24,11 +24,11 @@ pub fn conclude(report: &mut Report, measurements: &Measurements, options: &Opti
     let is_too_slow = fails(Pace::TooSlow) || (is_strict && fails(Pace::Inconclusive));
     let gaps = gaps(&bench);
     // A failed case or a missing server says better than exit 2 why there are no figures.
-    if !gaps.is_empty() && report.exit_code == Exit::Success {
-        report.exit_code = Exit::Usage;
+    if !gaps.is_empty() && matches!(report.exit_code, Exit::Success | Exit::Usage) {
+        report.add_exit_reason(ExitReason::TooLittleMeasured);
     }
     if is_too_slow {
-        report.exit_code = report.exit_code.max(Exit::Failure);
+        report.add_exit_reason(ExitReason::TooSlow);
     }
     report.notices.extend(gaps);
     report.bench = Some(bench);
@@ -180,7 +180,10 @@ mod tests {
                 .into(),
             cases: cases.iter().map(case).collect(),
         };
-        let mut report = Report::new(Run::new("bench"), ids.map(String::from).into());
+        let mut report = Report::new(
+            Run::new(mcp_parity_model::RunKind::Bench),
+            ids.map(String::from).into(),
+        );
         report.runs[0].strict = strict;
         let options = Options {
             max_slowdown,

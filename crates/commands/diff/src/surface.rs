@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use mcp_parity_compare::Listed;
 use mcp_parity_model::mcp::METHOD_NOT_FOUND;
-use mcp_parity_model::{Json, Object, Revision, excerpt};
+use mcp_parity_model::{Json, ListedKind, Object, Revision, excerpt};
 use mcp_parity_protocol::{List, Listing};
 use mcp_parity_runner::{Connection, ServerSet, Session};
 use mcp_parity_spec::Spec;
@@ -44,21 +44,21 @@ impl Offer {
         }
     }
 
-    /// As the report has it. Only a tool's has no space.
+    /// As the report and `accept` entries have it.
     pub(crate) fn title(&self) -> String {
         match self.list {
             List::Tools => self.key.clone(),
-            other => format!("{} {}", noun(other), excerpt(&self.key, 200)),
+            other => format!("{} {}", kind(other).noun(), excerpt(&self.key, 200)),
         }
     }
 }
 
-fn noun(list: List) -> &'static str {
+fn kind(list: List) -> ListedKind {
     match list {
-        List::Resources => "resource",
-        List::Templates => "template",
-        List::Prompts => "prompt",
-        _ => "tool",
+        List::Resources => ListedKind::Resource,
+        List::Templates => ListedKind::Template,
+        List::Prompts => ListedKind::Prompt,
+        _ => ListedKind::Tool,
     }
 }
 
@@ -89,8 +89,12 @@ pub(crate) async fn compare(
         ..Offer::new(List::Tools, "server capabilities".to_owned(), &servers)
     };
     let mut all = Vec::new();
-    for offer in [&declared].into_iter().chain(&offers) {
-        let (title, list) = (offer.title(), offer.list);
+    let listed = offers.iter().map(|offer| (kind(offer.list), offer));
+    for (about, offer) in [(ListedKind::Capabilities, &declared)]
+        .into_iter()
+        .chain(listed)
+    {
+        let title = offer.title();
         let asked = servers
             .iter()
             .filter(|(id, _)| offer.asked_of.iter().any(|one| one == id));
@@ -103,9 +107,10 @@ pub(crate) async fn compare(
             Ok(differences) => all.extend(differences.into_iter().map(|mut difference| {
                 let is_presence = difference.path == "$";
                 for message in difference.message.iter_mut().filter(|_| is_presence) {
-                    *message = message.replacen("tool", noun(list), 1);
+                    *message = message.replacen("tool", about.noun(), 1);
                 }
                 difference.revision = revision;
+                difference.about = Some(about);
                 difference
             })),
             Err(cause) => session.check_nothing(format!("{title} could not be compared: {cause}")),

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use mcp_parity_model::{Assessment, Decision, Exit, Finding, Reason, Report};
+use mcp_parity_model::{Assessment, Decision, Exit, ExitReason, Finding, Reason, Report};
 use mcp_parity_runner::Judge;
 
 use crate::{Policy, hosts, reasons, surface};
@@ -49,12 +49,11 @@ pub fn decide(report: &mut Report, policy: &Policy) {
     drop_repeated_records(report);
     report.decision = report.gate.iter().map(|one| one.decision).max();
     // The thresholds alone say what fails a gate. What kept it from running still stands.
-    if report.exit_code <= Exit::Failure {
-        report.exit_code = match report.gate.iter().any(|one| fails(one, policy)) {
-            true => Exit::Failure,
-            false => Exit::Success,
-        };
-    }
+    let mut reasons = std::mem::take(&mut report.exit_reasons);
+    reasons.retain(|reason| reason.exit() > Exit::Failure);
+    let is_refused = report.gate.iter().any(|one| fails(one, policy));
+    reasons.extend(is_refused.then_some(ExitReason::GateFailed));
+    report.set_exit_reasons(reasons);
 }
 
 fn judge_inventory(report: &mut Report, assessment: &mut Assessment, policy: &Policy) {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use futures_util::stream;
-use mcp_parity_model::{Event, Report, ServerStatus, excerpt};
+use mcp_parity_model::{Event, Report, RunKind, ServerStatus, excerpt};
 use mcp_parity_runner::{Listener, Session};
 use mcp_parity_spec::Spec;
 use serde::{Deserialize, Serialize};
@@ -18,7 +18,7 @@ use crate::app::App;
 use crate::http::Refusal;
 use crate::specs::{configured_specs, file_name};
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Command {
     Test,
@@ -115,18 +115,23 @@ pub(crate) fn start(app: &App, order: Order) -> Result<(), Refusal> {
     let servers = Vec::from_iter(seats.iter().map(|seat| seat.implementation.clone()));
 
     let (command, progress) = (order.command, Arc::clone(&app.runs.progress));
-    let name = json!(command).as_str().unwrap_or_default().to_owned();
+    let kind = match command {
+        Command::Test => RunKind::Test,
+        Command::Validate => RunKind::Validate,
+        Command::Gate => RunKind::Gate,
+        Command::Diff => RunKind::Diff,
+    };
     let number = locked(&progress).number + 1;
     *locked(&progress) = Progress {
         number,
-        command: name.clone(),
+        command: kind.to_string(),
         ..Progress::default()
     };
     let (interrupt, reports) = (CancellationToken::new(), Arc::clone(&app.reports));
     let (stop, project) = (interrupt.clone(), app.project.root.clone());
     let run = spawn_blocking(move || {
         let attempt = || {
-            let session = Session::new(&name, servers, settings, listener(&progress), interrupt)?;
+            let session = Session::new(kind, servers, settings, listener(&progress), interrupt)?;
             let mut runtime = tokio::runtime::Builder::new_current_thread();
             let report = (runtime.enable_all().build()?).block_on(work(command, session, specs));
             let id = reports.add(&report)?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcp_parity_model::{Json, Revision, ServerStatus, excerpt};
+use mcp_parity_model::{Json, Revision, RunKind, ServerStatus, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::{
     Connection, Protocol, RunningServer, Session, Settings, SettingsError, StartError, shown_target,
@@ -66,7 +66,11 @@ pub(crate) fn open(
     let attended = servers.iter().cloned().map(with_a_person).collect();
     let (listener, never) = (app.log.listener(), CancellationToken::new());
     let session = Rc::new(Session::new(
-        "inspect", attended, settings, listener, never,
+        RunKind::Inspect,
+        attended,
+        settings,
+        listener,
+        never,
     )?);
     let seats = servers.into_iter().map(|one| Seat::new(app, one, &session));
     let seats = Vec::from_iter(seats);

@@ -52,8 +52,8 @@ fn heading(report: &Report) -> String {
         (Exit::Success | Exit::Interrupted, _) => ("⚠️", "stopped"),
         _ => ("❌", "failed"),
     };
-    let command = report.runs.first().map_or("", |run| &run.command);
-    let mut command = format!("parity {command}");
+    let command = report.runs.first().map(|run| run.command.to_string());
+    let mut command = format!("parity {}", command.unwrap_or_default());
     if let [run] = report.runs.as_slice() {
         command.extend(run.shard.map(|shard| format!(" --shard {shard}")));
     }

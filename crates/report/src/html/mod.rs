@@ -61,7 +61,10 @@ mod tests {
 
     /// A page of one case, to which two servers give `result`.
     fn page(result: Json) -> String {
-        let mut report = Report::new(Run::new("test"), vec!["a".into(), "b".into()]);
+        let mut report = Report::new(
+            Run::new(mcp_parity_model::RunKind::Test),
+            vec!["a".into(), "b".into()],
+        );
         let reply = Json::object([("result", result)]);
         let case = Comparison::new("files", "read", "a file");
         let results = ["a", "b"].map(|id| {

@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{
     Accept, Benchmark, Decision, Exploration, Finding, Json, Position, Report, Revision,
-    RuleCoverage, Run, ServerRecord, ServerStatus, Tally, excerpt,
+    RuleCoverage, Run, RunKind, ServerRecord, ServerStatus, Tally, excerpt,
 };
 use serde::Serialize;
 
@@ -32,7 +32,7 @@ pub(super) struct Overview<'a> {
 
 #[derive(Serialize)]
 struct Invocation<'a> {
-    command: &'a str,
+    command: RunKind,
     version: &'a str,
     /// Milliseconds since the epoch.
     started: i64,
@@ -94,7 +94,7 @@ impl<'a> Overview<'a> {
 impl<'a> Invocation<'a> {
     fn new(run: &'a Run) -> Self {
         Self {
-            command: &run.command,
+            command: run.command,
             version: &run.parity_version,
             started: run.started.timestamp_millis(),
             ended: run.ended.timestamp_millis(),

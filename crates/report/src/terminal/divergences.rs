@@ -1,6 +1,6 @@
 //! Where implementations differ: in their answers to a case, and in what they list.
 
-use mcp_parity_model::{Difference, Report, Verdict};
+use mcp_parity_model::{Difference, ListedKind, Report, Verdict};
 
 use super::accept;
 use super::cases::{self, Case};
@@ -119,14 +119,13 @@ fn write_case(
 pub(crate) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
     let several = cases::has_several_revisions(report);
     let title = |difference: &Difference| {
-        let name = difference
-            .tool_name
-            .as_ref()
-            .map(|name| match name.contains(' ') {
+        let name = difference.tool_name.as_ref().map(|name| {
+            match difference.about.unwrap_or(ListedKind::of_title(name)) {
+                ListedKind::Tool => format!("tool {name}"),
                 // It already says what it is, as in "prompt review".
-                true => name.clone(),
-                false => format!("tool {name}"),
-            });
+                _ => name.clone(),
+            }
+        });
         let name = name.as_deref().unwrap_or("the servers' lists");
         cases::titled(name, difference.revision.filter(|_| several)).into_owned()
     };

@@ -22,7 +22,7 @@ mod volatile;
 
 use std::io::{self, BufWriter, Write};
 
-use mcp_parity_model::Report;
+use mcp_parity_model::{Report, RunKind};
 
 use crate::Detail;
 use crate::line::{Label, Line, MARGIN, PLAIN};
@@ -77,7 +77,11 @@ fn lines(report: &Report, detail: Detail) -> Vec<Line> {
     let page = &mut Page::new(detail);
     let cases = cases::of(report);
     servers::write_unready(page, report);
-    if report.runs.first().is_some_and(|run| run.command == "call") {
+    if report
+        .runs
+        .first()
+        .is_some_and(|run| run.command == RunKind::Call)
+    {
         cases.iter().for_each(|case| answers::write(page, case));
     }
     failures::write(page, report, &cases);
@@ -112,5 +116,5 @@ fn lines(report: &Report, detail: Detail) -> Vec<Line> {
 
 fn is_validation(report: &Report) -> bool {
     let first = report.runs.first();
-    first.is_some_and(|run| run.command == "validate")
+    first.is_some_and(|run| run.command == RunKind::Validate)
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Exit, Level, Pace, Report, Run, ServerStatus, Verdict};
+use mcp_parity_model::{Exit, ExitReason, Level, Pace, Report, ServerStatus, Verdict};
 use unicode_width::UnicodeWidthStr;
 
 use super::cases::Case;
@@ -135,29 +135,14 @@ fn and_others(who: String, others: usize) -> String {
 
 pub(super) fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     let mut parts = problems(report, cases);
-    let is_down = |status| matches!(status, ServerStatus::Unavailable);
     let is_unsure = bench::judged(report, Pace::Inconclusive).next().is_some();
-    let (label, cause) = match report.exit_code {
-        Exit::Success if is_unsure => (Label::UNSURE, None),
-        Exit::Success if report.complete => (Label("PASSED", GOOD), None),
-        Exit::Success => (Label("STOPPED", WARN), None),
-        Exit::Interrupted => (Label("STOPPED", WARN), Some("interrupted")),
-        Exit::Usage if report.bench.is_some() => {
-            (Label("FAILED", BAD), Some("too little was measured"))
-        }
-        Exit::Usage if report.runs.iter().any(is_unjudged) => (
-            Label("FAILED", BAD),
-            Some("not all could be judged, as a note says"),
-        ),
-        Exit::Usage => (Label("FAILED", BAD), Some("nothing was checked")),
-        Exit::AuthorizationRequired => (Label("FAILED", BAD), Some("authorization is required")),
-        Exit::Unavailable if !report.servers().any(|server| is_down(server.status)) => (
-            Label("FAILED", BAD),
-            Some("a server or a report file is not available"),
-        ),
-        _ => (Label("FAILED", BAD), None),
+    let label = match report.exit_code {
+        Exit::Success if is_unsure => Label::UNSURE,
+        Exit::Success if report.complete => Label("PASSED", GOOD),
+        Exit::Success | Exit::Interrupted => Label("STOPPED", WARN),
+        _ => Label("FAILED", BAD),
     };
-    if let Some(cause) = cause {
+    if let Some(cause) = report.exit_reasons.last().copied().and_then(cause) {
         parts.insert(0, cause.to_owned());
     }
     if report.exit_code == Exit::Success && report.complete {
@@ -243,6 +228,16 @@ fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
     counts.map(|(number, noun)| count(number, noun)).collect()
 }
 
-fn is_unjudged(run: &Run) -> bool {
-    run.basis.as_ref().is_some_and(|basis| basis.unjudged)
+/// None for the reasons that the counts of [`problems`] already give.
+fn cause(reason: ExitReason) -> Option<&'static str> {
+    Some(match reason {
+        ExitReason::Interrupted => "interrupted",
+        ExitReason::TooLittleMeasured => "too little was measured",
+        ExitReason::NotJudged => "not all could be judged, as a note says",
+        ExitReason::NothingChecked => "nothing was checked",
+        ExitReason::ServerLost => "a server could not be started again",
+        ExitReason::ReportNotSaved => "a report could not be written",
+        ExitReason::AuthorizationRequired => "authorization is required",
+        _ => return None,
+    })
 }

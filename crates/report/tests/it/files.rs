@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use mcp_parity_model::{CaseResult, Comparison, Report, Run, Status};
+use mcp_parity_model::{CaseResult, Comparison, Report, Run, RunKind, Status};
 use mcp_parity_report::{Detail, save, write_json, write_terminal};
 
 use crate::made_up::eventful;
@@ -63,7 +63,7 @@ fn a_closed_pipe_is_an_error_that_the_caller_can_recognise() {
 
 #[test]
 fn a_large_report_has_a_line_for_each_result_and_reads_back() {
-    let mut report = Report::new(Run::new("test"), vec!["a".into()]);
+    let mut report = Report::new(Run::new(RunKind::Test), vec!["a".into()]);
     for number in 0..600 {
         let case = Comparison::new("files", "read", &format!("case {number}"));
         let result = CaseResult::new("run", "a", &case, Status::Passed);

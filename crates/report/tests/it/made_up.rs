@@ -25,7 +25,7 @@ fn strings(texts: &[&str]) -> Vec<String> {
     texts.iter().map(|text| text.to_string()).collect()
 }
 
-pub(crate) fn report(command: &str, ids: &[&str], exit: Exit) -> Report {
+pub(crate) fn report(command: RunKind, ids: &[&str], reason: Option<ExitReason>) -> Report {
     let mut run = Run::new(command);
     run.ended = run.started + std::time::Duration::from_millis(2840);
     for id in ids {
@@ -38,7 +38,7 @@ pub(crate) fn report(command: &str, ids: &[&str], exit: Exit) -> Report {
         run.servers.push(server);
     }
     let mut report = Report::new(run, strings(ids));
-    report.exit_code = exit;
+    report.set_exit_reasons(reason);
     report
 }
 
@@ -148,7 +148,7 @@ pub(crate) fn finding(id: &str, rule: &str, level: Level, message: &str) -> Find
 /// A run with one of nearly everything.
 pub(crate) fn eventful() -> Report {
     use DifferenceKind::*;
-    let mut report = report("test", &IDS, Exit::Failure);
+    let mut report = report(RunKind::Test, &IDS, Some(ExitReason::FailedCase));
     add_case(&mut report, "zeros", |_, _| {});
     add_case(&mut report, "integers", |case, results| {
         fail(&mut results[2], "json", 5.into(), Some("5".into()));

@@ -147,6 +147,7 @@ fn the_schema_has_every_field_and_variant_of_the_model() {
         ("reason/properties/severity", names::<Severity>()),
         ("objection/properties/reception", names::<Reception>()),
         ("authorization/properties/access", names::<Access>()),
+        ("difference/properties/about", names::<ListedKind>()),
         ("differenceKind", names::<DifferenceKind>()),
         ("server/properties/status", names::<ServerStatus>()),
         ("result/properties/status", names::<Status>()),

@@ -23,7 +23,7 @@ fn blocks(report: &Report) -> String {
 }
 
 fn diverging(cases: impl IntoIterator<Item = (&'static str, Difference)>) -> Report {
-    let mut report = report("test", &IDS, Exit::Failure);
+    let mut report = report(RunKind::Test, &IDS, Some(ExitReason::FailedCase));
     for (name, difference) in cases {
         add_case(&mut report, name, |case, results| {
             diverge(case, difference);
@@ -48,7 +48,7 @@ fn every_section_verbose() {
 
 #[test]
 fn one_implementation_is_not_compared() {
-    let mut report = report("test", &["rust"], Exit::Success);
+    let mut report = report(RunKind::Test, &["rust"], None);
     add_case(&mut report, "zeros", |case, _| {
         case.verdict = Verdict::NotCompared
     });
@@ -57,7 +57,7 @@ fn one_implementation_is_not_compared() {
 
 #[test]
 fn servers_that_took_no_part() {
-    let mut report = report("test", &IDS, Exit::Unavailable);
+    let mut report = report(RunKind::Test, &IDS, Some(ExitReason::ServerUnavailable));
     let servers = &mut report.runs[0].servers;
     servers[2].status = ServerStatus::Unavailable;
     servers[2].reason = Some("it exited with status 1 before it answered".into());
@@ -76,7 +76,7 @@ fn servers_that_took_no_part() {
 
 #[test]
 fn failures() {
-    let mut report = report("test", &IDS, Exit::Failure);
+    let mut report = report(RunKind::Test, &IDS, Some(ExitReason::FailedCase));
     add_case(&mut report, "alike and unlike", |_, results| {
         fail(&mut results[0], "text.equals", 5.into(), None);
         fail(&mut results[1], "text.equals", 5.into(), None);
@@ -115,7 +115,7 @@ fn absent_null_string_and_number_look_different() {
 
 #[test]
 fn an_ending_is_told_with_what_the_server_said() {
-    let mut report = report("test", &IDS, Exit::Failure);
+    let mut report = report(RunKind::Test, &IDS, Some(ExitReason::FailedCase));
     add_case(&mut report, "no arguments", |case, results| {
         let refusal = r#"{"result":{"isError":true,"content":[{"type":"text","text":"no a"}]}}"#;
         let error = r#"{"error":{"code":-32602,"message":"missing field `a`"}}"#;
@@ -210,7 +210,11 @@ fn texts_that_differ_by_the_same_lines_are_one_cause() {
 #[test]
 fn validation() {
     use Coverage::*;
-    let mut report = report("validate", &["rust", "go"], Exit::Failure);
+    let mut report = report(
+        RunKind::Validate,
+        &["rust", "go"],
+        Some(ExitReason::FailedCase),
+    );
     report.findings = eventful().findings;
     for id in ["rust", "go"] {
         let rules = [
@@ -230,16 +234,16 @@ fn validation() {
 #[test]
 fn the_last_line_agrees_with_the_exit_code() {
     let endings = [
-        (0, true),
-        (0, false),
-        (1, false),
-        (2, true),
-        (3, true),
-        (4, true),
-        (130, false),
+        (None, true),
+        (None, false),
+        (Some(ExitReason::FailedCase), false),
+        (Some(ExitReason::NothingChecked), true),
+        (Some(ExitReason::ReportNotSaved), true),
+        (Some(ExitReason::AuthorizationRequired), true),
+        (Some(ExitReason::Interrupted), false),
     ];
-    let lines = endings.map(|(code, complete)| {
-        let mut report = report("test", &IDS, Exit::try_from(code).unwrap());
+    let lines = endings.map(|(reason, complete)| {
+        let mut report = report(RunKind::Test, &IDS, reason);
         report.complete = complete;
         plain(&report, false).lines().last().unwrap().to_owned()
     });
@@ -274,8 +278,12 @@ fn with_every_text_extended(extra: &str) -> Report {
 #[test]
 fn a_server_cannot_drive_the_terminal() {
     let mut report = with_every_text_extended("\x1b[2J\u{9b}\r\x07\u{202e}");
-    for (command, verbose) in [("test", false), ("test", true), ("validate", true)] {
-        report.runs[0].command = command.into();
+    for (command, verbose) in [
+        (RunKind::Test, false),
+        (RunKind::Test, true),
+        (RunKind::Validate, true),
+    ] {
+        report.runs[0].command = command;
         let text = styled(&report, verbose);
         assert!(text.contains(r"\u001b[2J\u009b\r\u0007\u202e"));
         for raw in ["\x1b[2J", "\u{9b}", "\r", "\x07", "\u{202e}"] {

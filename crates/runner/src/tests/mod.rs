@@ -5,7 +5,7 @@ pub(crate) mod server;
 use std::sync::Arc;
 
 use futures_util::stream;
-use mcp_parity_model::{Event, Report, Revision, Status, Verdict};
+use mcp_parity_model::{Event, Report, Revision, RunKind, Status, Verdict};
 use mcp_parity_spec::{Case, Config, Implementation, Input, Spec, Step, StepAction, Template};
 use tokio_util::sync::CancellationToken;
 
@@ -31,7 +31,7 @@ fn session(servers: &InMemory, change: impl FnOnce(&mut Settings)) -> Session {
         .for_each(|one| one.isolation.seal = Some(false));
     let unheard = Arc::new(|_: Event<'_>| {});
     Session::new(
-        "test",
+        RunKind::Test,
         both.into(),
         settings,
         unheard,

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 use std::sync::Arc;
 
-use mcp_parity_model::{Event, Exit, Report};
+use mcp_parity_model::{Event, Exit, Report, RunKind};
 use mcp_parity_report::{InertWriter, Progress};
 use mcp_parity_runner::{Listener, Session, Settings};
 use mcp_parity_secrets::Secrets;
@@ -15,7 +15,7 @@ use crate::output::Output;
 use crate::problem::Problem;
 
 pub(crate) struct Execution<'a> {
-    command: &'static str,
+    command: RunKind,
     pub(crate) output: Output<'a>,
     pub(crate) servers: Vec<Implementation>,
     pub(crate) settings: Settings,
@@ -26,7 +26,7 @@ pub(crate) struct Execution<'a> {
 impl<'a> Execution<'a> {
     /// `named` are the servers that the command line names; none stands for the config's.
     pub(crate) fn new(
-        command: &'static str,
+        command: RunKind,
         global: &'a GlobalArgs,
         run: &'a RunArgs,
         config: &'a Config,
@@ -38,7 +38,7 @@ impl<'a> Execution<'a> {
 
     /// As [`Self::new`], for servers that are resolved already.
     pub(crate) fn of_servers(
-        command: &'static str,
+        command: RunKind,
         global: &'a GlobalArgs,
         run: &'a RunArgs,
         config: &'a Config,
@@ -127,7 +127,7 @@ pub(crate) fn settings(run: &RunArgs, config: &Config) -> Result<Settings, Probl
 
 /// Does `work` in a session that signals interrupt.
 pub(crate) fn in_session(
-    command: &str,
+    command: RunKind,
     servers: Vec<Implementation>,
     settings: Settings,
     listener: Listener,
@@ -137,7 +137,7 @@ pub(crate) fn in_session(
 }
 
 fn in_judged_session(
-    command: &str,
+    command: RunKind,
     servers: Vec<Implementation>,
     settings: Settings,
     listener: Listener,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use mcp_parity_files::is_same_file;
-use mcp_parity_model::{Exit, Report};
+use mcp_parity_model::{Exit, ExitReason, Report};
 use mcp_parity_report::{Detail, Format, save_as, write_annotations};
 
 use crate::args::{GlobalArgs, is_switched_on};
@@ -143,7 +143,7 @@ impl<'a> Output<'a> {
         let saved = folder.map(|folder| save_as(report, &folder, &self.formats()));
         let saved = saved.transpose().unwrap_or_else(|error| {
             report.notices.push(error.to_string());
-            report.exit_code = report.exit_code.max(Exit::Unavailable);
+            report.add_exit_reason(ExitReason::ReportNotSaved);
             None
         });
         print(|out| {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use mcp_parity_model::Basis;
+use mcp_parity_model::{Basis, RunKind};
 use serde::Deserialize;
 
 /// Where such a run writes instead, below the output folder.
@@ -27,7 +27,7 @@ struct Earlier {
 
 #[derive(Deserialize)]
 struct EarlierRun {
-    command: String,
+    command: RunKind,
     /// Absent in a merged report.
     basis: Option<Basis>,
 }
@@ -42,8 +42,8 @@ impl Narrowing {
             return false;
         };
         runs.iter().any(|run| {
-            let Some(basis) = run.basis.as_ref().filter(|_| run.command == "test") else {
-                return run.command == "test" || matches!(self, Self::Named(_));
+            let Some(basis) = run.basis.as_ref().filter(|_| run.command == RunKind::Test) else {
+                return run.command == RunKind::Test || matches!(self, Self::Named(_));
             };
             let cases = || basis.specs.iter().flat_map(|spec| &spec.cases);
             let ran = cases().filter(|case| !case.filtered).count();

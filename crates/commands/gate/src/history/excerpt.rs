@@ -1,6 +1,6 @@
 //! The part of a gate's report that is about one server.
 
-use mcp_parity_model::{Assessment, Comparison, Decision, Exit, Report};
+use mcp_parity_model::{Assessment, Comparison, Decision, Report};
 
 /// Deleting a server's reports must leave none of its answers in another's.
 pub(crate) fn of(report: &Report, assessment: &Assessment) -> Report {
@@ -20,7 +20,7 @@ pub(crate) fn of(report: &Report, assessment: &Assessment) -> Report {
     part.surface.clear();
     recount_cases(&mut part, report, id);
     if assessment.decision == Decision::Ready {
-        part.exit_code = Exit::Success;
+        part.set_exit_reasons([]);
     } else {
         part.notices.push(format!(
             "This is the part about {id} of a run on {}. The exit code is the whole run's.",

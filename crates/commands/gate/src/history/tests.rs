@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 use std::thread;
 
 use mcp_parity_model::{
-    Assessment, CaseResult, Comparison, Finding, Level, Report, Run, ServerRecord, ServerStatus,
-    Status,
+    Assessment, CaseResult, Comparison, Finding, Level, Report, Run, RunKind, ServerRecord,
+    ServerStatus, Status,
 };
 use tempfile::TempDir;
 
@@ -17,7 +17,7 @@ use crate::history::{Error, History};
 /// Of servers with these ids and targets.
 fn report(servers: &[(&str, &str)]) -> Report {
     let ids = servers.iter().map(|(id, _)| (*id).to_owned());
-    let mut report = Report::new(Run::new("gate"), ids.collect());
+    let mut report = Report::new(Run::new(RunKind::Gate), ids.collect());
     let case = Comparison::new("text", "echo", "hello");
     let mut results = Vec::new();
     for (id, target) in servers {

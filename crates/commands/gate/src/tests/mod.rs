@@ -4,7 +4,9 @@ mod docs;
 mod hosts;
 mod surface;
 
-use mcp_parity_model::{Assessment, Finding, Level, Report, Run, ServerRecord, ServerStatus};
+use mcp_parity_model::{
+    Assessment, Finding, Level, Report, Run, RunKind, ServerRecord, ServerStatus,
+};
 use serde_json::{Value, json};
 
 use crate::{Policy, decide};
@@ -47,7 +49,7 @@ fn examined(changes: &Value) -> Report {
 
     let mut record = ServerRecord::new("server", "made up", ServerStatus::Ready);
     record.startup = changes["startup"].as_f64();
-    let mut report = Report::new(Run::new("gate"), vec!["server".to_owned()]);
+    let mut report = Report::new(Run::new(RunKind::Gate), vec!["server".to_owned()]);
     report.runs[0].servers.push(record);
     let inventory = serde_json::from_str(&text).unwrap();
     report.gate.push(Assessment::new("server", Some(inventory)));

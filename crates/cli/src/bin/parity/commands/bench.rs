@@ -1,7 +1,7 @@
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use mcp_parity_bench::{Measurements, Options, conclude, measure};
-use mcp_parity_model::Exit;
+use mcp_parity_model::{Exit, RunKind};
 use mcp_parity_runner::Protocol;
 use tokio::sync::Mutex;
 
@@ -62,7 +62,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &BenchArgs) -> Result<Exit, Problem
     // The config's folder itself is for the report of `parity test`.
     let own_folder = config.reports.as_ref().map(|reports| reports.join("bench"));
     let choice = args.cases.choose(&config)?;
-    let mut execution = Execution::new("bench", global, &args.run, &config, &choice.servers)?;
+    let mut execution =
+        Execution::new(RunKind::Bench, global, &args.run, &config, &choice.servers)?;
     execution.output.dir = args.run.output_dir.as_deref().or(own_folder.as_deref());
     let options = args.options(&execution)?;
     let specs = choice.load_specs(&config, &args.run)?;

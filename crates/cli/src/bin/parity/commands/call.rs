@@ -2,7 +2,7 @@ use std::io;
 
 use clap::Args;
 use futures_util::stream;
-use mcp_parity_model::{Exit, Json};
+use mcp_parity_model::{Exit, Json, RunKind};
 use mcp_parity_spec::{Case, Expect, Input, Spec, Step, StepAction, Template};
 
 use crate::args::{GlobalArgs, RunArgs};
@@ -59,7 +59,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &CallArgs) -> Result<Exit, Problem>
         servers::configured(&config, id)?;
     }
     let named = [&args.implementations[..], &args.server].concat();
-    let mut execution = Execution::new("call", global, &args.run, &config, &named)?;
+    let mut execution = Execution::new(RunKind::Call, global, &args.run, &config, &named)?;
     execution.settings.all_specs = false;
     // The call has no category, so they would all skip it.
     for server in &mut execution.servers {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_model::{Event, Exit, Report};
+use mcp_parity_model::{Event, Exit, Report, RunKind};
 use mcp_parity_report::{Detail, Progress, table};
 use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Catalog, Config, Implementation, parse_base_url, parse_duration};
@@ -103,7 +103,13 @@ fn validation(server: &Implementation, settings: Settings) -> Result<Report, Pro
     let shown = Arc::clone(&progress);
     let listener = Arc::new(move |event: Event<'_>| shown.on_event(event));
     let work = async |session: &mut _| validate(session, Options::default()).await;
-    let report = in_session("validate", vec![server.clone()], settings, listener, work);
+    let report = in_session(
+        RunKind::Validate,
+        vec![server.clone()],
+        settings,
+        listener,
+        work,
+    );
     progress.finish();
     report
 }

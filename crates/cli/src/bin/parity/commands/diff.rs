@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::Args;
 use mcp_parity_diff::{Options, divergence_specs, explore};
 use mcp_parity_files::{Access, Draft, is_foreign};
-use mcp_parity_model::{Exit, counted};
+use mcp_parity_model::{Exit, RunKind, counted};
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{SpecDraft, parse_duration};
 
@@ -55,7 +55,7 @@ pub(crate) struct DiffArgs {
 
 pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem> {
     let config = global.load_config()?;
-    let mut execution = Execution::new("diff", global, &args.run, &config, &args.servers)?;
+    let mut execution = Execution::new(RunKind::Diff, global, &args.run, &config, &args.servers)?;
     if execution.servers.len() < 2 {
         let help = "name two or more, as in `parity diff 'node old.js' ./new-server`";
         return Err(Problem::usage("there is only one server to compare", help));

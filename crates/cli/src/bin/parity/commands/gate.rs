@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use mcp_parity_gate::{Options, Policy, decide, examine, hold_against, host_names};
-use mcp_parity_model::{Decision, Exit, Severity};
+use mcp_parity_model::{Decision, Exit, RunKind, Severity};
 use mcp_parity_report::Format;
 use mcp_parity_spec::{check_id, parse_duration};
 
@@ -91,7 +91,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     let earlier = earlier_server(source.as_ref(), &config)?;
     let has_earlier = earlier.is_some();
     let servers = crate::servers::resolve_with(&config, &named, &args.run, earlier)?;
-    let mut execution = Execution::of_servers("gate", global, &args.run, &config, &named, servers)?;
+    let mut execution =
+        Execution::of_servers(RunKind::Gate, global, &args.run, &config, &named, servers)?;
     execution.settings.set_compared(&execution.servers);
     let earlier = execution.servers.pop_if(|_| has_earlier);
     execution.quiet = args.quiet;

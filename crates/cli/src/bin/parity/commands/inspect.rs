@@ -2,7 +2,7 @@ use std::io::Write;
 
 use clap::Args;
 use mcp_parity_inspect::{Inspector, Options};
-use mcp_parity_model::Exit;
+use mcp_parity_model::{Exit, RunKind};
 use mcp_parity_runner::Protocol;
 use serde_json::json;
 
@@ -63,7 +63,8 @@ fn options(global: &GlobalArgs, args: &InspectArgs) -> Result<Options, Problem> 
         || config.enabled().next().is_some();
     // With none, the page can still add a URL.
     let (servers, mut settings) = if has_servers {
-        let execution = Execution::new("inspect", global, &args.run, &config, &args.servers)?;
+        let execution =
+            Execution::new(RunKind::Inspect, global, &args.run, &config, &args.servers)?;
         (execution.servers, execution.settings)
     } else {
         (Vec::new(), settings(&args.run, &config)?)

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcp_parity_jest::{Discovery, Mode, Options, Reporter, Results, Suite};
-use mcp_parity_model::{Event, Exit, Level, Report};
+use mcp_parity_model::{Event, Exit, ExitReason, Level, Report, RunKind};
 use mcp_parity_report::{Format, inert, printable};
 use mcp_parity_runner::{Session, check_address, shown_target};
 
@@ -77,7 +77,7 @@ fn on_server<T>(
     let listener = Arc::new(|_: Event<'_>| {});
     let (servers, mut outcome) = (vec![suite.implementation()], None);
     let report = in_session(
-        "jest",
+        RunKind::Jest,
         servers,
         suite.settings(),
         listener,
@@ -107,11 +107,8 @@ fn test(options: &Options) -> Result<Report, Problem> {
         return Ok(report);
     };
     if report.exit_code != Exit::Interrupted {
-        report.exit_code = if results.failed > 0 {
-            Exit::Failure
-        } else {
-            Exit::Success
-        };
+        // As in mcp-jest, only its own tests can fail the run.
+        report.set_exit_reasons((results.failed > 0).then_some(ExitReason::FailedCase));
     }
     for finding in report
         .findings

@@ -2,7 +2,7 @@ use std::num::NonZeroUsize;
 
 use clap::Args;
 use futures_util::stream;
-use mcp_parity_model::{Exit, Report, Shard};
+use mcp_parity_model::{Exit, Report, RunKind, Shard};
 use mcp_parity_runner::Share;
 
 use super::test_watch::{self, Failures};
@@ -62,7 +62,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &TestArgs) -> Result<Exit, Problem>
 fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<Report, Problem> {
     let config = global.load_config()?;
     let mut choice = args.cases.choose(&config)?;
-    let mut execution = Execution::new("test", global, &args.run, &config, &choice.servers)?;
+    let mut execution = Execution::new(RunKind::Test, global, &args.run, &config, &choice.servers)?;
     let mut specs = choice.load_specs(&config, &args.run)?;
     earlier.put_first(&mut specs);
     if let Some(narrowing) = choice.narrowing(&specs, &config, &args.run) {

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_model::Exit;
+use mcp_parity_model::{Exit, RunKind};
 use mcp_parity_spec::{Config, Implementation, Spec, parse_duration};
 use mcp_parity_validate::{Options, validate};
 
@@ -48,7 +48,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &ValidateArgs) -> Result<Exit, Prob
         return super::explain::run(rule, global.json);
     }
     let config = global.load_config()?;
-    let mut execution = Execution::new("validate", global, &args.run, &config, &args.servers)?;
+    let mut execution =
+        Execution::new(RunKind::Validate, global, &args.run, &config, &args.servers)?;
     execution.settings.permission = args.tools.permission();
     let specs = category_specs(&config, &execution.servers)?;
     let mut options = Options::default();

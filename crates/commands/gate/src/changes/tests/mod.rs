@@ -3,7 +3,7 @@ mod laws;
 mod schemas;
 
 use mcp_parity_model::{
-    Assessment, Change, Changes, Inventory, Json, Report, Revision, Run, Transport,
+    Assessment, Change, Changes, Inventory, Json, Report, Revision, Run, RunKind, Transport,
 };
 use serde_json::{Value, json};
 
@@ -17,7 +17,7 @@ fn report(members: Value) -> Report {
         inventory[key] = value.clone();
     }
     let inventory = serde_json::from_str(&inventory.to_string()).unwrap();
-    let mut report = Report::new(Run::new("gate"), vec!["a".to_owned()]);
+    let mut report = Report::new(Run::new(RunKind::Gate), vec!["a".to_owned()]);
     report.gate.push(Assessment::new("a", Some(inventory)));
     report
 }

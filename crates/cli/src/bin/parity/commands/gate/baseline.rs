@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use mcp_parity_gate::changes::counterpart;
 use mcp_parity_gate::{download, take_inventories};
-use mcp_parity_model::{Event, Exit, Report};
+use mcp_parity_model::{Event, Exit, Report, RunKind};
 use mcp_parity_report::{load, printable, read_json};
 use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Config, Implementation};
@@ -97,7 +97,7 @@ fn list(servers: Vec<Implementation>, settings: &Settings) -> Result<Report, Pro
     let mut settings = settings.clone();
     settings.require_all = true;
     let silent = Arc::new(|_: Event<'_>| {});
-    let report = in_session("gate", servers, settings, silent, take_inventories)?;
+    let report = in_session(RunKind::Gate, servers, settings, silent, take_inventories)?;
     match report.exit_code {
         Exit::Interrupted => Err(Problem::Interrupted),
         _ => Ok(report),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::stream;
-use mcp_parity_model::{Event, Exit, Json, Report, ServerRecord, ServerStatus, excerpt};
+use mcp_parity_model::{Event, Exit, Json, Report, RunKind, ServerRecord, ServerStatus, excerpt};
 use mcp_parity_runner::{Permission, Recheck, Session};
 use mcp_parity_scaffold::init::{Private, Starter, Withheld, starters};
 use mcp_parity_secrets::Secrets;
@@ -44,7 +44,13 @@ impl<'a> Explorer<'a> {
     }
 
     fn execution(&self) -> Result<Execution<'a>, Problem> {
-        Execution::new("init", self.global, self.run, self.config, self.named)
+        Execution::new(
+            RunKind::Init,
+            self.global,
+            self.run,
+            self.config,
+            self.named,
+        )
     }
 
     /// Starts each server once. What it says of a failure is cleared of the `withheld` values.
@@ -127,7 +133,7 @@ fn play(execution: Execution<'_>, specs: Vec<Spec>) -> Result<Report, Problem> {
     let cases = Some(specs.iter().map(|spec| spec.cases.len()).sum());
     let work = async |session: &mut Session| session.test(stream::iter(specs), cases).await;
     let report = in_session(
-        "init",
+        RunKind::Init,
         execution.servers,
         execution.settings,
         listener,

@@ -5,7 +5,7 @@ mod written;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use mcp_parity_model::{Exit, ServerStatus};
+use mcp_parity_model::{Exit, RunKind, ServerStatus};
 use mcp_parity_scaffold::init::{ConfigDraft, HostFile, Private, file_names};
 use mcp_parity_spec::{Config, load_specs};
 
@@ -88,7 +88,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &InitArgs) -> Result<Exit, Problem>
         (config.implementations, written.notes, named) = (found.servers, found.notes, &[]);
         config.path = Some(path.clone());
     }
-    let mut servers = Execution::new("init", global, &args.run, &config, named)?.servers;
+    let mut servers = Execution::new(RunKind::Init, global, &args.run, &config, named)?.servers;
     let explorer = Explorer::new(global, &args.run, &config, named, args.tools.permission());
     servers.extend(
         config
