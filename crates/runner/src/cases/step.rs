@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use mcp_parity_model::{
     Direction, Ending, Exchange, Failure, Frame, Json, Observation, Outcome, WireMessage, excerpt,
+    nearest,
 };
 use mcp_parity_protocol::{Answer, Request};
 use mcp_parity_spec::{
@@ -246,17 +247,9 @@ impl Attempt<'_> {
 
 fn not_listed(tool: &str, connection: &Connection) -> String {
     let tools = connection.tools();
-    let names = tools
-        .iter()
-        .filter_map(|tool| tool.str_at("name"))
-        .map(|name| excerpt(name, 128));
-    let scored = names.map(|name| (strsim::jaro_winkler(&name, tool), name));
-    let nearest = scored
-        .filter(|(score, _)| *score > 0.85)
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    let hint = nearest
-        .map(|(_, name)| format!("; did you mean `{name}`?"))
-        .unwrap_or_default();
+    let names = tools.iter().filter_map(|tool| tool.str_at("name"));
+    let hint = nearest(tool, names).map(|name| format!("; did you mean `{}`?", excerpt(name, 128)));
+    let hint = hint.unwrap_or_default();
     format!("the server does not list the tool `{tool}`{hint}")
 }
 

@@ -85,8 +85,17 @@ fn an_alias_takes_the_latest_anchor_of_its_name() {
 }
 
 #[test]
+fn forms_that_only_libyaml_takes_are_read() {
+    let input = "input: [cat, -, {a: [1]}, {\"b\":[2]},\n\t\"c\"]# note";
+    assert_eq!(
+        input_of(&spec(&spec_text(input)).cases[0]),
+        r#"["cat","-",{"a":[1]},{"b":[2]},"c"]"#
+    );
+}
+
+#[test]
 fn pasted_json_may_have_any_indentation() {
-    let text = "tool: t\ncases:\n- name: c\n  input: {\n\"a\": [\n  \"\\ud83d\\ude00\"\n]\n}\n";
+    let text = "tool: t\ncases:\n- name: c\n  input: {\n\"a\": [\n  \"😀\"\n]\n}\n";
     assert_eq!(input_of(&spec(text).cases[0]), r#"{"a":["😀"]}"#);
 }
 
@@ -185,7 +194,6 @@ fn broken_yaml_has_a_place() {
             2,
         ),
         ("tool: t\ncases:\n\t- name: c", "indent with spaces", 3),
-        ("tool: t\ncases: [a, -]", "quote the dash", 2),
         ("tool: t\ncases: !!int a", "no `!!int`", 2),
         ("tool: t\ncases: *none", "unknown anchor", 2),
         ("tool: t\ncases: !x 1", "unknown tag `!x`", 2),

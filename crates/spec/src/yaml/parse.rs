@@ -1,12 +1,14 @@
 //! Builds the tree from the parser's events.
+//!
+//! The parser is a port of libyaml, which takes some forms that YAML 1.2 forbids, such as
+//! `[cat, -]`. Users' files have them, so a stricter parser would not do.
 
-use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
-use granit_parser::{Event, Marker, Options, Parser, ScalarStyle, StrInput, Tag};
+use libyaml_safer::{EventData as Event, Mark, Parser, ScalarStyle};
 use mcp_parity_model::{Bound, Limit, Limits};
 
-use super::syntax::{QUOTE_TEMPLATE, explain};
+use super::syntax::{QUOTE_TEMPLATE, explain, is_forbidden};
 use super::{Entry, Kind, Node, Source, Value};
 use crate::Mistake;
 
@@ -15,16 +17,16 @@ const MAX_DEPTH: usize = 128;
 /// The text that aliases may add to a file, for each value that they may add.
 const BYTES_PER_VALUE: usize = 68;
 const BYTES_PER_SOURCE_BYTE: usize = 8;
+const STANDARD_TAGS: &str = "tag:yaml.org,2002:";
 
 /// The documents that hold anything, up to the first that is not YAML.
 pub(crate) fn parse<'s>(source: &'s Source, limits: &Limits) -> (Vec<Node<'s>>, Vec<Mistake>) {
     let (spare, length) = (limits.get(Limit::AliasValues), source.text().len());
-    let mut options = Options::default();
-    // A `|` block gains no line break that the file does not have.
-    options.block_scalar_eof_without_line_feed = true;
+    let mut events = Parser::new();
+    events.set_input(source.text().as_bytes());
     let mut builder = TreeBuilder {
         source,
-        events: Parser::new_from_str_with_options(source.text(), options),
+        events,
         mistakes: Vec::new(),
         anchors: HashMap::new(),
         size: TreeSize::default(),
@@ -59,10 +61,10 @@ struct TreeSize {
 /// A method that returns `None` has reported a mistake after which parsing cannot go on.
 struct TreeBuilder<'s> {
     source: &'s Source,
-    events: Parser<'s, StrInput<'s>>,
+    events: Parser<&'s [u8]>,
     mistakes: Vec<Mistake>,
-    /// By the parser's id, which is new each time that a name is defined.
-    anchors: HashMap<usize, (Node<'s>, TreeSize)>,
+    /// The latest value of each name. It is absent while that value is being read.
+    anchors: HashMap<String, Option<(Node<'s>, TreeSize)>>,
     /// The values and bytes of the file so far, and the greatest depth in the current node.
     size: TreeSize,
     max_values: usize,
@@ -81,24 +83,25 @@ impl<'s> TreeBuilder<'s> {
         None
     }
 
-    fn offset(&self, marker: &Marker) -> usize {
-        let offset = marker.byte_offset().unwrap_or_default();
-        self.source.text().floor_char_boundary(offset)
+    fn offset(&self, mark: Mark) -> usize {
+        self.source.text().floor_char_boundary(mark.index as usize)
     }
 
     /// The next event, and the offset at which it starts.
-    fn next_event(&mut self) -> Option<(Event<'s>, usize)> {
+    fn next_event(&mut self) -> Option<(Event, usize)> {
         let error = match self.events.next()? {
-            Ok((event, span)) => return Some((event, self.offset(&span.start))),
+            Ok(event) => return Some((event.data, self.offset(event.start_mark))),
             Err(error) => error,
         };
-        let offset = self.offset(error.marker());
-        let help = explain(error.kind(), self.source.text(), offset);
+        // Only the error for a forbidden character has no place.
+        let forbidden = || self.source.text().find(is_forbidden).unwrap_or_default();
+        let offset = (error.problem_mark()).map_or_else(forbidden, |mark| self.offset(mark));
+        let help = explain(error.problem(), self.source.text(), offset);
         // `{{ dir }}/a` is reported as a template first, and would be again as broken syntax.
         let latest = self.mistakes.last().and_then(|m| m.position.as_ref());
         let line = self.source.position(offset).line;
         if help != QUOTE_TEMPLATE || latest.is_none_or(|at| at.line != line) {
-            self.report(offset, format!("invalid YAML: {}", error.kind()), help);
+            self.report(offset, format!("invalid YAML: {}", error.problem()), help);
         }
         None
     }
@@ -123,23 +126,25 @@ impl<'s> TreeBuilder<'s> {
     }
 
     /// The value that starts with `event`.
-    fn node(&mut self, (event, offset): (Event<'s>, usize), depth: usize) -> Option<Node<'s>> {
+    fn node(&mut self, (event, offset): (Event, usize), depth: usize) -> Option<Node<'s>> {
         let (anchor, tag, bytes) = match &event {
-            Event::Alias { anchor_id, .. } => return self.alias(*anchor_id, offset, depth),
+            Event::Alias { anchor } => return self.alias(anchor, offset, depth),
             Event::Scalar {
-                anchor_id,
-                tag,
-                value,
-                ..
-            } => (*anchor_id, tag.as_deref(), value.len()),
-            Event::SequenceStart { anchor_id, tag, .. }
-            | Event::MappingStart { anchor_id, tag, .. } => (*anchor_id, tag.as_deref(), 0),
+                anchor, tag, value, ..
+            } => (anchor.clone(), tag.clone(), value.len()),
+            Event::SequenceStart { anchor, tag, .. } | Event::MappingStart { anchor, tag, .. } => {
+                (anchor.clone(), tag.clone(), 0)
+            }
             _ => return self.fail(offset, "invalid YAML: a value is missing", "add it"),
         };
-        if let Some(tag) = tag.filter(|tag| tag.original_handle() != "!!") {
-            let message = format!("unknown tag `{}`", tag.original());
+        let standard = tag
+            .as_deref()
+            .and_then(|tag| tag.strip_prefix(STANDARD_TAGS));
+        if let (Some(tag), None) = (&tag, standard) {
+            let message = format!("unknown tag `{tag}`");
             return self.fail(offset, message, "quote a value that starts with `!`");
         }
+        self.anchors.extend(anchor.clone().map(|name| (name, None)));
         let before = self.size;
         self.size.depth = depth;
         let own = TreeSize {
@@ -149,27 +154,28 @@ impl<'s> TreeBuilder<'s> {
         };
         self.grow(offset, depth, own)?;
         let node = match event {
-            Event::Scalar {
-                value, style, tag, ..
-            } => self.scalar(value, style, tag.as_deref(), offset)?,
+            Event::Scalar { value, style, .. } => self.scalar(value, style, standard, offset)?,
             Event::SequenceStart { .. } => self.list(offset, depth + 1)?,
             _ => self.map(offset, depth + 1)?,
         };
-        // The id 0 stands for no anchor.
-        if anchor != 0 {
+        if let Some(latest) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
             let size = TreeSize {
                 values: self.size.values - before.values,
                 bytes: self.size.bytes - before.bytes,
                 depth: self.size.depth - depth,
             };
-            self.anchors.insert(anchor, (node.clone(), size));
+            latest.get_or_insert((node.clone(), size));
         }
         self.size.depth = self.size.depth.max(before.depth);
         Some(node)
     }
 
-    fn alias(&mut self, anchor: usize, offset: usize, depth: usize) -> Option<Node<'s>> {
-        let Some((node, size)) = self.anchors.get(&anchor).cloned() else {
+    fn alias(&mut self, anchor: &str, offset: usize, depth: usize) -> Option<Node<'s>> {
+        let Some(latest) = self.anchors.get(anchor).cloned() else {
+            let help = "define it earlier with `&`, or quote a value that starts with `*`";
+            return self.fail(offset, format!("unknown anchor `{anchor}`"), help);
+        };
+        let Some((node, size)) = latest else {
             let message = "an alias cannot stand inside its own anchor";
             return self.fail(offset, message, "write the value out");
         };
@@ -178,18 +184,13 @@ impl<'s> TreeBuilder<'s> {
 
     fn scalar(
         &mut self,
-        mut text: Cow<'s, str>,
+        text: String,
         style: ScalarStyle,
-        tag: Option<&Tag>,
+        tag: Option<&str>,
         offset: usize,
     ) -> Option<Node<'s>> {
-        let is_plain = matches!(style, ScalarStyle::Plain { .. });
-        // The parser spells a missing value `~`.
-        if matches!(style, ScalarStyle::Plain { implicit: true, .. }) {
-            text = Cow::Borrowed("");
-        }
-        let kind = match tag.map(Tag::suffix) {
-            None if is_plain => Kind::of_plain(&text),
+        let kind = match tag {
+            None if style == ScalarStyle::Plain => Kind::of_plain(&text),
             Some(name @ ("int" | "float" | "bool" | "null")) => match (name, Kind::of_plain(&text))
             {
                 ("int" | "float", kind @ Kind::Number)
@@ -199,7 +200,7 @@ impl<'s> TreeBuilder<'s> {
             },
             _ => Kind::Text,
         };
-        let value = Value::Scalar(text, kind);
+        let value = Value::Scalar(text.into(), kind);
         Some(Node { offset, value })
     }
 
@@ -207,7 +208,7 @@ impl<'s> TreeBuilder<'s> {
         let mut items = Vec::new();
         loop {
             match self.next_event()? {
-                (Event::SequenceEnd { .. }, _) => break,
+                (Event::SequenceEnd, _) => break,
                 item => items.push(self.node(item, depth)?),
             }
         }
@@ -222,7 +223,7 @@ impl<'s> TreeBuilder<'s> {
         let mut first_key = None;
         loop {
             let key = match self.next_event()? {
-                (Event::MappingEnd { .. }, _) => break,
+                (Event::MappingEnd, _) => break,
                 key => self.node(key, depth)?,
             };
             let node = self.next_event().and_then(|at| self.node(at, depth))?;

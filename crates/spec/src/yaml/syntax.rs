@@ -1,34 +1,32 @@
 //! Advice for a file that is not YAML.
 
-use granit_parser::ErrorKind;
-
 pub(super) const QUOTE_TEMPLATE: &str = r#"put the whole value in quotes: "{{ name }}""#;
 
 /// The likeliest fix for a syntax error at `offset` of `text`.
-pub(super) fn explain(error: &ErrorKind, text: &str, offset: usize) -> &'static str {
+pub(super) fn explain(problem: &str, text: &str, offset: usize) -> &'static str {
     let start = text[..offset].rfind('\n').map_or(0, |end| end + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     let line_before = text[..start].lines().next_back().unwrap_or_default();
     let starts_value = |(at, _)| line[..at].trim_end().ends_with([':', '-', ',', '[']);
-    match error {
+    match () {
         _ if line.match_indices("{{").any(starts_value) => QUOTE_TEMPLATE,
         _ if line.trim_start_matches(' ').starts_with('\t') => "indent with spaces, not tabs",
         _ if line.starts_with("```") => "remove the lines with ``` that were copied with the text",
         _ if line.contains('\u{a0}') || line_before.contains('\u{a0}') => {
             "a no-break space (U+00A0) is no space in YAML: type those on this line and the one before again"
         }
-        ErrorKind::UnknownQuotedScalarEscape | ErrorKind::InvalidQuotedScalarHexEscape => {
-            "a backslash is plain text between single quotes"
-        }
-        ErrorKind::UnexpectedCharacter { character } if character.is_control() => {
+        _ if text[offset..].starts_with(is_forbidden) => {
             r#"write control characters as escapes in double quotes: "\x01""#
         }
-        ErrorKind::UnknownAnchor => {
-            "define it earlier with `&`, or quote a value that starts with `*`"
+        _ if problem.contains("escape") || problem.contains("hexdecimal") => {
+            "a backslash is plain text between single quotes"
         }
-        ErrorKind::PlainScalarStartsWithDashFlowIndicator => "quote the dash: `'-'`",
-        ErrorKind::CommentNotSeparated => "put a space before the `#`",
-        ErrorKind::FlowMappingValueAdjacentCollection => "put a space after the `:`",
         _ => "check the indentation, and quote a value that holds `: `, ` #`, a bracket or a comma",
     }
+}
+
+/// Whether YAML allows the character only as an escape.
+pub(super) fn is_forbidden(character: char) -> bool {
+    let is_break = matches!(character, '\t' | '\n' | '\r' | '\u{85}');
+    (character.is_control() && !is_break) || matches!(character, '\u{fffe}' | '\u{ffff}')
 }
