@@ -19,13 +19,13 @@ use crate::{Answer, Error, Run, Server};
 #[derive(Debug)]
 pub struct Client {
     /// Taken when it closes.
-    open: Option<(UnboundedSender<Job>, Worker)>,
+    open: Option<(UnboundedSender<QueuedStep>, Worker)>,
     workspace: PathBuf,
     timeout: Duration,
 }
 
 /// A step, and where its observation goes.
-type Job = (Step, mpsc::Sender<Observation>);
+type QueuedStep = (Step, mpsc::Sender<Observation>);
 
 impl Client {
     /// Starts or reaches the server, and opens the conversation.
@@ -129,7 +129,7 @@ fn present(params: Value) -> Option<JsonTemplate> {
 async fn converse(
     session: &Session,
     ready: mpsc::Sender<PathBuf>,
-    mut queue: UnboundedReceiver<Job>,
+    mut queue: UnboundedReceiver<QueuedStep>,
 ) {
     let Some(Ok(connection)) = session.connect_all().await.pop() else {
         return;

@@ -7,8 +7,8 @@ use mcp_parity_model::{
     CompareSettings, Difference, DifferenceKind, Observation, Revision, Verdict,
 };
 
-use crate::answer::{self, Answer, Pass};
-use crate::ledger::{Ledger, Subject};
+use crate::answer::{self, AnswerTree, Pass};
+use crate::ledger::{Compared, DifferenceList};
 use crate::partition::{Rifts, named};
 use crate::passes::{MAX_PASSES, variation};
 use crate::settings::{Acceptor, Comparer, Rules};
@@ -132,7 +132,7 @@ pub fn compare_case(
         let seen: Vec<_> = sides.iter().map(|side| side.passes_at(step)).collect();
         let reached = seen.iter().enumerate().filter(|(_, all)| !all.is_empty());
         let answers: Vec<_> = reached
-            .map(|(side, all)| Answer::new(side, all, &study))
+            .map(|(side, all)| AnswerTree::new(side, all, &study))
             .collect();
         if answers.len() < 2 {
             break;
@@ -157,7 +157,7 @@ pub fn compare_case(
             used_accepts.extend(used);
             changed.insert(study.take_changed());
         }
-        let mut ledger = Ledger::new(Subject::Step { case_id, step }, &ids, &rules);
+        let mut ledger = DifferenceList::new(Compared::Step { case_id, step }, &ids, &rules);
         answer::compare(&mut ledger, &answers);
         let findings = ledger.finish();
         is_unsettled |= changed.len() > 1 && findings.differences.iter().any(Difference::fails);
@@ -184,7 +184,7 @@ pub fn compare_case(
     }
 }
 
-fn are_identical(answers: &[Answer]) -> bool {
+fn are_identical(answers: &[AnswerTree]) -> bool {
     let first = answers[0].observation;
     first.files.values().all(|file| file.unread.is_none())
         && (answers[1..].iter()).all(|answer| answer.observation.is_identical(first))

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind, Json};
 use mcp_parity_schema::weight;
 
-use crate::partition::{Cell, Rifts, named, partition_by};
+use crate::partition::{Rifts, SideValue, named, partition_by};
 use crate::path::Path;
 use crate::settings::{Excuse, Rules};
 use crate::tool::{self, Listed, Undescribed};
@@ -17,13 +17,13 @@ const SHORT_VALUE: usize = 200;
 
 /// Each has its own limit, so that no number of harmless differences hides one that fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum DifferenceClass {
     Failing,
     Accepted,
     Cosmetic,
 }
 
-impl Standing {
+impl DifferenceClass {
     fn limit(self) -> usize {
         match self {
             Self::Failing => 200,
@@ -33,7 +33,7 @@ impl Standing {
 }
 
 #[derive(Default)]
-struct Tally {
+struct DifferenceCount {
     listed: usize,
     /// The position of the last one listed.
     last: usize,
@@ -42,17 +42,17 @@ struct Tally {
 
 /// What is being compared.
 #[derive(Clone, Copy)]
-pub(crate) enum Subject<'a> {
+pub(crate) enum Compared<'a> {
     Step { case_id: &'a str, step: usize },
     Tool(&'a str, &'a [Listed<'a>]),
 }
 
 /// The differences in one step or one tool.
-pub(crate) struct Ledger<'a> {
+pub(crate) struct DifferenceList<'a> {
     pub(crate) rules: &'a Rules<'a>,
     pub(crate) ids: &'a [&'a str],
-    subject: Subject<'a>,
-    tallies: [Tally; 3],
+    subject: Compared<'a>,
+    tallies: [DifferenceCount; 3],
     undescribed: Undescribed,
     findings: Findings,
 }
@@ -65,8 +65,8 @@ pub(crate) struct Findings {
     pub(crate) suggested: CompareSettings,
 }
 
-impl<'a> Ledger<'a> {
-    pub(crate) fn new(subject: Subject<'a>, ids: &'a [&'a str], rules: &'a Rules<'a>) -> Self {
+impl<'a> DifferenceList<'a> {
+    pub(crate) fn new(subject: Compared<'a>, ids: &'a [&'a str], rules: &'a Rules<'a>) -> Self {
         Self {
             rules,
             ids,
@@ -91,7 +91,7 @@ impl<'a> Ledger<'a> {
                 None => more.to_owned(),
             });
         }
-        if let Subject::Tool(name, _) = self.subject {
+        if let Compared::Tool(name, _) = self.subject {
             let undescribed = self.undescribed.difference(name, self.ids);
             self.findings.differences.extend(undescribed);
         }
@@ -99,26 +99,27 @@ impl<'a> Ledger<'a> {
     }
 
     /// Whether nothing that could still be found among `cells` would change the outcome.
-    pub(crate) fn has_enough_of(&self, cells: &[Cell]) -> bool {
+    pub(crate) fn has_enough_of(&self, cells: &[SideValue]) -> bool {
         let Findings {
             used_accepts,
             rifts,
             ..
         } = &self.findings;
-        let apart = |a: &Cell, b: &Cell| a.side == b.side || rifts.separates(a.side, b.side);
-        self.tallies[Standing::Failing as usize].overflowed
+        let apart =
+            |a: &SideValue, b: &SideValue| a.side == b.side || rifts.separates(a.side, b.side);
+        self.tallies[DifferenceClass::Failing as usize].overflowed
             && (self.rules.entries.iter()).all(|entry| used_accepts.contains(&entry.index))
             && cells.iter().all(|a| cells.iter().all(|b| apart(a, b)))
     }
 
     /// Whether a cosmetic difference among `cells` is still worth working out.
-    pub(crate) fn wants_cosmetic_at(&self, cells: &[Cell]) -> bool {
-        !self.tallies[Standing::Cosmetic as usize].overflowed
+    pub(crate) fn wants_cosmetic_at(&self, cells: &[SideValue]) -> bool {
+        !self.tallies[DifferenceClass::Cosmetic as usize].overflowed
             || cells.iter().any(|cell| cell.scope.exact)
     }
 
     /// Records a difference, if there is more than one group.
-    pub(crate) fn split(&mut self, kind: DifferenceKind, path: &Path, groups: &[Vec<Cell>]) {
+    pub(crate) fn split(&mut self, kind: DifferenceKind, path: &Path, groups: &[Vec<SideValue>]) {
         self.split_telling(kind, path, groups, |_| None);
     }
 
@@ -126,7 +127,7 @@ impl<'a> Ledger<'a> {
         &mut self,
         kind: DifferenceKind,
         path: &Path,
-        groups: &[Vec<Cell>],
+        groups: &[Vec<SideValue>],
         message: impl FnOnce(&Difference) -> Option<String>,
     ) {
         self.split_adding(kind, path, groups, |found| found.message = message(found));
@@ -137,7 +138,7 @@ impl<'a> Ledger<'a> {
         &mut self,
         kind: DifferenceKind,
         path: &Path,
-        groups: &[Vec<Cell>],
+        groups: &[Vec<SideValue>],
         add: impl FnOnce(&mut Difference),
     ) {
         if groups.len() < 2 {
@@ -146,7 +147,7 @@ impl<'a> Ledger<'a> {
         let kind = classed(kind, groups);
         if matches!(
             (self.subject, kind),
-            (Subject::Tool(..), DifferenceKind::Wording)
+            (Compared::Tool(..), DifferenceKind::Wording)
         ) && self.undescribed.count(path, groups)
         {
             return;
@@ -157,9 +158,9 @@ impl<'a> Ledger<'a> {
         let cosmetic = kind.is_cosmetic() || self.rules.comparer.allows(kind);
         let ruling = (!cosmetic).then(|| self.rule_on(kind, groups));
         let standing = match &ruling {
-            None => Standing::Cosmetic,
-            Some(ruling) if ruling.unexcused.is_empty() => Standing::Accepted,
-            Some(_) => Standing::Failing,
+            None => DifferenceClass::Cosmetic,
+            Some(ruling) if ruling.unexcused.is_empty() => DifferenceClass::Accepted,
+            Some(_) => DifferenceClass::Failing,
         };
         let parts_others = !cosmetic && self.findings.rifts.add(groups);
         let tally = &mut self.tallies[standing as usize];
@@ -174,10 +175,10 @@ impl<'a> Ledger<'a> {
         }
         difference.cosmetic = cosmetic;
         if let Some(ruling) = ruling {
-            difference.accepted = (standing == Standing::Accepted).then(|| ruling.reasons());
+            difference.accepted = (standing == DifferenceClass::Accepted).then(|| ruling.reasons());
             difference.suggested_accept = self.suggest(&difference, &ruling.unexcused);
         }
-        if let Subject::Tool(_, lists) = self.subject {
+        if let Compared::Tool(_, lists) = self.subject {
             tool::drop_defaults(path, &mut difference, lists);
         }
         match kind {
@@ -190,7 +191,7 @@ impl<'a> Ledger<'a> {
         self.findings.differences.push(difference);
     }
 
-    fn suggest_settings(&mut self, path: &Path, groups: &[Vec<Cell>]) {
+    fn suggest_settings(&mut self, path: &Path, groups: &[Vec<SideValue>]) {
         let cells = groups
             .iter()
             .flatten()
@@ -214,15 +215,20 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn difference(&self, kind: DifferenceKind, path: &Path, groups: &[Vec<Cell>]) -> Difference {
+    fn difference(
+        &self,
+        kind: DifferenceKind,
+        path: &Path,
+        groups: &[Vec<SideValue>],
+    ) -> Difference {
         let mut difference = Difference::new(kind, path.to_string());
-        let value = |cell: &Cell| Some((self.ids[cell.side].to_owned(), cell.to_json()?));
+        let value = |cell: &SideValue| Some((self.ids[cell.side].to_owned(), cell.to_json()?));
         difference.values = groups.iter().flatten().filter_map(value).collect();
-        let sides = |group: &Vec<Cell>| group.iter().map(|cell| cell.side).collect();
+        let sides = |group: &Vec<SideValue>| group.iter().map(|cell| cell.side).collect();
         difference.groups = named(groups.iter().map(sides).collect(), self.ids);
         match self.subject {
-            Subject::Step { step, .. } => difference.step = Some(step),
-            Subject::Tool(name, _) => difference.tool_name = Some(name.to_owned()),
+            Compared::Step { step, .. } => difference.step = Some(step),
+            Compared::Tool(name, _) => difference.tool_name = Some(name.to_owned()),
         }
         difference
     }
@@ -239,17 +245,21 @@ impl<'a> Ledger<'a> {
     }
 
     /// Sets aside the servers that entries name, and sees who still differs from most of the rest.
-    fn rule_on<'c>(&mut self, kind: DifferenceKind, groups: &[Vec<Cell<'c>>]) -> Ruling<'a, 'c> {
+    fn rule_on<'c>(
+        &mut self,
+        kind: DifferenceKind,
+        groups: &[Vec<SideValue<'c>>],
+    ) -> Ruling<'a, 'c> {
         let mut excuses = Excuse::find(self.rules, self.ids, kind, groups);
-        let stays = |cell: &&Cell| excuses.iter().all(|excuse| excuse.side != cell.side);
-        let standing = |group: &&Vec<Cell>| {
+        let stays = |cell: &&SideValue| excuses.iter().all(|excuse| excuse.side != cell.side);
+        let standing = |group: &&Vec<SideValue>| {
             let sides = group.iter().filter(stays).map(|cell| cell.side);
             (sides.clone().count(), std::cmp::Reverse(sides.min()))
         };
         let most = groups.iter().max_by_key(standing);
         let most = most.filter(|group| standing(group).0 > 0);
         let is_largest =
-            |group: &&Vec<Cell>| most.is_some_and(|m| standing(&m).0 == standing(group).0);
+            |group: &&Vec<SideValue>| most.is_some_and(|m| standing(&m).0 == standing(group).0);
         let is_tied = groups.iter().filter(is_largest).count() > 1;
         let with_most = |side| most.is_some_and(|group| group.iter().any(|c| c.side == side));
         let rest = groups.iter().flatten().filter(stays);
@@ -269,29 +279,29 @@ impl<'a> Ledger<'a> {
     }
 
     /// Numbers are grouped from the smallest, so with that one set aside two groups may be one.
-    fn are_near<'c: 'r, 'r>(&self, rest: impl Iterator<Item = &'r Cell<'c>> + Clone) -> bool {
+    fn are_near<'c: 'r, 'r>(&self, rest: impl Iterator<Item = &'r SideValue<'c>> + Clone) -> bool {
         let Some(tolerance) = self.rules.comparer.tolerance else {
             return false;
         };
-        let near = |a: &Cell, b: &Cell| {
+        let near = |a: &SideValue, b: &SideValue| {
             let numbers = a.number().zip(b.number()).filter(|_| !a.scope.exact);
             numbers.is_some_and(|(a, b)| a.is_within(b, tolerance))
         };
         rest.clone().all(|a| rest.clone().all(|b| near(a, b)))
     }
 
-    fn suggest(&self, difference: &Difference, unexcused: &[Cell]) -> Vec<Accept> {
-        let pin = |cell: &Cell| -> Option<&Json> {
+    fn suggest(&self, difference: &Difference, unexcused: &[SideValue]) -> Vec<Accept> {
+        let pin = |cell: &SideValue| -> Option<&Json> {
             let value = difference.values.get(self.ids[cell.side])?;
             (weight(value) <= SHORT_VALUE && !cell.tells_the_time()).then_some(value)
         };
         let mut unexcused = unexcused.to_vec();
         unexcused.sort_by_key(|cell| cell.side);
-        let entry = |alike: Vec<Cell>| {
+        let entry = |alike: Vec<SideValue>| {
             let mut entry = Accept::default();
             match self.subject {
-                Subject::Step { case_id, .. } => entry.case = Some(case_id.to_owned()),
-                Subject::Tool(name, _) => entry.tool = Some(name.to_owned()),
+                Compared::Step { case_id, .. } => entry.case = Some(case_id.to_owned()),
+                Compared::Tool(name, _) => entry.tool = Some(name.to_owned()),
             }
             entry.kind = Some(difference.kind);
             entry.path = Some(difference.path.clone());
@@ -305,7 +315,7 @@ impl<'a> Ledger<'a> {
 }
 
 fn add_new(list: &mut Vec<String>, item: &String) {
-    if list.len() < Standing::Failing.limit() && !list.contains(item) {
+    if list.len() < DifferenceClass::Failing.limit() && !list.contains(item) {
         list.push(item.clone());
     }
 }
@@ -313,7 +323,7 @@ fn add_new(list: &mut Vec<String>, item: &String) {
 struct Ruling<'a, 'c> {
     /// Those that set aside a server which really differed.
     excuses: Vec<Excuse<'a>>,
-    unexcused: Vec<Cell<'c>>,
+    unexcused: Vec<SideValue<'c>>,
 }
 
 impl Ruling<'_, '_> {
@@ -330,7 +340,7 @@ impl Ruling<'_, '_> {
 }
 
 /// The kind that a difference has where it was found.
-fn classed(found: DifferenceKind, groups: &[Vec<Cell>]) -> DifferenceKind {
+fn classed(found: DifferenceKind, groups: &[Vec<SideValue>]) -> DifferenceKind {
     let present = || groups.iter().flatten().filter(|cell| !cell.is_absent());
     let exact = present().any(|cell| cell.scope.exact);
     let all_in = |tone| present().all(|cell| cell.scope.tone == tone);

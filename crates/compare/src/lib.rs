@@ -23,5 +23,5 @@ mod walk;
 pub use case::{CaseDiff, Side, compare_case};
 pub use passes::{MAX_PASSES, Variation, variations};
 pub use settings::{Acceptor, Comparer, SettingsError};
-pub use snapshot::{Framing, pictured};
+pub use snapshot::{SnapshotFilter, from_snapshot};
 pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions, tool_view};

@@ -6,13 +6,13 @@ use crate::tree::Node;
 
 /// What one side has at the place being compared.
 #[derive(Clone, Copy)]
-pub(crate) struct Cell<'a> {
+pub(crate) struct SideValue<'a> {
     /// The side's rank among the sorted ids, so nothing depends on the order they came in.
     pub(crate) side: usize,
     pub(crate) node: &'a Node<'a>,
 }
 
-impl<'a> Deref for Cell<'a> {
+impl<'a> Deref for SideValue<'a> {
     type Target = Node<'a>;
 
     fn deref(&self) -> &Node<'a> {
@@ -20,8 +20,8 @@ impl<'a> Deref for Cell<'a> {
     }
 }
 
-pub(crate) fn cells<'a>(nodes: &'a [(usize, Node<'a>)]) -> Vec<Cell<'a>> {
-    let cell = |(side, node): &'a (usize, Node<'a>)| Cell { side: *side, node };
+pub(crate) fn cells<'a>(nodes: &'a [(usize, Node<'a>)]) -> Vec<SideValue<'a>> {
+    let cell = |(side, node): &'a (usize, Node<'a>)| SideValue { side: *side, node };
     nodes.iter().map(cell).collect()
 }
 
@@ -88,7 +88,7 @@ impl Rifts {
     }
 
     /// Returns whether this parts any two sides that still agreed.
-    pub(crate) fn add(&mut self, groups: &[Vec<Cell>]) -> bool {
+    pub(crate) fn add(&mut self, groups: &[Vec<SideValue>]) -> bool {
         let mut news = false;
         for (position, group) in groups.iter().enumerate() {
             for a in group {

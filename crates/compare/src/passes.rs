@@ -2,10 +2,10 @@
 
 use mcp_parity_model::{CompareSettings, Difference, DifferenceKind};
 
-use crate::answer::{self, Answer, Pass};
+use crate::answer::{self, AnswerTree, Pass};
 use crate::case::Side;
-use crate::ledger::{Findings, Ledger, Subject};
-use crate::settings::{Comparer, Entry, Rules};
+use crate::ledger::{Compared, DifferenceList, Findings};
+use crate::settings::{Comparer, CompiledAccept, Rules};
 use crate::volatile::Study;
 
 /// The most passes that a case is given, the first included.
@@ -40,7 +40,7 @@ pub(crate) fn variation(
     case_id: &str,
     step: usize,
     comparer: &Comparer,
-    entries: &[&Entry],
+    entries: &[&CompiledAccept],
     study: &Study,
 ) -> (Variation, Vec<usize>) {
     let passes = side.passes_at(step);
@@ -53,14 +53,16 @@ pub(crate) fn variation(
     let own_first = |pass| [&passes[pass..], &passes[..pass]].concat();
     let rotations: Vec<Vec<Pass>> = (0..passes.len()).map(own_first).collect();
     let answers = rotations.iter().enumerate();
-    let answers: Vec<_> = answers.map(|(n, all)| Answer::new(n, all, study)).collect();
-    let compare = |ids: &[&str], entries: &[&Entry]| -> Findings {
+    let answers: Vec<_> = answers
+        .map(|(n, all)| AnswerTree::new(n, all, study))
+        .collect();
+    let compare = |ids: &[&str], entries: &[&CompiledAccept]| -> Findings {
         let rules = Rules {
             comparer,
             entries: entries.to_vec(),
             revisions,
         };
-        let mut ledger = Ledger::new(Subject::Step { case_id, step }, ids, &rules);
+        let mut ledger = DifferenceList::new(Compared::Step { case_id, step }, ids, &rules);
         answer::compare(&mut ledger, &answers);
         ledger.finish()
     };

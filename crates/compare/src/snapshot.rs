@@ -23,7 +23,7 @@ const OUTCOMES: [Outcome; 6] = [
 
 /// What to keep of an answer.
 #[derive(Debug, Clone, Copy)]
-pub struct Framing<'a> {
+pub struct SnapshotFilter<'a> {
     pub exclude: &'a [String],
     /// If any, nothing else is kept.
     pub properties: &'a [String],
@@ -31,10 +31,10 @@ pub struct Framing<'a> {
     pub volatile: &'a CompareSettings,
 }
 
-impl Framing<'_> {
+impl SnapshotFilter<'_> {
     /// An object with `outcome`, and with `result`, `error` or `properties`. Times between
     /// `started` and `ended` count as "now".
-    pub fn picture(
+    pub fn to_snapshot(
         &self,
         observation: &Observation,
         started: DateTime<Utc>,
@@ -53,7 +53,7 @@ impl Framing<'_> {
             change(&mut seen, place.segments(), &|_| None);
         }
         for part in [&mut seen.result, &mut seen.error].into_iter().flatten() {
-            calm(part, Window::new(started, ended), &masks, true);
+            mask_volatile(part, Window::new(started, ended), &masks, true);
         }
         let kept = match self.properties {
             [] => vec![("result", seen.result), ("error", seen.error)],
@@ -67,7 +67,7 @@ impl Framing<'_> {
 }
 
 /// A picture as an answer to `method`, so that it can be compared. None if it is no picture.
-pub fn pictured(picture: &Json, method: &str) -> Option<Observation> {
+pub fn from_snapshot(picture: &Json, method: &str) -> Option<Observation> {
     let name = picture.str_at("outcome")?;
     let outcome = OUTCOMES.into_iter().find(|one| one.to_string() == name)?;
     let mut observation = Observation::new(method, outcome);
@@ -99,10 +99,10 @@ fn select(view: &Json, paths: &[String]) -> Result<Vec<Location>, String> {
 }
 
 /// What takes a value's place; none removes it.
-type Change<'a> = &'a dyn Fn(&Json) -> Option<Json>;
+type Replacement<'a> = &'a dyn Fn(&Json) -> Option<Json>;
 
 /// Changes a place of `$` where it really is: `$.text` and `$.json` are made from the result.
-fn change(seen: &mut Observation, place: &[Segment], with: Change<'_>) {
+fn change(seen: &mut Observation, place: &[Segment], with: Replacement<'_>) {
     let (first, rest) = match place {
         [Segment::Key(first), rest @ ..] => (first.as_str(), rest),
         _ => ("", place),
@@ -152,7 +152,7 @@ fn text_places(result: &Json) -> Vec<Location> {
     places.filter(|at| result.at(at).is_some()).collect()
 }
 
-fn edit(value: &mut Json, place: &[Segment], with: Change<'_>) {
+fn edit(value: &mut Json, place: &[Segment], with: Replacement<'_>) {
     match (value, place) {
         (value, []) => *value = with(value).unwrap_or_else(|| EXCLUDED.into()),
         (Json::Object(members), [Segment::Key(key), rest @ ..]) => match members.get_mut(key) {
@@ -170,7 +170,7 @@ fn edit(value: &mut Json, place: &[Segment], with: Change<'_>) {
 }
 
 /// Names the times that say "now" and what the masks match. `unpack` looks into JSON in a text.
-fn calm(value: &mut Json, window: Window, masks: &[Regex], unpack: bool) {
+fn mask_volatile(value: &mut Json, window: Window, masks: &[Regex], unpack: bool) {
     match value {
         Json::Number(number) if window.epoch(number.literal()).is_some() => *value = EPOCH.into(),
         Json::String(text) => {
@@ -178,19 +178,21 @@ fn calm(value: &mut Json, window: Window, masks: &[Regex], unpack: bool) {
             match is_packed.then(|| Json::parse(text).ok()).flatten() {
                 Some(parsed) => {
                     let mut calmed = parsed.clone();
-                    calm(&mut calmed, window, masks, false);
+                    mask_volatile(&mut calmed, window, masks, false);
                     if calmed != parsed {
                         *text = format!("{calmed:#}");
                     }
                 }
-                None => *text = calm_text(text, window, masks),
+                None => *text = mask_volatile_text(text, window, masks),
             }
         }
-        Json::Array(items) => (items.iter_mut()).for_each(|item| calm(item, window, masks, unpack)),
+        Json::Array(items) => {
+            (items.iter_mut()).for_each(|item| mask_volatile(item, window, masks, unpack))
+        }
         Json::Object(members) => {
             for (key, mut member) in std::mem::take(members) {
-                calm(&mut member, window, masks, unpack);
-                let mut key = calm_text(&key, window, masks);
+                mask_volatile(&mut member, window, masks, unpack);
+                let mut key = mask_volatile_text(&key, window, masks);
                 while members.contains_key(&key) {
                     key.push('\'');
                 }
@@ -201,7 +203,7 @@ fn calm(value: &mut Json, window: Window, masks: &[Regex], unpack: bool) {
     }
 }
 
-fn calm_text(text: &str, window: Window, masks: &[Regex]) -> String {
+fn mask_volatile_text(text: &str, window: Window, masks: &[Regex]) -> String {
     let name = |stamp: &str| if stamp.contains(':') { NOW } else { EPOCH };
     let text = window
         .rename(text, |stamp, _| name(stamp).to_owned())

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::{Access, folder_of};
+use crate::{Visibility, folder_of};
 
 const PREFIX: &str = ".parity-draft-";
 
@@ -21,7 +21,7 @@ impl Draft {
     /// Makes the folder of `path` too.
     pub fn new(
         path: &Path,
-        access: Access,
+        access: Visibility,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<Self> {
         let folder = folder_of(path);
@@ -30,7 +30,7 @@ impl Draft {
             .prefix(PREFIX)
             .make_in(folder, |path| access.options().create_new(true).open(path))?;
         let old = fs::metadata(path).ok().filter(fs::Metadata::is_file);
-        if let (Some(old), Access::Usual) = (old, access)
+        if let (Some(old), Visibility::Usual) = (old, access)
             && old.permissions() != file.as_file().metadata()?.permissions()
         {
             file.as_file().set_permissions(old.permissions())?;
@@ -84,7 +84,10 @@ impl Draft {
 
 /// Writes `text` to `path` in one step, whatever file is there.
 pub fn replace(path: &Path, text: &str) -> io::Result<()> {
-    Draft::new(path, Access::Usual, |out| out.write_all(text.as_bytes()))?.replace()
+    Draft::new(path, Visibility::Usual, |out| {
+        out.write_all(text.as_bytes())
+    })?
+    .replace()
 }
 
 /// Removes the drafts that killed processes left. Call it only under a lock that every writer of

@@ -18,14 +18,14 @@ pub use text::{decode_text, read_text};
 
 /// Who may read a new file, and the folders that are made for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Access {
+pub enum Visibility {
     /// Whoever the umask allows. A file that replaces another takes its permissions.
     Usual,
     /// Only the owner, from the moment that the file exists.
     Private,
 }
 
-impl Access {
+impl Visibility {
     fn make_folder(self, folder: &Path) -> io::Result<()> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use same_file::Handle;
 
-use crate::{Access, folder_of};
+use crate::{Visibility, folder_of};
 
 /// Longer than the one request for which a login holds its lock. Only a suspended process holds a
 /// lock for that long.
@@ -26,7 +26,7 @@ impl Lock {
     /// Waits for the lock file at `path`, in a folder of parity's own. The file stays.
     pub fn private(path: &Path) -> io::Result<Self> {
         Ok(Self {
-            _file: acquire(path, Access::Private)?,
+            _file: acquire(path, Visibility::Private)?,
             temporary: None,
         })
     }
@@ -35,7 +35,7 @@ impl Lock {
     pub fn beside(file: &Path) -> io::Result<Self> {
         let path = folder_of(file).join(".parity-lock");
         Ok(Self {
-            _file: acquire(&path, Access::Usual)?,
+            _file: acquire(&path, Visibility::Usual)?,
             temporary: Some(path),
         })
     }
@@ -49,7 +49,7 @@ impl Drop for Lock {
     }
 }
 
-fn acquire(path: &Path, access: Access) -> io::Result<Handle> {
+fn acquire(path: &Path, access: Visibility) -> io::Result<Handle> {
     access.make_folder(folder_of(path))?;
     let began = Instant::now();
     while began.elapsed() < PATIENCE {

@@ -5,7 +5,7 @@ use std::{fmt, panic};
 
 use jpeg_decoder::PixelFormat;
 
-use crate::{Format, Header, Pixels};
+use crate::{Header, ImageFormat, Pixels};
 
 /// A 5K screen fits. At 16 bits a channel, this many take 128 MiB.
 pub const MAX_PIXELS: u64 = 1 << 24;
@@ -38,9 +38,9 @@ impl Pixels {
     pub fn decode(bytes: &[u8]) -> Result<Self, Undecoded> {
         let header = Header::read(bytes).ok_or(Undecoded::Unsupported)?;
         let decode = match header.format {
-            Format::Png => png,
-            Format::Jpeg => jpeg,
-            Format::Gif | Format::Webp => return Err(Undecoded::Unsupported),
+            ImageFormat::Png => png,
+            ImageFormat::Jpeg => jpeg,
+            ImageFormat::Gif | ImageFormat::Webp => return Err(Undecoded::Unsupported),
         };
         if header.area() > MAX_PIXELS {
             return Err(Undecoded::TooLarge);

@@ -6,14 +6,14 @@ use imagesize::ImageType;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Format {
+pub enum ImageFormat {
     Png,
     Jpeg,
     Gif,
     Webp,
 }
 
-impl Format {
+impl ImageFormat {
     pub const NAMES: &[&str] = &["png", "jpeg", "gif", "webp"];
 
     pub fn name(self) -> &'static str {
@@ -28,7 +28,7 @@ impl Format {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Header {
-    pub format: Format,
+    pub format: ImageFormat,
     pub width: u32,
     pub height: u32,
 }
@@ -37,10 +37,10 @@ impl Header {
     /// None unless the bytes start as an image of a known format.
     pub fn read(bytes: &[u8]) -> Option<Self> {
         let format = match imagesize::image_type(bytes).ok()? {
-            ImageType::Png => Format::Png,
-            ImageType::Jpeg => Format::Jpeg,
-            ImageType::Gif => Format::Gif,
-            ImageType::Webp => Format::Webp,
+            ImageType::Png => ImageFormat::Png,
+            ImageType::Jpeg => ImageFormat::Jpeg,
+            ImageType::Gif => ImageFormat::Gif,
+            ImageType::Webp => ImageFormat::Webp,
             _ => return None,
         };
         let size = imagesize::blob_size(bytes).ok()?;

@@ -8,5 +8,5 @@ mod pixels;
 mod tests;
 
 pub use decode::{MAX_PIXELS, Undecoded};
-pub use header::{Format, Header};
-pub use pixels::{Change, Pixels};
+pub use header::{Header, ImageFormat};
+pub use pixels::{PixelChange, Pixels};

@@ -20,7 +20,7 @@ pub struct Pixels {
 /// The pixels that differ between two images.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Change {
+pub struct PixelChange {
     pub count: u64,
     /// The largest difference in a channel, from 1 to 255.
     pub largest: u8,
@@ -29,7 +29,7 @@ pub struct Change {
     pub y: [u32; 2],
 }
 
-impl Change {
+impl PixelChange {
     /// The two as one, with a box around both.
     pub fn and(self, other: Self) -> Self {
         let span = |a: [u32; 2], b: [u32; 2]| [a[0].min(b[0]), a[1].max(b[1])];
@@ -72,18 +72,18 @@ impl Pixels {
     }
 
     /// The pixels with a channel more than `tolerance` apart, in two images of one size.
-    pub fn change_from(&self, other: &Self, tolerance: u8) -> Option<Change> {
+    pub fn change_from(&self, other: &Self, tolerance: u8) -> Option<PixelChange> {
         let width = self.header.width;
         let pairs = (0u32..).zip(self.each().zip(other.each()));
         let changes = pairs.filter_map(|(index, (a, b))| {
             let gap = (0..4).map(|at| a[at].abs_diff(b[at])).max()?;
-            (gap > u16::from(tolerance) * STEP).then(|| Change {
+            (gap > u16::from(tolerance) * STEP).then(|| PixelChange {
                 count: 1,
                 largest: gap.div_ceil(STEP) as u8,
                 x: [index % width; 2],
                 y: [index / width; 2],
             })
         });
-        changes.reduce(Change::and)
+        changes.reduce(PixelChange::and)
     }
 }

@@ -57,7 +57,7 @@ impl TryFrom<String> for Shard {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Basis {
+pub struct MergeInputs {
     /// The config's enabled implementations, whether they ran or not.
     pub configured: Vec<String>,
     /// Whether no spec of the config was left out.

@@ -126,7 +126,7 @@ pub struct StreamEvent {
 /// An HTTP response that holds no reply to its request.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Refusal {
+pub struct HttpRefusal {
     pub status: u16,
     /// What came instead, or what the user can do about it.
     pub detail: String,
@@ -134,7 +134,7 @@ pub struct Refusal {
     pub headers: Vec<(String, String)>,
 }
 
-impl Refusal {
+impl HttpRefusal {
     pub fn new(status: u16, detail: impl Into<String>) -> Self {
         Self {
             status,
@@ -157,7 +157,7 @@ impl Refusal {
     }
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for HttpRefusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "the server answered HTTP {}", self.status)?;
         if self.detail.is_empty() {

@@ -36,7 +36,7 @@ mod transcript;
 mod wording;
 pub mod yaml;
 
-pub use basis::{Basis, CaseOutline, Shard, SpecOutline, ToolCall};
+pub use basis::{CaseOutline, MergeInputs, Shard, SpecOutline, ToolCall};
 pub use benchmark::{Benchmark, Figure, Pace, ServerFigures, Slowdown, TimedCase, Timing};
 pub use changes::{Change, Changes, Impact};
 pub use circumstance::{Circumstance, Protection, challenge_parameter};
@@ -49,7 +49,7 @@ pub use exploration::{Exploration, ExploredTool, GENERATED};
 pub use finding::{Coverage, Finding, Level, RuleCoverage};
 pub use gate::{Assessment, Concern, Decision, HostFit, Objection, Reason, Reception, Severity};
 pub use gathered::Gathered;
-pub use http::{HttpExchange, Refusal, StreamEvent, Transport};
+pub use http::{HttpExchange, HttpRefusal, StreamEvent, Transport};
 pub use inventory::{Access, Authorization, Inventory};
 pub use json::{Json, JsonError, Location, MAX_SAFE_INTEGER, Number, Object, Segment, pointer};
 pub use limits::{Bound, Limit, Limits, Unit};

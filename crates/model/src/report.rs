@@ -5,9 +5,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Accept, Assessment, Basis, Benchmark, CaseResult, CompareSettings, Comparison, Decision,
-    Difference, Exit, ExitReason, Exploration, Finding, RuleCoverage, RunKind, ServerRecord, Shard,
-    Status,
+    Accept, Assessment, Benchmark, CaseResult, CompareSettings, Comparison, Decision, Difference,
+    Exit, ExitReason, Exploration, Finding, MergeInputs, RuleCoverage, RunKind, ServerRecord,
+    Shard, Status,
 };
 
 /// The version of the report format that this release writes.
@@ -63,7 +63,7 @@ pub struct Run {
     pub strict: bool,
     /// Set by `test`, and left out of a merged report.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub basis: Option<Basis>,
+    pub basis: Option<MergeInputs>,
     /// By the name in `[redacted NAME]`. They tell whether two runs removed the same secret.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fingerprints: BTreeMap<String, String>,

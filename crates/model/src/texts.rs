@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::{
-    Accept, Assessment, Authorization, Basis, Benchmark, CaseResult, Change, Changes,
-    CompareSettings, Comparison, Difference, Exploration, ExploredTool, Failure, FileState,
-    Finding, HostFit, Inventory, Json, Objection, Observation, Position, Reason, Report, Run,
+    Accept, Assessment, Authorization, Benchmark, CaseResult, Change, Changes, CompareSettings,
+    Comparison, Difference, Exploration, ExploredTool, Failure, FileState, Finding, HostFit,
+    Inventory, Json, MergeInputs, Objection, Observation, Position, Reason, Report, Run,
     ServerFigures, ServerRecord, StepSummary, TimedCase, Timing, WireMessage,
 };
 
@@ -157,7 +157,7 @@ texts!(ServerFigures: note; keep implementation, startup, peak_memory, slowdown)
 texts!(TimedCase: timings; keep case_id);
 texts!(Timing: note; keep implementation, samples, median, p99, throughput, concurrency, slowdown,
     throughput_slowdown);
-texts!(Basis: rerun; keep configured, all_specs, revision, all_revisions, specs, used_accepts, lost,
+texts!(MergeInputs: rerun; keep configured, all_specs, revision, all_revisions, specs, used_accepts, lost,
     unauthorized, unjudged);
 texts!(Run: servers, accept, basis; keep id, command, parity_version, started, ended, shard,
     suite_hash, compare, strict, fingerprints);

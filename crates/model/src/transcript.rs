@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Bound, Circumstance, HttpExchange, Json, JsonError, Limits, Refusal, Revision, Transport,
+    Bound, Circumstance, HttpExchange, HttpRefusal, Json, JsonError, Limits, Revision, Transport,
 };
 
 /// One entry of a transcript.
@@ -173,7 +173,7 @@ pub enum Ending {
     /// Nothing came before the deadline.
     TimedOut,
     /// Its HTTP response held no reply.
-    Refused(Refusal),
+    Refused(HttpRefusal),
     /// The server went away.
     Closed(ProcessEnd),
     /// The client stopped waiting, and the server is not to blame.

@@ -19,7 +19,7 @@ mod watchdog;
 
 pub use launch::{Allowance, Launch, LaunchError, is_installed};
 pub use process::{Pipes, Process, Stopped};
-pub use sandbox::{Denial, Policy, Sandbox, Seal};
-pub use tail::Mark;
+pub use sandbox::{Denial, Sandbox, SandboxPolicy, Seal};
+pub use tail::OutputPosition;
 pub use task::{Daemons, TaskError, run_task};
 pub use watchdog::Leftover;

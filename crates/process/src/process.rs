@@ -10,8 +10,8 @@ use tokio::time::{Instant, sleep, timeout};
 use crate::child::Child;
 use crate::handles::{HeldPipes, InputGauge};
 use crate::removal::Removal;
-use crate::tail::{Mark, Tail};
-use crate::tree::{Force, Member, Tree};
+use crate::tail::{OutputPosition, Tail};
+use crate::tree::{Force, Tree, TreeProcess};
 use crate::{Allowance, Launch, LaunchError};
 
 /// A grandchild may hold a pipe open, so its end is awaited only this long after the exit.
@@ -120,12 +120,12 @@ impl Process {
         self.stderr.whole_lines()
     }
 
-    pub fn stderr_mark(&self) -> Mark {
+    pub fn stderr_mark(&self) -> OutputPosition {
         self.stderr.mark()
     }
 
     /// The end of what it wrote to stderr after `mark`.
-    pub fn stderr_since(&self, mark: Mark) -> String {
+    pub fn stderr_since(&self, mark: OutputPosition) -> String {
         self.stderr.since(mark)
     }
 
@@ -173,7 +173,7 @@ impl Process {
             }
         };
         Stopped {
-            survivors: survivors.iter().map(Member::to_string).collect(),
+            survivors: survivors.iter().map(TreeProcess::to_string).collect(),
             waited: began.elapsed(),
             signal: Some(self.terminate().await),
         }
@@ -214,7 +214,7 @@ impl Process {
     }
 
     /// The members after a short wait, which the leader's exit cuts shorter.
-    async fn next_members(&self) -> Vec<Member> {
+    async fn next_members(&self) -> Vec<TreeProcess> {
         if self.ending.borrow().is_some() {
             let members = self.tree.members();
             if members.is_empty() {
@@ -261,7 +261,7 @@ mod tests {
         drop(pipes);
         assert_eq!(process.stop().await.signal, None);
         assert_eq!(process.exited().await, "exited with status 3");
-        assert_eq!(process.stderr_since(Mark::default()), "bye");
+        assert_eq!(process.stderr_since(OutputPosition::default()), "bye");
     }
 
     #[tokio::test]

@@ -7,7 +7,7 @@ const CHUNK_BYTES: usize = 8 * 1024;
 
 /// A point in a process's output. The default is its start.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Mark(u64);
+pub struct OutputPosition(u64);
 
 /// The end of a stream of any length.
 #[derive(Debug, Clone)]
@@ -45,8 +45,8 @@ impl Tail {
         }
     }
 
-    pub(crate) fn mark(&self) -> Mark {
-        Mark(self.kept().total)
+    pub(crate) fn mark(&self) -> OutputPosition {
+        OutputPosition(self.kept().total)
     }
 
     pub(crate) fn whole_lines(&self) -> String {
@@ -56,7 +56,7 @@ impl Tail {
         String::from_utf8_lossy(&bytes[..end.map_or(0, |end| end + 1)]).into_owned()
     }
 
-    pub(crate) fn since(&self, mark: Mark) -> String {
+    pub(crate) fn since(&self, mark: OutputPosition) -> String {
         let mut kept = self.kept();
         let wanted = usize::try_from(kept.total.saturating_sub(mark.0)).unwrap_or(usize::MAX);
         let bytes = kept.bytes.make_contiguous();
@@ -85,7 +85,7 @@ mod tests {
         tail.clone().drain(Some(&b"last words\n"[..])).await;
 
         assert_eq!(tail.since(mark), "last words");
-        let all = tail.since(Mark::default());
+        let all = tail.since(OutputPosition::default());
         assert!(all.starts_with("…a line\n") && all.ends_with("a line\nlast words"));
         assert!(all.len() <= 100 + "…".len());
     }

@@ -6,7 +6,7 @@ use tokio::time::timeout;
 
 use crate::Launch;
 use crate::process::{DRAIN, describe};
-use crate::tail::{Mark, Tail};
+use crate::tail::{OutputPosition, Tail};
 use crate::tree::Tree;
 
 #[derive(Debug, thiserror::Error)]
@@ -64,6 +64,6 @@ pub async fn run_task(launch: &Launch, deadline: Option<Duration>) -> Result<Dae
     let _ = timeout(DRAIN, async { tokio::join!(stdout, stderr) }).await;
     Err(TaskError {
         problem,
-        output: output.since(Mark::default()),
+        output: output.since(OutputPosition::default()),
     })
 }

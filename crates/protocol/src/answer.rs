@@ -5,7 +5,7 @@ use mcp_parity_model::{Bound, Direction, Exchange, Frame, Json};
 /// How a request ended, and what else was said meanwhile.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Answer {
+pub struct Completed {
     pub exchange: Arc<Exchange>,
     /// The request, the reply, and what passed between them but for other requests' traffic.
     pub wire: Vec<(Direction, Arc<Frame>)>,
@@ -13,7 +13,7 @@ pub struct Answer {
     pub cut: Option<Bound>,
 }
 
-impl Answer {
+impl Completed {
     pub fn notifications(&self) -> impl Iterator<Item = &Json> {
         let received = self
             .wire

@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout_at};
 use crate::http::Http;
 use crate::inbox::Inbox;
 use crate::request::message;
-use crate::{Answer, Endpoint, Host, Peer, Profile, Request, Tampering, stdio};
+use crate::{Completed, Endpoint, Peer, Profile, Request, ServerRequestHandler, Tampering, stdio};
 
 const MAX_QUEUED_FRAMES: usize = 4096;
 /// A reply that came while this process was busy is read before a timeout is declared.
@@ -36,8 +36,8 @@ pub struct Pending<'a> {
     pub(crate) client: &'a Client,
     serial: i64,
     deadline: Instant,
-    answer: oneshot::Receiver<Answer>,
-    arrived: Option<Answer>,
+    answer: oneshot::Receiver<Completed>,
+    arrived: Option<Completed>,
 }
 
 impl Client {
@@ -142,7 +142,7 @@ impl Client {
     }
 
     /// Has `host` hear notifications and answer questions for as long as it lives.
-    pub fn set_host(&self, host: Weak<dyn Host>) {
+    pub fn set_host(&self, host: Weak<dyn ServerRequestHandler>) {
         self.inbox.state().host = Some(host);
     }
 
@@ -253,7 +253,7 @@ impl Pending<'_> {
         self.arrived.is_some()
     }
 
-    pub async fn answer(mut self) -> Answer {
+    pub async fn answer(mut self) -> Completed {
         if !self.arrives_by(self.deadline).await {
             self.arrives_by(Instant::now() + LAST_LOOK).await;
         }
@@ -261,7 +261,7 @@ impl Pending<'_> {
     }
 
     /// Tells the server that the answer is no longer wanted, and stops waiting for it.
-    pub fn cancel(self, reason: &str) -> Answer {
+    pub fn cancel(self, reason: &str) -> Completed {
         let by_closing = self.client.cancels_by_closing();
         self.client
             .inbox
@@ -271,7 +271,7 @@ impl Pending<'_> {
     }
 
     /// The answer that came, or else one with `ending`.
-    pub(crate) fn end(mut self, ending: Ending) -> Answer {
+    pub(crate) fn end(mut self, ending: Ending) -> Completed {
         self.client.inbox.state().give_up(self.serial, ending);
         let answer = self.arrived.take().or_else(|| self.answer.try_recv().ok());
         answer.expect("a request leaves the inbox only with its answer")

@@ -6,7 +6,7 @@ use mcp_parity_model::{Ending, Frame, Json, Revision, Traffic};
 use tokio::time::Instant;
 
 use crate::client::request_id;
-use crate::{Answer, Client, Pending, Request};
+use crate::{Client, Completed, Pending, Request};
 
 impl Client {
     /// Speaks the stateless revision without having asked `server/discover`.
@@ -41,7 +41,7 @@ impl Pending<'_> {
     }
 
     /// Stops waiting, as if the deadline had come.
-    pub fn time_out(self) -> Answer {
+    pub fn time_out(self) -> Completed {
         self.end(Ending::TimedOut)
     }
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use mcp_parity_model::{Direction, Json};
 
 use crate::Reply;
-use crate::inbox::{Inbox, State};
+use crate::inbox::{Inbox, InboxState};
 use crate::request::message;
 
 /// Beyond these, the profile answers.
@@ -12,7 +12,7 @@ const MAX_OPEN_QUESTIONS: usize = 256;
 /// What stands behind a client: it hears notifications as they come, and answers a server's
 /// questions in its own time. The client is locked during each call, so neither may block or
 /// call the client; the future that `answer` returns may do both.
-pub trait Host: Send + Sync {
+pub trait ServerRequestHandler: Send + Sync {
     fn notified(&self, notification: &Json);
 
     /// The result for a question, or else a JSON-RPC error. `None` leaves it to the profile.
@@ -24,7 +24,7 @@ pub trait Host: Send + Sync {
 
 impl Inbox {
     /// Answers a server's request: at once from the profile, or when the host has.
-    pub(crate) fn answer(self: &Arc<Self>, state: &mut State, question: &Json) {
+    pub(crate) fn answer(self: &Arc<Self>, state: &mut InboxState, question: &Json) {
         let id = question.get("id").cloned();
         let host = state
             .host()
@@ -45,8 +45,8 @@ impl Inbox {
     }
 }
 
-impl State {
-    pub(crate) fn host(&self) -> Option<Arc<dyn Host>> {
+impl InboxState {
+    pub(crate) fn host(&self) -> Option<Arc<dyn ServerRequestHandler>> {
         self.host.as_ref()?.upgrade()
     }
 

@@ -21,11 +21,11 @@ mod stdio;
 mod subscription;
 mod uri_template;
 
-pub use answer::Answer;
+pub use answer::Completed;
 pub use client::{Client, Observer, Pending};
-pub use host::{Host, accept_elicitation};
+pub use host::{ServerRequestHandler, accept_elicitation};
 pub use http::{
-    Authorizer, Denial, Endpoint, Tampering, has_valid_header_annotations, http_client,
+    AuthChallenge, Authorizer, Endpoint, Tampering, has_valid_header_annotations, http_client,
     is_confidential, is_loopback, mirrored_arguments, root_cause, trust_certificates,
 };
 pub use listing::{List, Listing};

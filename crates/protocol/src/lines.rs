@@ -9,7 +9,7 @@ use mcp_parity_model::{Frame, FramingFault, Json, Limit, Limits};
 const MAX_RECOVERED_BYTES: usize = 1024 * 1024;
 
 #[derive(Debug)]
-pub(crate) enum Piece {
+pub(crate) enum LinePiece {
     Frame(Frame),
     Fault(FramingFault),
 }
@@ -22,7 +22,7 @@ pub(crate) struct Lines {
     spread: Vec<u8>,
     /// A message was delivered before its newline, which only spaces may precede.
     owes_newline: bool,
-    pieces: Vec<Piece>,
+    pieces: Vec<LinePiece>,
     limits: Limits,
 }
 
@@ -40,7 +40,8 @@ impl Lines {
         {
             self.owes_newline = false;
             if *next != b'\n' {
-                self.pieces.push(Piece::Fault(FramingFault::Unterminated));
+                self.pieces
+                    .push(LinePiece::Fault(FramingFault::Unterminated));
             }
         }
         while let Some(end) = memchr::memchr(b'\n', chunk) {
@@ -77,13 +78,14 @@ impl Lines {
     pub(crate) fn finish(&mut self) {
         self.pause();
         if std::mem::take(&mut self.owes_newline) {
-            self.pieces.push(Piece::Fault(FramingFault::Unterminated));
+            self.pieces
+                .push(LinePiece::Fault(FramingFault::Unterminated));
         }
         self.end_line();
         self.give_up_spread();
     }
 
-    pub(crate) fn take(&mut self) -> Vec<Piece> {
+    pub(crate) fn take(&mut self) -> Vec<LinePiece> {
         std::mem::take(&mut self.pieces)
     }
 
@@ -96,7 +98,7 @@ impl Lines {
         let frame = Frame::parse_within(line, &self.limits);
         if is_message(&frame) || frame.beyond.is_some() {
             self.give_up_spread();
-            self.pieces.push(Piece::Frame(frame));
+            self.pieces.push(LinePiece::Frame(frame));
         } else if self.spread.is_empty() {
             self.odd_line(frame);
         } else {
@@ -115,11 +117,12 @@ impl Lines {
             Some(_) => {
                 let frames = split_messages(&frame.bytes);
                 if frames.iter().filter(|frame| is_message(frame)).count() > 1 {
-                    self.pieces.push(Piece::Fault(FramingFault::Unterminated));
+                    self.pieces
+                        .push(LinePiece::Fault(FramingFault::Unterminated));
                 }
-                self.pieces.extend(frames.into_iter().map(Piece::Frame));
+                self.pieces.extend(frames.into_iter().map(LinePiece::Frame));
             }
-            None => self.pieces.push(Piece::Frame(frame)),
+            None => self.pieces.push(LinePiece::Frame(frame)),
         }
     }
 
@@ -130,8 +133,10 @@ impl Lines {
             let frame = Frame::parse(self.spread.clone());
             if is_message(&frame) {
                 self.spread.clear();
-                self.pieces
-                    .extend([Piece::Fault(FramingFault::MultiLine), Piece::Frame(frame)]);
+                self.pieces.extend([
+                    LinePiece::Fault(FramingFault::MultiLine),
+                    LinePiece::Frame(frame),
+                ]);
                 return;
             }
             if frame.json.is_some() {
@@ -148,7 +153,7 @@ impl Lines {
         let mut spread = std::mem::take(&mut self.spread);
         spread.pop_if(|last| *last == b'\n');
         if !spread.is_empty() {
-            self.pieces.push(Piece::Frame(Frame::parse(spread)));
+            self.pieces.push(LinePiece::Frame(Frame::parse(spread)));
         }
     }
 }
@@ -210,9 +215,9 @@ mod tests {
         }
         lines.finish();
         let describe = |piece| match piece {
-            Piece::Frame(frame) if is_message(&frame) => "message".to_owned(),
-            Piece::Frame(frame) => String::from_utf8(frame.bytes).unwrap(),
-            Piece::Fault(fault) => format!("{fault:?}"),
+            LinePiece::Frame(frame) if is_message(&frame) => "message".to_owned(),
+            LinePiece::Frame(frame) => String::from_utf8(frame.bytes).unwrap(),
+            LinePiece::Fault(fault) => format!("{fault:?}"),
         };
         lines.take().into_iter().map(describe).collect()
     }

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use mcp_parity_model::{Ending, Json};
 
-use crate::{Answer, Client, Request};
+use crate::{Client, Completed, Request};
 
 /// One of the protocol's paged lists.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,7 +60,7 @@ pub struct Listing {
     pub items: Vec<Json>,
     /// Whether a page said that it was the last.
     pub complete: bool,
-    pub last_page: Answer,
+    pub last_page: Completed,
 }
 
 impl Client {

@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use mcp_parity_model::mcp::SERVER_INFO;
 use mcp_parity_model::{
-    Ending, Exchange, Frame, FramingFault, Json, ProcessEnd, Refusal, Revision, Traffic, Transport,
-    excerpt,
+    Ending, Exchange, Frame, FramingFault, HttpRefusal, Json, ProcessEnd, Revision, Traffic,
+    Transport, excerpt,
 };
 use tokio::time::Instant;
 
 use crate::profile::client_info;
-use crate::{Answer, Client, Pending, Request};
+use crate::{Client, Completed, Pending, Request};
 
 const POLL: Duration = Duration::from_millis(50);
 /// Idle polls in a row before `initialize` is tried, and before the other framing is.
@@ -68,7 +68,7 @@ pub enum OpenError {
     #[error("{0}")]
     Closed(ProcessEnd),
     #[error("{0}")]
-    Http(Refusal),
+    Http(HttpRefusal),
     #[error("the server did not answer within {0:?}")]
     Silent(Duration),
     #[error("the server refused `initialize`: {0}")]
@@ -273,7 +273,7 @@ fn refusal(error: &Json, asked: Revision) -> OpenError {
     }
 }
 
-fn greeting(revision: Revision, answer: &Answer) -> Greeting {
+fn greeting(revision: Revision, answer: &Completed) -> Greeting {
     let member = |key| answer.exchange.result()?.get(key);
     let in_meta = member("_meta").and_then(|meta| meta.get(SERVER_INFO));
     Greeting {

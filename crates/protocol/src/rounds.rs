@@ -6,17 +6,21 @@ use std::pin::pin;
 use mcp_parity_model::{Json, Limit, Object};
 use tokio::time::timeout_at;
 
-use crate::{Answer, Client, Request};
+use crate::{Client, Completed, Request};
 
 impl Client {
     /// Sends a request and waits for its end. Where a stateless server asks for input that the
     /// host or the profile has, the request is sent again with it, within the same deadline.
-    pub async fn request(&self, request: &Request) -> Answer {
+    pub async fn request(&self, request: &Request) -> Completed {
         self.request_until(request, pending()).await
     }
 
     /// Like [`request`](Self::request), but cancels it once `stop` is ready.
-    pub async fn request_until(&self, request: &Request, stop: impl Future<Output = ()>) -> Answer {
+    pub async fn request_until(
+        &self,
+        request: &Request,
+        stop: impl Future<Output = ()>,
+    ) -> Completed {
         let mut stop = pin!(stop);
         let mut round = self.start(request);
         let deadline = round.deadline();
@@ -60,7 +64,7 @@ impl Client {
         self.inbox.state().last_serial
     }
 
-    async fn with_input(&self, request: &Request, answer: &Answer) -> Option<Request> {
+    async fn with_input(&self, request: &Request, answer: &Completed) -> Option<Request> {
         let interim = answer.exchange.result()?;
         let mut retry = request.clone();
         let params = retry.params.as_mut()?.as_object_mut()?;
@@ -88,7 +92,7 @@ impl Client {
     }
 }
 
-fn wants_input(answer: &Answer) -> bool {
+fn wants_input(answer: &Completed) -> bool {
     let result = answer.exchange.result();
     result.is_some_and(|result| result.str_at("resultType") == Some("input_required"))
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use mcp_parity_model::{Frame, Revision, Transport};
 
 use crate::client::request_id;
-use crate::{Answer, Client, Pending, Request};
+use crate::{Client, Completed, Pending, Request};
 
 /// Most replies come within this time, and need no sentinel.
 const PROMPT: Duration = Duration::from_millis(100);
@@ -31,7 +31,7 @@ impl Client {
 
     /// Sends `text` exactly, and a newline, and waits for whatever answers it.
     /// Text that is not a request may get silence.
-    pub async fn raw(&self, text: &str, timeout: Duration, case: Option<Arc<str>>) -> Answer {
+    pub async fn raw(&self, text: &str, timeout: Duration, case: Option<Arc<str>>) -> Completed {
         let frame = Frame::parse(text.strip_suffix('\n').unwrap_or(text).into());
         let id = request_id(&frame).cloned();
         let is_request = id.is_some();
@@ -54,7 +54,7 @@ impl Client {
 
 impl<'a> Pending<'a> {
     /// For a request that takes no work, but may be ignored.
-    pub async fn answer_or_silence(mut self, sentinel: &Request) -> Answer {
+    pub async fn answer_or_silence(mut self, sentinel: &Request) -> Completed {
         if self.client.has_responses() {
             return self.answer().await;
         }

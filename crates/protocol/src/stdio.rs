@@ -11,7 +11,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::Reply;
 use crate::inbox::{Inbox, Outgoing};
-use crate::lines::{Lines, Piece};
+use crate::lines::{LinePiece, Lines};
 
 /// How long a line may stand unfinished before it is tried as it is.
 const PAUSE: Duration = Duration::from_millis(100);
@@ -103,8 +103,8 @@ async fn read_lines(mut stdout: impl AsyncRead + Unpin, lines: &mut Lines, inbox
 fn deliver(lines: &mut Lines, inbox: &Arc<Inbox>) {
     for piece in lines.take() {
         match piece {
-            Piece::Frame(frame) => inbox.received(Arc::new(frame), None),
-            Piece::Fault(fault) => inbox.misframed(fault),
+            LinePiece::Frame(frame) => inbox.received(Arc::new(frame), None),
+            LinePiece::Fault(fault) => inbox.misframed(fault),
         }
     }
 }

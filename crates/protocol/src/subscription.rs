@@ -7,18 +7,18 @@ use mcp_parity_model::{Direction, Ending, Frame, Json};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use crate::inbox::{Inbox, State};
-use crate::{Answer, Client, Request};
+use crate::inbox::{Inbox, InboxState};
+use crate::{Client, Completed, Request};
 
 /// An acknowledged stream, whose notifications go to the [`Host`](crate::Host). Dropping it
 /// cancels it.
 pub struct Subscription {
-    stream: Stream,
+    stream: SubscriptionStream,
     /// The request and its acknowledgement.
     wire: [(Direction, Arc<Frame>); 2],
 }
 
-struct Stream {
+struct SubscriptionStream {
     inbox: Arc<Inbox>,
     serial: i64,
     cancels_by_closing: bool,
@@ -41,7 +41,7 @@ impl Subscription {
     }
 }
 
-impl Drop for Stream {
+impl Drop for SubscriptionStream {
     fn drop(&mut self) {
         let mut state = self.inbox.state();
         state.unacknowledged.remove(&self.serial);
@@ -50,7 +50,7 @@ impl Drop for Stream {
     }
 }
 
-impl State {
+impl InboxState {
     /// One that names no subscription is taken for the oldest, and left to the rules.
     pub(crate) fn acknowledge(&mut self, frame: &Arc<Frame>, notification: &Json) {
         if notification.str_at("method") != Some("notifications/subscriptions/acknowledged") {
@@ -73,7 +73,7 @@ impl State {
 impl Client {
     /// Sends a `subscriptions/listen` request, whose timeout holds until it is acknowledged.
     /// The error tells how it ended instead.
-    pub async fn listen(&self, request: &Request) -> Result<Subscription, Answer> {
+    pub async fn listen(&self, request: &Request) -> Result<Subscription, Completed> {
         let (acknowledge, acknowledgement) = oneshot::channel();
         let (serial, sent, mut ended) = {
             let mut state = self.inbox.state();
@@ -84,7 +84,7 @@ impl Client {
             let ended = state.send_request(serial, Some(serial.into()), frame, request, false);
             (serial, sent, ended)
         };
-        let stream = Stream {
+        let stream = SubscriptionStream {
             inbox: Arc::clone(&self.inbox),
             serial,
             cancels_by_closing: self.cancels_by_closing(),

@@ -11,7 +11,7 @@ const PADDING: usize = 6;
 /// The colour behind a badge's message. White text on each has a contrast of at least 4.5.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Tone {
+pub enum BadgeColour {
     Good,
     Warn,
     Bad,
@@ -21,7 +21,7 @@ pub enum Tone {
     Locked,
 }
 
-impl Tone {
+impl BadgeColour {
     fn colour(self) -> &'static str {
         match self {
             Self::Good => "#1a7f45",
@@ -37,7 +37,7 @@ impl Tone {
 pub struct Badge {
     label: String,
     message: String,
-    tone: Tone,
+    tone: BadgeColour,
 }
 
 /// A badge's image in each markup. None holds the message, which will change.
@@ -50,7 +50,7 @@ pub struct Snippets {
 }
 
 impl Badge {
-    pub fn new(label: &str, message: &str, tone: Tone) -> Self {
+    pub fn new(label: &str, message: &str, tone: BadgeColour) -> Self {
         Self {
             label: clip(label, 40),
             message: clip(message, 40),
@@ -60,11 +60,11 @@ impl Badge {
 
     pub fn of_decision(decision: Decision) -> Self {
         let tone = match decision {
-            Decision::Ready => Tone::Good,
-            Decision::Review => Tone::Warn,
-            Decision::Blocked => Tone::Bad,
-            Decision::AuthorizationRequired => Tone::Locked,
-            _ => Tone::Unknown,
+            Decision::Ready => BadgeColour::Good,
+            Decision::Review => BadgeColour::Warn,
+            Decision::Blocked => BadgeColour::Bad,
+            Decision::AuthorizationRequired => BadgeColour::Locked,
+            _ => BadgeColour::Unknown,
         };
         Self::new("MCP gate", &decision.to_string().replace('-', " "), tone)
     }
@@ -74,7 +74,7 @@ impl Badge {
         let is_lone_shard = matches!(&report.runs[..], [run]
             if run.shard.is_some_and(|shard| shard.count > 1));
         if !report.complete || is_lone_shard {
-            return Self::new("parity", "incomplete", Tone::Unknown);
+            return Self::new("parity", "incomplete", BadgeColour::Unknown);
         }
         let has_parity = |(case, results): &(&Comparison, &[CaseResult])| {
             let passed = |id: &String| {
@@ -89,10 +89,10 @@ impl Badge {
             report.comparisons.len(),
         );
         let tone = match report.exit_code {
-            Exit::Success if alike == 0 => Tone::Unknown,
-            Exit::Success if alike == all => Tone::Good,
-            Exit::Success => Tone::Warn,
-            _ => Tone::Bad,
+            Exit::Success if alike == 0 => BadgeColour::Unknown,
+            Exit::Success if alike == all => BadgeColour::Good,
+            Exit::Success => BadgeColour::Warn,
+            _ => BadgeColour::Bad,
         };
         Self::new("parity", &format!("{alike}/{all}"), tone)
     }
@@ -192,8 +192,8 @@ mod tests {
 
     #[test]
     fn text_adds_no_markup() {
-        let hostile = Badge::new("<a>\"", "</text>&\0", Tone::Good).svg();
-        let harmless = Badge::new("a", "b", Tone::Good).svg();
+        let hostile = Badge::new("<a>\"", "</text>&\0", BadgeColour::Good).svg();
+        let harmless = Badge::new("a", "b", BadgeColour::Good).svg();
         for mark in ['<', '>', '"', '\0'] {
             assert_eq!(
                 hostile.matches(mark).count(),

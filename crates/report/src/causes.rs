@@ -17,7 +17,7 @@ pub(crate) fn group_by<T, K: Hash + Eq>(
 }
 
 /// Something that went wrong, as it first happened.
-pub(crate) struct Cause<T> {
+pub(crate) struct FirstOccurrence<T> {
     pub(crate) first: T,
     /// The other places where it happened, each once.
     pub(crate) also: Vec<usize>,
@@ -28,15 +28,18 @@ pub(crate) struct Cause<T> {
 pub(crate) fn by_first_place<T, K: Hash + Eq>(
     events: impl IntoIterator<Item = (usize, T)>,
     key: impl Fn(&T) -> K,
-) -> Vec<(usize, Vec<Cause<T>>)> {
-    let mut places = IndexMap::<usize, Vec<Cause<T>>>::new();
+) -> Vec<(usize, Vec<FirstOccurrence<T>>)> {
+    let mut places = IndexMap::<usize, Vec<FirstOccurrence<T>>>::new();
     for alike in group_by(events, |(_, event)| key(event)) {
         let mut alike = alike.into_iter();
         if let Some((place, first)) = alike.next() {
             let others = alike.map(|(other, _)| other);
             let mut also: Vec<_> = others.filter(|other| *other != place).collect();
             also.dedup();
-            places.entry(place).or_default().push(Cause { first, also });
+            places
+                .entry(place)
+                .or_default()
+                .push(FirstOccurrence { first, also });
         }
     }
     places.into_iter().collect()

@@ -18,7 +18,7 @@ const OUTER_LEVELS: usize = 2;
 /// Writes the report as indented JSON; if it is large, with each result and comparison on one line.
 pub fn write_json(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let is_large = report.results.len() > MAX_INDENTED_RESULTS || has_many_values(report);
-    let layout = Layout {
+    let layout = JsonLayout {
         indented: PrettyFormatter::new(),
         levels: if is_large { OUTER_LEVELS } else { usize::MAX },
         depth: 0,
@@ -53,7 +53,7 @@ fn has_many_values(report: &Report) -> bool {
 }
 
 /// Indents the outer `levels` of arrays and objects, and no others.
-struct Layout {
+struct JsonLayout {
     indented: PrettyFormatter<'static>,
     levels: usize,
     depth: usize,
@@ -75,7 +75,7 @@ macro_rules! by_depth {
     )*};
 }
 
-impl Formatter for Layout {
+impl Formatter for JsonLayout {
     by_depth! {
         begin_array() 1 0,
         begin_array_value(first) 0 0,

@@ -24,7 +24,7 @@ mod weight;
 
 use std::io::{BufWriter, Write};
 
-pub use badge::{Badge, Snippets, Tone, embeddable_url};
+pub use badge::{Badge, BadgeColour, Snippets, embeddable_url};
 pub use ci::write_annotations;
 pub use format::Format;
 pub use html::{SHARED_WEB_FILES, case_view, write_html};

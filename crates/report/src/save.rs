@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::{panic, thread};
 
-use mcp_parity_files::{Access, Draft};
+use mcp_parity_files::{Draft, Visibility};
 use mcp_parity_model::Report;
 
 use crate::{Detail, Format};
@@ -38,7 +38,7 @@ pub fn save_as(report: &Report, dir: &Path, formats: &[Format]) -> Result<Vec<Pa
     let files = formats.iter().copied();
     let files = Vec::from_iter(files.filter_map(|one| Some((dir.join(one.file_name()?), one))));
     let write = |(path, format): &(PathBuf, Format)| {
-        Draft::new(path, Access::Usual, |out| {
+        Draft::new(path, Visibility::Usual, |out| {
             format.write(report, Detail::default(), out)
         })
     };

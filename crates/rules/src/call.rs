@@ -2,21 +2,21 @@
 
 use mcp_parity_model::{Exchange, Json};
 
-use crate::input::Input;
+use crate::input::SentInput;
 use crate::message::{Lenient, NULL};
 use crate::text::quote;
 
-pub(crate) struct Call<'a> {
+pub(crate) struct WatchedRequest<'a> {
     pub(crate) id: &'a Json,
     pub(crate) method: &'a str,
     pub(crate) params: &'a Json,
-    pub(crate) input: Input,
+    pub(crate) input: SentInput,
     pub(crate) result: Option<&'a Json>,
     pub(crate) error: Option<&'a Json>,
 }
 
-impl<'a> Call<'a> {
-    pub(crate) fn new(exchange: &'a Exchange, input: Input) -> Self {
+impl<'a> WatchedRequest<'a> {
+    pub(crate) fn new(exchange: &'a Exchange, input: SentInput) -> Self {
         Self {
             id: exchange.id().unwrap_or(&NULL),
             method: exchange.method().unwrap_or_default(),

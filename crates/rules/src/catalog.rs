@@ -9,7 +9,7 @@ use mcp_parity_schema::{Obstacle, SchemaValidator};
 use crate::recent::Recent;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum List {
+pub(crate) enum WatchedList {
     Tools,
     Prompts,
     Resources,
@@ -17,7 +17,7 @@ pub(crate) enum List {
     Tasks,
 }
 
-impl List {
+impl WatchedList {
     pub(crate) fn of(method: &str) -> Option<Self> {
         Some(match method {
             "tools/list" => Self::Tools,
@@ -55,13 +55,13 @@ impl List {
 }
 
 /// A listed item. A tool's schemas are compiled when a call first needs them.
-pub(crate) struct Entry {
+pub(crate) struct ListedItem {
     pub(crate) definition: Json,
     input: OnceCell<Result<SchemaValidator, Obstacle>>,
     output: OnceCell<Result<SchemaValidator, Obstacle>>,
 }
 
-impl Entry {
+impl ListedItem {
     fn new(definition: Json) -> Self {
         Self {
             definition,
@@ -86,17 +86,17 @@ impl Entry {
 }
 
 #[derive(Default)]
-pub(crate) struct Listing {
+pub(crate) struct ListState {
     /// Every cursor that the server gave out.
     pub(crate) cursors: Recent<()>,
-    entries: HashMap<String, Entry>,
+    entries: HashMap<String, ListedItem>,
     /// The entries of the walk before, kept so that unchanged schemas are not compiled again.
-    former: HashMap<String, Entry>,
+    former: HashMap<String, ListedItem>,
     bytes: usize,
     is_complete: bool,
 }
 
-impl Listing {
+impl ListState {
     pub(crate) fn restart(&mut self) {
         self.former = std::mem::take(&mut self.entries);
         self.bytes = 0;
@@ -106,7 +106,7 @@ impl Listing {
     /// Adds a page whose text was `bytes` long, and gives the names that an earlier page had too.
     pub(crate) fn add<'a>(
         &mut self,
-        list: List,
+        list: WatchedList,
         page: &'a Json,
         bytes: usize,
         limits: &Limits,
@@ -124,9 +124,9 @@ impl Listing {
             let unchanged = former.filter(|entry| entry.definition == *definition);
             let entry = if self.entries.contains_key(name) {
                 // Which of two definitions a call reaches is unknown, so neither counts.
-                Entry::new(Json::Null)
+                ListedItem::new(Json::Null)
             } else {
-                unchanged.unwrap_or_else(|| Entry::new(definition.clone()))
+                unchanged.unwrap_or_else(|| ListedItem::new(definition.clone()))
             };
             self.entries.insert(name.to_owned(), entry);
         }
@@ -137,7 +137,7 @@ impl Listing {
         self.is_complete = self.bytes <= limits.get(Limit::ListSize);
     }
 
-    pub(crate) fn get(&self, name: &str) -> Option<&Entry> {
+    pub(crate) fn get(&self, name: &str) -> Option<&ListedItem> {
         self.entries.get(name)
     }
 
@@ -152,14 +152,14 @@ impl Listing {
 }
 
 #[derive(Default)]
-pub(crate) struct Catalog([Listing; 5]);
+pub(crate) struct KnownLists([ListState; 5]);
 
-impl Catalog {
-    pub(crate) fn listing(&self, list: List) -> &Listing {
+impl KnownLists {
+    pub(crate) fn listing(&self, list: WatchedList) -> &ListState {
         &self.0[list as usize]
     }
 
-    pub(crate) fn listing_mut(&mut self, list: List) -> &mut Listing {
+    pub(crate) fn listing_mut(&mut self, list: WatchedList) -> &mut ListState {
         &mut self.0[list as usize]
     }
 }

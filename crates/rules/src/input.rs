@@ -5,16 +5,16 @@
 use mcp_parity_model::{Frame, Json, Revision};
 use mcp_parity_schema::Fit;
 
-use crate::catalog::List;
+use crate::catalog::WatchedList;
 use crate::formats::is_uri;
 use crate::message::{
     CLIENT_CAPABILITIES, LOG_LEVEL, LOG_LEVELS, Lenient, PROTOCOL_VERSION, TASKS_EXTENSION, is_id,
 };
 use crate::rule::{R1, R2, R4, R5};
-use crate::session::Session;
+use crate::session::ConversationState;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Input {
+pub(crate) enum SentInput {
     Valid,
     /// A notification, a reply, a blank line, or several messages in one write.
     NoReplyDue,
@@ -45,8 +45,8 @@ pub(crate) enum Input {
     MissingPromptArgument,
 }
 
-impl Input {
-    pub(crate) fn of(frame: &Frame, session: &Session) -> Self {
+impl SentInput {
+    pub(crate) fn of(frame: &Frame, session: &ConversationState) -> Self {
         let Some(message) = &frame.json else {
             let text = String::from_utf8_lossy(&frame.bytes);
             let mut lines = text.lines().filter(|line| !line.trim().is_empty());
@@ -85,7 +85,7 @@ impl Input {
 
     /// Whether the server may be unable to tell which request it is.
     pub(crate) fn is_unreadable(&self) -> bool {
-        use Input::{Batch, BrokenText, NoReplyDue, NotARequest, NotJson, NullId};
+        use SentInput::{Batch, BrokenText, NoReplyDue, NotARequest, NotJson, NullId};
         matches!(
             self,
             NoReplyDue | NotJson | NotARequest | NullId | Batch | BrokenText
@@ -93,19 +93,19 @@ impl Input {
     }
 }
 
-fn envelope(message: &Json) -> Option<Input> {
+fn envelope(message: &Json) -> Option<SentInput> {
     let is_versioned = message.str_at("jsonrpc") == Some("2.0");
     let is_reply = message.has("result") || message.has("error");
     let params_fit = matches!(message.get("params"), None | Some(Json::Object(_)));
     match (message.str_at("method"), message.get("id")) {
-        _ if message.as_array().is_some_and(|items| !items.is_empty()) => Some(Input::Batch),
-        (None, _) if is_versioned && is_reply => Some(Input::NoReplyDue),
-        (None, _) => Some(Input::NotARequest),
-        _ if !is_versioned => Some(Input::NotARequest),
-        (_, None) => Some(Input::NoReplyDue),
-        (_, Some(Json::Null)) => Some(Input::NullId),
-        (_, Some(id)) if !is_id(id) => Some(Input::NotARequest),
-        _ if !params_fit => Some(Input::BadParams),
+        _ if message.as_array().is_some_and(|items| !items.is_empty()) => Some(SentInput::Batch),
+        (None, _) if is_versioned && is_reply => Some(SentInput::NoReplyDue),
+        (None, _) => Some(SentInput::NotARequest),
+        _ if !is_versioned => Some(SentInput::NotARequest),
+        (_, None) => Some(SentInput::NoReplyDue),
+        (_, Some(Json::Null)) => Some(SentInput::NullId),
+        (_, Some(id)) if !is_id(id) => Some(SentInput::NotARequest),
+        _ if !params_fit => Some(SentInput::BadParams),
         _ => None,
     }
 }
@@ -119,29 +119,29 @@ fn has_broken_text(frame: &Frame) -> bool {
         && serde_json::from_str::<serde_json::Value>(text).is_err()
 }
 
-fn placement(method: &str, params: &Json, session: &Session) -> Option<Input> {
+fn placement(method: &str, params: &Json, session: &ConversationState) -> Option<SentInput> {
     let version = params.meta(PROTOCOL_VERSION);
     if method == "initialize" && version.is_null() {
-        return session.has_shaken_hands.then_some(Input::OutOfPlace);
+        return session.has_shaken_hands.then_some(SentInput::OutOfPlace);
     }
     match session.revision {
         Some(R5) if version.is_null() || !params.member("_meta").has(CLIENT_CAPABILITIES) => {
-            Some(Input::MissingMeta)
+            Some(SentInput::MissingMeta)
         }
         Some(R5) => match version.as_str().map(str::parse) {
             Some(Ok(R5)) => None,
             Some(Err(_)) if !session.advertised_versions.contains(version) => {
-                Some(Input::UnsupportedVersion)
+                Some(SentInput::UnsupportedVersion)
             }
-            _ => Some(Input::OutOfPlace),
+            _ => Some(SentInput::OutOfPlace),
         },
         _ if method == "server/discover" => None,
-        Some(_) => (!version.is_null()).then_some(Input::OutOfPlace),
-        None => (method != "ping").then_some(Input::OutOfPlace),
+        Some(_) => (!version.is_null()).then_some(SentInput::OutOfPlace),
+        None => (method != "ping").then_some(SentInput::OutOfPlace),
     }
 }
 
-fn availability(method: &str, params: &Json, session: &Session) -> Option<Input> {
+fn availability(method: &str, params: &Json, session: &ConversationState) -> Option<SentInput> {
     let revision = session.revision?;
     let (revisions, capability) = match method {
         // In its own form, it is how an older client finds out that it has come too late.
@@ -160,35 +160,35 @@ fn availability(method: &str, params: &Json, session: &Session) -> Option<Input>
             (R5..=R5, Some(TASKS_EXTENSION))
         }
         "tasks/get" | "tasks/cancel" | "tasks/result" | "tasks/list" => (R4..=R4, Some("tasks")),
-        _ => return Some(Input::UnknownMethod),
+        _ => return Some(SentInput::UnknownMethod),
     };
     if revisions.contains(&revision) {
         capability
             .filter(|name| session.lacks(name))
-            .map(Input::Undeclared)
+            .map(SentInput::Undeclared)
     } else if revision == R5 && !method.starts_with("tasks/") {
-        Some(Input::RemovedMethod)
+        Some(SentInput::RemovedMethod)
     } else {
-        Some(Input::UnknownMethod)
+        Some(SentInput::UnknownMethod)
     }
 }
 
-fn parameters(method: &str, params: &Json, session: &Session) -> Option<Input> {
+fn parameters(method: &str, params: &Json, session: &ConversationState) -> Option<SentInput> {
     let is_level = |level: &Json| level.as_str().is_some_and(|l| LOG_LEVELS.contains(&l));
     let level = params.meta(LOG_LEVEL);
     if session.revision == Some(R5) && !level.is_null() && !is_level(level) {
-        return Some(Input::BadLogLevel);
+        return Some(SentInput::BadLogLevel);
     }
-    if let Some(list) = List::of(method) {
+    if let Some(list) = WatchedList::of(method) {
         return match params.get("cursor")? {
             cursor @ Json::String(_) => {
                 let is_new = session.catalog.listing(list).cursors.never_had(cursor);
-                is_new.then_some(Input::MadeUpCursor)
+                is_new.then_some(SentInput::MadeUpCursor)
             }
-            _ => Some(Input::BadParams),
+            _ => Some(SentInput::BadParams),
         };
     }
-    let unless = |is_fine: bool| (!is_fine).then_some(Input::BadParams);
+    let unless = |is_fine: bool| (!is_fine).then_some(SentInput::BadParams);
     match method {
         "initialize" => unless(
             params.str_at("protocolVersion").is_some()
@@ -199,17 +199,17 @@ fn parameters(method: &str, params: &Json, session: &Session) -> Option<Input> {
         "prompts/get" => prompt(params, session),
         "resources/read" | "resources/subscribe" | "resources/unsubscribe" => {
             match params.str_at("uri") {
-                Some(uri) => (!is_uri(uri)).then_some(Input::BadUri),
-                None => Some(Input::BadParams),
+                Some(uri) => (!is_uri(uri)).then_some(SentInput::BadUri),
+                None => Some(SentInput::BadParams),
             }
         }
-        "logging/setLevel" => (!is_level(params.member("level"))).then_some(Input::BadLogLevel),
+        "logging/setLevel" => (!is_level(params.member("level"))).then_some(SentInput::BadLogLevel),
         "completion/complete" => {
             let (target, argument) = (params.member("ref"), params.member("argument"));
-            let is_unlisted = |name| session.catalog.listing(List::Prompts).lacks(name);
+            let is_unlisted = |name| session.catalog.listing(WatchedList::Prompts).lacks(name);
             let is_unlisted = target.str_at("name").is_some_and(is_unlisted);
             unless(target.has("type") && argument.has("name") && argument.has("value"))
-                .or(is_unlisted.then_some(Input::UnlistedPrompt))
+                .or(is_unlisted.then_some(SentInput::UnlistedPrompt))
         }
         "subscriptions/listen" => unless(params.has("notifications")),
         "tasks/get" | "tasks/cancel" | "tasks/result" | "tasks/update" => {
@@ -225,13 +225,13 @@ fn name_and_arguments(params: &Json) -> Option<(&str, Option<&Json>)> {
     Some((params.str_at("name").filter(|_| fit)?, arguments))
 }
 
-fn tool_call(params: &Json, session: &Session) -> Option<Input> {
+fn tool_call(params: &Json, session: &ConversationState) -> Option<SentInput> {
     let Some((name, arguments)) = name_and_arguments(params) else {
-        return Some(Input::BadParams);
+        return Some(SentInput::BadParams);
     };
-    let tools = session.catalog.listing(List::Tools);
+    let tools = session.catalog.listing(WatchedList::Tools);
     if tools.lacks(name) {
-        return Some(Input::UnlistedTool);
+        return Some(SentInput::UnlistedTool);
     }
     let none = Json::Object(Default::default());
     let schema = tools
@@ -241,21 +241,21 @@ fn tool_call(params: &Json, session: &Session) -> Option<Input> {
         .ok()?;
     match schema.fit(arguments.unwrap_or(&none))? {
         Fit::Fits => None,
-        Fit::HasExtras(_) | Fit::Unexplained => Some(Input::ExtraArguments),
-        Fit::Breaks(how) => Some(Input::BadArguments(how)),
+        Fit::HasExtras(_) | Fit::Unexplained => Some(SentInput::ExtraArguments),
+        Fit::Breaks(how) => Some(SentInput::BadArguments(how)),
     }
 }
 
-fn prompt(params: &Json, session: &Session) -> Option<Input> {
+fn prompt(params: &Json, session: &ConversationState) -> Option<SentInput> {
     let all_text = params
         .entries("arguments")
         .all(|(_, v)| v.as_str().is_some());
     let Some((name, _)) = name_and_arguments(params).filter(|_| all_text) else {
-        return Some(Input::BadParams);
+        return Some(SentInput::BadParams);
     };
-    let prompts = session.catalog.listing(List::Prompts);
+    let prompts = session.catalog.listing(WatchedList::Prompts);
     if prompts.lacks(name) {
-        return Some(Input::UnlistedPrompt);
+        return Some(SentInput::UnlistedPrompt);
     }
     let declared = prompts.get(name)?.definition.items_at("arguments").iter();
     let mut required = declared
@@ -263,5 +263,5 @@ fn prompt(params: &Json, session: &Session) -> Option<Input> {
         .filter_map(|a| a.str_at("name"));
     required
         .any(|name| !params.member("arguments").has(name))
-        .then_some(Input::MissingPromptArgument)
+        .then_some(SentInput::MissingPromptArgument)
 }

@@ -5,13 +5,13 @@ use mcp_parity_model::{
 };
 
 use crate::Rule;
-use crate::call::Call;
-use crate::ledger::Ledger;
+use crate::call::WatchedRequest;
+use crate::ledger::FindingList;
 use crate::rule::R4;
 use crate::text::plain;
 
-pub(crate) struct Judge<'a> {
-    ledger: &'a mut Ledger,
+pub(crate) struct RuleContext<'a> {
+    ledger: &'a mut FindingList,
     /// `None` while no revision is settled.
     pub(crate) settled: Option<Revision>,
     pub(crate) tool: Option<String>,
@@ -22,8 +22,8 @@ pub(crate) struct Judge<'a> {
     pub(crate) found: usize,
 }
 
-impl<'a> Judge<'a> {
-    pub(crate) fn new(ledger: &'a mut Ledger, settled: Option<Revision>) -> Self {
+impl<'a> RuleContext<'a> {
+    pub(crate) fn new(ledger: &'a mut FindingList, settled: Option<Revision>) -> Self {
         Self {
             ledger,
             settled,
@@ -46,8 +46,8 @@ impl<'a> Judge<'a> {
     }
 
     /// A judge of the same case, for evidence that does not live as long as this one.
-    pub(crate) fn aside(&mut self) -> Judge<'_> {
-        let mut judge = Judge::new(self.ledger, self.settled);
+    pub(crate) fn aside(&mut self) -> RuleContext<'_> {
+        let mut judge = RuleContext::new(self.ledger, self.settled);
         judge.case = self.case;
         judge
     }
@@ -121,7 +121,13 @@ impl<'a> Judge<'a> {
 
     /// For a request, described by `what`, that must be refused with `code`. Its success is never
     /// less than a warning.
-    pub(crate) fn expect_code(&mut self, rule: &Rule, call: &Call, code: i64, what: &str) {
+    pub(crate) fn expect_code(
+        &mut self,
+        rule: &Rule,
+        call: &WatchedRequest,
+        code: i64,
+        what: &str,
+    ) {
         if call.code() == Some(code) {
             return self.pass(rule);
         }
@@ -135,7 +141,7 @@ impl<'a> Judge<'a> {
     }
 
     /// For a request, described by `what`, that must not be refused.
-    pub(crate) fn expect_result(&mut self, rule: &Rule, call: &Call, what: &str) {
+    pub(crate) fn expect_result(&mut self, rule: &Rule, call: &WatchedRequest, what: &str) {
         self.require(rule, call.error.is_none(), || {
             format!("{what} {}", call.outcome())
         });

@@ -22,17 +22,17 @@ pub struct Watched {
 }
 
 /// A tool, and what is wrong apart from details that vary.
-type Fault = (Option<String>, String);
+type FindingKey = (Option<String>, String);
 
 #[derive(Default)]
 struct Account {
     /// The message with which each fault was first told.
-    messages: HashMap<Fault, String>,
-    /// By fault and case, the place in `Ledger::findings`.
-    places: HashMap<(Fault, Option<String>), usize>,
+    messages: HashMap<FindingKey, String>,
+    /// By fault and case, the place in `FindingList::findings`.
+    places: HashMap<(FindingKey, Option<String>), usize>,
 }
 
-pub(crate) struct Ledger {
+pub(crate) struct FindingList {
     pub(crate) implementation: String,
     pub(crate) transport: Transport,
     findings: Vec<Finding>,
@@ -40,7 +40,7 @@ pub(crate) struct Ledger {
     coverage: HashMap<&'static str, Coverage>,
 }
 
-impl Ledger {
+impl FindingList {
     pub(crate) fn new(implementation: &str) -> Self {
         Self {
             implementation: implementation.to_owned(),

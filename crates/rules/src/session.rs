@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Exchange, Frame, Json, Limits, Revision};
 
-use crate::catalog::Catalog;
+use crate::catalog::KnownLists;
 use crate::message::{Lenient, NULL, is_id};
 
 const MAX_PENDING: usize = 4096;
@@ -13,12 +13,12 @@ const MAX_OTHERS: usize = 16;
 
 /// A frame that the client sent, and its number among them, from 1.
 #[derive(Clone)]
-pub(crate) struct Outgoing {
+pub(crate) struct SentFrame {
     pub(crate) number: u64,
     pub(crate) frame: Arc<Frame>,
 }
 
-impl Outgoing {
+impl SentFrame {
     pub(crate) fn json(&self) -> &Json {
         self.frame.json.as_ref().unwrap_or(&NULL)
     }
@@ -29,7 +29,7 @@ impl Outgoing {
 }
 
 #[derive(Default)]
-pub(crate) struct Session {
+pub(crate) struct ConversationState {
     pub(crate) limits: Limits,
     pub(crate) revision: Option<Revision>,
     /// The server's, once it has told them.
@@ -42,12 +42,12 @@ pub(crate) struct Session {
     pub(crate) has_shaken_hands: bool,
     /// The client has sent `notifications/initialized`.
     pub(crate) is_initialized: bool,
-    pub(crate) catalog: Catalog,
+    pub(crate) catalog: KnownLists,
     /// Requests that await their reply.
-    pub(crate) pending: VecDeque<Outgoing>,
+    pub(crate) pending: VecDeque<SentFrame>,
     /// The latest frames that were not requests: notifications, replies and broken text.
-    pub(crate) others: VecDeque<Outgoing>,
-    pub(crate) last_sent: Option<Outgoing>,
+    pub(crate) others: VecDeque<SentFrame>,
+    pub(crate) last_sent: Option<SentFrame>,
     /// The request that was answered last.
     pub(crate) last_answered: Option<Arc<Frame>>,
     /// Its number among the frames sent.
@@ -56,14 +56,14 @@ pub(crate) struct Session {
     pub(crate) survived: u64,
 }
 
-impl Session {
+impl ConversationState {
     /// How many frames the client has sent.
     pub(crate) fn sent_count(&self) -> u64 {
         self.last_sent.as_ref().map_or(0, |last| last.number)
     }
 
     pub(crate) fn send(&mut self, frame: &Arc<Frame>) {
-        let outgoing = Outgoing {
+        let outgoing = SentFrame {
             number: self.sent_count() + 1,
             frame: Arc::clone(frame),
         };
@@ -90,7 +90,7 @@ impl Session {
     }
 
     pub(crate) fn end(&mut self, exchange: &Exchange) {
-        let is_it = |sent: &Outgoing| sent.is(&exchange.request);
+        let is_it = |sent: &SentFrame| sent.is(&exchange.request);
         let place = self.pending.iter().position(is_it);
         let sent = place.and_then(|place| self.pending.remove(place));
         if exchange.reply().is_some() {
@@ -126,6 +126,6 @@ impl Session {
     }
 
     pub(crate) fn pending_requests(&self) -> impl Iterator<Item = &Json> {
-        self.pending.iter().map(Outgoing::json)
+        self.pending.iter().map(SentFrame::json)
     }
 }

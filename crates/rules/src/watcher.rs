@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use mcp_parity_model::{
-    Circumstance, Direction, Ending, Exchange, Frame, Json, Limits, ProcessEnd, Refusal, Stray,
+    Circumstance, Direction, Ending, Exchange, Frame, HttpRefusal, Json, Limits, ProcessEnd, Stray,
     Traffic, Transport,
 };
 
@@ -12,21 +12,21 @@ use crate::areas::{
     jsonrpc, lifecycle, logging, malformed, meta, mrtr, pagination, process, progress, prompts,
     resources, result, sampling, stdio, subscriptions, tasks, tasks_ext, tool_calls, tools,
 };
-use crate::call::{Call, Notice, tool_of};
-use crate::input::Input;
-use crate::judge::Judge;
-use crate::ledger::Ledger;
+use crate::call::{Notice, WatchedRequest, tool_of};
+use crate::input::SentInput;
+use crate::judge::RuleContext;
+use crate::ledger::FindingList;
 use crate::message::{Lenient, NULL};
 use crate::rule::{R4, R5};
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::shapes::{requests, results};
 use crate::text::quote;
 use crate::{Rule, Watched};
 
 /// Judges the transcript of one server process as it happens, in bounded memory.
 pub struct Watcher {
-    ledger: Ledger,
-    session: Session,
+    ledger: FindingList,
+    session: ConversationState,
     areas: Areas,
 }
 
@@ -35,29 +35,29 @@ pub struct Watcher {
 struct Areas {
     cancellations: cancel::Cancellations,
     framing: stdio::Framing,
-    http: http::Http,
+    http: http::HttpWatch,
     is_dead: bool,
     /// A request ran out of time, and may be what keeps the server from leaving.
     has_hung: bool,
     log_floor: logging::Floor,
     malformed: malformed::Malformed,
-    opening: discover::Opening,
-    pages: pagination::Pages,
-    progress: progress::Tokens,
+    opening: discover::FirstDiscover,
+    pages: pagination::PagingWatch,
+    progress: progress::ProgressTokens,
     rounds: mrtr::Rounds,
     server_requests: jsonrpc::ServerRequests,
-    streams: subscriptions::Streams,
+    streams: subscriptions::SubscriptionWatch,
     subscribed: resources::Subscribed,
     tasks: tasks::Tasks,
-    extension_tasks: tasks_ext::Tasks,
+    extension_tasks: tasks_ext::ExtensionTasks,
     url_elicitations: elicitation::UrlElicitations,
 }
 
 impl Watcher {
     pub fn new(implementation: &str) -> Self {
         Self {
-            ledger: Ledger::new(implementation),
-            session: Session::default(),
+            ledger: FindingList::new(implementation),
+            session: ConversationState::default(),
             areas: Areas::default(),
         }
     }
@@ -73,7 +73,7 @@ impl Watcher {
             self.ledger.transport = *transport;
         }
         let (session, areas) = (&mut self.session, &mut self.areas);
-        let mut judge = Judge::new(&mut self.ledger, session.revision);
+        let mut judge = RuleContext::new(&mut self.ledger, session.revision);
         match traffic {
             Traffic::Sent(frame) => {
                 session.send(frame);
@@ -118,7 +118,7 @@ impl Watcher {
             session,
             mut areas,
         } = self;
-        let mut judge = Judge::new(&mut ledger, session.revision);
+        let mut judge = RuleContext::new(&mut ledger, session.revision);
         areas.malformed.settle_batch(&session, &mut judge);
         areas.opening.finish(&session, &mut judge);
         let transport = judge.transport();
@@ -141,7 +141,7 @@ impl Watcher {
 }
 
 impl Areas {
-    fn sent(&mut self, frame: &Arc<Frame>, session: &Session, judge: &mut Judge) {
+    fn sent(&mut self, frame: &Arc<Frame>, session: &ConversationState, judge: &mut RuleContext) {
         self.malformed.sent(frame, session, judge);
         let message = frame.json.as_ref().unwrap_or(&NULL);
         self.http.sent(frame);
@@ -152,7 +152,12 @@ impl Areas {
         self.subscribed.sent(message);
     }
 
-    fn received(&mut self, frame: &Frame, session: &mut Session, judge: &mut Judge) {
+    fn received(
+        &mut self,
+        frame: &Frame,
+        session: &mut ConversationState,
+        judge: &mut RuleContext,
+    ) {
         for message in stdio::messages_in(frame, judge) {
             match message.get("method") {
                 Some(_) if jsonrpc::check_notice(message, frame, judge) => {
@@ -172,7 +177,7 @@ impl Areas {
         }
     }
 
-    fn heard(&mut self, notice: &Notice, session: &mut Session, judge: &mut Judge) {
+    fn heard(&mut self, notice: &Notice, session: &mut ConversationState, judge: &mut RuleContext) {
         if notice.id.is_some() && !self.server_requests.check(notice, judge) {
             return;
         }
@@ -214,10 +219,10 @@ impl Areas {
     fn exchanged<'a>(
         &mut self,
         exchange: &'a Exchange,
-        session: &mut Session,
-        judge: &mut Judge<'a>,
+        session: &mut ConversationState,
+        judge: &mut RuleContext<'a>,
     ) {
-        let input = Input::of(&exchange.request, session);
+        let input = SentInput::of(&exchange.request, session);
         if let Ending::Closed(end) = &exchange.ending {
             return self.died(end, Some(exchange), session, judge);
         }
@@ -249,7 +254,7 @@ impl Areas {
         process::answered(&input, judge);
         http::replies::answered(!session.pending.is_empty(), judge);
         if is_sound && !input.is_unreadable() {
-            let call = Call::new(exchange, input);
+            let call = WatchedRequest::new(exchange, input);
             self.answered(&call, exchange, is_opening, session, judge);
         }
     }
@@ -257,10 +262,10 @@ impl Areas {
     fn refused(
         &mut self,
         exchange: &Exchange,
-        refusal: &Refusal,
-        input: &Input,
-        session: &Session,
-        judge: &mut Judge,
+        refusal: &HttpRefusal,
+        input: &SentInput,
+        session: &ConversationState,
+        judge: &mut RuleContext,
     ) {
         let was_too_long = judge.transport() == Transport::Http
             && std::mem::take(&mut self.framing.stopped_reading);
@@ -274,27 +279,27 @@ impl Areas {
 
     fn answered(
         &mut self,
-        call: &Call,
+        call: &WatchedRequest,
         exchange: &Exchange,
         is_opening: bool,
-        session: &mut Session,
-        judge: &mut Judge,
+        session: &mut ConversationState,
+        judge: &mut RuleContext,
     ) {
         let found_before = judge.found;
         if is_opening && session.revision != Some(R5) {
             return discover::not_settled(call, session, judge);
         }
         match call.input {
-            Input::OutOfPlace => return,
-            Input::MissingMeta => meta::missing(call, judge),
-            Input::UnsupportedVersion | Input::RemovedMethod => {
+            SentInput::OutOfPlace => return,
+            SentInput::MissingMeta => meta::missing(call, judge),
+            SentInput::UnsupportedVersion | SentInput::RemovedMethod => {
                 discover::refused(call, session, judge)
             }
-            Input::UnknownMethod => {
+            SentInput::UnknownMethod => {
                 jsonrpc::unknown_method(call, judge);
                 tasks_ext::removed_method(call, session, judge);
             }
-            Input::BadLogLevel => logging::bad_level(call, session, judge),
+            SentInput::BadLogLevel => logging::bad_level(call, session, judge),
             _ if call.method == "initialize" => {
                 lifecycle::handshake(call, session, &self.opening, judge)
             }
@@ -310,10 +315,10 @@ impl Areas {
     /// A request that the server could read, for a method of its revision.
     fn served(
         &mut self,
-        call: &Call,
+        call: &WatchedRequest,
         exchange: &Exchange,
-        session: &mut Session,
-        judge: &mut Judge,
+        session: &mut ConversationState,
+        judge: &mut RuleContext,
     ) {
         let subject = format!("the `{}` result", call.method);
         if let Some(any) = call.result {
@@ -329,7 +334,7 @@ impl Areas {
         let found_before = judge.found;
         let fits = match (call.complete(), results::of(call.method)) {
             // What is wrong with such a result is that it is one, which is told below.
-            _ if call.input == Input::UnlistedTool && call.succeeded() => false,
+            _ if call.input == SentInput::UnlistedTool && call.succeeded() => false,
             (Some(result), Some(shape)) => shape.check(result, &subject, judge),
             _ => true,
         };
@@ -355,7 +360,13 @@ impl Areas {
         }
     }
 
-    fn stray(&mut self, reply: &Json, stray: &Stray, session: &Session, judge: &mut Judge) {
+    fn stray(
+        &mut self,
+        reply: &Json,
+        stray: &Stray,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         if *stray == Stray::Late {
             self.opening.answered_late(reply);
             self.cancellations.answered_late(reply, session, judge);
@@ -368,8 +379,8 @@ impl Areas {
         &mut self,
         end: &ProcessEnd,
         exchange: Option<&Exchange>,
-        session: &Session,
-        judge: &mut Judge,
+        session: &ConversationState,
+        judge: &mut RuleContext,
     ) {
         if self.http.sessions.has_ended && exchange.is_some() {
             return;

@@ -9,7 +9,7 @@ use url::Url;
 
 use crate::secrets::is_secret_name;
 use crate::session::Context;
-use crate::{place, remote};
+use crate::{environment, remote};
 
 /// The source of a server's tokens, each of which becomes a secret of the run.
 pub(crate) fn authorizer(
@@ -36,7 +36,7 @@ pub async fn begin_login(
     store: Store,
 ) -> Result<PendingLogin, Error> {
     let remote = fixed_remote(implementation)?;
-    let scope = place::unplaced_scope(implementation);
+    let scope = environment::preview_scope(implementation);
     let (_, headers) = remote::address(remote, &scope).map_err(Error::Settings)?;
     let options = Options::new(&remote.oauth)?;
     PendingLogin::begin(&endpoints(implementation)?, &headers, &options, store).await
@@ -45,7 +45,7 @@ pub async fn begin_login(
 /// The URLs at which a run would look for the server, in order.
 pub fn endpoints(implementation: &Implementation) -> Result<Vec<Url>, Error> {
     let remote = fixed_remote(implementation)?;
-    let scope = place::unplaced_scope(implementation);
+    let scope = environment::preview_scope(implementation);
     let (url, _) = remote::address(remote, &scope).map_err(Error::Settings)?;
     let routes = remote::routes(&url, remote.transport);
     let mut urls: Vec<_> = routes.iter().map(|route| route.under(&url)).collect();
@@ -60,9 +60,11 @@ fn fixed_remote(implementation: &Implementation) -> Result<&Remote, Error> {
             "`{id}` has no URL; a stdio server takes its credentials from `env`"
         ))
     })?;
-    let url = remote.url.render(&place::unplaced_scope(implementation));
+    let url = remote
+        .url
+        .render(&environment::preview_scope(implementation));
     let url = url.ok().and_then(|url| Url::parse(&url).ok());
-    if url.is_some_and(|url| url.port() == Some(place::UNPLACED_PORT)) {
+    if url.is_some_and(|url| url.port() == Some(environment::PREVIEW_PORT)) {
         return Err(Error::Settings(format!(
             "`{id}` gets another port in each run, and a login is for one address; use client \
              credentials, or a fixed port"

@@ -1,7 +1,7 @@
-//! Judges each case as soon as all its lanes are through with it.
+//! Judges each case as soon as all its workers are through with it.
 
 mod recheck;
-mod shelf;
+mod snapshot_files;
 mod snapshots;
 mod waiting;
 
@@ -11,12 +11,12 @@ use mcp_parity_model::{Event, Revision};
 use mcp_parity_spec::{Case, Spec};
 use tokio_util::sync::CancellationToken;
 
-use crate::cases::{Batch, Finished};
-use crate::exercise::{Exercise, outline_case};
+use crate::cases::{Finished, SelectedSpec};
+use crate::coverage::{RoundCoverage, outline_case};
 use crate::{JudgedCase, Protocol, Session};
 pub(crate) use recheck::may_be_volatile;
 use recheck::{Open, Passes};
-use shelf::Shelf;
+use snapshot_files::SnapshotFiles;
 pub use snapshots::SnapshotSettings;
 use waiting::Waiting;
 
@@ -28,8 +28,8 @@ pub(crate) struct Collector<'a> {
     first_position: usize,
     waiting: Waiting,
     passes: Passes,
-    shelf: Shelf,
-    exercise: Exercise,
+    snapshot_files: SnapshotFiles,
+    coverage: RoundCoverage,
 }
 
 impl<'a> Collector<'a> {
@@ -38,21 +38,21 @@ impl<'a> Collector<'a> {
         revision: Option<Revision>,
         halt: &'a CancellationToken,
     ) -> Self {
-        let lanes = session.servers.len();
+        let workers = session.servers.len();
         Self {
             first_position: session.cases.len(),
             session,
             revision,
             halt,
-            waiting: Waiting::new(lanes),
+            waiting: Waiting::new(workers),
             passes: Passes::default(),
-            shelf: Shelf::default(),
-            exercise: Exercise::new(revision),
+            snapshot_files: SnapshotFiles::default(),
+            coverage: RoundCoverage::new(revision),
         }
     }
 
     /// Takes in a new spec, and leaves in it only the selected cases.
-    pub(crate) fn plan(&mut self, mut spec: Spec, previous: Option<&Batch>) -> Batch {
+    pub(crate) fn plan(&mut self, mut spec: Spec, previous: Option<&SelectedSpec>) -> SelectedSpec {
         let context = Arc::clone(&self.session.context);
         let selection = &context.settings.selection;
         let ids = spec.cases.iter().map(|case| &case.id);
@@ -67,18 +67,18 @@ impl<'a> Collector<'a> {
             if let (Some(position), false) = (position, is_selected) {
                 let mut outline = outline_case(&spec, case);
                 outline.filtered = !selection.passes_filters(&spec, case);
-                let covering = self.exercise.covering(&self.session.judge(), &outline);
-                self.session.doubts.unexercised.extend(covering);
+                let covering = self.coverage.covering(&self.session.judge(), &outline);
+                self.session.accept_usage.unexercised.extend(covering);
                 left_out.push((position, outline));
             }
             is_selected
         });
         if let Some(path) = &spec.path {
             // Even if no case has a snapshot now, there may be unused ones to report.
-            self.shelf.open(path);
+            self.snapshot_files.open(path);
         }
         spec.cases = cases;
-        Batch {
+        SelectedSpec {
             spec,
             left_out,
             first: previous.map_or(0, |batch| batch.first + batch.spec.cases.len()),
@@ -90,27 +90,30 @@ impl<'a> Collector<'a> {
         Finished {
             batch,
             index,
-            lane,
+            worker,
             run,
         }: Finished,
     ) {
         let context = Arc::clone(&self.session.context);
-        let implementation = self.session.servers[lane].id();
+        let implementation = self.session.servers[worker].id();
         context.emit(Event::CaseFinished {
             implementation,
             failed: run.status.fails(),
         });
         self.session.report.complete &= !run.cut_short;
         let number = batch.first + index;
-        let Some(runs) = self.waiting.add(number, lane, run, &mut self.session.spool) else {
+        let Some(runs) = self
+            .waiting
+            .add(number, worker, run, &mut self.session.spool)
+        else {
             return;
         };
         let cut_short = runs.iter().any(|(_, run)| run.cut_short);
         let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
         let mut judged = JudgedCase::new(spec, case, self.revision);
         judged.position = Some(self.first_position + number);
-        for (lane, run) in runs {
-            (self.session).add_result(&mut judged, &self.session.servers[lane], run);
+        for (worker, run) in runs {
+            (self.session).add_result(&mut judged, &self.session.servers[worker], run);
         }
         self.compare(&mut judged);
         judged.wants_pass |= self.may_take_snapshot(spec, case, &judged.results);
@@ -141,10 +144,20 @@ impl<'a> Collector<'a> {
     ) {
         let (spec, case) = (&batch.spec, &batch.spec.cases[index]);
         self.check_snapshots(spec, case, &mut judged);
-        let Session { judge, doubts, .. } = &mut *self.session;
+        let Session {
+            judge,
+            accept_usage,
+            ..
+        } = &mut *self.session;
         let judge = judge.get_mut().unwrap_or_else(PoisonError::into_inner);
         let outline = outline_case(spec, case);
-        (self.exercise).note(judge, doubts, &outline, &judged.comparison, &judged.results);
+        (self.coverage).note(
+            judge,
+            accept_usage,
+            &outline,
+            &judged.comparison,
+            &judged.results,
+        );
         if judged.fails() {
             judged.comparison.rerun = self.rerun(spec, case);
             if self.session.settings().fail_fast {
@@ -171,8 +184,12 @@ impl<'a> Collector<'a> {
     }
 
     fn cannot_judge(&mut self, what: &str, cause: &dyn std::error::Error) {
-        let Session { doubts, report, .. } = &mut *self.session;
-        doubts.cannot_judge(report, what, cause);
+        let Session {
+            accept_usage,
+            report,
+            ..
+        } = &mut *self.session;
+        accept_usage.cannot_judge(report, what, cause);
     }
 
     /// Saves the snapshots, and compares the definitions of the tools that the round called.
@@ -181,14 +198,14 @@ impl<'a> Collector<'a> {
         let Session {
             servers,
             judge,
-            doubts,
+            accept_usage,
             report,
             ..
         } = self.session;
         let judge = judge.get_mut().unwrap_or_else(PoisonError::into_inner);
         let records = servers
             .iter()
-            .filter_map(|server| server.ledger().records.last().cloned());
-        (self.exercise).compare_tools(judge, doubts, &Vec::from_iter(records), report);
+            .filter_map(|server| server.log().records.last().cloned());
+        (self.coverage).compare_tools(judge, accept_usage, &Vec::from_iter(records), report);
     }
 }

@@ -3,14 +3,14 @@ use std::time::Duration;
 
 use mcp_parity_model::{Ending, Json, Revision, ServerStatus, Transport};
 use mcp_parity_protocol::{
-    Answer, Client, Greeting, List, Listing, Request, has_valid_header_annotations,
+    Client, Completed, Greeting, List, Listing, Request, has_valid_header_annotations,
 };
 
-use crate::{Link, StartError, rename};
+use crate::{StartError, WatchedClient, rename};
 
 /// An open conversation with one process of a server.
 pub struct Connection {
-    link: Link,
+    link: WatchedClient,
     greeting: Greeting,
     pub(crate) startup: Duration,
     tools: Mutex<Tools>,
@@ -27,7 +27,7 @@ struct Tools {
 }
 
 impl Connection {
-    pub(crate) fn new(link: Link, greeting: Greeting, startup: Duration) -> Self {
+    pub(crate) fn new(link: WatchedClient, greeting: Greeting, startup: Duration) -> Self {
         Self {
             link,
             greeting,
@@ -36,11 +36,11 @@ impl Connection {
         }
     }
 
-    pub fn link(&self) -> &Link {
+    pub fn link(&self) -> &WatchedClient {
         &self.link
     }
 
-    pub(crate) fn link_mut(&mut self) -> &mut Link {
+    pub(crate) fn link_mut(&mut self) -> &mut WatchedClient {
         &mut self.link
     }
 
@@ -69,7 +69,7 @@ impl Connection {
     }
 
     /// Sends a request in the specs' names, and waits for its end.
-    pub async fn send(&self, request: &Request) -> Answer {
+    pub async fn send(&self, request: &Request) -> Completed {
         self.send_until(request, std::future::pending()).await
     }
 
@@ -78,7 +78,7 @@ impl Connection {
         &self,
         request: &Request,
         stop: impl Future<Output = ()>,
-    ) -> Answer {
+    ) -> Completed {
         let renames = &self.link.server.implementation().rename;
         let tool = request
             .params

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mcp_parity_process::{Launch, is_installed, run_task};
 use mcp_parity_spec::{Container, Scope};
 
-use crate::{Place, StartError};
+use crate::{Environment, StartError};
 
 /// The engine's own client reads these, so a server's value must stay out of its environment.
 const ENGINE_VARIABLES: &str = "HOME PATH TMPDIR SSH_AUTH_SOCK DBUS_SESSION_BUS_ADDRESS \
@@ -55,13 +55,13 @@ pub(crate) async fn pull(
 pub(crate) fn enclose(
     container: &Container,
     inner: Launch,
-    place: &Place,
+    environment: &Environment,
     scope: &Scope,
 ) -> Result<Launch, StartError> {
     static STARTED: AtomicUsize = AtomicUsize::new(0);
     let name = format!(
         "{}-{}",
-        place.name(),
+        environment.name(),
         STARTED.fetch_add(1, Ordering::Relaxed)
     );
     let engine = engine(container, &inner.cwd);
@@ -71,8 +71,11 @@ pub(crate) fn enclose(
     let argv = &mut outer.argv;
     argv.extend([format!("--name={name}"), "--label=parity".to_owned()]);
     argv.push(format!("--network={}", container.network));
-    argv.extend(user(container, engine, place));
-    for own in [&*place.workspace().to_string_lossy(), place.state()] {
+    argv.extend(user(container, engine, environment));
+    for own in [
+        &*environment.workspace().to_string_lossy(),
+        environment.state(),
+    ] {
         argv.push(bind(own, own, true));
     }
     for mount in &container.mounts {
@@ -88,7 +91,7 @@ pub(crate) fn enclose(
     argv.extend(by_name.iter().map(|(name, _)| format!("--env={name}")));
     outer.env = by_name;
     if !for_file.is_empty() {
-        let file = write_env_file(&for_file, place).map_err(|cause| {
+        let file = write_env_file(&for_file, environment).map_err(|cause| {
             StartError::unavailable(format!("its `env` cannot be given to {engine}: {cause}"))
         })?;
         argv.push(format!("--env-file={}", file.display()));
@@ -102,15 +105,18 @@ pub(crate) fn enclose(
 }
 
 /// The file has mode 600. It lies beside the mounted folders, and is removed with them.
-fn write_env_file(variables: &[(String, String)], place: &Place) -> io::Result<PathBuf> {
-    let mut file = tempfile::NamedTempFile::new_in(place.workspace().join(".."))?;
+fn write_env_file(
+    variables: &[(String, String)],
+    environment: &Environment,
+) -> io::Result<PathBuf> {
+    let mut file = tempfile::NamedTempFile::new_in(environment.workspace().join(".."))?;
     for (name, value) in variables {
         if value.contains(['\n', '\r']) {
             return Err(io::Error::other(format!("{name} holds a line break")));
         }
         writeln!(file, "{name}={value}")?;
     }
-    let path = place.workspace().with_file_name("container.env");
+    let path = environment.workspace().with_file_name("container.env");
     file.persist(&path)?;
     Ok(path)
 }
@@ -127,11 +133,11 @@ fn bind(source: &str, target: &str, writable: bool) -> String {
 }
 
 /// What the server writes must belong to the user, or it could be neither read nor removed.
-fn user(container: &Container, engine: &str, place: &Place) -> Vec<String> {
+fn user(container: &Container, engine: &str, environment: &Environment) -> Vec<String> {
     if let Some(user) = &container.user {
         return vec![format!("--user={user}")];
     }
-    let Some((user, group)) = owner(place.workspace()) else {
+    let Some((user, group)) = owner(environment.workspace()) else {
         return Vec::new();
     };
     let mut flags = vec![format!("--user={user}:{group}")];

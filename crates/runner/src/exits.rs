@@ -7,7 +7,7 @@ use mcp_parity_model::{Event, Report};
 use mcp_parity_secrets::Secrets;
 
 use crate::Session;
-use crate::conclusion::conclude;
+use crate::finish::conclude;
 use crate::session::Context;
 
 impl Context {

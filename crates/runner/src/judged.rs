@@ -95,7 +95,7 @@ impl Session {
         let (id, outline) = (&self.report.runs[0].id, &case.comparison);
         let mut result = CaseResult::new(id, server.id(), outline, run.status);
         (result.started, result.duration) = (run.started, milliseconds(run.duration));
-        let own = || server.ledger().records.last()?.revision;
+        let own = || server.log().records.last()?.revision;
         result.revision = outline.revision.or_else(own);
         result.observations = std::mem::take(&mut run.observations).into();
         run.give_outcome_to(&mut result);
@@ -119,7 +119,7 @@ impl Session {
         }
         if let Err(cause) = self.store_observations(&mut case.results) {
             let id = &case.comparison.case_id;
-            self.doubts.cannot_judge(&mut self.report, id, &cause);
+            self.accept_usage.cannot_judge(&mut self.report, id, &cause);
         }
         let position = *case.position.get_or_insert(self.cases.len());
         if self.cases.len() <= position {

@@ -6,24 +6,24 @@
 
 mod authorization;
 mod cases;
-mod clearing;
+mod cleanups;
 mod collector;
-mod conclusion;
 mod connection;
 mod container;
-mod exercise;
+mod coverage;
+mod environment;
 mod exits;
 mod files;
+mod finish;
 mod isolation;
 mod judge;
 mod judged;
-mod ledger;
 mod link;
+mod log;
 mod merge;
 mod negotiation;
 mod opening;
 mod permission;
-mod place;
 mod port;
 mod remote;
 mod rename;
@@ -42,17 +42,19 @@ mod suite;
 mod tests;
 
 pub use authorization::{begin_login, endpoints};
-pub use cases::{Operator, RunningServer, ServerSet, Setback, Stop, Subject, Turn};
+pub use cases::{
+    BenchCase, ManualCaller, RepeatFailure, RunningServer, ServerSet, Stop, TimedServer,
+};
 pub use collector::SnapshotSettings;
 pub use connection::Connection;
+pub use environment::Environment;
 pub use judge::Judge;
 pub use judged::JudgedCase;
-pub use link::Link;
+pub use link::WatchedClient;
 pub use mcp_parity_compare::SettingsError;
 pub use mcp_parity_process::Leftover;
 pub use merge::{MergeError, check_whole, merge};
-pub use permission::{Permission, Restraint};
-pub use place::Place;
+pub use permission::{NotCalled, Permission};
 pub use secrets::{Secrets, is_secret_name};
 pub use selection::Selection;
 pub use server::{Server, StartError};

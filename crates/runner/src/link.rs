@@ -5,19 +5,19 @@ use std::time::Duration;
 use mcp_parity_model::{
     Circumstance, Direction, Event, Frame, Json, Shutdown, Traffic, WireMessage, excerpt,
 };
-use mcp_parity_process::{Launch, LaunchError, Mark, Process, Stopped};
+use mcp_parity_process::{Launch, LaunchError, OutputPosition, Process, Stopped};
 use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
 use mcp_parity_rules::{Watched, Watcher};
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use crate::{Place, Server, StartError};
+use crate::{Environment, Server, StartError};
 
 type SharedWatcher = Arc<Mutex<Option<Watcher>>>;
 
 /// One client of a server, with the rules watching.
 ///
 /// Dropping it kills its process, and hands the findings to the [`Server`].
-pub struct Link {
+pub struct WatchedClient {
     client: Client,
     /// Absent for a server that parity did not launch.
     process: Option<Arc<Process>>,
@@ -26,7 +26,7 @@ pub struct Link {
     watcher: SharedWatcher,
     pub(crate) server: Arc<Server>,
     /// Last, so that the process is dead before its folders go.
-    pub(crate) place: Arc<Place>,
+    pub(crate) environment: Arc<Environment>,
 }
 
 struct ProcessPeer(Arc<Process>);
@@ -37,14 +37,14 @@ impl Peer for ProcessPeer {
     }
 
     fn stderr(&self) -> String {
-        self.0.stderr_since(Mark::default())
+        self.0.stderr_since(OutputPosition::default())
     }
 }
 
-impl Link {
+impl WatchedClient {
     pub(crate) fn spawn(
         server: &Arc<Server>,
-        place: &Arc<Place>,
+        environment: &Arc<Environment>,
         launch: &Launch,
         profile: &Profile,
     ) -> Result<Self, LaunchError> {
@@ -53,7 +53,7 @@ impl Link {
             let (output, input) = tokio::io::split(memory.start(server.id()));
             return Ok(Self::over_stdio(
                 server,
-                place,
+                environment,
                 (input, output),
                 memory.clone(),
                 profile,
@@ -62,14 +62,20 @@ impl Link {
         let (process, pipes) = Process::spawn(launch)?;
         let process = Arc::new(process);
         let peer = ProcessPeer(Arc::clone(&process));
-        let mut link = Self::over_stdio(server, place, (pipes.stdin, pipes.stdout), peer, profile);
+        let mut link = Self::over_stdio(
+            server,
+            environment,
+            (pipes.stdin, pipes.stdout),
+            peer,
+            profile,
+        );
         link.process = Some(process);
         Ok(link)
     }
 
     fn over_stdio(
         server: &Arc<Server>,
-        place: &Arc<Place>,
+        environment: &Arc<Environment>,
         (stdin, stdout): (
             impl AsyncWrite + Unpin + Send + 'static,
             impl AsyncRead + Unpin + Send + 'static,
@@ -86,13 +92,13 @@ impl Link {
             owns_process: true.into(),
             watcher,
             server: Arc::clone(server),
-            place: Arc::clone(place),
+            environment: Arc::clone(environment),
         }
     }
 
     pub(crate) fn over_http(
         server: &Arc<Server>,
-        place: &Arc<Place>,
+        environment: &Arc<Environment>,
         endpoint: Endpoint,
         process: Option<Arc<Process>>,
         profile: &Profile,
@@ -116,7 +122,7 @@ impl Link {
             owns_process: false.into(),
             watcher,
             server: Arc::clone(server),
-            place: Arc::clone(place),
+            environment: Arc::clone(environment),
         })
     }
 
@@ -124,8 +130,8 @@ impl Link {
         &self.client
     }
 
-    pub fn place(&self) -> &Place {
-        &self.place
+    pub fn environment(&self) -> &Environment {
+        &self.environment
     }
 
     pub(crate) fn process(&self) -> Option<&Arc<Process>> {
@@ -152,13 +158,13 @@ impl Link {
         self.process().is_some_and(|process| process.is_idle())
     }
 
-    pub(crate) fn stderr_mark(&self) -> Mark {
+    pub(crate) fn stderr_mark(&self) -> OutputPosition {
         self.process()
             .map(|process| process.stderr_mark())
             .unwrap_or_default()
     }
 
-    pub(crate) fn stderr_since(&self, mark: Mark) -> String {
+    pub(crate) fn stderr_since(&self, mark: OutputPosition) -> String {
         self.process()
             .map(|process| process.stderr_since(mark))
             .unwrap_or_default()
@@ -166,7 +172,7 @@ impl Link {
 
     /// The end of the server's stderr.
     pub fn stderr(&self) -> String {
-        self.stderr_since(Mark::default())
+        self.stderr_since(OutputPosition::default())
     }
 
     /// Ends the conversation. A stdio server may then end by itself before it is made to.
@@ -224,12 +230,12 @@ impl Link {
             .unwrap_or_else(PoisonError::into_inner)
             .take();
         let mut watched = watcher?.finish();
-        self.place.mask(&mut watched.findings, None);
+        self.environment.mask(&mut watched.findings, None);
         Some(watched)
     }
 }
 
-impl Drop for Link {
+impl Drop for WatchedClient {
     fn drop(&mut self) {
         self.client.hang_up();
         self.owned_process().into_iter().for_each(Process::kill);
@@ -258,7 +264,7 @@ fn log_message(traffic: &Traffic) -> Option<String> {
 
 fn observer(server: Arc<Server>, watcher: SharedWatcher) -> Observer {
     Box::new(move |traffic| {
-        server.aftermath().observe(traffic);
+        server.isolation_log().observe(traffic);
         if let Some(watcher) = &mut *watcher.lock().unwrap_or_else(PoisonError::into_inner) {
             watcher.observe(traffic);
             if let Some(secret) =

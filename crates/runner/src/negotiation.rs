@@ -12,11 +12,11 @@ pub(crate) const NO_SHARED_REVISION: &str =
     "The servers share no protocol revision, so each ran under its own newest.";
 
 /// How a server enters a round.
-pub(crate) type Entry = Result<Connection, StartError>;
+pub(crate) type StartOutcome = Result<Connection, StartError>;
 
 impl Server {
     /// Connects under `revision` and no other.
-    pub async fn connect_exactly(self: &Arc<Self>, revision: Revision) -> Entry {
+    pub async fn connect_exactly(self: &Arc<Self>, revision: Revision) -> StartOutcome {
         let refusal = match self.connect(revision).await {
             Ok(connection) if connection.revision() == revision => return Ok(connection),
             Ok(connection) => {
@@ -39,7 +39,7 @@ impl Session {
     pub async fn connect_all(&self) -> Vec<Result<Connection, StartError>> {
         let servers = self.servers.clone();
         let prepared = join_all(servers.iter().map(|server| server.prepare())).await;
-        let field = Field {
+        let field = PreparedServers {
             servers: &servers,
             prepared: &prepared,
             limit: servers.len().max(1),
@@ -59,16 +59,16 @@ impl Session {
 }
 
 /// The servers of a session, with how their preparation went.
-pub(crate) struct Field<'a> {
+pub(crate) struct PreparedServers<'a> {
     pub(crate) servers: &'a [Arc<Server>],
     pub(crate) prepared: &'a [Result<(), StartError>],
     /// How many may run at once.
     pub(crate) limit: usize,
 }
 
-impl Field<'_> {
+impl PreparedServers<'_> {
     /// With `optional`, a server that lacks the revision is skipped.
-    pub(crate) async fn at(&self, revision: Revision, optional: bool) -> Vec<Entry> {
+    pub(crate) async fn at(&self, revision: Revision, optional: bool) -> Vec<StartOutcome> {
         let mut entries = self
             .enter(|server| async move { server.connect_exactly(revision).await })
             .await;
@@ -81,7 +81,7 @@ impl Field<'_> {
     }
 
     /// The newest revision that all speak. If there is none, each speaks its own newest.
-    pub(crate) async fn at_newest_shared(&self) -> Vec<Entry> {
+    pub(crate) async fn at_newest_shared(&self) -> Vec<StartOutcome> {
         let mut entries = self.at_own_newest().await;
         let Some(mut ceiling) = revisions(&entries).min() else {
             return entries;
@@ -108,12 +108,17 @@ impl Field<'_> {
         self.at_own_newest().await
     }
 
-    async fn at_own_newest(&self) -> Vec<Entry> {
+    async fn at_own_newest(&self) -> Vec<StartOutcome> {
         self.enter(|server| async move { server.connect(server.context.settings.newest).await })
             .await
     }
 
-    async fn move_to(&self, server: &Arc<Server>, entry: Entry, revision: Revision) -> Entry {
+    async fn move_to(
+        &self,
+        server: &Arc<Server>,
+        entry: StartOutcome,
+        revision: Revision,
+    ) -> StartOutcome {
         match entry {
             Ok(connection) if connection.revision() != revision => {
                 connection.link().terminate().await;
@@ -124,10 +129,10 @@ impl Field<'_> {
         }
     }
 
-    async fn enter<F: Future<Output = Entry>>(
+    async fn enter<F: Future<Output = StartOutcome>>(
         &self,
         connect: impl Fn(Arc<Server>) -> F,
-    ) -> Vec<Entry> {
+    ) -> Vec<StartOutcome> {
         let entries = self
             .servers
             .iter()
@@ -143,7 +148,7 @@ impl Field<'_> {
     }
 
     /// Servers that may not all run at once are stopped here, and started again at their turn.
-    async fn make_room(&self, entry: Entry) -> Entry {
+    async fn make_room(&self, entry: StartOutcome) -> StartOutcome {
         if let (Ok(connection), true) = (&entry, self.limit < self.servers.len()) {
             connection.link().stop().await;
         }
@@ -151,6 +156,6 @@ impl Field<'_> {
     }
 }
 
-pub(crate) fn revisions(entries: &[Entry]) -> impl Iterator<Item = Revision> {
+pub(crate) fn revisions(entries: &[StartOutcome]) -> impl Iterator<Item = Revision> {
     entries.iter().flatten().map(Connection::revision)
 }

@@ -10,7 +10,7 @@ use mcp_parity_rules::Watched;
 
 use crate::port::Port;
 use crate::remote::{self, Route};
-use crate::{Connection, Link, Place, Server, StartError};
+use crate::{Connection, Environment, Server, StartError, WatchedClient};
 
 /// A server may ask for a fresh start once for each revision.
 const MAX_STARTS: usize = Revision::ALL.len();
@@ -21,7 +21,7 @@ const CONTAINER_PATIENCE: Duration = Duration::from_secs(10);
 
 /// One way to get at a server.
 struct Way<'a> {
-    place: &'a Arc<Place>,
+    environment: &'a Arc<Environment>,
     profile: &'a Profile,
     /// Absent for stdio.
     route: Option<Route>,
@@ -37,10 +37,10 @@ struct Miss {
 }
 
 impl Server {
-    /// Connects in a fresh place under `revision`, or the nearest one that the server offers.
+    /// Connects in a fresh environment under `revision`, or the nearest one that the server offers.
     pub async fn connect(self: &Arc<Self>, revision: Revision) -> Result<Connection, StartError> {
-        let place = self.new_place().await?;
-        self.open(&place, &self.profile(&place)?, revision, true)
+        let environment = self.new_environment().await?;
+        self.open(&environment, &self.profile(&environment)?, revision, true)
             .await
     }
 
@@ -50,35 +50,38 @@ impl Server {
         revision: Revision,
     ) -> Result<Connection, StartError> {
         let starting = async {
-            let place = self.new_place().await?;
-            self.reconnect(&place, &self.profile(&place)?, revision)
+            let environment = self.new_environment().await?;
+            self.reconnect(&environment, &self.profile(&environment)?, revision)
                 .await
         };
-        starting
-            .await
-            .inspect_err(|error| self.ledger().lose(error))
+        starting.await.inspect_err(|error| self.log().lose(error))
     }
 
     /// Connects under a revision that the server has spoken before.
     pub(crate) async fn reconnect(
         self: &Arc<Self>,
-        place: &Arc<Place>,
+        environment: &Arc<Environment>,
         profile: &Profile,
         revision: Revision,
     ) -> Result<Connection, StartError> {
-        same_revision(self.open(place, profile, revision, false).await?, revision)
+        same_revision(
+            self.open(environment, profile, revision, false).await?,
+            revision,
+        )
     }
 
     /// Starts a process if the server has a command, and says nothing to it yet.
     pub async fn launch(
         self: &Arc<Self>,
-        place: &Arc<Place>,
+        environment: &Arc<Environment>,
         profile: &Profile,
-    ) -> Result<Link, StartError> {
-        let route = self.routes(place)?.swap_remove(0);
-        let host = self.on_free_port(place, || self.start_host(place)).await?;
+    ) -> Result<WatchedClient, StartError> {
+        let route = self.routes(environment)?.swap_remove(0);
+        let host = self
+            .on_free_port(environment, || self.start_host(environment))
+            .await?;
         let mut link = self.link(&Way {
-            place,
+            environment,
             profile,
             route,
             host,
@@ -88,12 +91,12 @@ impl Server {
     }
 
     /// Stdio has one route, which is `None`.
-    fn routes(&self, place: &Place) -> Result<Vec<Option<Route>>, StartError> {
+    fn routes(&self, environment: &Environment) -> Result<Vec<Option<Route>>, StartError> {
         let (Some(remote), None) = (&self.implementation().remote, self.route.get()) else {
             return Ok(vec![self.route.get().cloned()]);
         };
-        let (url, _) =
-            remote::address(remote, &place.scope(self.id())).map_err(StartError::unavailable)?;
+        let (url, _) = remote::address(remote, &environment.scope(self.id()))
+            .map_err(StartError::unavailable)?;
         let routes = remote::routes(&url, remote.transport);
         if routes.is_empty() {
             return Err(StartError::unavailable(
@@ -103,7 +106,10 @@ impl Server {
         Ok(routes.into_iter().map(Some).collect())
     }
 
-    async fn start_host(&self, place: &Place) -> Result<Option<Arc<Process>>, StartError> {
+    async fn start_host(
+        &self,
+        environment: &Environment,
+    ) -> Result<Option<Arc<Process>>, StartError> {
         let implementation = self.implementation();
         let Some(remote) = implementation
             .remote
@@ -112,29 +118,36 @@ impl Server {
         else {
             return Ok(None);
         };
-        let scope = place.scope(self.id());
+        let scope = environment.scope(self.id());
         let (url, _) = remote::address(remote, &scope).map_err(StartError::unavailable)?;
-        let launch = self.launch_in(place)?;
+        let launch = self.launch_in(environment)?;
         let started = remote::start(&launch, &url, self.startup_timeout()).await;
         started
             .map(|process| Some(Arc::new(process)))
-            .map_err(|error| error.masked(place))
+            .map_err(|error| error.masked(environment))
     }
 
-    fn link(self: &Arc<Self>, way: &Way<'_>) -> Result<Link, StartError> {
-        let scope = way.place.scope(self.id());
+    fn link(self: &Arc<Self>, way: &Way<'_>) -> Result<WatchedClient, StartError> {
+        let scope = way.environment.scope(self.id());
         if let (Some(remote), Some(route)) = (&self.implementation().remote, &way.route) {
             let endpoint = self.endpoint(remote, &scope, route)?;
-            return Link::over_http(self, way.place, endpoint, way.host.clone(), way.profile);
+            return WatchedClient::over_http(
+                self,
+                way.environment,
+                endpoint,
+                way.host.clone(),
+                way.profile,
+            );
         }
-        let launch = self.launch_in(way.place)?;
-        Link::spawn(self, way.place, &launch, way.profile).map_err(StartError::unavailable)
+        let launch = self.launch_in(way.environment)?;
+        WatchedClient::spawn(self, way.environment, &launch, way.profile)
+            .map_err(StartError::unavailable)
     }
 
     /// Starts again if another process took `{{ port }}` before the server could bind it.
     async fn on_free_port<T, F: Future<Output = Result<T, StartError>>>(
         &self,
-        place: &Place,
+        environment: &Environment,
         start: impl Fn() -> F,
     ) -> Result<T, StartError> {
         let implementation = self.implementation();
@@ -145,7 +158,7 @@ impl Server {
                 Err(error) => error,
                 started => return started,
             };
-            match place.port.as_ref().filter(|_| listens) {
+            match environment.port.as_ref().filter(|_| listens) {
                 Some(port) if retries.next().is_some() && port.gives_way(&error).await => {}
                 _ => return Err(error),
             }
@@ -154,30 +167,30 @@ impl Server {
 
     async fn open(
         self: &Arc<Self>,
-        place: &Arc<Place>,
+        environment: &Arc<Environment>,
         profile: &Profile,
         revision: Revision,
         may_nudge: bool,
     ) -> Result<Connection, StartError> {
-        let opening = || self.open_once(place, profile, revision, may_nudge);
-        self.on_free_port(place, opening).await
+        let opening = || self.open_once(environment, profile, revision, may_nudge);
+        self.on_free_port(environment, opening).await
     }
 
     async fn open_once(
         self: &Arc<Self>,
-        place: &Arc<Place>,
+        environment: &Arc<Environment>,
         profile: &Profile,
         revision: Revision,
         may_nudge: bool,
     ) -> Result<Connection, StartError> {
-        let routes = self.routes(place)?;
+        let routes = self.routes(environment)?;
         let began = Instant::now();
-        let host = self.start_host(place).await?;
+        let host = self.start_host(environment).await?;
         let launching = began.elapsed();
         let mut misses = Vec::new();
         for route in routes {
             let way = Way {
-                place,
+                environment,
                 profile,
                 route,
                 host: host.clone(),
@@ -198,7 +211,7 @@ impl Server {
         if let Some(host) = host {
             host.terminate().await;
         }
-        Err(self.failure(misses).masked(place))
+        Err(self.failure(misses).masked(environment))
     }
 
     /// The outer error is one of launching, the inner one of the conversation.
@@ -311,18 +324,18 @@ impl Connection {
     /// A second client beside this one: another session of the same process over HTTP, another
     /// process on the same files over stdio.
     pub async fn another(&self, profile: &Profile) -> Result<Self, StartError> {
-        let (server, place) = (&self.link().server, &self.link().place);
+        let (server, environment) = (&self.link().server, &self.link().environment);
         let route = server.route.get().cloned();
         let host = route.as_ref().and(self.link().process().cloned());
         let way = Way {
-            place,
+            environment,
             profile,
             route,
             host,
         };
         match server.open_way(&way, self.revision(), false).await? {
             Ok(connection) => same_revision(connection.with_tools().await?, self.revision()),
-            Err(miss) => Err(server.failure(vec![miss]).masked(place)),
+            Err(miss) => Err(server.failure(vec![miss]).masked(environment)),
         }
     }
 
@@ -333,7 +346,7 @@ impl Connection {
                 stderr: self.link().stderr(),
                 ..error
             }
-            .masked(&self.link().place)),
+            .masked(&self.link().environment)),
         }
     }
 }

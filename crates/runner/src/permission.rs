@@ -4,7 +4,7 @@ use std::sync::PoisonError;
 use mcp_parity_model::{Json, ServerRecord, excerpt, first_few, wildcard};
 
 use crate::Session;
-use crate::isolation::Plan;
+use crate::isolation::IsolationPlan;
 
 /// How many tools a notice names for one reason.
 const MAX_NAMED: usize = 20;
@@ -36,14 +36,14 @@ pub(crate) enum Required {
 /// Why a tool is not called.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
-pub enum Restraint {
+pub enum NotCalled {
     NotReadOnly,
     OpenWorld,
     NotClosedWorld,
     Filtered,
 }
 
-impl Restraint {
+impl NotCalled {
     /// Completes "left alone because …".
     pub fn reason(self) -> &'static str {
         match self {
@@ -80,7 +80,7 @@ impl Permission {
         &self,
         tool: &str,
         definitions: impl IntoIterator<Item = &'a Json>,
-    ) -> Result<(), Restraint> {
+    ) -> Result<(), NotCalled> {
         self.check_for(Required::ReadOnlyAndNotOpenWorld, tool, definitions)
     }
 
@@ -89,10 +89,10 @@ impl Permission {
         required: Required,
         tool: &str,
         definitions: impl IntoIterator<Item = &'a Json>,
-    ) -> Result<(), Restraint> {
+    ) -> Result<(), NotCalled> {
         let named = |patterns: &[String]| patterns.iter().any(|pattern| wildcard(pattern, tool));
         if named(&self.skip) || !(self.only.is_empty() || named(&self.only)) {
-            return Err(Restraint::Filtered);
+            return Err(NotCalled::Filtered);
         }
         if named(&self.allow) || required == Required::Nothing {
             return Ok(());
@@ -105,15 +105,15 @@ impl Permission {
             hints.filter(|said| **said == Json::Bool(value)).count()
         };
         if definitions.is_empty() || count("readOnlyHint", true) < definitions.len() {
-            return Err(Restraint::NotReadOnly);
+            return Err(NotCalled::NotReadOnly);
         }
         match required {
             Required::ReadOnly => Ok(()),
-            _ if count("openWorldHint", true) > 0 => Err(Restraint::OpenWorld),
+            _ if count("openWorldHint", true) > 0 => Err(NotCalled::OpenWorld),
             Required::ReadOnlyAndClosedWorld
                 if count("openWorldHint", false) < definitions.len() =>
             {
-                Err(Restraint::NotClosedWorld)
+                Err(NotCalled::NotClosedWorld)
             }
             _ => Ok(()),
         }
@@ -122,7 +122,7 @@ impl Permission {
 
 /// The tools that a session did not call.
 #[derive(Debug, Default)]
-pub(crate) struct LeftAlone(BTreeMap<Restraint, BTreeSet<String>>);
+pub(crate) struct LeftAlone(BTreeMap<NotCalled, BTreeSet<String>>);
 
 impl LeftAlone {
     /// One for each reason.
@@ -130,7 +130,7 @@ impl LeftAlone {
         self.0.iter().map(|(restraint, tools)| {
             let names = first_few(tools.iter().map(|tool| excerpt(tool, 128)), MAX_NAMED);
             let advice = match restraint {
-                Restraint::Filtered => "",
+                NotCalled::Filtered => "",
                 _ => " To have one called, name it in --allow-tools.",
             };
             format!("Left alone, as {}: {names}.{advice}", restraint.reason())
@@ -150,7 +150,7 @@ impl Session {
         let plans = Vec::from_iter(running.filter_map(|one| Some(&one.isolation.get()?.plan)));
         if plans.iter().any(|plan| plan.seal_name().is_none()) {
             Required::ReadOnlyAndClosedWorld
-        } else if plans.into_iter().any(Plan::has_openings) {
+        } else if plans.into_iter().any(IsolationPlan::has_openings) {
             Required::ReadOnly
         } else {
             Required::Nothing
@@ -192,17 +192,17 @@ mod tests {
         assert_eq!(permission.check("t", [&safe, &safe]), Ok(()));
         assert_eq!(
             permission.check("t", [&safe, &unmarked]),
-            Err(Restraint::NotReadOnly)
+            Err(NotCalled::NotReadOnly)
         );
         assert_eq!(
             permission.check("t", [&safe, &open]),
-            Err(Restraint::OpenWorld)
+            Err(NotCalled::OpenWorld)
         );
-        assert_eq!(permission.check("t", []), Err(Restraint::NotReadOnly));
-        assert_eq!(permission.check("other", [&safe]), Err(Restraint::Filtered));
+        assert_eq!(permission.check("t", []), Err(NotCalled::NotReadOnly));
+        assert_eq!(permission.check("other", [&safe]), Err(NotCalled::Filtered));
         permission.allow.push("*".into());
         assert_eq!(permission.check("t", [&unmarked]), Ok(()));
         permission.skip.push("t".into());
-        assert_eq!(permission.check("t", [&safe]), Err(Restraint::Filtered));
+        assert_eq!(permission.check("t", [&safe]), Err(NotCalled::Filtered));
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use mcp_parity_model::OAuthSettings;
 use mcp_parity_model::Transport;
-use mcp_parity_process::{Launch, Mark, Process};
+use mcp_parity_process::{Launch, OutputPosition, Process};
 use mcp_parity_protocol::{Endpoint, is_confidential};
 use mcp_parity_spec::{Remote, Scope};
 use tokio::net::TcpStream;
@@ -151,7 +151,7 @@ pub(crate) async fn start(
         Some(reason) => {
             process.terminate().await;
             Err(StartError {
-                stderr: process.stderr_since(Mark::default()),
+                stderr: process.stderr_since(OutputPosition::default()),
                 ..StartError::unavailable(reason)
             })
         }

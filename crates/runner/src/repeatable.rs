@@ -6,7 +6,7 @@ use mcp_parity_model::{CaseResult, Json, Observation, Origin, excerpt};
 use mcp_parity_spec::{Action, Case, Spec, StepAction};
 
 use crate::permission::Required;
-use crate::{Permission, Recheck, Restraint, Server, Settings};
+use crate::{NotCalled, Permission, Recheck, Server, Settings};
 
 const READING_METHODS: [&str; 9] = [
     "ping",
@@ -60,10 +60,10 @@ pub(crate) fn writes(
 /// The servers, and what tells from a tool's name and definitions whether a call is harmless.
 struct ToolRule<'a> {
     servers: &'a [Arc<Server>],
-    check: &'a ToolCheck<'a>,
+    check: &'a HarmlessCheck<'a>,
 }
 
-type ToolCheck<'a> = dyn Fn(&str, Vec<&Json>) -> Result<(), Restraint> + 'a;
+type HarmlessCheck<'a> = dyn Fn(&str, Vec<&Json>) -> Result<(), NotCalled> + 'a;
 
 /// The first thing that the case does beyond reading, as the end of a sentence.
 fn first_effect(
@@ -125,9 +125,9 @@ fn of_call(rule: &ToolRule, tool: Option<&str>) -> Option<String> {
     let Some(tool) = tool else {
         return Some("calls a tool that a template names".to_owned());
     };
-    let ledgers = Vec::from_iter(rule.servers.iter().map(|server| server.ledger()));
-    let definitions = ledgers.iter().filter_map(|ledger| {
-        let mut tools = ledger.records.last()?.tools.iter();
+    let logs = Vec::from_iter(rule.servers.iter().map(|server| server.log()));
+    let definitions = logs.iter().filter_map(|log| {
+        let mut tools = log.records.last()?.tools.iter();
         tools.find(|one| one.str_at("name") == Some(tool))
     });
     let restraint = (rule.check)(tool, definitions.collect()).err()?;

@@ -13,7 +13,7 @@ use crate::Session;
 impl Session {
     /// How each start of a server went.
     pub fn server_records(&self) -> Vec<ServerRecord> {
-        let records = self.servers.iter().map(|one| one.ledger().records.clone());
+        let records = self.servers.iter().map(|one| one.log().records.clone());
         records.flatten().collect()
     }
 
@@ -79,7 +79,7 @@ impl Session {
 
     /// Makes the run end as one that checked nothing, for this reason.
     pub fn check_nothing(&mut self, reason: impl Into<String>) {
-        self.doubts.unjudged = true;
+        self.accept_usage.unjudged = true;
         self.notify(reason);
     }
 }

@@ -3,14 +3,14 @@
 pub use mcp_parity_secrets::{Secrets, is_secret_name};
 use mcp_parity_spec::Implementation;
 
-use crate::place;
+use crate::environment;
 use crate::server::{launch_of, render_launch, rendered};
 
 /// Servers inherit the environment and read `.env` files, so those count as much as the config.
 pub(crate) fn find_secrets(implementations: &[Implementation]) -> Secrets {
     let secrets = Secrets::default();
     for implementation in implementations {
-        let scope = place::unplaced_scope(implementation);
+        let scope = environment::preview_scope(implementation);
         // One that does not render never starts, and that error is told then.
         let services = implementation.services.iter();
         let launches = services.map(|one| launch_of(&one.command, &one.cwd, &one.env, &scope));

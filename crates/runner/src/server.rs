@@ -10,13 +10,13 @@ use mcp_parity_rules::Watched;
 use mcp_parity_spec::{ClientSettings, Implementation, Scope, Template, TemplateError};
 
 use crate::authorization::authorizer;
-use crate::clearing::Clearing;
+use crate::cleanups::PendingCleanups;
 use crate::files::in_background;
-use crate::isolation::{Aftermath, Isolation};
-use crate::ledger::Ledger;
+use crate::isolation::{Isolation, IsolationLog};
+use crate::log::ServerLog;
 use crate::remote::Route;
 use crate::session::Context;
-use crate::{Connection, Place, container};
+use crate::{Connection, Environment, container};
 
 /// Long enough for `npx -y` to download a server.
 pub(crate) const DEFAULT_STARTUP_TIMEOUT: Duration = Duration::from_secs(30);
@@ -33,12 +33,12 @@ pub struct Server {
     pub(crate) authorizer: Option<Result<Arc<dyn Authorizer>, mcp_parity_protocol::auth::Error>>,
     /// Set once it is prepared.
     pub(crate) isolation: OnceLock<Arc<Isolation>>,
-    /// Its places add to this as they are dropped.
-    aftermath: Arc<Mutex<Aftermath>>,
+    /// Its environments add to this as they are dropped.
+    isolation_log: Arc<Mutex<IsolationLog>>,
     /// What `prepare` left running.
     daemons: OnceLock<Daemons>,
-    ledger: Mutex<Ledger>,
-    clearing: Clearing,
+    log: Mutex<ServerLog>,
+    cleanups: PendingCleanups,
 }
 
 /// Why a server is not ready.
@@ -63,15 +63,15 @@ impl StartError {
         }
     }
 
-    /// Without the private paths of `place`, and with what its isolation may have to do with it.
-    pub(crate) fn masked(mut self, place: &Place) -> Self {
+    /// Without the private paths of `environment`, and with what its isolation may have to do with it.
+    pub(crate) fn masked(mut self, environment: &Environment) -> Self {
         if self.status != ServerStatus::Unauthorized && !self.other_revision {
-            for sentence in place.explain_failure() {
+            for sentence in environment.explain_failure() {
                 self.reason = format!("{}. {sentence}", self.reason.trim_end_matches('.'));
             }
         }
-        place.mask(&mut self.reason, None);
-        place.mask(&mut self.stderr, None);
+        environment.mask(&mut self.reason, None);
+        environment.mask(&mut self.stderr, None);
         self
     }
 
@@ -96,10 +96,10 @@ impl Server {
             lingers: OnceLock::new(),
             route: OnceLock::new(),
             isolation: OnceLock::new(),
-            aftermath: Arc::default(),
+            isolation_log: Arc::default(),
             daemons: OnceLock::new(),
-            ledger: Mutex::default(),
-            clearing: Clearing::default(),
+            log: Mutex::default(),
+            cleanups: PendingCleanups::default(),
         }
     }
 
@@ -111,20 +111,20 @@ impl Server {
         &self.implementation
     }
 
-    pub(crate) fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn log(&self) -> MutexGuard<'_, ServerLog> {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn aftermath(&self) -> MutexGuard<'_, Aftermath> {
-        self.aftermath
+    pub(crate) fn isolation_log(&self) -> MutexGuard<'_, IsolationLog> {
+        self.isolation_log
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The newest revision under which it has been recorded as ready.
     pub fn newest_ready_revision(&self) -> Option<Revision> {
-        let ledger = self.ledger();
-        let ready = ledger
+        let log = self.log();
+        let ready = log
             .records
             .iter()
             .filter(|record| record.status == ServerStatus::Ready);
@@ -132,7 +132,7 @@ impl Server {
     }
 
     pub fn add_watched(&self, watched: Watched) {
-        self.ledger().add(watched);
+        self.log().add(watched);
     }
 
     /// Checks `requires`, runs `prepare`, and decides on its isolation.
@@ -201,31 +201,32 @@ impl Server {
     }
 
     /// Fresh private folders, with the fixture in the workspace and the services running.
-    pub async fn new_place(&self) -> Result<Arc<Place>, StartError> {
+    pub async fn new_environment(&self) -> Result<Arc<Environment>, StartError> {
         let fixture = self.fixture();
         let unprepared = || StartError::unavailable("it has not been prepared");
         let isolation = Arc::clone(self.isolation.get().ok_or_else(unprepared)?);
-        let place = in_background(move || Place::new(fixture.as_deref(), isolation)).await;
+        let environment =
+            in_background(move || Environment::new(fixture.as_deref(), isolation)).await;
         let failed =
             |cause| StartError::unavailable(format!("its workspace could not be made: {cause}"));
-        let mut place = place.map_err(failed)?;
-        place.clearing = self.clearing.clone();
-        place.aftermath = Arc::clone(&self.aftermath);
+        let mut environment = environment.map_err(failed)?;
+        environment.cleanups = self.cleanups.clone();
+        environment.isolation_log = Arc::clone(&self.isolation_log);
         if !self.implementation.services.is_empty() {
-            // An earlier place's services may hold a lock or a fixed port.
-            self.clearing.finished().await;
+            // An earlier environment's services may hold a lock or a fixed port.
+            self.cleanups.finished().await;
         }
-        self.start_services(&mut place).await?;
-        Ok(Arc::new(place))
+        self.start_services(&mut environment).await?;
+        Ok(Arc::new(environment))
     }
 
     /// The command, in its container if it has one, behind its wrapper.
-    pub(crate) fn launch_in(&self, place: &Place) -> Result<Launch, StartError> {
-        let scope = place.scope(self.id());
+    pub(crate) fn launch_in(&self, environment: &Environment) -> Result<Launch, StartError> {
+        let scope = environment.scope(self.id());
         let mut launch = render_launch(&self.implementation, &scope)?;
         match &self.implementation.container {
-            Some(container) => launch = container::enclose(container, launch, place, &scope)?,
-            None => place.isolation.apply(&mut launch, place, None),
+            Some(container) => launch = container::enclose(container, launch, environment, &scope)?,
+            None => environment.isolation.apply(&mut launch, environment, None),
         }
         let wrapper = rendered(&self.implementation.wrapper, &scope)?;
         launch.argv.splice(..0, wrapper);
@@ -233,9 +234,9 @@ impl Server {
         Ok(launch)
     }
 
-    /// Whether its start could show it the folders of `place`.
-    pub(crate) fn is_told_of(&self, place: &Place, profile: &Profile) -> bool {
-        let (own, scope) = (&self.implementation, place.scope(self.id()));
+    /// Whether its start could show it the folders of `environment`.
+    pub(crate) fn is_told_of(&self, environment: &Environment, profile: &Profile) -> bool {
+        let (own, scope) = (&self.implementation, environment.scope(self.id()));
         let (Ok(Launch { mut argv, env, .. }), Ok(wrapper), None) = (
             render_launch(own, &scope),
             rendered(&own.wrapper, &scope),
@@ -251,14 +252,15 @@ impl Server {
             .chain(env.into_iter().map(|(_, value)| value)))
         .chain(address.filter_map(|part| part.render(&scope).ok()))
         .chain(profile.roots.iter().flatten().cloned());
-        !self.implementation.services.is_empty() || told.any(|text| text.contains(place.name()))
+        !self.implementation.services.is_empty()
+            || told.any(|text| text.contains(environment.name()))
     }
 
     /// What the config has the client offer to this server.
-    pub fn profile(&self, place: &Place) -> Result<Profile, StartError> {
+    pub fn profile(&self, environment: &Environment) -> Result<Profile, StartError> {
         Ok(profile(
             &self.implementation.client,
-            &place.scope(self.id()),
+            &environment.scope(self.id()),
         )?)
     }
 
@@ -285,14 +287,14 @@ impl Server {
                     .clone_from(&connection.greeting().server_info);
                 record.capabilities = Some(connection.greeting().capabilities.clone());
                 record.tools = connection.tools().to_vec();
-                connection.link().place.mask(&mut record, None);
+                connection.link().environment.mask(&mut record, None);
             }
             Err(error) => {
                 record.reason = Some(error.reason.clone());
                 record.stderr = Some(error.stderr.clone()).filter(|text| !text.is_empty());
             }
         }
-        self.ledger().records.push(record.clone());
+        self.log().records.push(record.clone());
         self.context.emit(Event::Server(&record));
     }
 }

@@ -1,32 +1,32 @@
-//! Starts the services of a place, and stops them.
+//! Starts the services of an environment, and stops them.
 
 use std::fmt::Display;
 use std::time::Duration;
 
 use mcp_parity_model::{Json, Object, Status};
-use mcp_parity_process::{Launch, Mark, Process, is_installed, run_task};
+use mcp_parity_process::{Launch, OutputPosition, Process, is_installed, run_task};
 use mcp_parity_spec::{Readiness, Scope, Service};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
 use crate::port::Port;
 use crate::server::{DEFAULT_STARTUP_TIMEOUT, launch_of};
-use crate::{Place, Server, StartError};
+use crate::{Environment, Server, StartError};
 
 const POLL: Duration = Duration::from_millis(15);
 /// Each try of a `run` check starts a process.
 const RUN_POLL: Duration = Duration::from_millis(100);
 
-/// The services of one place. Dropping it stops them, the last one first.
+/// The services of one environment. Dropping it stops them, the last one first.
 #[derive(Debug, Default)]
 pub(crate) struct Services {
-    running: Vec<Running>,
+    running: Vec<RunningService>,
     /// What templates see under `services`.
     values: Object,
 }
 
 #[derive(Debug)]
-struct Running {
+struct RunningService {
     name: String,
     port: u16,
     process: Process,
@@ -39,13 +39,13 @@ impl Services {
 
     /// Each service's port, by the template that stands for it.
     pub(crate) fn ports(&self) -> impl Iterator<Item = (String, u16)> {
-        let named = |one: &Running| (format!("services.{}.port", one.name), one.port);
+        let named = |one: &RunningService| (format!("services.{}.port", one.name), one.port);
         self.running.iter().map(named)
     }
 
     /// Servers that have all lost their database would agree on every error.
     pub(crate) fn check_alive(&self) -> Result<(), StartError> {
-        for Running { name, process, .. } in &self.running {
+        for RunningService { name, process, .. } in &self.running {
             if let Some(ending) = process.ending() {
                 return Err(failure(name, &ending, process));
             }
@@ -64,7 +64,7 @@ impl Drop for Services {
 
 fn failure(name: &str, what: &str, process: &Process) -> StartError {
     StartError {
-        stderr: process.stderr_since(Mark::default()),
+        stderr: process.stderr_since(OutputPosition::default()),
         ..StartError::unavailable(format!("the service `{name}` {what}"))
     }
 }
@@ -104,14 +104,20 @@ impl Server {
         service.categories.is_empty() || service.categories.iter().any(will_run)
     }
 
-    pub(crate) async fn start_services(&self, place: &mut Place) -> Result<(), StartError> {
+    pub(crate) async fn start_services(
+        &self,
+        environment: &mut Environment,
+    ) -> Result<(), StartError> {
         for service in &self.implementation().services {
             let values = match self.needs(service) {
-                true => self.start_service(service, place).await,
+                true => self.start_service(service, environment).await,
                 false => Ok(Json::Object(service.stand_in(""))),
             };
-            let values = values.map_err(|error| error.masked(place))?;
-            place.services.values.insert(service.name.clone(), values);
+            let values = values.map_err(|error| error.masked(environment))?;
+            environment
+                .services
+                .values
+                .insert(service.name.clone(), values);
         }
         Ok(())
     }
@@ -119,44 +125,53 @@ impl Server {
     async fn start_service(
         &self,
         service: &Service,
-        place: &mut Place,
+        environment: &mut Environment,
     ) -> Result<Json, StartError> {
         let port = Port::free().ok_or_else(|| refusal(service, &"no loopback port is free"))?;
-        let earlier = place.services.running.len();
+        let earlier = environment.services.running.len();
         for _ in 0..Port::RETRIES {
-            let error = match self.start_service_on(port.number(), service, place).await {
+            let error = match self
+                .start_service_on(port.number(), service, environment)
+                .await
+            {
                 Err(error) => error,
                 started => return started,
             };
-            for failed in place.services.running.split_off(earlier) {
+            for failed in environment.services.running.split_off(earlier) {
                 failed.process.terminate().await;
             }
             if !port.gives_way(&error).await {
                 return Err(error);
             }
         }
-        self.start_service_on(port.number(), service, place).await
+        self.start_service_on(port.number(), service, environment)
+            .await
     }
 
     async fn start_service_on(
         &self,
         port: u16,
         service: &Service,
-        place: &mut Place,
+        environment: &mut Environment,
     ) -> Result<Json, StartError> {
         let name = &service.name;
         let refused = |cause: &dyn Display| refusal(service, cause);
-        let mut scope = place.scope(self.id());
+        let mut scope = environment.scope(self.id());
         scope.set("port", u32::from(port).into());
         let mut launch = launch_of(&service.command, &service.cwd, &service.env, &scope)
             .map_err(|cause| refused(&cause))?;
         launch.allowance = self.context.settings.allowance();
-        place.sandbox.iter().for_each(|one| one.add_port(port));
-        place.isolation.apply(&mut launch, place, Some(name));
+        environment
+            .sandbox
+            .iter()
+            .for_each(|one| one.add_port(port));
+        environment
+            .isolation
+            .apply(&mut launch, environment, Some(name));
         let process = Process::spawn_service(&launch).map_err(|cause| refused(&cause))?;
         let name = name.clone();
-        let running = &mut place.services.running;
-        let started = running.push_mut(Running {
+        let running = &mut environment.services.running;
+        let started = running.push_mut(RunningService {
             name,
             port,
             process,
@@ -164,7 +179,7 @@ impl Server {
         let mut own = until_ready(service, started, &launch, &scope).await?;
 
         own.insert("port".to_owned(), u32::from(port).into());
-        let mut all = place.services.values.clone();
+        let mut all = environment.services.values.clone();
         all.insert(service.name.clone(), Json::Object(own.clone()));
         scope.set("services", Json::Object(all));
         for (key, value) in &service.values {
@@ -179,7 +194,7 @@ impl Server {
 /// Gives the values that the check captured.
 async fn until_ready(
     service: &Service,
-    running: &Running,
+    running: &RunningService,
     launch: &Launch,
     scope: &Scope,
 ) -> Result<Object, StartError> {
@@ -207,7 +222,7 @@ async fn until_ready(
 
 async fn check(
     ready: &Readiness,
-    running: &Running,
+    running: &RunningService,
     launch: &Launch,
     scope: &Scope,
 ) -> Result<Option<Object>, StartError> {

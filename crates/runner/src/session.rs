@@ -1,15 +1,15 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mcp_parity_compare::SettingsError;
-use mcp_parity_model::{Basis, Event, Report, Run, RunKind};
+use mcp_parity_model::{Event, MergeInputs, Report, Run, RunKind};
 use mcp_parity_spec::Implementation;
 use tokio_util::sync::CancellationToken;
 
-use crate::conclusion::Doubts;
+use crate::finish::AcceptUsage;
 use crate::permission::LeftAlone;
 use crate::secrets::find_secrets;
 use crate::spool::Spool;
-use crate::{Judge, JudgedCase, Secrets, Server, Settings, place};
+use crate::{Judge, JudgedCase, Secrets, Server, Settings, environment};
 
 /// Hears the events of a session.
 pub type Listener = Arc<dyn Fn(Event<'_>) + Send + Sync>;
@@ -32,8 +32,8 @@ pub struct Session {
     /// By their positions in the report. They are put there when the session ends.
     pub(crate) cases: Vec<Option<JudgedCase>>,
     pub(crate) spool: Spool,
-    pub(crate) doubts: Doubts,
-    pub(crate) basis: Basis,
+    pub(crate) accept_usage: AcceptUsage,
+    pub(crate) basis: MergeInputs,
     pub(crate) report: Report,
 }
 
@@ -79,8 +79,8 @@ impl Session {
             judge: Mutex::new(judge),
             cases: Vec::new(),
             spool: Spool::default(),
-            doubts: Doubts::default(),
-            basis: Basis::default(),
+            accept_usage: AcceptUsage::default(),
+            basis: MergeInputs::default(),
             report,
         })
     }
@@ -114,7 +114,7 @@ pub fn check_address(implementation: &Implementation) -> Result<(), String> {
         return Ok(());
     };
     mcp_parity_protocol::auth::Options::new(&remote.oauth).map_err(|error| error.to_string())?;
-    let scope = place::unplaced_scope(implementation);
+    let scope = environment::preview_scope(implementation);
     crate::remote::address(remote, &scope)
         .map(drop)
         .map_err(|mut problem| {

@@ -1,4 +1,4 @@
-//! Runs specs on all servers of a session: one round for each revision, one lane for each server.
+//! Runs specs on all servers of a session: one round for each revision, one worker for each server.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -8,17 +8,17 @@ use mcp_parity_model::{Event, Revision, ServerStatus};
 use mcp_parity_spec::Spec;
 use tokio::sync::mpsc;
 
-use crate::cases::{Batch, Lane};
+use crate::cases::{SelectedSpec, ServerWorker};
 use crate::collector::Collector;
-use crate::exercise::outline_spec;
+use crate::coverage::outline_spec;
 use crate::files::sha256;
-use crate::negotiation::{Entry, Field, NO_SHARED_REVISION, revisions};
+use crate::negotiation::{NO_SHARED_REVISION, PreparedServers, StartOutcome, revisions};
 use crate::{Protocol, Session, StartError};
 
 impl Session {
     /// Runs the selected cases of `specs`. `cases` is their number, if it is known.
     pub async fn test(&mut self, specs: impl Stream<Item = Spec>, cases: Option<usize>) {
-        self.doubts.tested = true;
+        self.accept_usage.tested = true;
         let servers = self.servers.clone();
         let limit = self
             .settings()
@@ -39,7 +39,7 @@ impl Session {
         let mut specs = pin!(specs.fuse());
         let mut batches = Vec::new();
         for wanted in rounds {
-            let field = Field {
+            let field = PreparedServers {
                 servers: &servers,
                 prepared: &prepared,
                 limit,
@@ -53,7 +53,7 @@ impl Session {
             let Some(entries) = self.until_interrupted(entering).await else {
                 break;
             };
-            let unspoken = |entry: &Entry| {
+            let unspoken = |entry: &StartOutcome| {
                 entry
                     .as_ref()
                     .is_err_and(|e| e.status == ServerStatus::Skipped)
@@ -96,7 +96,7 @@ impl Session {
         self.basis.specs.extend(outlines);
     }
 
-    fn shared_revision(&mut self, entries: &[Entry]) -> Option<Revision> {
+    fn shared_revision(&mut self, entries: &[StartOutcome]) -> Option<Revision> {
         let (oldest, newest) = (revisions(entries).min(), revisions(entries).max());
         if oldest != newest {
             self.add_notice(NO_SHARED_REVISION.to_owned());
@@ -109,32 +109,32 @@ impl Session {
     async fn round(
         &mut self,
         revision: Option<Revision>,
-        entries: Vec<Entry>,
+        entries: Vec<StartOutcome>,
         limit: usize,
-        batches: &mut Vec<Arc<Batch>>,
+        batches: &mut Vec<Arc<SelectedSpec>>,
         specs: &mut (impl Stream<Item = Spec> + Unpin),
     ) {
         let servers = self.servers.clone();
         let halt = self.context.interrupt.child_token();
         let (finished, mut results) = mpsc::unbounded_channel();
-        let (mut feeds, mut lanes) = (Vec::new(), Vec::new());
+        let (mut feeds, mut workers) = (Vec::new(), Vec::new());
         for (index, (server, entry)) in servers.iter().zip(entries).enumerate() {
             let (feed, fed) = mpsc::unbounded_channel();
             feeds.push(feed);
-            let lane = Lane {
+            let worker = ServerWorker {
                 index,
                 server,
                 halt: halt.child_token(),
                 repeats_until: None,
                 finished: finished.clone(),
             };
-            lanes.push(lane.run(entry, limit < servers.len(), fed));
+            workers.push(worker.run(entry, limit < servers.len(), fed));
         }
         drop(finished);
         let mut collector = Collector::new(self, revision, &halt);
         let collecting = async {
-            let feed = |feeds: &[mpsc::UnboundedSender<_>], batch: &Arc<Batch>| {
-                // A lane ends only when its feed does.
+            let feed = |feeds: &[mpsc::UnboundedSender<_>], batch: &Arc<SelectedSpec>| {
+                // A worker ends only when its feed does.
                 feeds
                     .iter()
                     .for_each(|feed| drop(feed.send(Arc::clone(batch))));
@@ -158,8 +158,10 @@ impl Session {
                 }
             }
         };
-        let running = stream::iter(lanes).buffer_unordered(limit).collect::<()>();
-        // The collector goes first, so that a lane that has yielded sees its halt.
+        let running = stream::iter(workers)
+            .buffer_unordered(limit)
+            .collect::<()>();
+        // The collector goes first, so that a worker that has yielded sees its halt.
         tokio::join!(biased; collecting, running);
         collector.recheck(batches, limit).await;
         collector.finish();

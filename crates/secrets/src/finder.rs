@@ -34,7 +34,7 @@ pub(crate) struct Hit {
 }
 
 #[derive(Debug)]
-enum Pattern {
+enum SecretSpelling {
     Whole(Found),
     /// Counts only where no letter or digit touches it.
     Word(Found),
@@ -46,14 +46,14 @@ enum Pattern {
 }
 
 #[derive(Debug)]
-pub(crate) struct Finder {
+pub(crate) struct SecretFinder {
     automaton: AhoCorasick,
-    patterns: Vec<Pattern>,
+    patterns: Vec<SecretSpelling>,
     /// The index of each secret that is an ordinary word.
     ordinary: HashMap<String, usize>,
 }
 
-impl Finder {
+impl SecretFinder {
     pub(crate) fn new(secrets: &[Secret], finds_tokens: bool) -> Self {
         let (mut all, mut ordinary) = (Vec::new(), HashMap::new());
         let names: HashSet<_> = secrets.iter().map(|secret| &secret.name).collect();
@@ -62,7 +62,7 @@ impl Finder {
                 Reach::Nowhere => {}
                 Reach::InPlace => {
                     ordinary.entry(value.clone()).or_insert(index);
-                    all.push((value.clone(), Pattern::Ordinary));
+                    all.push((value.clone(), SecretSpelling::Ordinary));
                 }
                 // A value that is a name, as in `WHICH_TOKEN=API_TOKEN`, occurs in marks too.
                 Reach::Everywhere if !names.contains(value) => {
@@ -73,15 +73,15 @@ impl Finder {
                     for (text, found) in plain.chain(encoded.map(|one| (one, Found::Base64(index))))
                     {
                         let start = text[..text.ceil_char_boundary(MIN_LENGTH)].to_owned();
-                        all.push((start, Pattern::Start(found, text.clone())));
-                        all.push((text, Pattern::Whole(found)));
+                        all.push((start, SecretSpelling::Start(found, text.clone())));
+                        all.push((text, SecretSpelling::Whole(found)));
                     }
                 }
-                _ => all.push((value.clone(), Pattern::Word(Found::Known(index)))),
+                _ => all.push((value.clone(), SecretSpelling::Word(Found::Known(index)))),
             }
         }
         let prefixes = shapes::prefixes().filter(|_| finds_tokens);
-        all.extend(prefixes.map(|prefix| (prefix.to_owned(), Pattern::Prefix(prefix))));
+        all.extend(prefixes.map(|prefix| (prefix.to_owned(), SecretSpelling::Prefix(prefix))));
         let (texts, patterns): (Vec<_>, _) = all.into_iter().unzip();
         let mut builder = AhoCorasick::builder();
         // A DFA for a private key's spellings would take megabytes.
@@ -135,9 +135,9 @@ impl Finder {
         for matched in self.automaton.find_overlapping_iter(text) {
             let Range { start, end } = matched.range();
             let (range, found) = match &self.patterns[matched.pattern()] {
-                Pattern::Whole(found) => (start..end, *found),
-                Pattern::Word(found) if is_word(text, start..end) => (start..end, *found),
-                Pattern::Start(found, whole) => {
+                SecretSpelling::Whole(found) => (start..end, *found),
+                SecretSpelling::Word(found) if is_word(text, start..end) => (start..end, *found),
+                SecretSpelling::Start(found, whole) => {
                     if next_cut < end {
                         next_cut = text[end..].find(CUT).map_or(usize::MAX, |at| end + at);
                     }
@@ -147,14 +147,14 @@ impl Finder {
                     }
                     (start..next_cut + CUT.len_utf8(), *found)
                 }
-                Pattern::Prefix(prefix) => match shapes::token_at(text, start, prefix) {
+                SecretSpelling::Prefix(prefix) => match shapes::token_at(text, start, prefix) {
                     Some(range) if !shapes::is_example(&text[range.clone()]) => {
                         (range, Found::Token)
                     }
                     _ => continue,
                 },
                 other => {
-                    has_ordinary |= matches!(other, Pattern::Ordinary);
+                    has_ordinary |= matches!(other, SecretSpelling::Ordinary);
                     continue;
                 }
             };

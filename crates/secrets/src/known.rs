@@ -6,7 +6,7 @@ use std::sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use mcp_parity_model::Texts;
 
-use crate::finder::{Finder, Found, Hit};
+use crate::finder::{Found, Hit, SecretFinder};
 use crate::marks::{Fingerprints, IDENTIFIED, fingerprint, mark};
 use crate::names::is_placeholder;
 use crate::places::{is_reference, without_scheme};
@@ -56,21 +56,21 @@ pub(crate) struct Secret {
 }
 
 #[derive(Debug, Default)]
-struct Known {
+struct KnownSecret {
     /// A value with several names is shown under its first.
     list: Vec<Secret>,
     listed: HashSet<(String, String, Reach)>,
     leaves_tokens: bool,
     /// Built when it is first needed after a change.
-    finder: OnceLock<Finder>,
+    finder: OnceLock<SecretFinder>,
 }
 
 /// Values to be replaced by `[redacted NAME]`. Tokens with a well-known prefix are replaced too.
 #[derive(Default)]
-pub struct Secrets(RwLock<Known>);
+pub struct Secrets(RwLock<KnownSecret>);
 
 impl Secrets {
-    fn read(&self) -> RwLockReadGuard<'_, Known> {
+    fn read(&self) -> RwLockReadGuard<'_, KnownSecret> {
         self.0.read().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -155,9 +155,9 @@ impl Secrets {
     pub fn behind(&self, marks: &BTreeSet<String>, stored: &Fingerprints) -> Self {
         let prints = marks.iter().map(|name| stored.get(name).unwrap_or(name));
         let prints = BTreeSet::from_iter(prints.filter(|name| name.starts_with(IDENTIFIED)));
-        let chosen = Self(RwLock::new(Known {
+        let chosen = Self(RwLock::new(KnownSecret {
             leaves_tokens: prints.is_empty(),
-            ..Known::default()
+            ..KnownSecret::default()
         }));
         for Secret { name, value, .. } in &self.read().list {
             let print = (!prints.is_empty()).then(|| fingerprint(value));
@@ -171,9 +171,9 @@ impl Secrets {
     }
 }
 
-impl Known {
-    fn finder(&self) -> &Finder {
-        (self.finder).get_or_init(|| Finder::new(&self.list, !self.leaves_tokens))
+impl KnownSecret {
+    fn finder(&self) -> &SecretFinder {
+        (self.finder).get_or_init(|| SecretFinder::new(&self.list, !self.leaves_tokens))
     }
 
     fn redacted(&self, key: Option<&str>, text: &str) -> Option<String> {

@@ -13,7 +13,7 @@ pub struct Catalog {
     pub base_url: Option<String>,
     pub timeout: Option<Duration>,
     /// Those that are enabled; at least one.
-    pub servers: Vec<Listing>,
+    pub servers: Vec<CatalogEntry>,
 }
 
 impl Catalog {
@@ -25,7 +25,7 @@ impl Catalog {
 /// A server, and what a catalog says of it.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
-pub struct Listing {
+pub struct CatalogEntry {
     pub implementation: Implementation,
     pub description: Option<String>,
     pub category: Option<String>,

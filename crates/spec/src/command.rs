@@ -1,7 +1,7 @@
 //! Command lines: argument lists and shell strings.
 
 use crate::mistake::suggest;
-use crate::template::{Part, SERVER_NAMES};
+use crate::template::{SERVER_NAMES, TemplatePart};
 use crate::{Scope, Template, TemplateError, shell};
 
 /// A command to run.
@@ -54,9 +54,11 @@ pub(crate) fn split_words(line: &str) -> Result<Vec<Template>, String> {
     let mut masked = String::new();
     for part in whole.parts() {
         match part {
-            Part::Text(text) if cfg!(windows) => masked.push_str(&text.replace('\\', r"\\")),
-            Part::Text(text) => masked.push_str(text),
-            Part::Expression(expression) => {
+            TemplatePart::Text(text) if cfg!(windows) => {
+                masked.push_str(&text.replace('\\', r"\\"))
+            }
+            TemplatePart::Text(text) => masked.push_str(text),
+            TemplatePart::Expression(expression) => {
                 masked.push_str(&format!("\0{}\0", expressions.len()));
                 expressions.push(expression);
             }
@@ -85,9 +87,11 @@ pub(crate) fn join(words: &[Template]) -> String {
         }
         let special = |c: char| c.is_whitespace() || "'\"\\#$`|&;<>()*?".contains(c);
         let parts = word.parts().into_iter().map(|part| match part {
-            Part::Text(text) if text.contains(special) => shell_words::quote(text).into_owned(),
-            Part::Text(text) => text.to_owned(),
-            Part::Expression(expression) => ["{{ ", expression, " }}"].concat(),
+            TemplatePart::Text(text) if text.contains(special) => {
+                shell_words::quote(text).into_owned()
+            }
+            TemplatePart::Text(text) => text.to_owned(),
+            TemplatePart::Expression(expression) => ["{{ ", expression, " }}"].concat(),
         });
         parts.collect()
     };

@@ -31,7 +31,7 @@ impl Hook {
 pub enum Action {
     Write {
         path: Template,
-        content: Content,
+        content: FileContent,
         mode: Option<u32>,
     },
     Mkdir {
@@ -82,7 +82,7 @@ impl Action {
 
 /// What `write` puts in a file.
 #[derive(Debug, Clone)]
-pub enum Content {
+pub enum FileContent {
     Text(Template),
     Bytes(Vec<u8>),
 }

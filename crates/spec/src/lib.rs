@@ -30,18 +30,20 @@ mod write;
 mod yaml;
 
 pub use case::{Case, Input, Spec, Step, StepAction};
-pub use catalog::{Catalog, Listing, parse_base_url};
+pub use catalog::{Catalog, CatalogEntry, parse_base_url};
 pub use command::{CommandLine, server_template, split_command};
 pub use config::{ClientSettings, Config, Implementation, Remote, Rename};
 pub use container::{Container, Mount};
-pub use expect::{Answer, Capture, Expect, FailsWhen, is_subset};
-pub use hook::{Action, Content, CustomHook, Hook};
+pub use expect::{Capture, Expect, FailsWhen, StepOutput, is_subset};
+pub use hook::{Action, CustomHook, FileContent, Hook};
 pub use isolation::{Home, IsolationSettings, parse_host};
 pub use jsonc::parse_jsonc;
 pub use limits::parse_limit;
 pub use load::load_specs;
 pub use mistake::{Mistake, Mistakes};
-pub use scenario::{Answers, AsTask, Awaited, Cancel, Manner, Move, Needs, Response, Script};
+pub use scenario::{
+    Answers, AsTask, Awaited, Cancel, Manner, Move, Needs, Script, ScriptedResponse,
+};
 pub use schema::{config_schema, spec_schema};
 pub use service::{Readiness, Service};
 pub use snapshot::{Snapshot, SnapshotFile};

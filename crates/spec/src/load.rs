@@ -24,7 +24,7 @@ pub(crate) fn specs_within(
     known: Option<&[String]>,
     limits: &Limits,
 ) -> Result<Vec<Spec>, Mistakes> {
-    let mut search = Search::default();
+    let mut search = SpecSearch::default();
     paths.iter().for_each(|path| search.start(path));
     let load = |path: &PathBuf| match Source::read(path) {
         Ok(source) => read::spec_file(&source, path, known, limits),
@@ -65,14 +65,14 @@ fn repeated_ids(specs: &[Spec]) -> Vec<Mistake> {
 }
 
 #[derive(Default)]
-struct Search {
+struct SpecSearch {
     files: Vec<PathBuf>,
     /// Real paths, so that links neither loop nor repeat a file.
     seen: HashSet<PathBuf>,
     mistakes: Vec<Mistake>,
 }
 
-impl Search {
+impl SpecSearch {
     fn start(&mut self, path: &Path) {
         let mistakes = self.mistakes.len();
         self.visit(path);

@@ -53,14 +53,14 @@ pub struct Script {
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Answers {
-    pub in_order: Vec<Response>,
+    pub in_order: Vec<ScriptedResponse>,
     /// There is one answer, and it serves every question.
     pub repeats: bool,
 }
 
 /// One answer. Its values are templates, until the runner renders them.
 #[derive(Debug, Clone)]
-pub enum Response<T = JsonTemplate> {
+pub enum ScriptedResponse<T = JsonTemplate> {
     Result(T),
     /// Accepts an elicitation, perhaps with content.
     Accept(Option<T>),
@@ -198,7 +198,7 @@ fn lacking(step: &Step, revision: Revision) -> Option<&'static str> {
     }
     let script = step.manner.script.as_ref()?;
     let (sampling, elicitation) = (&script.sampling.in_order, &script.elicitation.in_order);
-    let is_error = |response: &Response| matches!(response, Response::Error(_));
+    let is_error = |response: &ScriptedResponse| matches!(response, ScriptedResponse::Error(_));
     if !elicitation.is_empty() && revision < Revision::V2025_06_18 {
         Some("elicitation")
     } else if revision.is_stateless() && sampling.iter().chain(elicitation).any(is_error) {

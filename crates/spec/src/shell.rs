@@ -1,6 +1,6 @@
 //! Puts values into a shell script so that they stay data.
 
-use crate::template::Part;
+use crate::template::TemplatePart;
 use crate::{Scope, Template, TemplateError};
 
 /// Each value is assigned to a variable ahead of the script, which then only names it. So even
@@ -21,14 +21,14 @@ pub(crate) fn with_variables(script: &Template) -> Result<(String, Vec<&str>), T
     let mut quoting = Quoting::default();
     for part in script.parts() {
         let piece = match part {
-            Part::Text(text) => text.to_owned(),
-            Part::Expression(_) if quoting.here_document => {
+            TemplatePart::Text(text) => text.to_owned(),
+            TemplatePart::Expression(_) if quoting.here_document => {
                 return Err(TemplateError::new(
                     "a template cannot be quoted after a here-document (`<<`); \
                      assign it to a shell variable first",
                 ));
             }
-            Part::Expression(expression) => {
+            TemplatePart::Expression(expression) => {
                 let variable = format!("${{parity_{}}}", expressions.len());
                 expressions.push(expression);
                 match quoting.open.last() {
@@ -79,8 +79,8 @@ pub(crate) fn for_cmd(script: &Template, scope: &Scope) -> Result<String, Templa
     let mut line = String::new();
     for part in script.parts() {
         match part {
-            Part::Text(text) => line.push_str(text),
-            Part::Expression(expression) => {
+            TemplatePart::Text(text) => line.push_str(text),
+            TemplatePart::Expression(expression) => {
                 let value = scope.text_of(expression)?;
                 if value.contains(['"', '%', '!', '\r', '\n']) {
                     return Err(TemplateError::new(format!(

@@ -3,19 +3,19 @@
 use std::collections::HashMap;
 
 use mcp_parity_model::{CaseResult, Comparison, Verdict};
-use mcp_parity_runner::{Session, Subject};
+use mcp_parity_runner::{BenchCase, Session};
 use mcp_parity_spec::Spec;
 
 use crate::samples::{CaseSamples, Measurements, Samples, ServerSamples};
 
 /// A case on one server.
-pub(crate) struct Task<'a> {
+pub(crate) struct PlannedCase<'a> {
     /// Its place among the cases of the [`Measurements`].
     pub(crate) number: usize,
     /// The index of its spec.
     pub(crate) spec: usize,
     pub(crate) id: &'a str,
-    pub(crate) subject: Subject<'a>,
+    pub(crate) subject: BenchCase<'a>,
 }
 
 /// Each server's tasks, from the cases that the session has run. Gives `measurements` a place for
@@ -25,7 +25,7 @@ pub(crate) fn of<'a>(
     specs: &'a [Spec],
     reference: usize,
     measurements: &mut Measurements,
-) -> Vec<Vec<Task<'a>>> {
+) -> Vec<Vec<PlannedCase<'a>>> {
     let servers = session.servers().to_vec();
     let implementations = servers.iter().map(|server| server.implementation());
     measurements.servers = implementations.map(ServerSamples::new).collect();
@@ -44,12 +44,12 @@ pub(crate) fn of<'a>(
         };
         let mut samples = Vec::new();
         for ((server, result), tasks) in servers.iter().zip(*results).zip(&mut plan) {
-            let subject = Subject::new(server, spec, case, result).and_then(|subject| {
+            let subject = BenchCase::new(server, spec, case, result).and_then(|subject| {
                 disagreement(comparison, results, reference, server.id()).map_or(Ok(subject), Err)
             });
             samples.push(match subject {
                 Ok(subject) => {
-                    tasks.push(Task {
+                    tasks.push(PlannedCase {
                         number: measurements.cases.len(),
                         spec: index,
                         id: &case.id,

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use mcp_parity_model::Event;
-use mcp_parity_runner::{Session, Setback, Subject, Turn};
+use mcp_parity_runner::{BenchCase, RepeatFailure, Session, TimedServer};
 
 use crate::Options;
-use crate::plan::Task;
-use crate::samples::{Batch, Measurements};
+use crate::plan::PlannedCase;
+use crate::samples::{Measurements, RoundSamples};
 
 /// How many repeats are set up at once for each that is in flight. A slot that frees is then filled
 /// again, and the answers that wait to be judged stay few.
@@ -15,17 +15,17 @@ const WAVE_DEPTH: usize = 4;
 
 /// Who is measured, and when.
 #[derive(Clone, Copy)]
-struct Slot {
+struct RoundTurn {
     round: usize,
     server: usize,
 }
 
 /// A setback, and the words that say when it came.
-type Mishap = (Setback, String);
+type Mishap = (RepeatFailure, String);
 
 pub(crate) async fn run(
     session: &mut Session,
-    plan: &[Vec<Task<'_>>],
+    plan: &[Vec<PlannedCase<'_>>],
     options: &Options,
     measurements: &mut Measurements,
 ) {
@@ -41,7 +41,7 @@ pub(crate) async fn run(
             cases: plan.iter().map(Vec::len).max().unwrap_or(0),
         });
         for &server in &order {
-            let slot = Slot { round, server };
+            let slot = RoundTurn { round, server };
             take_turn(session, slot, &plan[server], options, measurements).await;
         }
         order.rotate_left(1);
@@ -50,8 +50,8 @@ pub(crate) async fn run(
 
 async fn take_turn(
     session: &mut Session,
-    slot: Slot,
-    tasks: &[Task<'_>],
+    slot: RoundTurn,
+    tasks: &[PlannedCase<'_>],
     options: &Options,
     measurements: &mut Measurements,
 ) {
@@ -79,7 +79,7 @@ async fn take_turn(
             let timed = repeat(&turn, &task.subject, options).await;
             session.emit(Event::CaseFinished {
                 implementation: server.id(),
-                failed: matches!(timed, Err((Setback::Failed(_), _))),
+                failed: matches!(timed, Err((RepeatFailure::Failed(_), _))),
             });
             match timed {
                 Ok(batch) => measurements.add(task.number, slot.server, slot.round, batch),
@@ -99,7 +99,11 @@ async fn take_turn(
     turn.stop().await;
 }
 
-async fn repeat(turn: &Turn, subject: &Subject<'_>, options: &Options) -> Result<Batch, Mishap> {
+async fn repeat(
+    turn: &TimedServer,
+    subject: &BenchCase<'_>,
+    options: &Options,
+) -> Result<RoundSamples, Mishap> {
     // A process that serves one repeat cannot be warmed.
     let warmup = match subject.is_isolated() {
         true => options.warmup.min(1),
@@ -122,20 +126,24 @@ async fn repeat(turn: &Turn, subject: &Subject<'_>, options: &Options) -> Result
         times.push(turn.time(subject).await.map_err(at(repeat))?);
     }
     if options.concurrency == 1 || !subject.may_overlap() {
-        return Ok(Batch {
+        return Ok(RoundSamples {
             concurrency: 1,
             throughput: rate(times.len(), times.iter().sum()),
             times,
         });
     }
-    Ok(Batch {
+    Ok(RoundSamples {
         concurrency: options.concurrency,
         throughput: overlap(turn, subject, options).await?,
         times,
     })
 }
 
-async fn overlap(turn: &Turn, subject: &Subject<'_>, options: &Options) -> Result<f64, Mishap> {
+async fn overlap(
+    turn: &TimedServer,
+    subject: &BenchCase<'_>,
+    options: &Options,
+) -> Result<f64, Mishap> {
     let concurrency = options.concurrency;
     let wave = WAVE_DEPTH * concurrency;
     let (waves, mut time) = (options.runs.div_ceil(wave), Duration::ZERO);
@@ -161,12 +169,12 @@ fn rate(repeats: usize, time: Duration) -> f64 {
 /// A case that fails even once has no time: its earlier samples go too.
 fn give_up(
     session: &mut Session,
-    slot: Slot,
-    task: &Task<'_>,
+    slot: RoundTurn,
+    task: &PlannedCase<'_>,
     (setback, when): Mishap,
     measurements: &mut Measurements,
 ) {
-    if let Setback::Failed(result) = setback
+    if let RepeatFailure::Failed(result) = setback
         && measurements.is_timed(task.number, slot.server)
     {
         session.replace_result(*result);

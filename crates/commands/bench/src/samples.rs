@@ -32,7 +32,7 @@ pub(crate) struct CaseSamples {
 }
 
 /// One case on one server, in one round.
-pub(crate) struct Batch {
+pub(crate) struct RoundSamples {
     pub(crate) times: Vec<Duration>,
     pub(crate) concurrency: usize,
     pub(crate) throughput: f64,
@@ -65,7 +65,7 @@ impl Measurements {
         !self.servers[server].is_lost && cases.any(|case| self.is_timed(case, server))
     }
 
-    pub(crate) fn add(&mut self, case: usize, server: usize, round: usize, batch: Batch) {
+    pub(crate) fn add(&mut self, case: usize, server: usize, round: usize, batch: RoundSamples) {
         if let Ok(samples) = &mut self.cases[case].servers[server] {
             samples.add(round, &batch);
         }
@@ -117,7 +117,7 @@ impl ServerSamples {
 }
 
 impl Samples {
-    pub(crate) fn add(&mut self, number: usize, batch: &Batch) {
+    pub(crate) fn add(&mut self, number: usize, batch: &RoundSamples) {
         let times = || batch.times.iter().copied().map(milliseconds);
         let mut own = Histogram::default();
         own.extend(times());
@@ -206,8 +206,8 @@ impl Histogram {
 pub(crate) mod tests {
     use super::*;
 
-    pub(crate) fn batch(milliseconds: impl IntoIterator<Item = u64>) -> Batch {
-        Batch {
+    pub(crate) fn batch(milliseconds: impl IntoIterator<Item = u64>) -> RoundSamples {
+        RoundSamples {
             times: milliseconds
                 .into_iter()
                 .map(Duration::from_millis)

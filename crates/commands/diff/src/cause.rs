@@ -90,7 +90,7 @@ pub(crate) fn any_position(difference: &Difference) -> String {
 
 /// How far a cause has been checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Standing {
+pub(crate) enum Confirmation {
     Seen,
     Confirmed,
     /// It did not come back from a fresh start.
@@ -106,7 +106,7 @@ pub(crate) struct Cause {
     /// All that the smallest input shows.
     pub(crate) symptoms: Vec<Symptom>,
     pub(crate) is_shrunk: bool,
-    pub(crate) standing: Standing,
+    pub(crate) standing: Confirmation,
     /// How many calls the servers had had before it.
     pub(crate) history: usize,
     /// How many further inputs with its symptom were shrunk, in search of another cause.

@@ -2,9 +2,9 @@
 
 use mcp_parity_runner::ServerSet;
 
-use crate::cause::{Standing, Symptom};
+use crate::cause::{Confirmation, Symptom};
 use crate::search::Search;
-use crate::target::Call;
+use crate::target::GeneratedCall;
 use crate::trial::{Lost, Trial};
 
 /// How many fresh starts may go into finding the earlier calls that a cause needs.
@@ -30,8 +30,8 @@ impl Search<'_> {
             }
             let cause = &mut self.causes[index];
             match trial {
-                Some(trial) => (cause.trial, cause.standing) = (trial, Standing::Confirmed),
-                None => cause.standing = Standing::Vanished,
+                Some(trial) => (cause.trial, cause.standing) = (trial, Confirmation::Confirmed),
+                None => cause.standing = Confirmation::Vanished,
             }
         }
         Ok(())
@@ -46,7 +46,7 @@ impl Search<'_> {
         &self,
         servers: &ServerSet,
         index: usize,
-        earlier: &[Call],
+        earlier: &[GeneratedCall],
     ) -> Result<Option<Trial>, Lost> {
         let cause = &self.causes[index];
         let calls = earlier

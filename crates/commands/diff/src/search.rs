@@ -7,10 +7,10 @@ use mcp_parity_model::{Json, Outcome};
 use mcp_parity_runner::{ServerSet, Session};
 use mcp_parity_schema::{KnownValues, sightings, smaller};
 
-use crate::cause::{Cause, Standing, Symptom};
+use crate::cause::{Cause, Confirmation, Symptom};
 use crate::evidence::shared_sightings;
 use crate::fixture;
-use crate::target::{Call, Target};
+use crate::target::{GeneratedCall, Target};
 use crate::trial::{Lost, Trial};
 
 /// The targets take turns, so that each learns from the others' answers and all share the time.
@@ -30,7 +30,7 @@ pub(crate) struct Search<'a> {
     pub(crate) targets: Vec<Target>,
     pub(crate) causes: Vec<Cause>,
     /// Every call so far, in order.
-    pub(crate) history: Vec<Call>,
+    pub(crate) history: Vec<GeneratedCall>,
     pub(crate) ran_out_of_time: bool,
     known: KnownValues,
     deadline: Option<Instant>,
@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
 
     /// A tool with few inputs has had them all before the others stored anything.
     async fn read_again(&mut self) -> Result<(), Lost> {
-        let wrote = |call: &Call| self.targets[call.target].writes;
+        let wrote = |call: &GeneratedCall| self.targets[call.target].writes;
         let Some(last_write) = self.history.iter().rposition(wrote) else {
             return Ok(());
         };
@@ -111,7 +111,7 @@ impl<'a> Search<'a> {
             let Some(input) = self.next_input(target) else {
                 break;
             };
-            calls.push(Call { target, input });
+            calls.push(GeneratedCall { target, input });
             let trial = self.try_call(calls[calls.len() - 1].clone()).await?;
             self.learn(&trial);
             self.account_for(trial).await?;
@@ -142,13 +142,13 @@ impl<'a> Search<'a> {
         }
     }
 
-    async fn try_call(&mut self, call: Call) -> Result<Trial, Lost> {
+    async fn try_call(&mut self, call: GeneratedCall) -> Result<Trial, Lost> {
         self.history.push(call.clone());
         Trial::run(self.session, &self.servers, &self.targets, vec![call]).await
     }
 
     fn learn(&mut self, trial: &Trial) {
-        let Call { target, input } = trial.last();
+        let GeneratedCall { target, input } = trial.last();
         let target = &mut self.targets[*target];
         let is_valid = target.breach(input).is_none();
         let succeeded = || {
@@ -174,7 +174,7 @@ impl<'a> Search<'a> {
 
     /// Finds a cause for each symptom of a trial: one that is known, or else a new one.
     async fn account_for(&mut self, trial: Trial) -> Result<(), Lost> {
-        let Call { target, input } = trial.last().clone();
+        let GeneratedCall { target, input } = trial.last().clone();
         let mut credited = BTreeSet::new();
         for symptom in Symptom::all_of(&trial, &self.targets) {
             let alike = |causes: &[Cause], input: Option<&Json>| {
@@ -215,7 +215,7 @@ impl<'a> Search<'a> {
                 symptoms: Symptom::all_of(&trial, &self.targets),
                 trial: trial.clone(),
                 is_shrunk: false,
-                standing: Standing::Seen,
+                standing: Confirmation::Seen,
                 history: self.history.len() - 1,
                 retries: 0,
                 calls: 0,
@@ -245,7 +245,7 @@ impl<'a> Search<'a> {
     async fn shrink(&mut self, index: usize) -> Result<(), Lost> {
         let (mut tried, mut spent) = (HashSet::new(), 0);
         'smaller: loop {
-            let Call {
+            let GeneratedCall {
                 target,
                 input: larger,
             } = self.causes[index].trial.last().clone();
@@ -262,7 +262,7 @@ impl<'a> Search<'a> {
                 if spent >= MAX_SHRINKING_CALLS || self.is_late() {
                     return Ok(());
                 }
-                let trial = self.try_call(Call { target, input }).await?;
+                let trial = self.try_call(GeneratedCall { target, input }).await?;
                 spent += match () {
                     () if trial.had(Outcome::NoReply) => MAX_SHRINKING_CALLS / 2,
                     () if trial.had(Outcome::Crash) => CRASH_COST,

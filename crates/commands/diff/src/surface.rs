@@ -134,7 +134,7 @@ async fn listed(session: &mut Session, list: List, servers: &[(&str, &Connection
             }
             _ => Vec::new(),
         };
-        connection.link().place().mask(&mut items, None);
+        connection.link().environment().mask(&mut items, None);
         let mut seen = HashSet::new();
         for item in items {
             let key = item.str_at(list.key());

@@ -34,7 +34,7 @@ pub(crate) struct Target {
 
 /// An input for the target at this position.
 #[derive(Debug, Clone)]
-pub(crate) struct Call {
+pub(crate) struct GeneratedCall {
     pub(crate) target: usize,
     pub(crate) input: Json,
 }

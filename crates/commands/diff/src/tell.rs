@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use mcp_parity_model::{DifferenceKind, Exploration, GENERATED, ServerStatus, Verdict, first_few};
 use mcp_parity_runner::Session;
 
-use crate::cause::{Cause, Standing, any_position, fold_across_tools};
+use crate::cause::{Cause, Confirmation, any_position, fold_across_tools};
 use crate::search::Search;
 use crate::target::{MAX_HANGS, Target};
 use crate::trial::Trial;
@@ -40,8 +40,8 @@ pub(crate) fn findings(search: Search<'_>, seed: u64) {
     causes.sort_by_key(|cause| (!cause.symptom.is_valid, cause.trial.last().target));
     for mut cause in fold_across_tools(causes) {
         let verdict = match cause.standing {
-            Standing::Vanished if cause.symptom.is_of_values() => Verdict::Inconclusive,
-            Standing::Vanished => Verdict::Unstable,
+            Confirmation::Vanished if cause.symptom.is_of_values() => Verdict::Inconclusive,
+            Confirmation::Vanished => Verdict::Unstable,
             _ => cause.trial.judged.comparison.verdict,
         };
         let own = cause.trial.last().target;
@@ -98,9 +98,9 @@ fn summary(cause: &Cause, targets: &[Target]) -> String {
         "not fully shrunk"
     };
     let standing = match cause.standing {
-        Standing::Seen => "not confirmed, as the run ended",
-        Standing::Confirmed => "confirmed from a fresh start",
-        Standing::Vanished => "the answers differed, but not again from a fresh start",
+        Confirmation::Seen => "not confirmed, as the run ended",
+        Confirmation::Confirmed => "confirmed from a fresh start",
+        Confirmation::Vanished => "the answers differed, but not again from a fresh start",
     };
     format!("{seen}; {shrunk}; {standing}.")
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mcp_parity_model::{Observation, Outcome};
 use mcp_parity_runner::{JudgedCase, ServerSet, Session};
 
-use crate::target::{Call, Target};
+use crate::target::{GeneratedCall, Target};
 
 /// The run cannot go on: a server could not be started again. The report says why.
 #[derive(Debug)]
@@ -14,7 +14,7 @@ pub(crate) struct Lost;
 /// Some calls, and what came of them. The last is the one that matters.
 #[derive(Debug, Clone)]
 pub(crate) struct Trial {
-    pub(crate) calls: Vec<Call>,
+    pub(crate) calls: Vec<GeneratedCall>,
     pub(crate) judged: JudgedCase,
     /// Each server's observations.
     seen: Vec<Arc<[Observation]>>,
@@ -26,9 +26,9 @@ impl Trial {
         session: &Session,
         servers: &ServerSet,
         targets: &[Target],
-        calls: Vec<Call>,
+        calls: Vec<GeneratedCall>,
     ) -> Result<Self, Lost> {
-        let of = |call: &Call| &targets[call.target];
+        let of = |call: &GeneratedCall| &targets[call.target];
         let last = &calls[calls.len() - 1];
         let (spec, mut case) = of(last).case(&last.input);
         case.steps
@@ -54,7 +54,7 @@ impl Trial {
         })
     }
 
-    pub(crate) fn last(&self) -> &Call {
+    pub(crate) fn last(&self) -> &GeneratedCall {
         &self.calls[self.calls.len() - 1]
     }
 

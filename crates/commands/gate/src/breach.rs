@@ -9,7 +9,7 @@ const MAX_POINTER: usize = 300;
 const MAX_FINDINGS: usize = 10;
 
 #[derive(Debug)]
-pub(crate) struct Breach {
+pub(crate) struct BrokenRule {
     /// Absent if it concerns the server as a whole.
     pub(crate) tool: Option<String>,
     pub(crate) pointer: Option<String>,
@@ -19,7 +19,7 @@ pub(crate) struct Breach {
     rewrite: Option<String>,
 }
 
-impl Breach {
+impl BrokenRule {
     pub(crate) fn of_server(what: impl Into<String>) -> Self {
         Self {
             tool: None,
@@ -77,7 +77,7 @@ pub(crate) fn findings(
     rule: &str,
     level: Level,
     fix: &str,
-    breaches: Vec<Breach>,
+    breaches: Vec<BrokenRule>,
 ) -> Vec<Finding> {
     let mut by_tool = IndexMap::<_, Vec<Finding>>::new();
     for breach in breaches {

@@ -70,7 +70,7 @@ fn judge_inventory(report: &mut Report, assessment: &mut Assessment, policy: &Po
         ..Verdicts::default()
     };
     let starts = report.servers().filter(|record| record.id == *id);
-    let subject = hosts::Subject {
+    let subject = hosts::CheckedServer {
         id,
         inventory,
         startup: starts.filter_map(|record| record.startup).reduce(f64::min),

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use mcp_parity_model::{Concern, Inventory, Json, Reason, Severity, excerpt, pointer};
 use regex::Regex;
 
-use crate::breach::{Breach, findings, level_of, named_tools, open_places};
+use crate::breach::{BrokenRule, findings, level_of, named_tools, open_places};
 use crate::decision::Verdicts;
 
 const BYTES_PER_TOKEN: usize = 4;
@@ -14,40 +14,40 @@ const BYTES_PER_TOKEN: usize = 4;
 const SHOWN_MEMBERS: [&str; 3] = ["name", "description", "inputSchema"];
 const LARGE_TOKENS: usize = 20_000;
 
-pub(crate) struct Rule {
+pub(crate) struct SurfaceRule {
     pub(crate) id: &'static str,
     /// Absent for a note, which leaves the decision alone.
     pub(crate) severity: Option<Severity>,
     pub(crate) title: &'static str,
     pub(crate) fix: &'static str,
-    check: fn(&Inventory, Option<usize>) -> Vec<Breach>,
+    check: fn(&Inventory, Option<usize>) -> Vec<BrokenRule>,
 }
 
 const SMALLER: &str = "Shorten the descriptions and schemas, or offer fewer tools.";
 
-pub(crate) const RULES: &[Rule] = &[
-    Rule {
+pub(crate) const RULES: &[SurfaceRule] = &[
+    SurfaceRule {
         id: "surface/context-limit",
         severity: Some(Severity::High),
         title: "The tools and instructions take more tokens than `--max-context-tokens` allows.",
         fix: SMALLER,
         check: |inventory, limit| limit.map_or_else(Vec::new, |limit| larger(inventory, limit)),
     },
-    Rule {
+    SurfaceRule {
         id: "surface/context-size",
         severity: Some(Severity::Medium),
         title: "The tools and instructions take over 20,000 tokens, and no limit was set.",
         fix: SMALLER,
         check: |inventory, limit| larger(inventory, limit.map_or(LARGE_TOKENS, |_| usize::MAX)),
     },
-    Rule {
+    SurfaceRule {
         id: "surface/empty",
         severity: Some(Severity::Medium),
         title: "The server lists no tool, prompt, resource or template.",
         fix: "Register them, and declare their capabilities.",
         check: |inventory, _| empty(inventory),
     },
-    Rule {
+    SurfaceRule {
         id: "surface/model-directed-text",
         severity: Some(Severity::Medium),
         title: "A text tells the model to override its instructions, hide something from the user \
@@ -55,7 +55,7 @@ pub(crate) const RULES: &[Rule] = &[
         fix: "Say what the tool does and when to use it, and no more.",
         check: |inventory, _| matches_in(inventory, &ORDERS, |text| format!("says “{text}”")),
     },
-    Rule {
+    SurfaceRule {
         id: "surface/hidden-text",
         severity: Some(Severity::Medium),
         title: "A text has characters that a model reads and a person does not see.",
@@ -66,28 +66,28 @@ pub(crate) const RULES: &[Rule] = &[
             })
         },
     },
-    Rule {
+    SurfaceRule {
         id: "surface/missing-description",
         severity: Some(Severity::Medium),
         title: "A tool has no description, so a model must guess what it does.",
         fix: "Say in a sentence what the tool does and when to use it.",
         check: |inventory, _| undescribed(inventory),
     },
-    Rule {
+    SurfaceRule {
         id: "surface/confusable-descriptions",
         severity: Some(Severity::Medium),
         title: "Two tools are described in the same words.",
         fix: "Say in each description when to choose this tool over the other.",
         check: |inventory, _| alike(inventory, "description", |text| words(text).join(" ")),
     },
-    Rule {
+    SurfaceRule {
         id: "surface/confusable-names",
         severity: Some(Severity::Medium),
         title: "Two tool names differ only in case or punctuation.",
         fix: "Rename one: a host that rewrites names may make them the same.",
         check: |inventory, _| alike(inventory, "name", |text| words(text).concat()),
     },
-    Rule {
+    SurfaceRule {
         id: "surface/weak-description",
         severity: None,
         title: "A description only repeats the tool's name.",
@@ -146,7 +146,7 @@ fn bytes(tool: &Json) -> usize {
     members.map(|member| member.to_string().len()).sum()
 }
 
-fn larger(inventory: &Inventory, limit: usize) -> Vec<Breach> {
+fn larger(inventory: &Inventory, limit: usize) -> Vec<BrokenRule> {
     let tokens = context_tokens(inventory);
     if tokens <= limit {
         return Vec::new();
@@ -156,10 +156,10 @@ fn larger(inventory: &Inventory, limit: usize) -> Vec<Breach> {
         let share = bytes(tool).div_ceil(BYTES_PER_TOKEN);
         what += &format!("; the largest tool is {}, with {share}", excerpt(name, 128));
     }
-    vec![Breach::of_server(what)]
+    vec![BrokenRule::of_server(what)]
 }
 
-fn empty(inventory: &Inventory) -> Vec<Breach> {
+fn empty(inventory: &Inventory) -> Vec<BrokenRule> {
     let Inventory {
         tools,
         prompts,
@@ -170,7 +170,7 @@ fn empty(inventory: &Inventory) -> Vec<Breach> {
     } = inventory;
     let lists = [tools, prompts, resources, resource_templates];
     let is_empty = lists.iter().all(|list| list.is_empty()) && incomplete.is_empty();
-    Vec::from_iter(is_empty.then(|| Breach::of_server("every list is empty or not declared")))
+    Vec::from_iter(is_empty.then(|| BrokenRule::of_server("every list is empty or not declared")))
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -179,18 +179,18 @@ fn words(text: &str) -> Vec<String> {
     words.map(str::to_lowercase).collect()
 }
 
-fn undescribed(inventory: &Inventory) -> Vec<Breach> {
+fn undescribed(inventory: &Inventory) -> Vec<BrokenRule> {
     let is_blank = |tool: &Json| {
         tool.str_at("description")
             .is_none_or(|text| text.trim().is_empty())
     };
     let tools = named_tools(inventory).filter(|(_, tool)| is_blank(tool));
     let breaches =
-        tools.map(|(name, _)| Breach::of_tool(name, "is missing or blank").at("/description"));
+        tools.map(|(name, _)| BrokenRule::of_tool(name, "is missing or blank").at("/description"));
     breaches.collect()
 }
 
-fn weak(inventory: &Inventory) -> Vec<Breach> {
+fn weak(inventory: &Inventory) -> Vec<BrokenRule> {
     let tools = named_tools(inventory).filter(|(name, tool)| {
         let described = words(tool.str_at("description").unwrap_or_default());
         let named = BTreeSet::from_iter(words(name));
@@ -199,24 +199,24 @@ fn weak(inventory: &Inventory) -> Vec<Breach> {
                 || described.iter().all(|word| named.contains(word)))
     });
     let breaches =
-        tools.map(|(name, _)| Breach::of_tool(name, "repeats the name").at("/description"));
+        tools.map(|(name, _)| BrokenRule::of_tool(name, "repeats the name").at("/description"));
     breaches.collect()
 }
 
 /// The tools whose `member` has the same gist as an earlier tool's of another name.
-fn alike(inventory: &Inventory, member: &str, gist: fn(&str) -> String) -> Vec<Breach> {
+fn alike(inventory: &Inventory, member: &str, gist: fn(&str) -> String) -> Vec<BrokenRule> {
     let mut seen = HashMap::new();
     let breaches = named_tools(inventory).filter_map(|(name, tool)| {
         let gist = Some(gist(tool.str_at(member)?)).filter(|gist| !gist.is_empty())?;
         let first = *seen.entry(gist).or_insert(name);
         let what = format!("is like that of {}", excerpt(first, 128));
-        (first != name).then(|| Breach::of_tool(name, what).at(&pointer([member])))
+        (first != name).then(|| BrokenRule::of_tool(name, what).at(&pointer([member])))
     });
     breaches.collect()
 }
 
 /// Searches every string that the server lists, since a model may be shown any of them.
-fn matches_in(inventory: &Inventory, pattern: &Regex, tell: fn(&str) -> String) -> Vec<Breach> {
+fn matches_in(inventory: &Inventory, pattern: &Regex, tell: fn(&str) -> String) -> Vec<BrokenRule> {
     let search = |text: &str| {
         let found = pattern.captures(text)?;
         let shown = found.name("shown").or(found.get(0))?;
@@ -224,11 +224,13 @@ fn matches_in(inventory: &Inventory, pattern: &Regex, tell: fn(&str) -> String) 
     };
     let mut breaches = Vec::new();
     let instructions = inventory.instructions.as_deref().and_then(search);
-    breaches.extend(instructions.map(|what| Breach::of_server(format!("`instructions` {what}"))));
+    breaches
+        .extend(instructions.map(|what| BrokenRule::of_server(format!("`instructions` {what}"))));
     for (name, tool) in named_tools(inventory) {
         visit_strings(tool, &mut Vec::new(), &mut |path, text| {
-            breaches
-                .extend(search(text).map(|what| Breach::of_tool(name, what).at(&pointer(path))));
+            breaches.extend(
+                search(text).map(|what| BrokenRule::of_tool(name, what).at(&pointer(path))),
+            );
         });
     }
     for (kind, items) in [
@@ -241,7 +243,7 @@ fn matches_in(inventory: &Inventory, pattern: &Regex, tell: fn(&str) -> String) 
             visit_strings(item, &mut Vec::new(), &mut |path, text| {
                 let told =
                     |what| format!("the {kind} {name}: {} {what}", excerpt(&pointer(path), 300));
-                breaches.extend(search(text).map(told).map(Breach::of_server));
+                breaches.extend(search(text).map(told).map(BrokenRule::of_server));
             });
         }
     }

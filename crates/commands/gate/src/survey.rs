@@ -23,7 +23,7 @@ pub(crate) async fn survey(connection: &Connection) -> Inventory {
     }
     time(connection, &mut inventory).await;
     inventory.authorization = mcp_parity_validate::authorization(connection).await;
-    connection.link().place().mask(&mut inventory, None);
+    connection.link().environment().mask(&mut inventory, None);
     connection.link().terminate().await;
     inventory
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::from_slice;
 
 use crate::app::App;
-use crate::http::{Body, Refusal, not_found};
+use crate::http::{ApiError, Body, not_found};
 use crate::{call, catalog, dashboards, history, remote, runs, save_case, seat, specs};
 
 #[derive(Deserialize)]
@@ -15,7 +15,7 @@ struct One {
     id: String,
 }
 
-pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body, Refusal> {
+pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body, ApiError> {
     let id = || from_slice::<One>(body).map(|one| one.id);
     match action {
         "watch" => app.watch(from_slice(body)?).await,
@@ -58,7 +58,7 @@ pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body
 }
 
 /// Only a path that the inspector itself has made into a link gets here.
-pub(crate) async fn file(app: &App, path: &str) -> Result<Body, Refusal> {
+pub(crate) async fn file(app: &App, path: &str) -> Result<Body, ApiError> {
     match Vec::from_iter(path.split('/'))[..] {
         ["calls", call, server] => app.calls.whole_answer(call, server),
         ["history", id, name] => history::file(app, id.parse()?, name),

@@ -16,14 +16,14 @@ use serde_json::{Value, json};
 
 use crate::Options;
 use crate::call::Calls;
-use crate::desk::Desk;
-use crate::guard::Guard;
-use crate::http::{Body, Refusal};
-use crate::log::Log;
+use crate::desk::PendingQuestions;
+use crate::guard::AccessCheck;
+use crate::http::{ApiError, Body};
+use crate::log::WireLog;
 use crate::project::Project;
 use crate::reports::Reports;
 use crate::runs::Runs;
-use crate::seat::Seat;
+use crate::seat::OpenServer;
 
 /// How often a waiting page's state is looked at, which also bounds how often it redraws.
 const GLANCE: Duration = Duration::from_millis(80);
@@ -31,13 +31,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
 pub(crate) struct App {
     pub(crate) options: Options,
-    pub(crate) guard: Guard,
+    pub(crate) guard: AccessCheck,
     pub(crate) project: Project,
-    pub(crate) seats: RefCell<Vec<Rc<Seat>>>,
+    pub(crate) seats: RefCell<Vec<Rc<OpenServer>>>,
     /// Grows whenever a server's lists may have changed.
     pub(crate) catalog_version: Cell<u64>,
-    pub(crate) desk: Arc<Desk>,
-    pub(crate) log: Arc<Log>,
+    pub(crate) desk: Arc<PendingQuestions>,
+    pub(crate) log: Arc<WireLog>,
     pub(crate) calls: Calls,
     pub(crate) runs: Runs,
     pub(crate) reports: Arc<Reports>,
@@ -51,7 +51,7 @@ pub(crate) struct Seen {
 }
 
 impl App {
-    pub(crate) fn new(options: Options, guard: Guard) -> io::Result<Self> {
+    pub(crate) fn new(options: Options, guard: AccessCheck) -> io::Result<Self> {
         Ok(Self {
             guard,
             project: Project::of(&options.config)?,
@@ -66,17 +66,17 @@ impl App {
         })
     }
 
-    pub(crate) fn seats(&self) -> Vec<Rc<Seat>> {
+    pub(crate) fn seats(&self) -> Vec<Rc<OpenServer>> {
         self.seats.borrow().clone()
     }
 
-    pub(crate) fn seat(&self, id: &str) -> Result<Rc<Seat>, Refusal> {
+    pub(crate) fn seat(&self, id: &str) -> Result<Rc<OpenServer>, ApiError> {
         let found = self.seats().into_iter().find(|seat| seat.id() == id);
         found.ok_or_else(|| format!("There is no server `{id}`.").into())
     }
 
     /// The servers of these ids, in the page's order. Without ids, all.
-    pub(crate) fn chosen(&self, ids: Option<&[String]>) -> Result<Vec<Rc<Seat>>, Refusal> {
+    pub(crate) fn chosen(&self, ids: Option<&[String]>) -> Result<Vec<Rc<OpenServer>>, ApiError> {
         for id in ids.unwrap_or_default() {
             self.seat(id)?;
         }
@@ -106,7 +106,7 @@ impl App {
     }
 
     /// Refuses to store `value` if anything in it is, or looks like, a secret.
-    pub(crate) fn check_no_secret(&self, value: &Json) -> Result<(), Refusal> {
+    pub(crate) fn check_no_secret(&self, value: &Json) -> Result<(), ApiError> {
         let shown = without_secrets(&self.redacted(value.clone()));
         if shown == *value {
             return Ok(());
@@ -131,7 +131,7 @@ impl App {
     }
 
     /// Waits until there is something that the page has not seen.
-    pub(crate) async fn watch(&self, seen: Seen) -> Result<Body, Refusal> {
+    pub(crate) async fn watch(&self, seen: Seen) -> Result<Body, ApiError> {
         let began = Instant::now();
         loop {
             if !seen.state.is_empty() {

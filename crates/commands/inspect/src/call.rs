@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use futures_util::future::LocalBoxFuture;
 use mcp_parity_model::{CaseResult, Comparison, Json, Observation, Origin, Status};
 use mcp_parity_report::case_view;
-use mcp_parity_runner::{JudgedCase, Operator, Permission, RunningServer, ServerSet, Stop};
+use mcp_parity_runner::{JudgedCase, ManualCaller, Permission, RunningServer, ServerSet, Stop};
 use mcp_parity_spec::{Case, Expect, JsonTemplate, Spec, Step, StepAction, Template};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -16,11 +16,11 @@ use tokio::task::spawn_local;
 use tokio_util::sync::CancellationToken;
 
 use crate::app::App;
-use crate::catalog::Kind;
-use crate::desk::Response;
-use crate::http::{Body, JSON, Refusal};
+use crate::catalog::ItemKind;
+use crate::desk::PersonResponse;
+use crate::http::{ApiError, Body, JSON};
 use crate::media::media;
-use crate::seat::Seat;
+use crate::seat::OpenServer;
 
 /// How many calls can still be saved or downloaded, of the user's and of the cards' each.
 const KEPT_CALLS: usize = 12;
@@ -29,10 +29,10 @@ const CLOCK_TICK: Duration = Duration::from_millis(50);
 /// What is asked of each server.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Call {
+pub(crate) struct ManualCall {
     /// Chosen by the page, to follow and cancel it. It is the progress token too.
     id: String,
-    pub(crate) kind: Kind,
+    pub(crate) kind: ItemKind,
     /// For a resource or a template, the URI.
     pub(crate) name: String,
     /// Sent exactly, even if it is not JSON.
@@ -45,15 +45,15 @@ pub(crate) struct Call {
 
 /// A call that is over, without secrets in what came back.
 pub(crate) struct Made {
-    pub(crate) call: Call,
-    pub(crate) parts: Vec<Part>,
+    pub(crate) call: ManualCall,
+    pub(crate) parts: Vec<ServerReply>,
 }
 
 /// One server that answered, or failed to.
-pub(crate) struct Part {
+pub(crate) struct ServerReply {
     pub(crate) server: String,
     pub(crate) seen: Observation,
-    pub(crate) responses: Vec<Response>,
+    pub(crate) responses: Vec<PersonResponse>,
 }
 
 #[derive(Default)]
@@ -69,13 +69,13 @@ impl Calls {
         running.get(id).into_iter().for_each(|call| call.cancel());
     }
 
-    pub(crate) fn made(&self, id: &str) -> Result<Rc<Made>, Refusal> {
+    pub(crate) fn made(&self, id: &str) -> Result<Rc<Made>, ApiError> {
         let kept = self.kept.borrow();
         let found = kept.iter().find(|made| made.call.id == id).cloned();
         found.ok_or_else(|| "This call is no longer kept. Make it again.".into())
     }
 
-    pub(crate) fn whole_answer(&self, id: &str, server: &str) -> Result<Body, Refusal> {
+    pub(crate) fn whole_answer(&self, id: &str, server: &str) -> Result<Body, ApiError> {
         let made = self.made(id)?;
         let seen = &made.part(server)?.seen;
         let reply = seen.result.as_ref().or(seen.error.as_ref());
@@ -94,19 +94,19 @@ impl Calls {
 }
 
 impl Made {
-    pub(crate) fn part(&self, server: &str) -> Result<&Part, Refusal> {
+    pub(crate) fn part(&self, server: &str) -> Result<&ServerReply, ApiError> {
         let found = self.parts.iter().find(|part| part.server == server);
         found.ok_or_else(|| format!("`{server}` took no part in this call.").into())
     }
 }
 
-impl Call {
+impl ManualCall {
     /// The method, and the member of its params that holds the name.
     pub(crate) fn method(&self) -> (&'static str, &'static str) {
         match self.kind {
-            Kind::Tool => ("tools/call", "name"),
-            Kind::Prompt => ("prompts/get", "name"),
-            Kind::Resource | Kind::Template => ("resources/read", "uri"),
+            ItemKind::Tool => ("tools/call", "name"),
+            ItemKind::Prompt => ("prompts/get", "name"),
+            ItemKind::Resource | ItemKind::Template => ("resources/read", "uri"),
         }
     }
 
@@ -128,9 +128,10 @@ impl Call {
     }
 
     /// The server to send it to, or why the seat is left out.
-    fn server_of(&self, seat: &Seat) -> Result<Rc<RunningServer>, String> {
+    fn server_of(&self, seat: &OpenServer) -> Result<Rc<RunningServer>, String> {
         seat.ready()?;
-        let is_listed = self.kind != Kind::Tool || self.kind.definition(seat, &self.name).is_some();
+        let is_listed =
+            self.kind != ItemKind::Tool || self.kind.definition(seat, &self.name).is_some();
         let server = seat.running.get().filter(|_| is_listed).cloned();
         server.ok_or_else(|| "the server does not list this tool".to_owned())
     }
@@ -139,18 +140,18 @@ impl Call {
         (self.arguments.iter()).all(|text| Json::parse(text).is_ok())
     }
 
-    fn is_read_only(&self, seats: &[Rc<Seat>]) -> bool {
+    fn is_read_only(&self, seats: &[Rc<OpenServer>]) -> bool {
         let listed = seats
             .iter()
-            .filter_map(|seat| Kind::Tool.definition(seat, &self.name));
+            .filter_map(|seat| ItemKind::Tool.definition(seat, &self.name));
         let listed = Vec::from_iter(listed);
         let is_harmless = || Permission::default().check(&self.name, &listed).is_ok();
-        self.is_json() && (self.kind != Kind::Tool || is_harmless())
+        self.is_json() && (self.kind != ItemKind::Tool || is_harmless())
     }
 }
 
 /// Gives null for an unattended call that is not read-only.
-pub(crate) async fn make(app: &Rc<App>, call: Call) -> Result<Value, Refusal> {
+pub(crate) async fn make(app: &Rc<App>, call: ManualCall) -> Result<Value, ApiError> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-';
     if !call.id.chars().all(is_plain) || app.calls.running.borrow().contains_key(&call.id) {
         return Err("A call needs a new id, of letters, digits and dashes.".into());
@@ -169,10 +170,10 @@ pub(crate) async fn make(app: &Rc<App>, call: Call) -> Result<Value, Refusal> {
 
 async fn ask_all(
     app: &App,
-    call: Call,
-    seats: &[Rc<Seat>],
+    call: ManualCall,
+    seats: &[Rc<OpenServer>],
     cancelled: &CancellationToken,
-) -> Result<Value, Refusal> {
+) -> Result<Value, ApiError> {
     let calls = &app.calls;
     calls.begun.update(|count| count + 1);
     let person = Person {
@@ -210,7 +211,7 @@ async fn ask_all(
     for result in &mut results {
         let seen = app.redacted(result.observations.load()?.to_vec());
         let server = &*result.implementation;
-        parts.extend(seen.first().map(|seen| Part {
+        parts.extend(seen.first().map(|seen| ServerReply {
             server: server.to_owned(),
             seen: seen.clone(),
             responses: responses.remove(server).unwrap_or_default(),
@@ -240,14 +241,14 @@ async fn ask_all(
 /// The person at the page, during one call.
 struct Person<'a> {
     call: &'a str,
-    seats: &'a [Rc<Seat>],
+    seats: &'a [Rc<OpenServer>],
     cancelled: &'a CancellationToken,
     calls: &'a Calls,
     /// The call's number, if no other was running when it began.
     alone_as: Option<u64>,
 }
 
-impl Operator for Person<'_> {
+impl ManualCaller for Person<'_> {
     fn stop<'a>(&'a self, server: &'a str) -> LocalBoxFuture<'a, Stop> {
         Box::pin(async move {
             let Some(seat) = self.seats.iter().find(|seat| seat.id() == server) else {
@@ -273,7 +274,7 @@ impl Operator for Person<'_> {
 }
 
 /// The run's timeout, with the clock stopped while the server waits for the person.
-async fn deadline(seat: &Seat) -> String {
+async fn deadline(seat: &OpenServer) -> String {
     let timeout = seat.session.settings().timeout;
     let mut waited = Duration::ZERO;
     while waited < timeout {
@@ -291,7 +292,7 @@ fn view(
     made: &Made,
     case: &Comparison,
     results: &[CaseResult],
-) -> Result<Value, Refusal> {
+) -> Result<Value, ApiError> {
     let mut shown = case_view(case, results)?;
     let answers = shown["steps"][0]["answers"].as_array_mut();
     for answer in answers.into_iter().flatten() {

@@ -10,22 +10,22 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::app::App;
-use crate::http::Refusal;
-use crate::seat::Seat;
+use crate::http::ApiError;
+use crate::seat::OpenServer;
 
 /// Enough of a description to search in.
 const SUMMARY_CHARS: usize = 300;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Kind {
+pub(crate) enum ItemKind {
     Tool,
     Resource,
     Template,
     Prompt,
 }
 
-impl Kind {
+impl ItemKind {
     const ALL: [Self; 4] = [Self::Tool, Self::Resource, Self::Template, Self::Prompt];
 
     fn list(self) -> List {
@@ -37,7 +37,7 @@ impl Kind {
         }
     }
 
-    pub(crate) fn definition(self, seat: &Seat, name: &str) -> Option<Json> {
+    pub(crate) fn definition(self, seat: &OpenServer, name: &str) -> Option<Json> {
         let (list, key) = (self.list(), self.list().key());
         let items = seat.list(list);
         let mut named = items.iter().filter(|item| item.str_at(key) == Some(name));
@@ -47,7 +47,7 @@ impl Kind {
 
 #[derive(Serialize)]
 pub(crate) struct Item {
-    kind: Kind,
+    kind: ItemKind,
     name: String,
     summary: String,
     servers: Vec<String>,
@@ -55,7 +55,7 @@ pub(crate) struct Item {
 
 pub(crate) fn items(app: &App) -> Vec<Item> {
     let mut all = Vec::new();
-    for kind in Kind::ALL {
+    for kind in ItemKind::ALL {
         let (list, key) = (kind.list(), kind.list().key());
         let mut items = IndexMap::<String, Item>::new();
         for seat in app.seats() {
@@ -92,7 +92,7 @@ pub(crate) fn reload(app: &App) {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Named {
-    kind: Kind,
+    kind: ItemKind,
     name: String,
 }
 
@@ -114,14 +114,14 @@ struct TemplateFields {
     uri: String,
 }
 
-pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions, Refusal> {
+pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions, ApiError> {
     let seats = app.seats();
     let found = seats
         .iter()
         .filter_map(|seat| Some((seat, kind.definition(seat, &name)?)));
     let found = Vec::from_iter(found);
     let mut case = Comparison::new("", "", "");
-    if kind == Kind::Tool {
+    if kind == ItemKind::Tool {
         let listed = found.iter().map(|(seat, definition)| {
             let revision = seat.ready().ok().map(|open| open.revision());
             Listed::new(seat.id(), Some(definition)).under(revision)
@@ -138,7 +138,7 @@ pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions
     let schema = first.and_then(|definition| definition.get("inputSchema"));
     let template = UriTemplate::parse(&name)
         .ok()
-        .filter(|_| kind == Kind::Template);
+        .filter(|_| kind == ItemKind::Template);
     Ok(Definitions {
         targets: Json::Object(schema.map(reference_targets).unwrap_or_default()),
         template: template.map(|template| TemplateFields {
@@ -156,13 +156,13 @@ pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Check {
+pub(crate) struct ArgumentsCheck {
     schema: Json,
     text: String,
 }
 
 /// What the protocol's rules would hold against these arguments.
-pub(crate) fn check(Check { schema, text }: Check) -> Option<String> {
+pub(crate) fn check(ArgumentsCheck { schema, text }: ArgumentsCheck) -> Option<String> {
     match Json::parse(&text) {
         Ok(arguments) => SchemaValidator::compile(&schema)?.objection(&arguments),
         Err(cause) => Some(format!("not JSON: {cause}")),
@@ -176,6 +176,6 @@ pub(crate) struct FilledTemplate {
     values: Json,
 }
 
-pub(crate) fn uri(FilledTemplate { template, values }: FilledTemplate) -> Result<String, Refusal> {
+pub(crate) fn uri(FilledTemplate { template, values }: FilledTemplate) -> Result<String, ApiError> {
     Ok(UriTemplate::parse(&template)?.expand(&values))
 }

@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::catalog::Kind;
+use crate::catalog::ItemKind;
 use crate::guard::hex;
-use crate::http::Refusal;
+use crate::http::ApiError;
 use crate::project;
 
 const FILE: &str = "parity.dashboards.json";
@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct DashboardFile {
     version: u32,
     dashboards: Vec<Dashboard>,
 }
@@ -32,7 +32,7 @@ struct Dashboard {
 #[serde(deny_unknown_fields)]
 struct Card {
     title: String,
-    kind: Kind,
+    kind: ItemKind,
     name: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     arguments: Option<Json>,
@@ -53,19 +53,19 @@ fn mark(text: Option<&str>) -> String {
     hex(digest(&SHA256, text.unwrap_or_default().as_bytes()).as_ref())
 }
 
-fn parse(text: &str) -> Result<Vec<Dashboard>, Refusal> {
+fn parse(text: &str) -> Result<Vec<Dashboard>, ApiError> {
     let damaged = |cause| format!("{FILE} cannot be read: {cause}");
     let any: Value = serde_json::from_str(text).map_err(damaged)?;
     if any["version"] != VERSION {
         let found = &any["version"];
         return Err(format!("{FILE} has version {found}; this parity reads {VERSION}.").into());
     }
-    Ok(serde_json::from_str::<File>(text)
+    Ok(serde_json::from_str::<DashboardFile>(text)
         .map_err(damaged)?
         .dashboards)
 }
 
-pub(crate) fn load(app: &App) -> Result<Edition, Refusal> {
+pub(crate) fn load(app: &App) -> Result<Edition, ApiError> {
     let text = project::read(&app.project.file(FILE)?)?;
     Ok(Edition {
         mark: mark(text.as_deref()),
@@ -73,14 +73,14 @@ pub(crate) fn load(app: &App) -> Result<Edition, Refusal> {
     })
 }
 
-pub(crate) fn save(app: &App, edition: Edition) -> Result<Value, Refusal> {
+pub(crate) fn save(app: &App, edition: Edition) -> Result<Value, ApiError> {
     let path = app.project.file(FILE)?;
     let old = project::read(&path)?;
     if mark(old.as_deref()) != edition.mark {
         let advice = "has changed since the page read it, so nothing was saved. Try again.";
-        return Err(Refusal::new(409, format!("{FILE} {advice}")));
+        return Err(ApiError::new(409, format!("{FILE} {advice}")));
     }
-    let file = File {
+    let file = DashboardFile {
         version: VERSION,
         dashboards: edition.dashboards,
     };

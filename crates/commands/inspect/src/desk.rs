@@ -4,32 +4,32 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mcp_parity_model::{Json, excerpt};
-use mcp_parity_protocol::{Host, Reply, accept_elicitation};
+use mcp_parity_protocol::{Reply, ServerRequestHandler, accept_elicitation};
 use serde::Deserialize;
 use tokio::sync::{Notify, oneshot};
 
-use crate::http::Refusal;
+use crate::http::ApiError;
 
 const ELICITATION: &str = "elicitation/create";
 const SAMPLING: &str = "sampling/createMessage";
 const MAX_MESSAGE_CHARS: usize = 2000;
 
 #[derive(Default)]
-pub(crate) struct Desk(Mutex<Papers>);
+pub(crate) struct PendingQuestions(Mutex<QuestionState>);
 
 #[derive(Default)]
-struct Papers {
+struct QuestionState {
     last_question: u64,
     questions: Vec<Question>,
     /// By call, then by each server that is still at work on it.
-    calls: BTreeMap<String, BTreeMap<String, Visit>>,
+    calls: BTreeMap<String, BTreeMap<String, CallState>>,
 }
 
 #[derive(Default)]
-struct Visit {
+struct CallState {
     progress: Json,
     /// What the person has answered meanwhile.
-    answers: Vec<Response>,
+    answers: Vec<PersonResponse>,
 }
 
 struct Question {
@@ -41,15 +41,15 @@ struct Question {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Answer {
+pub(crate) struct QuestionReply {
     /// Several servers may have asked the same.
     ids: Vec<u64>,
-    response: Response,
+    response: PersonResponse,
 }
 
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Response {
+pub(crate) enum PersonResponse {
     /// An elicitation, with the content of its form.
     Accept(Option<Json>),
     Decline,
@@ -64,7 +64,7 @@ fn refusal() -> Json {
     Json::object([("code", (-1_i64).into()), ("message", message.into())])
 }
 
-impl Response {
+impl PersonResponse {
     fn to_result(&self, question: &Json) -> Result<Json, Json> {
         let action = |name: &str| Json::object([("action", name.into())]);
         Ok(match self {
@@ -97,9 +97,9 @@ impl Response {
     }
 }
 
-impl Desk {
+impl PendingQuestions {
     /// Without the questions that nobody waits for any more.
-    fn papers(&self) -> MutexGuard<'_, Papers> {
+    fn papers(&self) -> MutexGuard<'_, QuestionState> {
         let mut papers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         papers.questions.retain(|open| !open.asker.is_closed());
         papers
@@ -130,8 +130,11 @@ impl Desk {
         }))
     }
 
-    pub(crate) fn answer(&self, Answer { ids, response }: Answer) -> Result<(), Refusal> {
-        let Papers {
+    pub(crate) fn answer(
+        &self,
+        QuestionReply { ids, response }: QuestionReply,
+    ) -> Result<(), ApiError> {
+        let QuestionState {
             questions, calls, ..
         } = &mut *self.papers();
         let answered = Vec::from_iter(questions.extract_if(.., |open| ids.contains(&open.id)));
@@ -150,14 +153,14 @@ impl Desk {
 }
 
 /// Stands behind the client of one server.
-pub(crate) struct Attendant {
+pub(crate) struct PageHandler {
     server: String,
-    desk: Arc<Desk>,
+    desk: Arc<PendingQuestions>,
     pub(crate) lists_changed: Notify,
 }
 
-impl Attendant {
-    pub(crate) fn new(server: &str, desk: &Arc<Desk>) -> Arc<Self> {
+impl PageHandler {
+    pub(crate) fn new(server: &str, desk: &Arc<PendingQuestions>) -> Arc<Self> {
         Arc::new(Self {
             server: server.to_owned(),
             desk: Arc::clone(desk),
@@ -169,7 +172,7 @@ impl Attendant {
     pub(crate) fn begin(&self, call: &str) {
         let mut papers = self.desk.papers();
         let visits = papers.calls.entry(call.to_owned()).or_default();
-        visits.insert(self.server.clone(), Visit::default());
+        visits.insert(self.server.clone(), CallState::default());
     }
 
     pub(crate) fn has_answered(&self, call: &str) -> bool {
@@ -179,7 +182,7 @@ impl Attendant {
     }
 
     /// Gives what the person answered during the call.
-    pub(crate) fn end(&self, call: &str) -> Vec<Response> {
+    pub(crate) fn end(&self, call: &str) -> Vec<PersonResponse> {
         let mut papers = self.desk.papers();
         let visits = papers.calls.get_mut(call);
         let visit = visits.and_then(|visits| visits.remove(&self.server));
@@ -217,7 +220,7 @@ impl Attendant {
     }
 }
 
-impl Host for Attendant {
+impl ServerRequestHandler for PageHandler {
     fn notified(&self, notification: &Json) {
         let params = notification.get("params").unwrap_or(&Json::Null);
         match notification.str_at("method").unwrap_or_default() {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use mcp_parity_gate::history::{Entry, History};
+use mcp_parity_gate::history::{History, HistoryEntry};
 use mcp_parity_model::Report;
 use mcp_parity_report::{write_html, write_json};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::http::{Body, HTML, JSON, Refusal, not_found};
+use crate::http::{ApiError, Body, HTML, JSON, not_found};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +25,7 @@ pub(crate) struct Span {
 }
 
 /// A stopped run would push out one that says something.
-pub(crate) fn remember(report: &Report, project: &Path) -> Result<(), Refusal> {
+pub(crate) fn remember(report: &Report, project: &Path) -> Result<(), ApiError> {
     if report.complete && !report.gate.is_empty() {
         let added = History::of_user().and_then(|history| history.add(report, project));
         added.map_err(|error| format!("The report is not in the history: {error}"))?;
@@ -33,13 +33,13 @@ pub(crate) fn remember(report: &Report, project: &Path) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn belongs(app: &App, entry: &Entry) -> bool {
+fn belongs(app: &App, entry: &HistoryEntry) -> bool {
     let is_here = |at: &String| app.project.relative(Path::new(at)).is_some();
     entry.project.as_ref().is_none_or(is_here)
 }
 
 /// The history, if the page may have this report of it.
-fn holding(app: &App, id: u64) -> Result<History, Refusal> {
+fn holding(app: &App, id: u64) -> Result<History, ApiError> {
     let history = History::of_user()?;
     match belongs(app, &history.entry(id)?) {
         true => Ok(history),
@@ -47,7 +47,7 @@ fn holding(app: &App, id: u64) -> Result<History, Refusal> {
     }
 }
 
-pub(crate) fn list(app: &App) -> Result<Value, Refusal> {
+pub(crate) fn list(app: &App) -> Result<Value, ApiError> {
     let mut listing = History::of_user()?.list()?;
     listing.entries.retain(|entry| belongs(app, entry));
     let entries = listing.entries.iter().enumerate().map(|(index, entry)| {
@@ -65,7 +65,7 @@ pub(crate) fn list(app: &App) -> Result<Value, Refusal> {
     Ok(json!({ "entries": Vec::from_iter(entries), "damaged": Vec::from_iter(damaged) }))
 }
 
-pub(crate) fn file(app: &App, id: u64, name: &str) -> Result<Body, Refusal> {
+pub(crate) fn file(app: &App, id: u64, name: &str) -> Result<Body, ApiError> {
     let (report, mut bytes) = (holding(app, id)?.report(id)?, Vec::new());
     let media_type = match name.ends_with(".html") {
         true => write_html(&report, &mut bytes).map(|()| HTML),
@@ -74,11 +74,11 @@ pub(crate) fn file(app: &App, id: u64, name: &str) -> Result<Body, Refusal> {
     Ok(Body::new(media_type?, bytes))
 }
 
-pub(crate) fn delete(app: &App, Numbered { id }: Numbered) -> Result<(), Refusal> {
+pub(crate) fn delete(app: &App, Numbered { id }: Numbered) -> Result<(), ApiError> {
     Ok(holding(app, id)?.delete(&[id])?)
 }
 
-pub(crate) fn drift(app: &App, Span { from, to }: Span) -> Result<Value, Refusal> {
+pub(crate) fn drift(app: &App, Span { from, to }: Span) -> Result<Value, ApiError> {
     let (old, new) = (
         holding(app, from)?.report(from)?,
         holding(app, to)?.report(to)?,

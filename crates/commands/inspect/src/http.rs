@@ -41,26 +41,26 @@ impl Body {
         Self { media_type, bytes }
     }
 
-    pub(crate) fn json(value: impl Serialize) -> Result<Self, Refusal> {
+    pub(crate) fn json(value: impl Serialize) -> Result<Self, ApiError> {
         Ok(Self::new(JSON, serde_json::to_vec(&value)?))
     }
 }
 
 /// Why a request was not done, in words for the user.
 #[derive(Debug)]
-pub(crate) struct Refusal {
+pub(crate) struct ApiError {
     status: u16,
     pub(crate) message: String,
 }
 
-impl Refusal {
+impl ApiError {
     pub(crate) fn new(status: u16, message: impl Into<String>) -> Self {
         let message = message.into();
         Self { status, message }
     }
 }
 
-impl<E: Display> From<E> for Refusal {
+impl<E: Display> From<E> for ApiError {
     fn from(cause: E) -> Self {
         Self::new(400, cause.to_string())
     }
@@ -90,7 +90,7 @@ async fn respond(
     };
     let (status, body) = match answer(&app, request).await {
         Ok(body) => (200, body),
-        Err(Refusal { status, message }) => {
+        Err(ApiError { status, message }) => {
             let message = app.redacted(message);
             (status, Body::new("text/plain; charset=utf-8", message))
         }
@@ -111,14 +111,14 @@ async fn respond(
     Ok(response)
 }
 
-async fn answer(app: &Rc<App>, request: Request<Incoming>) -> Result<Body, Refusal> {
+async fn answer(app: &Rc<App>, request: Request<Incoming>) -> Result<Body, ApiError> {
     let (head, body) = request.into_parts();
     app.guard.check_place(&head.headers)?;
     let path = head.uri.path();
     if let Some(action) = path.strip_prefix("/api/") {
         app.guard.check_token(&head.headers)?;
         if head.method != Method::POST {
-            return Err(Refusal::new(405, "The API takes only POST."));
+            return Err(ApiError::new(405, "The API takes only POST."));
         }
         let body = Limited::new(body, MAX_BODY_BYTES).collect().await?;
         return api::act(app, action, &body.to_bytes()).await;
@@ -130,6 +130,6 @@ async fn answer(app: &Rc<App>, request: Request<Incoming>) -> Result<Body, Refus
     assets::find(path).ok_or_else(not_found)
 }
 
-pub(crate) fn not_found() -> Refusal {
-    Refusal::new(404, "There is nothing at this address.")
+pub(crate) fn not_found() -> ApiError {
+    ApiError::new(404, "There is nothing at this address.")
 }

@@ -34,7 +34,7 @@ use mcp_parity_spec::{Config, Implementation};
 use tokio::task::LocalSet;
 
 use crate::app::App;
-use crate::guard::Guard;
+use crate::guard::AccessCheck;
 
 /// What an inspector works with.
 #[derive(Debug)]
@@ -76,7 +76,7 @@ impl Inspector {
             )
         })?;
         listener.set_nonblocking(true)?;
-        let guard = Guard::new(listener.local_addr()?.port())?;
+        let guard = AccessCheck::new(listener.local_addr()?.port())?;
         let app = App::new(options, guard)?;
         Ok(Self { listener, app })
     }

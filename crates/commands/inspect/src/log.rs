@@ -15,11 +15,11 @@ const BATCH: usize = 2_000;
 const MAX_AWAITED: usize = 4_096;
 
 #[derive(Default)]
-pub(crate) struct Log(Mutex<Book>);
+pub(crate) struct WireLog(Mutex<Book>);
 
 #[derive(Default)]
 struct Book {
-    entries: VecDeque<Entry>,
+    entries: VecDeque<LogLine>,
     bytes: usize,
     last: u64,
     /// By server, whether parity sent it, and id: the method of a request, and when it came.
@@ -28,7 +28,7 @@ struct Book {
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct Entry {
+pub(crate) struct LogLine {
     number: u64,
     /// Milliseconds since 1970.
     time: i64,
@@ -44,13 +44,13 @@ pub(crate) struct Entry {
     text: String,
 }
 
-impl Texts for Entry {
+impl Texts for LogLine {
     fn rewrite_keyed(&mut self, with: &dyn Fn(Option<&str>, &str) -> Option<String>) {
         self.text.rewrite_keyed(with);
     }
 }
 
-impl Log {
+impl WireLog {
     fn book(&self) -> MutexGuard<'_, Book> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -66,7 +66,7 @@ impl Log {
                 is_refusal,
             } = event
             {
-                log.book().add(Entry {
+                log.book().add(LogLine {
                     number: 0,
                     time: chrono::Utc::now().timestamp_millis(),
                     server: implementation.to_owned(),
@@ -82,7 +82,7 @@ impl Log {
         })
     }
 
-    pub(crate) fn after(&self, number: u64) -> Vec<Entry> {
+    pub(crate) fn after(&self, number: u64) -> Vec<LogLine> {
         let entries = &self.book().entries;
         let first = entries.partition_point(|entry| entry.number <= number);
         entries.range(first..).take(BATCH).cloned().collect()
@@ -90,7 +90,7 @@ impl Log {
 }
 
 impl Book {
-    fn add(&mut self, mut entry: Entry) {
+    fn add(&mut self, mut entry: LogLine) {
         if let Some(id) = &entry.id {
             let is_ours = (entry.direction == Direction::Sent) != entry.is_reply;
             let key = (entry.server.clone(), is_ours, id.clone());

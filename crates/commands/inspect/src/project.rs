@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use mcp_parity_files::{Lock, replace};
 use mcp_parity_spec::Config;
 
-use crate::http::Refusal;
+use crate::http::ApiError;
 
 pub(crate) struct Project {
     /// With links resolved.
@@ -34,13 +34,13 @@ impl Project {
     }
 
     /// Where `name` really is, which need not exist. Hidden folders such as `.git` are outside.
-    pub(crate) fn file(&self, name: &str) -> Result<PathBuf, Refusal> {
+    pub(crate) fn file(&self, name: &str) -> Result<PathBuf, ApiError> {
         let is_plain = |part| matches!(part, Component::Normal(_));
         let inside = (Path::new(name).components().all(is_plain))
             .then(|| self.relative(&self.root.join(name)))
             .flatten();
         let inside = inside.ok_or_else(|| {
-            Refusal::new(403, format!("`{name}` is outside the project, or hidden."))
+            ApiError::new(403, format!("`{name}` is outside the project, or hidden."))
         })?;
         Ok(self.root.join(inside))
     }
@@ -55,7 +55,7 @@ pub(crate) fn resolved(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// None if there is no such file.
-pub(crate) fn read(path: &Path) -> Result<Option<String>, Refusal> {
+pub(crate) fn read(path: &Path) -> Result<Option<String>, ApiError> {
     match fs::read_to_string(path) {
         Ok(text) => Ok(Some(text)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -64,16 +64,16 @@ pub(crate) fn read(path: &Path) -> Result<Option<String>, Refusal> {
 }
 
 /// Replaces the file at once, provided that it still holds the `old` text.
-pub(crate) fn write(path: &Path, old: Option<&str>, text: &str) -> Result<(), Refusal> {
+pub(crate) fn write(path: &Path, old: Option<&str>, text: &str) -> Result<(), ApiError> {
     let shown = path.display();
-    let failed = |cause: io::Error| Refusal::from(format!("Cannot write {shown}: {cause}"));
+    let failed = |cause: io::Error| ApiError::from(format!("Cannot write {shown}: {cause}"));
     if fs::metadata(path).is_ok_and(|old| old.permissions().readonly()) {
         return Err(failed(io::Error::other("it is read-only")));
     }
     let _lock = Lock::beside(path).map_err(failed)?;
     if read(path)?.as_deref() != old {
         let message = format!("{shown} has just changed, so nothing was saved. Try again.");
-        return Err(Refusal::new(409, message));
+        return Err(ApiError::new(409, message));
     }
     replace(path, text).map_err(failed)
 }

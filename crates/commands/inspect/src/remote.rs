@@ -12,7 +12,7 @@ use tokio::task::spawn_local;
 use tokio::time::timeout;
 
 use crate::app::App;
-use crate::http::Refusal;
+use crate::http::ApiError;
 use crate::seat::{self, Restart};
 
 const LOGIN_PATIENCE: Duration = Duration::from_secs(300);
@@ -22,19 +22,19 @@ const LOGIN_PATIENCE: Duration = Duration::from_secs(300);
 pub(crate) struct Addition {
     id: String,
     url: String,
-    credential: Option<Credential>,
+    credential: Option<GivenCredential>,
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
-enum Credential {
+enum GivenCredential {
     Bearer { secret: String },
     ApiKey { header: String, secret: String },
     Oauth { client: String },
 }
 
 /// Nothing from the page is a template: one could send a variable of the environment to the URL.
-pub(crate) fn add(app: &Rc<App>, addition: Addition) -> Result<(), Refusal> {
+pub(crate) fn add(app: &Rc<App>, addition: Addition) -> Result<(), ApiError> {
     let id = addition.id.trim();
     check_id(id)?;
     if app.seat(id).is_ok() {
@@ -56,9 +56,9 @@ pub(crate) fn add(app: &Rc<App>, addition: Addition) -> Result<(), Refusal> {
         Ok(())
     };
     match addition.credential {
-        Some(Credential::Bearer { secret }) => send("Authorization", "Bearer ", &secret)?,
-        Some(Credential::ApiKey { header, secret }) => send(header.trim(), "", &secret)?,
-        Some(Credential::Oauth { client }) if !client.trim().is_empty() => {
+        Some(GivenCredential::Bearer { secret }) => send("Authorization", "Bearer ", &secret)?,
+        Some(GivenCredential::ApiKey { header, secret }) => send(header.trim(), "", &secret)?,
+        Some(GivenCredential::Oauth { client }) if !client.trim().is_empty() => {
             remote.oauth.set("clientId", client.trim())?;
         }
         _ => {}
@@ -74,7 +74,7 @@ pub(crate) fn add(app: &Rc<App>, addition: Addition) -> Result<(), Refusal> {
 }
 
 /// Gives the address at which the user logs in. Once they have, the server is opened again.
-pub(crate) async fn log_in(app: &Rc<App>, id: &str) -> Result<String, Refusal> {
+pub(crate) async fn log_in(app: &Rc<App>, id: &str) -> Result<String, ApiError> {
     let (app, seat) = (Rc::clone(app), app.seat(id)?);
     let pending = begin_login(&seat.implementation, Store::of_user()?).await?;
     let address = pending.url().to_string();
@@ -90,7 +90,7 @@ pub(crate) async fn log_in(app: &Rc<App>, id: &str) -> Result<String, Refusal> {
             Some(Ok(Err(error))) => Err(error.into()),
             Some(Err(_)) => Err("nobody logged in within five minutes".into()),
         };
-        if let Err(Refusal { message, .. }) = outcome {
+        if let Err(ApiError { message, .. }) = outcome {
             seat.tell(Some(format!("The login failed: {message}")));
         }
     });

@@ -14,8 +14,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::guard::Guard;
-use crate::http::{Body, HTML, JSON, Refusal, not_found};
+use crate::guard::AccessCheck;
+use crate::http::{ApiError, Body, HTML, JSON, not_found};
 
 /// The id of the report that the command line wrote last.
 const LATEST: &str = "latest";
@@ -39,7 +39,7 @@ struct Outline {
     implementations: Vec<String>,
     failed_tests: usize,
     runs: Vec<RunOutline>,
-    comparisons: Vec<CaseOutline>,
+    comparisons: Vec<CaseSummary>,
     findings: Vec<Finding>,
     decision: Option<String>,
 }
@@ -50,7 +50,7 @@ struct RunOutline {
 }
 
 #[derive(Deserialize)]
-struct CaseOutline {
+struct CaseSummary {
     verdict: Verdict,
 }
 
@@ -88,13 +88,13 @@ impl Reports {
         }
     }
 
-    pub(crate) fn add(&self, report: &Report) -> Result<String, Refusal> {
+    pub(crate) fn add(&self, report: &Report) -> Result<String, ApiError> {
         let id = format!("{}-{}", report.runs[0].id, report.runs[0].command);
         mcp_parity_report::save(report, &self.folder_of(&id))?;
         Ok(id)
     }
 
-    pub(crate) async fn list(self: &Arc<Self>, guard: &Guard) -> Result<Value, Refusal> {
+    pub(crate) async fn list(self: &Arc<Self>, guard: &AccessCheck) -> Result<Value, ApiError> {
         let reports = Arc::clone(self);
         let mut listed = tokio::task::spawn_blocking(move || {
             let ids = reports.own_ids().into_iter().chain([LATEST.to_owned()]);
@@ -138,7 +138,7 @@ impl Reports {
         Some(summary)
     }
 
-    pub(crate) fn file(&self, id: &str, name: &str) -> Result<Body, Refusal> {
+    pub(crate) fn file(&self, id: &str, name: &str) -> Result<Body, ApiError> {
         let path = self.folder_of(id).join(name);
         if !path.symlink_metadata().is_ok_and(|file| file.is_file()) {
             return Err(not_found());
@@ -147,7 +147,7 @@ impl Reports {
         Ok(Body::new(media_type, fs::read(path)?))
     }
 
-    pub(crate) fn delete(&self, id: &str) -> Result<(), Refusal> {
+    pub(crate) fn delete(&self, id: &str) -> Result<(), ApiError> {
         if !self.own_ids().iter().any(|own| own == id) {
             return Err(not_found());
         }

@@ -15,12 +15,12 @@ use tokio::task::{JoinHandle, spawn_blocking};
 use tokio_util::sync::CancellationToken;
 
 use crate::app::App;
-use crate::http::Refusal;
+use crate::http::ApiError;
 use crate::specs::{configured_specs, file_name};
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Command {
+enum OrderedCommand {
     Test,
     Validate,
     Gate,
@@ -29,8 +29,8 @@ enum Command {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
-pub(crate) struct Order {
-    command: Command,
+pub(crate) struct RunRequest {
+    command: OrderedCommand,
     servers: Vec<String>,
     /// One of the config's spec files, for `test`.
     spec: Option<String>,
@@ -40,7 +40,7 @@ pub(crate) struct Order {
 }
 
 #[derive(Default, Serialize)]
-struct Progress {
+struct RunProgress {
     /// Counts the runs, so that the page can tell one from the next.
     number: u64,
     command: String,
@@ -57,11 +57,11 @@ struct Progress {
 
 #[derive(Default)]
 pub(crate) struct Runs {
-    progress: Arc<Mutex<Progress>>,
+    progress: Arc<Mutex<RunProgress>>,
     current: RefCell<Option<(CancellationToken, JoinHandle<()>)>>,
 }
 
-fn locked(progress: &Mutex<Progress>) -> MutexGuard<'_, Progress> {
+fn locked(progress: &Mutex<RunProgress>) -> MutexGuard<'_, RunProgress> {
     progress.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -86,16 +86,16 @@ impl Runs {
     }
 }
 
-pub(crate) fn start(app: &App, order: Order) -> Result<(), Refusal> {
+pub(crate) fn start(app: &App, order: RunRequest) -> Result<(), ApiError> {
     if app.runs.view()["running"] == true {
-        return Err(Refusal::new(409, "A run is still going on."));
+        return Err(ApiError::new(409, "A run is still going on."));
     }
     let seats = app.chosen(Some(&order.servers))?;
-    if order.command == Command::Diff && seats.len() < 2 {
+    if order.command == OrderedCommand::Diff && seats.len() < 2 {
         return Err("`diff` needs two servers or more.".into());
     }
     let config = &app.options.config;
-    let mut specs = if order.command == Command::Test {
+    let mut specs = if order.command == OrderedCommand::Test {
         // Specs that run on other servers than the config's may name any.
         let known = Vec::from_iter(config.implementations.iter().map(|one| one.id.clone()));
         let is_configured = order.servers.iter().all(|id| known.contains(id));
@@ -106,26 +106,26 @@ pub(crate) fn start(app: &App, order: Order) -> Result<(), Refusal> {
     if let Some(file) = &order.spec {
         specs.retain(|spec| file_name(app, spec).as_ref() == Some(file));
     }
-    if order.command == Command::Test && specs.is_empty() {
+    if order.command == OrderedCommand::Test && specs.is_empty() {
         return Err("There are no specs. List their folder under `specs` in parity.yaml.".into());
     }
     let mut settings = app.options.settings.clone();
     settings.permission.allow.extend(order.allow_tools);
-    settings.all_specs = order.command == Command::Test && order.spec.is_none();
+    settings.all_specs = order.command == OrderedCommand::Test && order.spec.is_none();
     let servers = Vec::from_iter(seats.iter().map(|seat| seat.implementation.clone()));
 
     let (command, progress) = (order.command, Arc::clone(&app.runs.progress));
     let kind = match command {
-        Command::Test => RunKind::Test,
-        Command::Validate => RunKind::Validate,
-        Command::Gate => RunKind::Gate,
-        Command::Diff => RunKind::Diff,
+        OrderedCommand::Test => RunKind::Test,
+        OrderedCommand::Validate => RunKind::Validate,
+        OrderedCommand::Gate => RunKind::Gate,
+        OrderedCommand::Diff => RunKind::Diff,
     };
     let number = locked(&progress).number + 1;
-    *locked(&progress) = Progress {
+    *locked(&progress) = RunProgress {
         number,
         command: kind.to_string(),
-        ..Progress::default()
+        ..RunProgress::default()
     };
     let (interrupt, reports) = (CancellationToken::new(), Arc::clone(&app.reports));
     let (stop, project) = (interrupt.clone(), app.project.root.clone());
@@ -145,22 +145,22 @@ pub(crate) fn start(app: &App, order: Order) -> Result<(), Refusal> {
     Ok(())
 }
 
-async fn work(command: Command, mut session: Session, specs: Vec<Spec>) -> Report {
+async fn work(command: OrderedCommand, mut session: Session, specs: Vec<Spec>) -> Report {
     let mut probes = mcp_parity_validate::Options::default();
     probes.specs = &specs;
     match command {
-        Command::Test => {
+        OrderedCommand::Test => {
             let cases = specs.iter().map(|spec| spec.cases.len()).sum();
             session.test(stream::iter(specs), Some(cases)).await;
             session.finish()
         }
-        Command::Validate => mcp_parity_validate::validation_report(session, probes).await,
-        Command::Gate => {
+        OrderedCommand::Validate => mcp_parity_validate::validation_report(session, probes).await,
+        OrderedCommand::Gate => {
             let mut options = mcp_parity_gate::Options::default();
             options.probes = probes;
             mcp_parity_gate::gate_report(session, options, &Default::default()).await
         }
-        Command::Diff => {
+        OrderedCommand::Diff => {
             let mut options = mcp_parity_diff::Options::default();
             options.specs = specs;
             mcp_parity_diff::diff(session, &options).await
@@ -168,7 +168,7 @@ async fn work(command: Command, mut session: Session, specs: Vec<Spec>) -> Repor
     }
 }
 
-fn listener(progress: &Arc<Mutex<Progress>>) -> Listener {
+fn listener(progress: &Arc<Mutex<RunProgress>>) -> Listener {
     let progress = Arc::clone(progress);
     Arc::new(move |event| {
         let mut progress = locked(&progress);

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::call::{Call, Made, Part};
-use crate::catalog::Kind;
-use crate::http::Refusal;
+use crate::call::{Made, ManualCall, ServerReply};
+use crate::catalog::ItemKind;
+use crate::http::ApiError;
 use crate::specs::configured_specs;
 use crate::{project, spec_text};
 
@@ -39,12 +39,12 @@ enum Expectation {
     Agreement,
 }
 
-pub(crate) fn save(app: &App, saving: Saving) -> Result<Value, Refusal> {
+pub(crate) fn save(app: &App, saving: Saving) -> Result<Value, ApiError> {
     let made = app.calls.made(&saving.call)?;
     let tool = match made.call.kind {
-        Kind::Tool => made.call.name.as_str(),
-        Kind::Prompt => "prompts",
-        Kind::Resource | Kind::Template => "resources",
+        ItemKind::Tool => made.call.name.as_str(),
+        ItemKind::Prompt => "prompts",
+        ItemKind::Resource | ItemKind::Template => "resources",
     };
     let (case, mut notes) = draft(app, &made, &saving)?;
     let path = app.project.file(saving.file.trim())?;
@@ -82,7 +82,7 @@ fn case_ids(specs: &[Spec]) -> impl Iterator<Item = &str> {
 }
 
 /// `text` must hold the cases of `before`, and the one new one.
-fn check_loads(text: &str, path: &Path, before: &[Spec], new: &str) -> Result<(), Refusal> {
+fn check_loads(text: &str, path: &Path, before: &[Spec], new: &str) -> Result<(), ApiError> {
     // Beside the file, since a spec may name files by their path from it.
     let folder = path.ancestors().skip(1).find(|folder| folder.is_dir());
     let trial = tempfile::Builder::new().tempfile_in(folder.unwrap_or(path))?;
@@ -101,7 +101,7 @@ fn draft(
     app: &App,
     made: &Made,
     saving: &Saving,
-) -> Result<(CaseDraft, Vec<&'static str>), Refusal> {
+) -> Result<(CaseDraft, Vec<&'static str>), ApiError> {
     let name = saving.name.trim();
     if name.is_empty() {
         return Err("Give the case a name.".into());
@@ -158,7 +158,7 @@ fn is_masked(answer: &Json) -> bool {
     masks.iter().any(|mask| text.contains(mask))
 }
 
-fn request(call: &Call) -> StepDraft {
+fn request(call: &ManualCall) -> StepDraft {
     let (method, key) = call.method();
     let mut params = Object::from_iter([(key.to_owned(), call.name.as_str().into())]);
     let Some(text) = &call.arguments else {
@@ -182,7 +182,7 @@ fn request(call: &Call) -> StepDraft {
 }
 
 /// What the person answered, as a step's `answer`.
-fn script(part: &Part) -> Json {
+fn script(part: &ServerReply) -> Json {
     let mut script = Object::new();
     for (kind, value) in part.responses.iter().map(|given| given.to_script()) {
         let list = script.entry(kind.to_owned());

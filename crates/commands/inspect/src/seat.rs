@@ -18,18 +18,18 @@ use tokio::task::spawn_local;
 use tokio_util::sync::CancellationToken;
 
 use crate::app::App;
-use crate::desk::Attendant;
-use crate::http::Refusal;
+use crate::desk::PageHandler;
+use crate::http::ApiError;
 
 /// The least time between two listings, however often a server says that its lists changed.
 const RELISTING_PAUSE: Duration = Duration::from_millis(500);
 const MAX_SHOWN_CHARS: usize = 4096;
 
-pub(crate) struct Seat {
+pub(crate) struct OpenServer {
     /// As the user gave it.
     pub(crate) implementation: Implementation,
     pub(crate) session: Rc<Session>,
-    pub(crate) attendant: Arc<Attendant>,
+    pub(crate) attendant: Arc<PageHandler>,
     /// Cancelled when the seat is replaced or removed.
     pub(crate) ended: CancellationToken,
     /// Absent while it starts.
@@ -72,7 +72,9 @@ pub(crate) fn open(
         listener,
         never,
     )?);
-    let seats = servers.into_iter().map(|one| Seat::new(app, one, &session));
+    let seats = servers
+        .into_iter()
+        .map(|one| OpenServer::new(app, one, &session));
     let seats = Vec::from_iter(seats);
     let mut replaced = Vec::new();
     for seat in &seats {
@@ -122,14 +124,14 @@ pub(crate) fn joining(app: &App, id: &str) -> Settings {
     settings
 }
 
-pub(crate) fn restart(app: &Rc<App>, Restart { id, revision }: Restart) -> Result<(), Refusal> {
+pub(crate) fn restart(app: &Rc<App>, Restart { id, revision }: Restart) -> Result<(), ApiError> {
     let mut settings = joining(app, &id);
     settings.protocol = revision.map_or(settings.protocol, Protocol::Only);
     let implementation = app.seat(&id)?.implementation.clone();
     Ok(open(app, vec![implementation], settings)?)
 }
 
-pub(crate) async fn remove(app: &App, id: &str) -> Result<(), Refusal> {
+pub(crate) async fn remove(app: &App, id: &str) -> Result<(), ApiError> {
     let seat = app.seat(id)?;
     app.seats.borrow_mut().retain(|other| other.id() != id);
     app.touch_catalog();
@@ -137,7 +139,7 @@ pub(crate) async fn remove(app: &App, id: &str) -> Result<(), Refusal> {
     Ok(())
 }
 
-impl Seat {
+impl OpenServer {
     fn new(app: &App, implementation: Implementation, session: &Rc<Session>) -> Rc<Self> {
         let facts = json!({
             "id": implementation.id,
@@ -151,7 +153,7 @@ impl Seat {
         let earlier = app.seat(&implementation.id).ok();
         let lists = earlier.map(|earlier| earlier.lists.borrow().clone());
         Rc::new(Self {
-            attendant: Attendant::new(&implementation.id, &app.desk),
+            attendant: PageHandler::new(&implementation.id, &app.desk),
             implementation,
             session: Rc::clone(session),
             ended: CancellationToken::new(),

@@ -19,23 +19,24 @@ pub(crate) fn with_case(text: &str, specs: &[Spec], tool: &str, case: &CaseDraft
     let lines = Vec::from_iter(text.split_inclusive('\n'));
     let spec = specs.iter().rfind(|spec| spec.tool == tool);
     let last = spec.and_then(|spec| spec.cases.last()?.position.as_ref());
-    let (at, addition) = match last.and_then(|last| Gap::after(&lines, last.line as usize)) {
-        Some(gap) => {
-            let (pad, item) = (" ".repeat(gap.indent), item(tool, case));
-            let padded = item.split_inclusive('\n').map(|line| match line {
-                "\n" => line.to_owned(),
-                _ => format!("{pad}{line}"),
-            });
-            let space = if gap.is_spaced { "\n" } else { "" };
-            (gap.line, format!("{space}{}", String::from_iter(padded)))
-        }
-        None => {
-            let mut document = SpecDraft::new(tool, vec![case.clone()]);
-            document.category = spec.map(|spec| spec.category.clone());
-            let divider = if lines.is_empty() { "" } else { "---\n" };
-            (lines.len(), format!("{divider}{document}"))
-        }
-    };
+    let (at, addition) =
+        match last.and_then(|last| InsertionPoint::after(&lines, last.line as usize)) {
+            Some(gap) => {
+                let (pad, item) = (" ".repeat(gap.indent), item(tool, case));
+                let padded = item.split_inclusive('\n').map(|line| match line {
+                    "\n" => line.to_owned(),
+                    _ => format!("{pad}{line}"),
+                });
+                let space = if gap.is_spaced { "\n" } else { "" };
+                (gap.line, format!("{space}{}", String::from_iter(padded)))
+            }
+            None => {
+                let mut document = SpecDraft::new(tool, vec![case.clone()]);
+                document.category = spec.map(|spec| spec.category.clone());
+                let divider = if lines.is_empty() { "" } else { "---\n" };
+                (lines.len(), format!("{divider}{document}"))
+            }
+        };
     let mut joined = lines[..at].concat();
     if !joined.is_empty() && !joined.ends_with('\n') {
         joined.push_str(newline);
@@ -44,7 +45,7 @@ pub(crate) fn with_case(text: &str, specs: &[Spec], tool: &str, case: &CaseDraft
 }
 
 /// The end of a list of cases.
-struct Gap {
+struct InsertionPoint {
     /// How many lines come before it.
     line: usize,
     indent: usize,
@@ -64,7 +65,7 @@ fn is_comment(line: &str) -> bool {
     line.trim_start().starts_with('#')
 }
 
-impl Gap {
+impl InsertionPoint {
     /// `line`, from 1, is in the last case.
     fn after(lines: &[&str], line: usize) -> Option<Self> {
         let is_blank = |line: &str| line.trim().is_empty();

@@ -7,19 +7,19 @@ use mcp_parity_model::mcp::METHOD_NOT_FOUND;
 use mcp_parity_model::{Json, Limits, Outcome, ServerRecord};
 
 use crate::driver::{Driver, request};
-use crate::suite::Kind;
+use crate::suite::TestKind;
 
 #[derive(Debug, Default)]
-pub(crate) struct Catalog([Vec<Json>; 3]);
+pub(crate) struct ServerLists([Vec<Json>; 3]);
 
-impl Catalog {
+impl ServerLists {
     /// Asks for all three lists, declared or not. The error may hold secrets.
     pub(crate) async fn fetch(
         driver: &mut Driver<'_>,
         server: &ServerRecord,
     ) -> Option<Result<Self, String>> {
         let mut catalog = Self::default();
-        for kind in Kind::ALL {
+        for kind in TestKind::ALL {
             let capabilities = server.capabilities.as_ref();
             let declared = capabilities.is_some_and(|all| all.get(kind.plural()).is_some());
             match list(driver, kind, declared).await? {
@@ -30,11 +30,11 @@ impl Catalog {
         Some(Ok(catalog))
     }
 
-    pub(crate) fn items(&self, kind: Kind) -> &[Json] {
+    pub(crate) fn items(&self, kind: TestKind) -> &[Json] {
         &self.0[kind as usize]
     }
 
-    pub(crate) fn names(&self, kind: Kind) -> Vec<&str> {
+    pub(crate) fn names(&self, kind: TestKind) -> Vec<&str> {
         let items = self.items(kind).iter();
         items
             .filter_map(|item| item.str_at(kind.identifier()))
@@ -42,21 +42,21 @@ impl Catalog {
     }
 
     pub(crate) fn output_schema(&self, tool: &str) -> Option<&Json> {
-        let mut tools = self.items(Kind::Tool).iter();
+        let mut tools = self.items(TestKind::Tool).iter();
         tools
             .find(|listed| listed.str_at("name") == Some(tool))?
             .get("outputSchema")
     }
 
     pub(crate) fn summary(&self) -> String {
-        let count = |kind: Kind| format!("{} {}", self.items(kind).len(), kind.plural());
-        format!("Found {}", Kind::ALL.map(count).join(", "))
+        let count = |kind: TestKind| format!("{} {}", self.items(kind).len(), kind.plural());
+        format!("Found {}", TestKind::ALL.map(count).join(", "))
     }
 }
 
 async fn list(
     driver: &mut Driver<'_>,
-    kind: Kind,
+    kind: TestKind,
     declared: bool,
 ) -> Option<Result<Vec<Json>, String>> {
     let method = format!("{}/list", kind.plural());
@@ -97,7 +97,7 @@ async fn list(
 }
 
 /// Refuses what mcp-jest's SDK refuses.
-fn items_of(kind: Kind, page: &Json) -> Result<&[Json], String> {
+fn items_of(kind: TestKind, page: &Json) -> Result<&[Json], String> {
     let member = kind.plural();
     let items = page.get(member).and_then(Json::as_array);
     let items = items.ok_or_else(|| format!("`{member}` is no array"))?;
@@ -109,7 +109,7 @@ fn items_of(kind: Kind, page: &Json) -> Result<&[Json], String> {
         let input = item
             .get("inputSchema")
             .and_then(|schema| schema.str_at("type"));
-        if kind == Kind::Tool && input != Some("object") {
+        if kind == TestKind::Tool && input != Some("object") {
             return Err(format!(
                 "{member}[{index}] has no `inputSchema` of type object"
             ));

@@ -9,11 +9,11 @@ use mcp_parity_model::{Json, nearest};
 use mcp_parity_spec::{Mistake, Mistakes, parse_jsonc};
 
 use crate::javascript::{as_parsed, is_truthy};
-use crate::snapshot::Wanted;
-use crate::suite::{Kind, Server, Suite, Test, transport_named};
+use crate::snapshot::SnapshotRequest;
+use crate::suite::{JestServer, JestSuite, JestTest, TestKind, transport_named};
 
 /// The path `-` stands for stdin.
-pub(crate) fn load(path: &Path) -> Result<Suite, Mistakes> {
+pub(crate) fn load(path: &Path) -> Result<JestSuite, Mistakes> {
     let (name, text) = if path == Path::new("-") {
         let mut bytes = Vec::new();
         let read = std::io::stdin().read_to_end(&mut bytes);
@@ -26,18 +26,18 @@ pub(crate) fn load(path: &Path) -> Result<Suite, Mistakes> {
     read(&name, &text)
 }
 
-fn read(file: &str, text: &str) -> Result<Suite, Mistakes> {
+fn read(file: &str, text: &str) -> Result<JestSuite, Mistakes> {
     let root = &as_parsed(&parse_jsonc(file, text)?);
-    let mut reader = Reader {
+    let mut reader = JestConfigReader {
         file,
         mistakes: Vec::new(),
         warnings: Vec::new(),
     };
-    let root = Node {
+    let root = ConfigValue {
         path: String::new(),
         value: root,
     };
-    let mut suite = Suite::default();
+    let mut suite = JestSuite::default();
     reader.members(&root, &["server", "tests"]);
     suite.server = reader.server(&root.at("server"));
     let tests = root.at("tests");
@@ -51,7 +51,7 @@ fn read(file: &str, text: &str) -> Result<Suite, Mistakes> {
         "maxRetries",
     ];
     reader.members(&tests, &known);
-    for kind in Kind::ALL {
+    for kind in TestKind::ALL {
         let found = reader.tests(kind, &tests.at(kind.plural()));
         suite.tests.extend(found);
     }
@@ -66,12 +66,12 @@ fn read(file: &str, text: &str) -> Result<Suite, Mistakes> {
 }
 
 /// A value and its place. What is absent is null.
-struct Node<'a> {
+struct ConfigValue<'a> {
     path: String,
     value: &'a Json,
 }
 
-impl<'a> Node<'a> {
+impl<'a> ConfigValue<'a> {
     fn at(&self, key: &str) -> Self {
         let dot = if self.path.is_empty() { "" } else { "." };
         Self {
@@ -86,19 +86,19 @@ impl<'a> Node<'a> {
     }
 }
 
-struct Reader<'a> {
+struct JestConfigReader<'a> {
     file: &'a str,
     mistakes: Vec<Mistake>,
     warnings: Vec<String>,
 }
 
-impl Reader<'_> {
+impl JestConfigReader<'_> {
     fn report(&mut self, mut mistake: Mistake) {
         mistake.message = format!("{}: {}", self.file, mistake.message);
         self.mistakes.push(mistake);
     }
 
-    fn wrong<T: Default>(&mut self, node: &Node<'_>, wanted: &str) -> T {
+    fn wrong<T: Default>(&mut self, node: &ConfigValue<'_>, wanted: &str) -> T {
         let place = match node.path.as_str() {
             "" => "the config".to_owned(),
             path => format!("`{path}`"),
@@ -109,7 +109,7 @@ impl Reader<'_> {
         T::default()
     }
 
-    fn members(&mut self, node: &Node<'_>, known: &[&str]) {
+    fn members(&mut self, node: &ConfigValue<'_>, known: &[&str]) {
         if !matches!(node.value, Json::Object(_) | Json::Null) {
             return self.wrong(node, "an object");
         }
@@ -127,7 +127,7 @@ impl Reader<'_> {
     }
 
     /// Node.js makes text of a number or a boolean where it needs text.
-    fn text(&mut self, node: &Node<'_>) -> String {
+    fn text(&mut self, node: &ConfigValue<'_>) -> String {
         match node.value {
             Json::String(text) => text.clone(),
             Json::Number(_) | Json::Bool(_) => node.value.to_string(),
@@ -135,7 +135,7 @@ impl Reader<'_> {
         }
     }
 
-    fn option(&mut self, node: &Node<'_>) -> Option<String> {
+    fn option(&mut self, node: &ConfigValue<'_>) -> Option<String> {
         match node.value {
             value if !is_truthy(value) => None,
             Json::String(text) => Some(text.clone()),
@@ -143,13 +143,13 @@ impl Reader<'_> {
         }
     }
 
-    fn texts(&mut self, node: &Node<'_>) -> Vec<String> {
+    fn texts(&mut self, node: &ConfigValue<'_>) -> Vec<String> {
         match node.value {
             Json::Null => Vec::new(),
             Json::Array(items) => {
                 let text = |(index, value)| {
                     let path = format!("{}[{index}]", node.path);
-                    self.text(&Node { path, value })
+                    self.text(&ConfigValue { path, value })
                 };
                 items.iter().enumerate().map(text).collect()
             }
@@ -157,7 +157,7 @@ impl Reader<'_> {
         }
     }
 
-    fn duration(&mut self, node: &Node<'_>) -> Option<Duration> {
+    fn duration(&mut self, node: &ConfigValue<'_>) -> Option<Duration> {
         let milliseconds = match node.value {
             value if !is_truthy(value) => return None,
             Json::Number(number) => Some(number.as_f64()),
@@ -169,10 +169,10 @@ impl Reader<'_> {
         duration.or_else(|| self.wrong(node, "a positive number of milliseconds"))
     }
 
-    fn server(&mut self, node: &Node<'_>) -> Server {
+    fn server(&mut self, node: &ConfigValue<'_>) -> JestServer {
         let before = self.mistakes.len();
         self.members(node, &["command", "args", "env", "transport", "url"]);
-        let mut server = Server::default();
+        let mut server = JestServer::default();
         let command = self.option(&node.at("command"));
         server.command.push(command.unwrap_or_default());
         server.command.extend(self.texts(&node.at("args")));
@@ -195,12 +195,12 @@ impl Reader<'_> {
         server
     }
 
-    fn tests(&mut self, kind: Kind, node: &Node<'_>) -> Vec<Test> {
+    fn tests(&mut self, kind: TestKind, node: &ConfigValue<'_>) -> Vec<JestTest> {
         match node.value {
             value if !is_truthy(value) => Vec::new(),
             Json::Array(_) => {
                 let keys = self.texts(node);
-                keys.iter().map(|key| Test::new(kind, key)).collect()
+                keys.iter().map(|key| JestTest::new(kind, key)).collect()
             }
             Json::Object(_) => {
                 let keys = node.keys();
@@ -211,18 +211,18 @@ impl Reader<'_> {
         }
     }
 
-    fn test(&mut self, kind: Kind, key: &str, node: &Node<'_>) -> Test {
-        let mut test = Test::new(kind, key);
+    fn test(&mut self, kind: TestKind, key: &str, node: &ConfigValue<'_>) -> JestTest {
+        let mut test = JestTest::new(kind, key);
         if node.value == &Json::Bool(true) {
             return test;
         }
         let known: &[&str] = match kind {
-            Kind::Tool => &["args", "expect", "snapshot", "shouldThrow"],
-            Kind::Resource if node.at("shouldExist").value == &Json::Bool(true) => {
+            TestKind::Tool => &["args", "expect", "snapshot", "shouldThrow"],
+            TestKind::Resource if node.at("shouldExist").value == &Json::Bool(true) => {
                 &["expect", "snapshot", "shouldExist"]
             }
-            Kind::Resource => &["expect", "snapshot"],
-            Kind::Prompt => &["args", "expect", "snapshot"],
+            TestKind::Resource => &["expect", "snapshot"],
+            TestKind::Prompt => &["args", "expect", "snapshot"],
         };
         self.members(node, known);
         // Arguments of the wrong type may be the point of the test.
@@ -230,12 +230,12 @@ impl Reader<'_> {
             test.args = node.at("args").value.clone();
         }
         test.expect = self.option(&node.at("expect"));
-        test.should_throw = kind == Kind::Tool && self.switch(&node.at("shouldThrow"));
+        test.should_throw = kind == TestKind::Tool && self.switch(&node.at("shouldThrow"));
         test.snapshot = self.snapshot(&node.at("snapshot"));
         test
     }
 
-    fn switch(&mut self, node: &Node<'_>) -> bool {
+    fn switch(&mut self, node: &ConfigValue<'_>) -> bool {
         if matches!(node.value, Json::String(text) if !text.is_empty() && text != "true") {
             let (file, path) = (self.file, &node.path);
             let warning = format!("{file}: `{path}` is a string, and so counts as true");
@@ -244,8 +244,8 @@ impl Reader<'_> {
         is_truthy(node.value)
     }
 
-    fn snapshot(&mut self, node: &Node<'_>) -> Option<Wanted> {
-        let mut wanted = Wanted::default();
+    fn snapshot(&mut self, node: &ConfigValue<'_>) -> Option<SnapshotRequest> {
+        let mut wanted = SnapshotRequest::default();
         match node.value {
             value if !is_truthy(value) => return None,
             Json::Bool(_) | Json::Number(_) => {}
@@ -265,7 +265,7 @@ impl Reader<'_> {
 mod tests {
     use super::*;
 
-    fn suite(text: &str) -> Result<Suite, String> {
+    fn suite(text: &str) -> Result<JestSuite, String> {
         read("c.json", text).map_err(|mistakes| mistakes.to_string())
     }
 

@@ -4,11 +4,11 @@ use mcp_parity_model::{Json, Object, Transport};
 use mcp_parity_runner::{Permission, Session};
 use mcp_parity_schema::example_arguments;
 
-use crate::Suite;
-use crate::catalog::Catalog;
+use crate::JestSuite;
+use crate::catalog::ServerLists;
 use crate::driver::Driver;
 use crate::javascript::number;
-use crate::suite::{Kind, Server};
+use crate::suite::{JestServer, TestKind};
 
 /// A greater `maxLength` gets no test.
 const MAX_FILLER: i64 = 65_536;
@@ -38,7 +38,7 @@ pub struct Discovery {
 /// `None` after an interrupt.
 pub async fn discover(
     session: &mut Session,
-    suite: &Suite,
+    suite: &JestSuite,
     depth: Depth,
 ) -> Option<Result<Discovery, String>> {
     let script = async |driver: &mut Driver| {
@@ -46,7 +46,7 @@ pub async fn discover(
             Ok(server) => server,
             Err(why) => return Some(Err(format!("Failed to connect to server: {why}"))),
         };
-        Some(match Catalog::fetch(driver, &server).await? {
+        Some(match ServerLists::fetch(driver, &server).await? {
             Ok(catalog) => Ok(discovery(suite, &catalog, depth)),
             Err(why) => {
                 let told = driver.settle("capability", "Capability Discovery", Err(why));
@@ -58,16 +58,16 @@ pub async fn discover(
     Driver::drive(session, script).await
 }
 
-fn discovery(suite: &Suite, catalog: &Catalog, depth: Depth) -> Discovery {
+fn discovery(suite: &JestSuite, catalog: &ServerLists, depth: Depth) -> Discovery {
     let named = |kind| catalog.names(kind).into_iter().zip(catalog.items(kind));
-    let tools = named(Kind::Tool).flat_map(|(name, tool)| {
+    let tools = named(TestKind::Tool).flat_map(|(name, tool)| {
         tool_tests(name, tool.get("inputSchema").unwrap_or(&Json::Null), depth)
     });
     let exists = || Json::object([("expect", "exists".into())]);
     let groups = [
         Json::object(tools),
-        Json::object(named(Kind::Resource).map(|(uri, _)| (uri, exists()))),
-        Json::object(named(Kind::Prompt).map(|(name, prompt)| (name, prompt_test(prompt)))),
+        Json::object(named(TestKind::Resource).map(|(uri, _)| (uri, exists()))),
+        Json::object(named(TestKind::Prompt).map(|(name, prompt)| (name, prompt_test(prompt)))),
     ];
     let count = groups
         .iter()
@@ -75,21 +75,21 @@ fn discovery(suite: &Suite, catalog: &Catalog, depth: Depth) -> Discovery {
         .map(Object::len)
         .sum();
     let timeout = ("timeout", suite.startup_timeout().as_millis().into());
-    let tests = Kind::ALL.map(Kind::plural).into_iter().zip(groups);
+    let tests = TestKind::ALL.map(TestKind::plural).into_iter().zip(groups);
     let tests = Json::object(tests.chain([timeout]));
-    let unmarked = named(Kind::Tool)
+    let unmarked = named(TestKind::Tool)
         .filter(|(name, tool)| Permission::default().check(name, [*tool]).is_err());
     Discovery {
         config: Json::object([("server", server(&suite.server)), ("tests", tests)]),
-        tools: catalog.items(Kind::Tool).len(),
-        resources: catalog.items(Kind::Resource).len(),
-        prompts: catalog.items(Kind::Prompt).len(),
+        tools: catalog.items(TestKind::Tool).len(),
+        resources: catalog.items(TestKind::Resource).len(),
+        prompts: catalog.items(TestKind::Prompt).len(),
         tests: count,
         unmarked: unmarked.map(|(name, _)| name.to_owned()).collect(),
     }
 }
 
-fn server(server: &Server) -> Json {
+fn server(server: &JestServer) -> Json {
     if let Some((url, transport)) = server.remote() {
         let transport = match transport {
             Transport::Sse => "sse",

@@ -8,7 +8,7 @@ use mcp_parity_model::{
 use mcp_parity_runner::{JudgedCase, ServerSet, Session};
 use mcp_parity_spec::{Case, Expect, Input, JsonTemplate, Spec, Step, StepAction, Template};
 
-use crate::suite::Kind;
+use crate::suite::TestKind;
 
 /// A session with its one server. Its methods give `None` once the run is interrupted.
 pub(crate) struct Driver<'a> {
@@ -144,19 +144,19 @@ pub(crate) fn request(method: &str, params: Option<Json>) -> StepAction {
 }
 
 /// Calls a tool whether or not it is listed, reads a resource or gets a prompt.
-pub(crate) fn use_of(kind: Kind, subject: &str, args: &Json) -> StepAction {
+pub(crate) fn use_of(kind: TestKind, subject: &str, args: &Json) -> StepAction {
     let (subject, args) = (
         Template::literal(subject),
         JsonTemplate::literal(args.clone()),
     );
     match kind {
-        Kind::Tool => StepAction::Call {
+        TestKind::Tool => StepAction::Call {
             tool: subject,
             input: Input::Value(args),
             unlisted: true,
         },
-        Kind::Resource => StepAction::Read { uri: subject },
-        Kind::Prompt => StepAction::Prompt {
+        TestKind::Resource => StepAction::Read { uri: subject },
+        TestKind::Prompt => StepAction::Prompt {
             name: subject,
             input: Some(args),
         },

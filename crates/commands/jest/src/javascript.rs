@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use mcp_parity_model::Json;
 
-pub(crate) type Value<'a> = Option<Cow<'a, Json>>;
+pub(crate) type JsValue<'a> = Option<Cow<'a, Json>>;
 
 /// After `JSON.parse`: numbers are doubles, and keys that look like an index come first.
 pub(crate) fn as_parsed(json: &Json) -> Json {
@@ -54,14 +54,14 @@ pub(crate) fn is_truthy(json: &Json) -> bool {
 }
 
 /// `value?.[key]`.
-pub(crate) fn member<'a>(value: Value<'a>, key: &str) -> Value<'a> {
+pub(crate) fn member<'a>(value: JsValue<'a>, key: &str) -> JsValue<'a> {
     match value? {
         Cow::Borrowed(json) => member_of(json, key),
         Cow::Owned(json) => Some(Cow::Owned(member_of(&json, key)?.into_owned())),
     }
 }
 
-fn member_of<'a>(json: &'a Json, key: &str) -> Value<'a> {
+fn member_of<'a>(json: &'a Json, key: &str) -> JsValue<'a> {
     Some(match (json, key) {
         (Json::Array(items), "length") => Cow::Owned(items.len().into()),
         (Json::Array(items), _) => Cow::Borrowed(items.get(index(key)?)?),

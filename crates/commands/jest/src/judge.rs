@@ -5,12 +5,12 @@ use mcp_parity_model::{Json, Observation, Outcome, excerpt};
 use crate::expression::{Reading, read};
 use crate::sdk;
 use crate::snapshot::Snapshots;
-use crate::suite::{Kind, Test};
+use crate::suite::{JestTest, TestKind};
 
 const SHOWN_CHARS: usize = 600;
 
-pub(crate) struct Judge<'a> {
-    pub(crate) test: &'a Test,
+pub(crate) struct AnswerCheck<'a> {
+    pub(crate) test: &'a JestTest,
     /// The tool, URI or prompt that is asked for.
     pub(crate) subject: String,
     pub(crate) output_schema: Option<Json>,
@@ -19,7 +19,7 @@ pub(crate) struct Judge<'a> {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Verdict {
+pub(crate) struct JestVerdict {
     /// The message of a pass or of a failure. Only a failure's quotes the server.
     pub(crate) message: Result<String, String>,
     /// Why a pass is an accident. Secrets are not removed from these, so they quote nothing.
@@ -28,7 +28,7 @@ pub(crate) struct Verdict {
     pub(crate) raised: bool,
 }
 
-impl Verdict {
+impl JestVerdict {
     pub(crate) fn new(message: Result<String, String>) -> Self {
         Self {
             message,
@@ -71,15 +71,15 @@ impl Verdict {
 }
 
 /// What mcp-jest calls using a thing of this kind: as a noun, and as a past tense.
-pub(crate) fn verbs(kind: Kind) -> (&'static str, &'static str) {
+pub(crate) fn verbs(kind: TestKind) -> (&'static str, &'static str) {
     match kind {
-        Kind::Resource => ("read", "read"),
+        TestKind::Resource => ("read", "read"),
         _ => ("execution", "executed"),
     }
 }
 
-impl Judge<'_> {
-    pub(crate) fn verdict(&mut self, observation: &Observation) -> Verdict {
+impl AnswerCheck<'_> {
+    pub(crate) fn verdict(&mut self, observation: &Observation) -> JestVerdict {
         let parsed = sdk::parsed(self.test.kind, observation).and_then(|result| {
             let mut schemas = self.output_schema.iter();
             schemas.try_for_each(|schema| sdk::check_output(&result, schema))?;
@@ -91,9 +91,9 @@ impl Judge<'_> {
         }
     }
 
-    fn of_exception(&self, why: &str, outcome: Outcome) -> Verdict {
+    fn of_exception(&self, why: &str, outcome: Outcome) -> JestVerdict {
         let (title, noun) = (self.test.kind.title(), verbs(self.test.kind).0);
-        let mut verdict = Verdict::new(match self.test.should_throw {
+        let mut verdict = JestVerdict::new(match self.test.should_throw {
             true => Ok("Tool correctly threw an error as expected".to_owned()),
             false => Err(format!(
                 "{title} {noun} failed: {title} '{}' failed: {why}",
@@ -113,21 +113,21 @@ impl Judge<'_> {
         verdict
     }
 
-    fn of_result(&mut self, result: &Json, is_error: bool) -> Verdict {
+    fn of_result(&mut self, result: &Json, is_error: bool) -> JestVerdict {
         let test = self.test;
         let done = format!("{} {}", test.kind.title(), verbs(test.kind).1);
         let succeeded = format!("{done} successfully");
         let mut verdict = match (&test.snapshot, &test.expect) {
             (Some(_), _) => self.of_snapshot(result),
             (None, Some(expect)) => {
-                let mut verdict = Verdict::of_expression(expect, result, &succeeded, &done);
+                let mut verdict = JestVerdict::of_expression(expect, result, &succeeded, &done);
                 if let Err(message) = &mut verdict.message {
                     let shown = excerpt(&result.to_string(), SHOWN_CHARS);
                     message.push_str(&format!("\nResult: {shown}"));
                 }
                 verdict
             }
-            (None, None) => Verdict::new(Ok(succeeded)),
+            (None, None) => JestVerdict::new(Ok(succeeded)),
         };
         let warning = match is_error {
             true if !test.foresees_error() => "the tool answered with `isError: true`",
@@ -138,18 +138,18 @@ impl Judge<'_> {
         verdict
     }
 
-    fn of_snapshot(&mut self, result: &Json) -> Verdict {
+    fn of_snapshot(&mut self, result: &Json) -> JestVerdict {
         let test = self.test;
         let wanted = test.snapshot.clone().unwrap_or_default();
         let name = match test.kind {
-            Kind::Resource => wanted.name(test.kind, &self.subject),
+            TestKind::Resource => wanted.name(test.kind, &self.subject),
             _ => wanted.name(test.kind, &test.key),
         };
         let checked = self
             .snapshots
             .check(&name, &wanted, result, self.update_snapshots);
         let matches = "Snapshot matches expected output";
-        let mut verdict = Verdict::new(checked.map(|()| matches.to_owned()));
+        let mut verdict = JestVerdict::new(checked.map(|()| matches.to_owned()));
         let expect = test.expect.as_ref();
         if expect.is_some_and(|expect| read(expect, result) != Reading::True) {
             let warning = "`expect` does not hold, but `snapshot` decides alone";
@@ -159,7 +159,7 @@ impl Judge<'_> {
     }
 }
 
-impl Test {
+impl JestTest {
     /// Whether it says anything about a result with `isError`.
     pub(crate) fn foresees_error(&self) -> bool {
         let expect = self.expect.as_deref().unwrap_or_default();

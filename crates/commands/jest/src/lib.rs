@@ -23,6 +23,6 @@ pub use discover::{Depth, Discovery, discover};
 pub use expression::holds;
 pub use options::{HELP, Mode, Options, Reporter, VERSION};
 pub use results::Results;
-pub use suite::Suite;
+pub use suite::JestSuite;
 pub use test::test;
 pub use validate::{Compliance, validate};

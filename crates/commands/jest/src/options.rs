@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use mcp_parity_spec::{Mistake, Mistakes};
 
-use crate::suite::{Kind, Test, transport_named};
-use crate::{Depth, Suite, config};
+use crate::suite::{JestTest, TestKind, transport_named};
+use crate::{Depth, JestSuite, config};
 
 /// The release of mcp-jest whose behaviour this follows.
 pub const VERSION: &str = "1.2.1";
@@ -194,7 +194,7 @@ impl Options {
     }
 
     /// The server and tests of the config, or else of the flags.
-    pub fn suite(&self) -> Result<Suite, Mistakes> {
+    pub fn suite(&self) -> Result<JestSuite, Mistakes> {
         if let Some(flag) = self.incomplete {
             return Err(Mistake::new(format!("{flag} needs a value")).into());
         }
@@ -218,7 +218,7 @@ impl Options {
         }
     }
 
-    fn beside_config(&self, mut suite: Suite) -> Suite {
+    fn beside_config(&self, mut suite: JestSuite) -> JestSuite {
         for (flag, _) in &self.suite_flags {
             let hint = match *flag {
                 _ if self.overrides_config(flag) => continue,
@@ -236,7 +236,7 @@ impl Options {
         suite
     }
 
-    fn apply_limits(&self, suite: &mut Suite, counts: impl Fn(&str) -> bool) {
+    fn apply_limits(&self, suite: &mut JestSuite, counts: impl Fn(&str) -> bool) {
         let value = |flag| self.value(flag).filter(|_| counts(flag));
         suite.filter = value("--filter").map(str::to_owned).or(suite.filter.take());
         suite.skip = value("--skip").map(str::to_owned).or(suite.skip.take());
@@ -254,8 +254,8 @@ impl Options {
         }
     }
 
-    fn of_flags(&self) -> Result<Suite, Mistake> {
-        let mut suite = Suite::default();
+    fn of_flags(&self) -> Result<JestSuite, Mistake> {
+        let mut suite = JestSuite::default();
         let server = &mut suite.server;
         server.transport = transport_named(self.value("--transport").unwrap_or("stdio"))?;
         server.url = self.value("--url").map(str::to_owned);
@@ -278,9 +278,9 @@ impl Options {
             }
         };
         server.check()?;
-        for kind in Kind::ALL {
+        for kind in TestKind::ALL {
             for key in self.list(&format!("--{}", kind.plural())) {
-                suite.tests.push(Test::new(kind, key));
+                suite.tests.push(JestTest::new(kind, key));
             }
         }
         self.apply_limits(&mut suite, |_| true);

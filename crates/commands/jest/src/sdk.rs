@@ -4,7 +4,7 @@ use mcp_parity_model::{Json, Object, Observation, Outcome, excerpt};
 use mcp_parity_schema::SchemaValidator;
 
 use crate::javascript::as_parsed;
-use crate::suite::Kind;
+use crate::suite::TestKind;
 
 /// The result, or what the SDK would have thrown.
 pub(crate) fn result(observation: &Observation) -> Result<&Json, String> {
@@ -21,7 +21,7 @@ pub(crate) fn result(observation: &Observation) -> Result<&Json, String> {
 }
 
 /// As [`result`], checked, and without the members of its blocks that the SDK does not know.
-pub(crate) fn parsed(kind: Kind, observation: &Observation) -> Result<Json, String> {
+pub(crate) fn parsed(kind: TestKind, observation: &Observation) -> Result<Json, String> {
     let mut result = as_parsed(result(observation)?);
     reshape(kind, &mut result).map_err(|problem| format!("the result is not valid: {problem}"))?;
     Ok(result)
@@ -42,10 +42,10 @@ pub(crate) fn check_output(result: &Json, schema: &Json) -> Result<(), String> {
 
 type Checked = Result<(), String>;
 
-fn reshape(kind: Kind, result: &mut Json) -> Checked {
+fn reshape(kind: TestKind, result: &mut Json) -> Checked {
     let members = object(result)?;
     match kind {
-        Kind::Tool => {
+        TestKind::Tool => {
             for (key, wanted) in [("isError", "boolean"), ("structuredContent", "object")] {
                 if members
                     .get(key)
@@ -58,8 +58,8 @@ fn reshape(kind: Kind, result: &mut Json) -> Checked {
             content.or_insert(Json::Array(Vec::new()));
             each(members, "content", block)
         }
-        Kind::Resource => each(members, "contents", contents),
-        Kind::Prompt => each(members, "messages", |message| {
+        TestKind::Resource => each(members, "contents", contents),
+        TestKind::Prompt => each(members, "messages", |message| {
             if !matches!(message.str_at("role"), Some("user" | "assistant")) {
                 return Err("`role` is neither user nor assistant".to_owned());
             }

@@ -9,7 +9,7 @@ use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Config, Implementation, Mistake, Remote, Template};
 use regex::{Regex, RegexBuilder};
 
-use crate::snapshot::Wanted;
+use crate::snapshot::SnapshotRequest;
 
 const STARTUP_TIMEOUT: Duration = Duration::from_secs(30);
 pub(crate) const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
@@ -35,19 +35,19 @@ const INHERITED: &[&str] = match cfg!(windows) {
 
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
-pub struct Suite {
+pub struct JestSuite {
     /// What was given and has no effect.
     pub warnings: Vec<String>,
-    pub(crate) server: Server,
+    pub(crate) server: JestServer,
     /// Tools, then resources, then prompts.
-    pub(crate) tests: Vec<Test>,
+    pub(crate) tests: Vec<JestTest>,
     pub(crate) timeout: Option<Duration>,
     pub(crate) filter: Option<String>,
     pub(crate) skip: Option<String>,
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Server {
+pub(crate) struct JestServer {
     pub(crate) command: Vec<String>,
     pub(crate) env: Vec<(String, String)>,
     /// Absent for stdio.
@@ -56,23 +56,23 @@ pub(crate) struct Server {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum TestKind {
     Tool,
     Resource,
     Prompt,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Test {
-    pub(crate) kind: Kind,
+pub(crate) struct JestTest {
+    pub(crate) kind: TestKind,
     pub(crate) key: String,
     pub(crate) args: Json,
     pub(crate) expect: Option<String>,
-    pub(crate) snapshot: Option<Wanted>,
+    pub(crate) snapshot: Option<SnapshotRequest>,
     pub(crate) should_throw: bool,
 }
 
-impl Suite {
+impl JestSuite {
     /// The server, as the runner starts or reaches it.
     pub fn implementation(&self) -> Implementation {
         let mut implementation = Implementation::new("server", Vec::new());
@@ -108,13 +108,13 @@ impl Suite {
     }
 
     /// A name that an array repeats is looked for twice, and used once.
-    pub(crate) fn distinct_tests(&self) -> impl Iterator<Item = &Test> {
+    pub(crate) fn distinct_tests(&self) -> impl Iterator<Item = &JestTest> {
         let mut seen = HashSet::new();
         let tests = self.tests.iter();
         tests.filter(move |test| seen.insert((test.kind.word(), &test.key)))
     }
 
-    pub(crate) fn selects(&self, test: &Test) -> bool {
+    pub(crate) fn selects(&self, test: &JestTest) -> bool {
         let matches = |pattern: &String| {
             test.key.to_lowercase().contains(&pattern.to_lowercase())
                 || pattern.contains('*')
@@ -132,7 +132,7 @@ impl Suite {
     }
 }
 
-impl Server {
+impl JestServer {
     pub(crate) fn remote(&self) -> Option<(&str, Transport)> {
         self.url.as_deref().zip(self.transport)
     }
@@ -165,7 +165,7 @@ pub(crate) fn transport_named(name: &str) -> Result<Option<Transport>, Mistake> 
     }
 }
 
-impl Kind {
+impl TestKind {
     pub(crate) const ALL: [Self; 3] = [Self::Tool, Self::Resource, Self::Prompt];
 
     pub(crate) fn word(self) -> &'static str {
@@ -186,8 +186,8 @@ impl Kind {
     }
 }
 
-impl Test {
-    pub(crate) fn new(kind: Kind, key: &str) -> Self {
+impl JestTest {
+    pub(crate) fn new(kind: TestKind, key: &str) -> Self {
         Self {
             kind,
             key: key.to_owned(),
@@ -201,7 +201,7 @@ impl Test {
     /// The key without a tool's label.
     pub(crate) fn subject(&self) -> &str {
         match self.kind {
-            Kind::Tool => self.key.split(':').next().unwrap_or_default(),
+            TestKind::Tool => self.key.split(':').next().unwrap_or_default(),
             _ => &self.key,
         }
     }
@@ -212,7 +212,7 @@ impl Test {
             listed.iter().copied().filter(|name| fits(name)).collect()
         };
         let regex = match self.kind {
-            Kind::Resource => Regex::new(&format!("^{}$", wildcards_as_regex(&self.key))).ok(),
+            TestKind::Resource => Regex::new(&format!("^{}$", wildcards_as_regex(&self.key))).ok(),
             _ => None,
         };
         let found = match regex {
@@ -225,7 +225,7 @@ impl Test {
         // The name itself may hold a colon, or a character that means something in a regex.
         let labelled = |name: &str| {
             let label = self.key.strip_prefix(name);
-            self.kind == Kind::Tool && label.is_some_and(|label| label.starts_with(':'))
+            self.kind == TestKind::Tool && label.is_some_and(|label| label.starts_with(':'))
         };
         let mut found = those(&|name| name == self.key || labelled(name));
         found.sort_by_key(|name| std::cmp::Reverse(name.len()));
@@ -246,28 +246,28 @@ mod tests {
     fn a_key_stands_for_listed_names() {
         let listed = ["a", "ns:b", "x://1.md", "x://2.md", "x://c++ (1)"];
         for (kind, key, found) in [
-            (Kind::Tool, "a:label", "a"),
-            (Kind::Tool, "ns:b:label", "ns:b"),
-            (Kind::Prompt, "a:label", ""),
-            (Kind::Resource, "x://?.md", "x://1.md x://2.md"),
-            (Kind::Resource, "x://[2-9]*", "x://2.md"),
-            (Kind::Resource, "X://*", ""),
-            (Kind::Resource, "x://1", ""),
-            (Kind::Resource, "x://c++ (1)", "x://c++ (1)"),
+            (TestKind::Tool, "a:label", "a"),
+            (TestKind::Tool, "ns:b:label", "ns:b"),
+            (TestKind::Prompt, "a:label", ""),
+            (TestKind::Resource, "x://?.md", "x://1.md x://2.md"),
+            (TestKind::Resource, "x://[2-9]*", "x://2.md"),
+            (TestKind::Resource, "X://*", ""),
+            (TestKind::Resource, "x://1", ""),
+            (TestKind::Resource, "x://c++ (1)", "x://c++ (1)"),
         ] {
-            let matches = Test::new(kind, key).matches(&listed);
+            let matches = JestTest::new(kind, key).matches(&listed);
             assert_eq!(matches.join(" "), found, "{key}");
         }
     }
 
     #[test]
     fn skip_wins_over_filter_in_any_letter_case() {
-        let suite = Suite {
+        let suite = JestSuite {
             filter: Some("G?T*a".to_owned()),
             skip: Some("Beta".to_owned()),
-            ..Suite::default()
+            ..JestSuite::default()
         };
-        let selects = |key| suite.selects(&Test::new(Kind::Tool, key));
+        let selects = |key| suite.selects(&JestTest::new(TestKind::Tool, key));
         assert_eq!(
             ["forget-a", "get-beta", "put"].map(selects),
             [true, false, false]

@@ -5,28 +5,28 @@ use std::time::Instant;
 use mcp_parity_model::{CaseResult, Observation, Status, excerpt};
 use mcp_parity_runner::Session;
 
-use crate::catalog::Catalog;
+use crate::catalog::ServerLists;
 use crate::driver::{Driver, request, use_of};
-use crate::judge::{Judge, Verdict, verbs};
+use crate::judge::{AnswerCheck, JestVerdict, verbs};
 use crate::results::TestResult;
 use crate::snapshot::Snapshots;
-use crate::suite::{Kind, Test};
-use crate::{Options, Results, Suite, expression, sdk};
+use crate::suite::{JestTest, TestKind};
+use crate::{JestSuite, Options, Results, expression, sdk};
 
 const SKIPPED: &str = "Skipped due to filter/skip pattern";
 const LISTED_CHARS: usize = 2000;
 
 /// After an interrupt, the results are those that were in.
-pub async fn test(session: &mut Session, suite: &Suite, options: &Options) -> Results {
+pub async fn test(session: &mut Session, suite: &JestSuite, options: &Options) -> Results {
     let began = Instant::now();
     let mut results = Results::default();
     let mut snapshots = Snapshots::default();
     if suite.tests.iter().any(|test| test.snapshot.is_some()) {
-        snapshots = Snapshots::load(Suite::snapshot_folder());
+        snapshots = Snapshots::load(JestSuite::snapshot_folder());
         results.warnings.append(&mut snapshots.warnings);
     }
     let script = async |driver: &mut Driver| {
-        let mut run = Run {
+        let mut run = JestRun {
             driver,
             suite,
             options,
@@ -47,15 +47,15 @@ fn suite_failure(why: &str) -> TestResult {
     TestResult::new("connection", "Test Suite", Status::Failed, &message).raised()
 }
 
-struct Run<'a, 's> {
+struct JestRun<'a, 's> {
     driver: &'a mut Driver<'s>,
-    suite: &'a Suite,
+    suite: &'a JestSuite,
     options: &'a Options,
     snapshots: Snapshots,
     results: &'a mut Results,
 }
 
-impl Run<'_, '_> {
+impl JestRun<'_, '_> {
     async fn all(&mut self) -> Option<()> {
         let catalog = match self.open().await? {
             Ok(catalog) => catalog,
@@ -87,7 +87,7 @@ impl Run<'_, '_> {
     }
 
     /// The error is the result that ends the run.
-    async fn open(&mut self) -> Option<Result<Catalog, TestResult>> {
+    async fn open(&mut self) -> Option<Result<ServerLists, TestResult>> {
         let connection = |status, message: &str, began: Instant| {
             let mut result = TestResult::new("connection", "Server Connection", status, message);
             result.duration = began.elapsed().as_millis() as u64;
@@ -108,12 +108,12 @@ impl Run<'_, '_> {
             .add(connection(Status::Passed, &message, began));
 
         let began = Instant::now();
-        let catalog = Catalog::fetch(self.driver, &server).await?;
-        let summary = catalog.as_ref().map(Catalog::summary);
+        let catalog = ServerLists::fetch(self.driver, &server).await?;
+        let summary = catalog.as_ref().map(ServerLists::summary);
         let verdict = summary.map_err(|why| format!("Failed to get capabilities: {why}"));
         let name = "Capability Discovery";
         let mut result = self
-            .settle("capability", name, Verdict::new(verdict))
+            .settle("capability", name, JestVerdict::new(verdict))
             .await?;
         result.duration = began.elapsed().as_millis() as u64;
         let Ok(catalog) = catalog else {
@@ -127,7 +127,7 @@ impl Run<'_, '_> {
         &mut self,
         group: &'static str,
         name: &str,
-        verdict: Verdict,
+        verdict: JestVerdict,
     ) -> Option<TestResult> {
         let outcome = verdict.outcome(self.options.strict);
         let case = self.driver.settle(group, name, outcome).await?;
@@ -139,7 +139,7 @@ impl Run<'_, '_> {
         Some(TestResult::of_case(group, &case, SKIPPED))
     }
 
-    async fn existence(&mut self, test: &Test, catalog: &Catalog) -> Option<TestResult> {
+    async fn existence(&mut self, test: &JestTest, catalog: &ServerLists) -> Option<TestResult> {
         let (kind, key) = (test.kind, &test.key);
         let name = format!("{} '{key}' exists", kind.title());
         if !self.suite.selects(test) {
@@ -148,9 +148,9 @@ impl Run<'_, '_> {
         let listed = catalog.names(kind);
         let available = || excerpt(&listed.join(", "), LISTED_CHARS);
         let message = match (kind, test.matches(&listed).first()) {
-            (Kind::Resource, Some(_)) => Ok(format!("Resource pattern '{key}' matched")),
+            (TestKind::Resource, Some(_)) => Ok(format!("Resource pattern '{key}' matched")),
             (_, Some(found)) => Ok(format!("{} '{found}' is available", kind.title())),
-            (Kind::Resource, None) => Err(format!(
+            (TestKind::Resource, None) => Err(format!(
                 "Expected resource pattern '{key}' not found. Available: {}",
                 available()
             )),
@@ -162,14 +162,14 @@ impl Run<'_, '_> {
                 available()
             )),
         };
-        self.settle("capability", &name, Verdict::new(message))
+        self.settle("capability", &name, JestVerdict::new(message))
             .await
     }
 
-    async fn case(&mut self, test: &Test, catalog: &Catalog) -> Option<TestResult> {
+    async fn case(&mut self, test: &JestTest, catalog: &ServerLists) -> Option<TestResult> {
         let (kind, key, group) = (test.kind, &test.key, test.kind.word());
         let unused = match kind {
-            Kind::Resource => format!("Resource '{key}' test"),
+            TestKind::Resource => format!("Resource '{key}' test"),
             _ => format!("{} '{key}' execution", kind.title()),
         };
         if !self.suite.selects(test) {
@@ -178,14 +178,14 @@ impl Run<'_, '_> {
         let matches = test.matches(&catalog.names(kind));
         let count = matches.len();
         match (kind, &test.expect) {
-            (Kind::Resource, _) if count == 0 => {
+            (TestKind::Resource, _) if count == 0 => {
                 let message = format!("No resources found matching pattern '{key}'");
-                self.settle(group, &unused, Verdict::new(Err(message)))
+                self.settle(group, &unused, JestVerdict::new(Err(message)))
                     .await
             }
-            (Kind::Resource, Some(expect)) if expression::counts(expect, count) => {
+            (TestKind::Resource, Some(expect)) if expression::counts(expect, count) => {
                 let found = format!("Found {count} resources matching pattern '{key}'");
-                let verdict = Verdict::of_expression(expect, &count.into(), &found, &found);
+                let verdict = JestVerdict::of_expression(expect, &count.into(), &found, &found);
                 let name = format!("Resource count '{key}'");
                 self.settle(group, &name, verdict).await
             }
@@ -198,15 +198,15 @@ impl Run<'_, '_> {
 
     async fn exchange(
         &mut self,
-        test: &Test,
+        test: &JestTest,
         subject: &str,
-        catalog: &Catalog,
+        catalog: &ServerLists,
     ) -> Option<TestResult> {
         let (kind, strict) = (test.kind, self.options.strict);
         let schema = catalog
             .output_schema(subject)
-            .filter(|_| kind == Kind::Tool);
-        let mut judge = Judge {
+            .filter(|_| kind == TestKind::Tool);
+        let mut judge = AnswerCheck {
             test,
             subject: subject.to_owned(),
             output_schema: schema.cloned(),
@@ -232,9 +232,9 @@ impl Run<'_, '_> {
             .play(kind.word(), &planned, action, judge)
             .await?;
         let case = played.result;
-        let verdict = played.noted.unwrap_or(Verdict {
+        let verdict = played.noted.unwrap_or(JestVerdict {
             raised: true,
-            ..Verdict::new(Err(String::new()))
+            ..JestVerdict::new(Err(String::new()))
         });
         let raised = verdict.raised;
 
@@ -260,7 +260,7 @@ impl Run<'_, '_> {
     }
 }
 
-fn result_of(group: &'static str, case: &CaseResult, verdict: Verdict) -> TestResult {
+fn result_of(group: &'static str, case: &CaseResult, verdict: JestVerdict) -> TestResult {
     let mut result = TestResult::of_case(group, case, verdict.message.as_deref().unwrap_or(""));
     if case.success {
         result.warnings = verdict.warnings;

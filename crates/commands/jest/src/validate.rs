@@ -5,11 +5,11 @@ use std::fmt;
 use mcp_parity_model::{Json, Object, Observation, Outcome, Status, Transport};
 use mcp_parity_runner::{Permission, Session};
 
-use crate::catalog::Catalog;
+use crate::catalog::ServerLists;
 use crate::driver::{Driver, request, use_of};
 use crate::results::write_indented;
 use crate::sdk;
-use crate::suite::Kind;
+use crate::suite::TestKind;
 
 const REQUIRED: &str = "required";
 const RECOMMENDED: &str = "recommended";
@@ -18,10 +18,10 @@ const COMPLAINTS: [&str; 4] = ["required", "missing", "invalid", "argument"];
 
 /// Displays as the compliance report.
 #[derive(Debug, Default)]
-pub struct Compliance(Vec<Check>);
+pub struct Compliance(Vec<ComplianceCheck>);
 
 #[derive(Debug)]
-struct Check {
+struct ComplianceCheck {
     category: &'static str,
     name: String,
     status: Status,
@@ -41,7 +41,7 @@ pub async fn validate(session: &mut Session) -> Option<Compliance> {
 
 struct Validation<'a, 's> {
     driver: &'a mut Driver<'s>,
-    checks: Vec<Check>,
+    checks: Vec<ComplianceCheck>,
 }
 
 impl Validation<'_, '_> {
@@ -61,7 +61,7 @@ impl Validation<'_, '_> {
         let ping = self.driver.ask("ping", request("ping", None)).await?;
         let pinged = ping.answer().map(|_| "The server answers a ping");
         self.settle(RECOMMENDED, "Ping Response", pinged).await?;
-        let catalog = match Catalog::fetch(self.driver, &server).await? {
+        let catalog = match ServerLists::fetch(self.driver, &server).await? {
             Ok(catalog) => catalog,
             Err(why) => {
                 return self
@@ -70,13 +70,13 @@ impl Validation<'_, '_> {
             }
         };
         self.note_lists(&catalog);
-        for kind in Kind::ALL {
+        for kind in TestKind::ALL {
             self.use_first(kind, &catalog).await?;
         }
         for (kind, name, subject) in [
-            (Kind::Tool, "Unknown Tool Error", "parity-no-such-tool"),
+            (TestKind::Tool, "Unknown Tool Error", "parity-no-such-tool"),
             (
-                Kind::Resource,
+                TestKind::Resource,
                 "Invalid Resource Error",
                 "parity://no-such-resource",
             ),
@@ -94,7 +94,7 @@ impl Validation<'_, '_> {
     }
 
     fn note(&mut self, category: &'static str, name: &str, status: Status, message: &str) {
-        self.checks.push(Check {
+        self.checks.push(ComplianceCheck {
             category,
             name: name.to_owned(),
             status,
@@ -122,22 +122,22 @@ impl Validation<'_, '_> {
     }
 
     /// A catalog holds only items that have what these checks ask for.
-    fn note_lists(&mut self, catalog: &Catalog) {
-        for kind in Kind::ALL {
+    fn note_lists(&mut self, catalog: &ServerLists) {
+        for kind in TestKind::ALL {
             let (count, name) = (catalog.items(kind).len(), kind.title());
             let found = format!("Found {count} {}", kind.plural());
             self.pass(REQUIRED, &format!("{name}s Discovery"), &found);
-            if kind == Kind::Tool {
+            if kind == TestKind::Tool {
                 self.pass(RECOMMENDED, "Tool Input Schemas", "Each tool has one");
             }
         }
     }
 
-    async fn use_first(&mut self, kind: Kind, catalog: &Catalog) -> Option<()> {
+    async fn use_first(&mut self, kind: TestKind, catalog: &ServerLists) -> Option<()> {
         let name = ["Tool Invocation", "Resource Reading", "Prompt Retrieval"][kind as usize];
         let mut listed = catalog.names(kind).into_iter().zip(catalog.items(kind));
         let harmless = |(subject, item): &(&str, &Json)| {
-            kind != Kind::Tool || Permission::default().check(subject, [*item]).is_ok()
+            kind != TestKind::Tool || Permission::default().check(subject, [*item]).is_ok()
         };
         match listed.find(harmless) {
             Some((subject, _)) => {
@@ -155,11 +155,11 @@ impl Validation<'_, '_> {
 
     async fn try_out(
         &mut self,
-        kind: Kind,
+        kind: TestKind,
         name: &str,
         subject: &str,
         passed: &str,
-        judge: fn(Kind, &Observation) -> Result<(), String>,
+        judge: fn(TestKind, &Observation) -> Result<(), String>,
     ) -> Option<()> {
         let action = use_of(kind, subject, &Json::Object(Object::new()));
         let subject = subject.to_owned();
@@ -178,20 +178,20 @@ impl Validation<'_, '_> {
     }
 }
 
-fn answered(kind: Kind, observation: &Observation) -> Result<(), String> {
+fn answered(kind: TestKind, observation: &Observation) -> Result<(), String> {
     let Err(why) = sdk::parsed(kind, observation) else {
         return Ok(());
     };
     let complains = COMPLAINTS
         .iter()
         .any(|word| why.to_lowercase().contains(word));
-    match kind != Kind::Resource && observation.outcome == Outcome::RpcError && complains {
+    match kind != TestKind::Resource && observation.outcome == Outcome::RpcError && complains {
         true => Ok(()),
         false => Err(why),
     }
 }
 
-fn refused(_: Kind, observation: &Observation) -> Result<(), String> {
+fn refused(_: TestKind, observation: &Observation) -> Result<(), String> {
     match observation.outcome {
         Outcome::RpcError => Ok(()),
         other => Err(format!("expected a JSON-RPC error, got: {other}")),

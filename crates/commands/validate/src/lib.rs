@@ -20,7 +20,7 @@ use mcp_parity_runner::Session;
 use mcp_parity_spec::Spec;
 
 pub use crate::http::authorization;
-use crate::tour::{Shared, Tour};
+use crate::tour::{Tour, TourContext};
 
 /// What a validation needs beyond the session's settings.
 #[derive(Debug, Clone, Copy)]
@@ -62,7 +62,7 @@ async fn tour_all(session: &Session, options: Options<'_>) -> Vec<String> {
     let meetings = meetings.map(|server| Tour::begin(session, server, options.specs));
     let tours: Vec<_> = stream::iter(meetings).buffered(limit).collect().await;
     let tours: Vec<_> = tours.into_iter().flatten().collect();
-    let shared = Shared {
+    let shared = TourContext {
         session,
         patience: options.patience,
         tools: tours.iter().map(Tour::tools).collect(),

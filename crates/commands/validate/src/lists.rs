@@ -6,10 +6,10 @@ use mcp_parity_model::Json;
 use mcp_parity_model::mcp::CLIENT_INFO;
 use mcp_parity_protocol::{List, Listing};
 use mcp_parity_rules::check_client_info;
-use mcp_parity_runner::{Connection, Link, Server};
+use mcp_parity_runner::{Connection, Server, WatchedClient};
 use serde_json::json;
 
-use crate::probe::Outcome;
+use crate::probe::ProcessState;
 
 /// A list that was walked to its end.
 pub(crate) struct Walked {
@@ -23,10 +23,10 @@ pub(crate) struct Lists(pub(crate) Vec<Walked>);
 
 impl Lists {
     /// Also fetches the last page again, if it had a cursor.
-    pub(crate) async fn walk(&mut self, connection: &Connection, list: List) -> Outcome {
+    pub(crate) async fn walk(&mut self, connection: &Connection, list: List) -> ProcessState {
         let listing = connection.list(list).await;
         if !listing.complete {
-            return Outcome::of(&listing.last_page);
+            return ProcessState::of(&listing.last_page);
         }
         let cursor = listing.last_page.exchange.params();
         let cursor = cursor.and_then(|params| params.get("cursor")).cloned();
@@ -36,10 +36,10 @@ impl Lists {
             items: listing.items,
         });
         let Some(cursor) = cursor else {
-            return Outcome::Usable;
+            return ProcessState::Usable;
         };
         let again = connection.new_request(list.method(), Some(Json::object([("cursor", cursor)])));
-        Outcome::of(&connection.client().request(&again).await)
+        ProcessState::of(&connection.client().request(&again).await)
     }
 
     pub(crate) fn items(&self, list: List) -> &[Json] {
@@ -61,13 +61,13 @@ impl Lists {
 }
 
 /// What identifies each item, with the process's private paths masked.
-pub(crate) fn names(link: &Link, list: List, listing: &Listing) -> BTreeSet<String> {
+pub(crate) fn names(link: &WatchedClient, list: List, listing: &Listing) -> BTreeSet<String> {
     let names = listing
         .items
         .iter()
         .filter_map(|item| item.str_at(list.key()));
     let mut names: Vec<_> = names.map(str::to_owned).collect();
-    link.place().mask(&mut names, None);
+    link.environment().mask(&mut names, None);
     names.into_iter().collect()
 }
 
@@ -76,7 +76,7 @@ pub(crate) async fn as_another_client(
     server: &Server,
     connection: &Connection,
     lists: &Lists,
-) -> Outcome {
+) -> ProcessState {
     let client = json!({ "name": "another-client", "version": "1.0.0" });
     let params = json!({ "_meta": { CLIENT_INFO: client } });
     for Walked {
@@ -88,9 +88,9 @@ pub(crate) async fn as_another_client(
         if listing.complete {
             let other = names(connection.link(), *list, &listing);
             server.add_watched(check_client_info(server.id(), list.method(), usual, &other));
-        } else if Outcome::of(&listing.last_page) != Outcome::Usable {
-            return Outcome::Spoiled;
+        } else if ProcessState::of(&listing.last_page) != ProcessState::Usable {
+            return ProcessState::Spoiled;
         }
     }
-    Outcome::Usable
+    ProcessState::Usable
 }

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Circumstance, Json, Revision, Traffic};
 use mcp_parity_rules::check_other_connection;
-use mcp_parity_runner::{Link, Server, StartError};
+use mcp_parity_runner::{Server, StartError, WatchedClient};
 
 use crate::lists::{self, Lists};
 use crate::probe::{TRAILING, UNKNOWN_VERSION};
-use crate::tour::Shared;
+use crate::tour::TourContext;
 
-async fn launch(server: &Arc<Server>, capabilities: &[&str]) -> Option<Link> {
+async fn launch(server: &Arc<Server>, capabilities: &[&str]) -> Option<WatchedClient> {
     let launched = async {
-        let place = server.new_place().await?;
+        let place = server.new_environment().await?;
         let mut profile = server.profile(&place)?;
         let declared = |name: &&str| ((*name).to_owned(), Json::Object(Default::default()));
         profile
@@ -56,7 +56,11 @@ async fn handshake(server: &Arc<Server>, version: &str, known: &[Revision]) -> O
 }
 
 /// Lists on a fresh connection with no `server/discover`, and compares with the `first` one.
-pub(crate) async fn without_discovery(shared: &Shared<'_>, server: &Arc<Server>, first: &Lists) {
+pub(crate) async fn without_discovery(
+    shared: &TourContext<'_>,
+    server: &Arc<Server>,
+    first: &Lists,
+) {
     if first.0.is_empty() {
         return;
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 use mcp_parity_model::{Ending, Json};
-use mcp_parity_protocol::{Answer, Request};
+use mcp_parity_protocol::{Completed, Request};
 use mcp_parity_runner::Connection;
 use serde_json::Value;
 
@@ -53,7 +53,7 @@ pub(crate) enum Probe {
 
 /// What a probe left of the process.
 #[derive(PartialEq, Eq)]
-pub(crate) enum Outcome {
+pub(crate) enum ProcessState {
     Usable,
     /// It is gone, or owes a reply.
     Spoiled,
@@ -61,8 +61,8 @@ pub(crate) enum Outcome {
     Busy,
 }
 
-impl Outcome {
-    pub(crate) fn of(answer: &Answer) -> Self {
+impl ProcessState {
+    pub(crate) fn of(answer: &Completed) -> Self {
         match answer.exchange.ending {
             Ending::Reply(_) | Ending::WrongId(_) | Ending::Refused(_) => Self::Usable,
             _ => Self::Spoiled,
@@ -88,11 +88,11 @@ impl Probe {
         }
     }
 
-    pub(crate) async fn send(&self, connection: &Connection, patience: Duration) -> Outcome {
+    pub(crate) async fn send(&self, connection: &Connection, patience: Duration) -> ProcessState {
         let client = connection.client();
         match self {
-            Self::Lookup(request) => Outcome::of(&client.start(request).answer().await),
-            Self::Quick(request) | Self::Unserved(request) => Outcome::of(
+            Self::Lookup(request) => ProcessState::of(&client.start(request).answer().await),
+            Self::Quick(request) | Self::Unserved(request) => ProcessState::of(
                 &client
                     .start(request)
                     .answer_or_silence(&sentinel(connection))
@@ -102,7 +102,7 @@ impl Probe {
                 let mut message = client.message(request).to_value();
                 alter(&mut message);
                 let pending = client.start_exact(&message.to_string(), request.timeout);
-                Outcome::of(&pending.answer_or_silence(&sentinel(connection)).await)
+                ProcessState::of(&pending.answer_or_silence(&sentinel(connection)).await)
             }
             Self::Work(request) => work(connection, request, patience).await,
             Self::Malformed(text) => malformed(connection, text).await,
@@ -124,8 +124,8 @@ impl Probe {
             }
             Self::LateCancellation => {
                 let answer = client.start(&sentinel(connection)).answer().await;
-                if Outcome::of(&answer) != Outcome::Usable {
-                    return Outcome::Spoiled;
+                if ProcessState::of(&answer) != ProcessState::Usable {
+                    return ProcessState::Spoiled;
                 }
                 cancel(
                     connection,
@@ -136,8 +136,8 @@ impl Probe {
             Self::Pipeline => {
                 let outcomes = join_all([(); 3].map(|()| sync(connection))).await;
                 let mut outcomes = outcomes.into_iter();
-                let failed = outcomes.find(|outcome| *outcome != Outcome::Usable);
-                failed.unwrap_or(Outcome::Usable)
+                let failed = outcomes.find(|outcome| *outcome != ProcessState::Usable);
+                failed.unwrap_or(ProcessState::Usable)
             }
             Self::Listen(filters) => listen(connection, filters).await,
         }
@@ -159,13 +159,13 @@ fn cancel(connection: &Connection, id: Json) {
 }
 
 /// Waits until the server has read all that was sent before.
-async fn sync(connection: &Connection) -> Outcome {
+async fn sync(connection: &Connection) -> ProcessState {
     let pending = connection.client().start(&sentinel(connection));
-    Outcome::of(&pending.answer().await)
+    ProcessState::of(&pending.answer().await)
 }
 
 /// The patience runs from the moment the server shows that it has read the request.
-async fn work(connection: &Connection, request: &Request, patience: Duration) -> Outcome {
+async fn work(connection: &Connection, request: &Request, patience: Duration) -> ProcessState {
     let mut pending = connection.client().start(request);
     let ended = pending.ends_within(PROMPT).await
         || pending.ends_before(&sentinel(connection), STUCK).await
@@ -175,13 +175,13 @@ async fn work(connection: &Connection, request: &Request, patience: Duration) ->
         Ending::Abandoned if !ended => {
             // The cancellation is to reach the server before its process is ended.
             tokio::time::sleep(PROMPT).await;
-            Outcome::Busy
+            ProcessState::Busy
         }
-        _ => Outcome::of(&answer),
+        _ => ProcessState::of(&answer),
     }
 }
 
-async fn malformed(connection: &Connection, text: &str) -> Outcome {
+async fn malformed(connection: &Connection, text: &str) -> ProcessState {
     let (client, sentinel) = (connection.client(), sentinel(connection));
     let mut pending = client.start_exact(text, sentinel.timeout);
     if connection.client().has_responses() {
@@ -190,10 +190,10 @@ async fn malformed(connection: &Connection, text: &str) -> Outcome {
     let mut later = client.start(&sentinel);
     if !later.ends_within(STUCK).await {
         pending.time_out();
-        return Outcome::Spoiled;
+        return ProcessState::Spoiled;
     }
     pending.ends_within(TRAILING_REFUSAL).await;
-    Outcome::of(&later.time_out())
+    ProcessState::of(&later.time_out())
 }
 
 pub(crate) fn listen_request(connection: &Connection, filter: &Value) -> Request {
@@ -202,7 +202,7 @@ pub(crate) fn listen_request(connection: &Connection, filter: &Value) -> Request
 }
 
 /// The first subscription has a string for its id, and the others integers.
-async fn listen(connection: &Connection, filters: &[Value]) -> Outcome {
+async fn listen(connection: &Connection, filters: &[Value]) -> ProcessState {
     let client = connection.client();
     let mut open = Vec::new();
     for filter in filters {
@@ -214,8 +214,8 @@ async fn listen(connection: &Connection, filters: &[Value]) -> Outcome {
         let pending = client.start_exact(&message.to_string(), request.timeout);
         open.push((message["id"].take(), pending));
     }
-    if sync(connection).await != Outcome::Usable {
-        return Outcome::Spoiled;
+    if sync(connection).await != ProcessState::Usable {
+        return ProcessState::Spoiled;
     }
     // The acknowledgements may trail the reply.
     tokio::time::sleep(TRAILING_REFUSAL).await;

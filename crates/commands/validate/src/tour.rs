@@ -13,14 +13,14 @@ use crate::visit::{Omissions, Visit};
 use crate::{expected, http, openings};
 
 /// What the tours of one session have in common.
-pub(crate) struct Shared<'a> {
+pub(crate) struct TourContext<'a> {
     pub(crate) session: &'a Session,
     pub(crate) patience: Duration,
     /// What each server listed when it was first met.
     pub(crate) tools: Vec<Arc<[Json]>>,
 }
 
-impl Shared<'_> {
+impl TourContext<'_> {
     /// The connection's tools that parity may call.
     pub(crate) fn callable(&self, connection: &Connection) -> Vec<Json> {
         let (listed, revision) = (connection.listed_tools(), connection.revision());
@@ -101,7 +101,7 @@ impl<'a> Tour<'a> {
     }
 
     /// Visits each revision in a fresh process, and gives notices of what was left out.
-    pub(crate) async fn finish(self, shared: &Shared<'_>) -> Vec<String> {
+    pub(crate) async fn finish(self, shared: &TourContext<'_>) -> Vec<String> {
         let (server, newest) = (self.server, self.newest);
         let mut omissions = Omissions::default();
         let visit = Visit::new(shared, server, newest, self.connection, &mut omissions);

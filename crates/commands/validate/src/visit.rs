@@ -10,9 +10,9 @@ use mcp_parity_runner::{Connection, Server};
 use serde_json::json;
 
 use crate::lists::{self, Lists};
-use crate::plan::Plan;
-use crate::probe::{Outcome, Probe, UNSERVED, listen_request, sentinel};
-use crate::tour::Shared;
+use crate::plan::ProbePlan;
+use crate::probe::{Probe, ProcessState, UNSERVED, listen_request, sentinel};
+use crate::tour::TourContext;
 use crate::{http, openings};
 
 /// After so many crashes and hangs under one revision, another would tell nothing new.
@@ -47,7 +47,7 @@ impl Omissions {
 }
 
 pub(crate) struct Visit<'a> {
-    shared: &'a Shared<'a>,
+    shared: &'a TourContext<'a>,
     server: &'a Arc<Server>,
     revision: Revision,
     connection: Option<Connection>,
@@ -58,7 +58,7 @@ pub(crate) struct Visit<'a> {
 
 impl<'a> Visit<'a> {
     pub(crate) fn new(
-        shared: &'a Shared<'a>,
+        shared: &'a TourContext<'a>,
         server: &'a Arc<Server>,
         revision: Revision,
         connection: Option<Connection>,
@@ -81,7 +81,7 @@ impl<'a> Visit<'a> {
         let mut lists = self.walk(List::ALL).await?;
         let connection = self.connection().await?;
         let callable = shared.callable(connection);
-        let plan = Plan::new(connection, &lists, &callable);
+        let plan = ProbePlan::new(connection, &lists, &callable);
         let (valid, invalid) = (plan.valid(), plan.invalid());
 
         http::probe(self.server, self.connection().await?, &callable).await;
@@ -142,11 +142,11 @@ impl<'a> Visit<'a> {
     }
 
     /// A busy process is ended too, so that nothing it does later is held against it.
-    async fn settle(&mut self, outcome: Outcome, subject: Option<String>) {
+    async fn settle(&mut self, outcome: ProcessState, subject: Option<String>) {
         match outcome {
-            Outcome::Usable => return,
-            Outcome::Busy => self.omissions.slow.extend(subject),
-            Outcome::Spoiled => {
+            ProcessState::Usable => return,
+            ProcessState::Busy => self.omissions.slow.extend(subject),
+            ProcessState::Spoiled => {
                 self.spoiled += 1;
                 self.spoiling_subjects.extend(subject);
             }

@@ -5,18 +5,18 @@ use std::rc::Rc;
 
 use mcp_parity_model::{DifferenceKind, FileKind, FileState, Json, Observation};
 
-use super::Answer;
-use crate::ledger::Ledger;
-use crate::partition::{Cell, partition, partition_by};
+use super::AnswerTree;
+use crate::ledger::DifferenceList;
+use crate::partition::{SideValue, partition, partition_by};
 use crate::path::Path;
 use crate::phrase::by_group;
 use crate::settings::Comparer;
-use crate::tree::{Member, Node, Role, Scope};
+use crate::tree::{Inherited, Member, Node, Role};
 use crate::walk::{compare_names, walk};
 
 const FILES: Path = Path::top("files");
 
-pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+pub(super) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree], root: &Rc<Inherited>) {
     let rules = ledger.rules;
     let views: Vec<_> = answers
         .iter()
@@ -42,7 +42,7 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
     }
     let untouched = Node::absent(root);
     for (key, name) in names {
-        let cells = trees.iter().map(|(side, tree)| Cell {
+        let cells = trees.iter().map(|(side, tree)| SideValue {
             side: *side,
             node: tree.member(key).unwrap_or(&untouched),
         });
@@ -55,8 +55,8 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
     }
 }
 
-fn compare_file(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
-    let is_unread = |cell: &Cell| cell.raw.get("unread").is_some();
+fn compare_file(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
+    let is_unread = |cell: &SideValue| cell.raw.get("unread").is_some();
     let known = partition(cells, |a, b| {
         a.is_absent() == b.is_absent() && !is_unread(a) && !is_unread(b)
     });
@@ -67,7 +67,7 @@ fn compare_file(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
         let kinds = partition_by(cells, |cell| cell.node.raw.get("kind"));
         let kind_cells = cells.iter().filter_map(|cell| {
             let node = cell.node.member("kind")?;
-            Some(Cell { node, ..*cell })
+            Some(SideValue { node, ..*cell })
         });
         walk(ledger, &path.key("kind"), &kind_cells.collect::<Vec<_>>());
         for cells in &kinds {

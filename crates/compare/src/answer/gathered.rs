@@ -5,15 +5,15 @@ use std::rc::Rc;
 
 use mcp_parity_model::{Gathered, Json, Observation};
 
-use super::Answer;
-use crate::ledger::Ledger;
+use super::AnswerTree;
+use crate::ledger::DifferenceList;
 use crate::partition::cells;
 use crate::path::Path;
 use crate::tool::schema_view;
-use crate::tree::{Node, Role, Scope};
+use crate::tree::{Inherited, Node, Role};
 use crate::walk::walk;
 
-pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+pub(super) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree], root: &Rc<Inherited>) {
     let rules = ledger.rules;
     for part in Gathered::ALL {
         let values: Vec<_> = answers

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use mcp_parity_model::{Json, Observation};
 use serde_json::Value;
 
-use crate::ledger::Ledger;
+use crate::ledger::DifferenceList;
 use crate::settings::{Mark, Rules};
 use crate::tree::Builder;
 use crate::volatile::{Study, Window};
@@ -25,7 +25,7 @@ pub(crate) struct Pass<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Answer<'a> {
+pub(crate) struct AnswerTree<'a> {
     pub(crate) side: usize,
     pub(crate) observation: &'a Observation,
     /// The pass that is compared, then those that show what is volatile in it.
@@ -33,7 +33,7 @@ pub(crate) struct Answer<'a> {
     study: &'a Study,
 }
 
-impl<'a> Answer<'a> {
+impl<'a> AnswerTree<'a> {
     pub(crate) fn new(side: usize, passes: &'a [Pass<'a>], study: &'a Study) -> Self {
         Self {
             side,
@@ -69,7 +69,7 @@ impl<'a> Answer<'a> {
     }
 }
 
-pub(crate) fn compare(ledger: &mut Ledger, answers: &[Answer]) {
+pub(crate) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree]) {
     let marks = ledger.rules.select(&Value::Null);
     let root = Builder::new(ledger.rules, None).enter_anyway(&Json::Null, &marks, &Rc::default());
     // Ignoring `$` leaves the files, for a step that matters only by what it does.

@@ -4,23 +4,23 @@ use std::rc::Rc;
 
 use mcp_parity_model::{DifferenceKind, Json, Observation, Outcome};
 
-use super::{Answer, result};
-use crate::ledger::Ledger;
-use crate::partition::{Cell, cells, partition_by};
+use super::{AnswerTree, result};
+use crate::ledger::DifferenceList;
+use crate::partition::{SideValue, cells, partition_by};
 use crate::path::Path;
 use crate::phrase::quote;
 use crate::settings::{Marks, Rules};
-use crate::tree::{Node, Role, Scope, Tone};
+use crate::tree::{Inherited, Node, Role, Tone};
 use crate::walk::walk;
 
 const ERROR: Path = Path::top("error");
 
-pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+pub(super) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree], root: &Rc<Inherited>) {
     let endings = partition_by(answers, |answer| {
         let outcome = answer.observation.outcome;
         (!outcome.is_refusal()).then_some(outcome)
     });
-    let label = |answer: &Answer| Some((Some(label(answer.observation)), root.clone()));
+    let label = |answer: &AnswerTree| Some((Some(label(answer.observation)), root.clone()));
     split(
         ledger,
         DifferenceKind::Outcome,
@@ -59,14 +59,14 @@ fn code(observation: &Observation) -> Option<&Json> {
 }
 
 /// A refusal, with its cause and the marks on its `$.error`.
-struct Refusal<'a> {
-    answer: Answer<'a>,
+struct ClassifiedError<'a> {
+    answer: AnswerTree<'a>,
     cause: Json,
     marks: Marks,
 }
 
-impl<'a> Refusal<'a> {
-    fn new(answer: Answer<'a>, rules: &Rules) -> Self {
+impl<'a> ClassifiedError<'a> {
+    fn new(answer: AnswerTree<'a>, rules: &Rules) -> Self {
         let text = answer.observation.error_text().unwrap_or_default();
         let cause = Json::from(rules.comparer.cause(&text));
         let error = answer.observation.error.as_ref().and_then(Json::as_object);
@@ -89,7 +89,7 @@ impl<'a> Refusal<'a> {
     }
 
     /// None if that part of the error is ignored.
-    fn scope_of(&self, key: &str, rules: &Rules, root: &Rc<Scope>) -> Option<Rc<Scope>> {
+    fn scope_of(&self, key: &str, rules: &Rules, root: &Rc<Inherited>) -> Option<Rc<Inherited>> {
         let builder = self.answer.builder(rules);
         let error = self.answer.observation.error.as_ref();
         let error = builder.enter(error.unwrap_or(&Json::Null), &self.marks, root)?;
@@ -97,9 +97,12 @@ impl<'a> Refusal<'a> {
     }
 }
 
-fn compare_refusals(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+fn compare_refusals(ledger: &mut DifferenceList, answers: &[AnswerTree], root: &Rc<Inherited>) {
     let rules = ledger.rules;
-    let refusals: Vec<_> = answers.iter().map(|a| Refusal::new(*a, rules)).collect();
+    let refusals: Vec<_> = answers
+        .iter()
+        .map(|a| ClassifiedError::new(*a, rules))
+        .collect();
     let all: Vec<_> = refusals.iter().collect();
     let (rpc_errors, tool_errors): (Vec<_>, Vec<_>) = refusals
         .iter()
@@ -120,7 +123,7 @@ fn compare_refusals(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
     result::compare(ledger, &tool_errors, &root.toned(Tone::Wording));
     let errors = rpc_errors
         .iter()
-        .filter_map(|Refusal { answer, marks, .. }| {
+        .filter_map(|ClassifiedError { answer, marks, .. }| {
             let error = answer.observation.error.as_ref()?;
             let node = answer
                 .builder(rules)
@@ -130,26 +133,26 @@ fn compare_refusals(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
     walk(ledger, &ERROR, &cells(&errors.collect::<Vec<_>>()));
 }
 
-impl<'a> AsRef<Answer<'a>> for Answer<'a> {
+impl<'a> AsRef<AnswerTree<'a>> for AnswerTree<'a> {
     fn as_ref(&self) -> &Self {
         self
     }
 }
 
-impl<'a> AsRef<Answer<'a>> for Refusal<'a> {
-    fn as_ref(&self) -> &Answer<'a> {
+impl<'a> AsRef<AnswerTree<'a>> for ClassifiedError<'a> {
+    fn as_ref(&self) -> &AnswerTree<'a> {
         &self.answer
     }
 }
 
 /// Records a split with what each server said. `show` gives a side's value and its scope, or
 /// none where the place is ignored.
-fn split<'a, T: AsRef<Answer<'a>>>(
-    ledger: &mut Ledger,
+fn split<'a, T: AsRef<AnswerTree<'a>>>(
+    ledger: &mut DifferenceList,
     kind: DifferenceKind,
     path: &Path,
     groups: &[Vec<T>],
-    show: impl Fn(&T) -> Option<(Option<Json>, Rc<Scope>)>,
+    show: impl Fn(&T) -> Option<(Option<Json>, Rc<Inherited>)>,
 ) {
     let shown: Vec<_> = (groups.iter().enumerate())
         .flat_map(|(group, members)| members.iter().map(move |member| (group, member)))
@@ -164,7 +167,7 @@ fn split<'a, T: AsRef<Answer<'a>>>(
     let mut groups = vec![Vec::new(); groups.len()];
     for ((group, answer, _), node) in shown.iter().zip(&nodes) {
         let side = answer.side;
-        groups[*group].push(Cell { side, node });
+        groups[*group].push(SideValue { side, node });
     }
     groups.retain(|group| !group.is_empty());
 

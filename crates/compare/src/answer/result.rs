@@ -7,19 +7,19 @@ use std::rc::Rc;
 use mcp_parity_model::mcp::SERVER_INFO;
 use mcp_parity_model::{Json, Observation};
 
-use super::Answer;
+use super::AnswerTree;
 use super::content::{Content, STRUCTURED};
 use super::wrapper::{self, Structured};
-use crate::ledger::Ledger;
+use crate::ledger::DifferenceList;
 use crate::partition::cells;
 use crate::path::Path;
 use crate::revisions::Revisions;
 use crate::tool;
-use crate::tree::{Builder, Node, Role, Scope};
+use crate::tree::{Builder, Inherited, Node, Role};
 use crate::volatile::lined_up;
 use crate::walk::walk;
 
-pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>) {
+pub(super) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree], root: &Rc<Inherited>) {
     if answers.len() < 2 {
         return;
     }
@@ -70,7 +70,7 @@ pub(super) fn compare(ledger: &mut Ledger, answers: &[Answer], root: &Rc<Scope>)
     wrapper::compare(ledger, &structured);
 }
 
-fn teach(answer: &Answer, builder: &mut Builder, own: &Content) {
+fn teach(answer: &AnswerTree, builder: &mut Builder, own: &Content) {
     let rules = builder.rules;
     let results = answer.other_passes();
     let results: Vec<_> = results

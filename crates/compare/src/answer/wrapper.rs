@@ -5,13 +5,13 @@ use std::rc::Rc;
 use mcp_parity_model::{DifferenceKind, Json};
 
 use super::content::{Content, STRUCTURED, TextBlock};
-use crate::ledger::Ledger;
-use crate::partition::{Cell, partition, partition_by};
+use crate::ledger::DifferenceList;
+use crate::partition::{SideValue, partition, partition_by};
 use crate::path::Path;
 use crate::phrase::by_group;
 use crate::settings::Marks;
 use crate::tool::SDK_WRAPPER_KEY;
-use crate::tree::{Builder, Node, Role, Scope};
+use crate::tree::{Builder, Inherited, Node, Role};
 use crate::walk::walk;
 
 const PATH: Path = Path::top(STRUCTURED);
@@ -46,7 +46,7 @@ impl<'a> Structured<'a> {
         content: &'a Content<'a>,
         builder: &Builder<'a>,
         marks: &Marks,
-        root: &Rc<Scope>,
+        root: &Rc<Inherited>,
     ) -> Self {
         let raw = content.result.get(STRUCTURED);
         let node = raw.and_then(|raw| builder.node(raw, Role::Data, marks.key(STRUCTURED), root));
@@ -72,8 +72,8 @@ impl<'a> Structured<'a> {
         }
     }
 
-    fn cell(&self) -> Cell<'_> {
-        Cell {
+    fn cell(&self) -> SideValue<'_> {
+        SideValue {
             side: self.side,
             node: &self.node,
         }
@@ -130,7 +130,7 @@ fn repeats(value: &Json, content: &Content) -> bool {
     }
 }
 
-pub(super) fn compare(ledger: &mut Ledger, sides: &[Structured]) {
+pub(super) fn compare(ledger: &mut DifferenceList, sides: &[Structured]) {
     let (own, plain): (Vec<_>, Vec<_>) = sides.iter().partition(|s| s.relation == Relation::Own);
     compare_wrappers(ledger, &plain);
 
@@ -151,7 +151,7 @@ pub(super) fn compare(ledger: &mut Ledger, sides: &[Structured]) {
 }
 
 /// Among sides whose `structuredContent` is absent or only repeats the content.
-fn compare_wrappers(ledger: &mut Ledger, sides: &[&Structured]) {
+fn compare_wrappers(ledger: &mut DifferenceList, sides: &[&Structured]) {
     let authored = sides.iter().filter(|side| side.authors_key().is_some());
     let same_design = |a: &&Structured, b: &&Structured| {
         let same_content = || a.content.result.get("content") == b.content.result.get("content");
@@ -174,6 +174,6 @@ fn compare_wrappers(ledger: &mut Ledger, sides: &[&Structured]) {
     ledger.split(DifferenceKind::Wrapper, &PATH, &groups);
 }
 
-fn cells<'a>(sides: &[&'a Structured]) -> Vec<Cell<'a>> {
+fn cells<'a>(sides: &[&'a Structured]) -> Vec<SideValue<'a>> {
     sides.iter().map(|side| side.cell()).collect()
 }

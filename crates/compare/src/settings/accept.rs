@@ -4,14 +4,14 @@ use mcp_parity_model::{Accept, DifferenceKind};
 use regex::Regex;
 
 use super::{Rules, Selector, SettingsError, regex};
-use crate::partition::Cell;
+use crate::partition::SideValue;
 
 /// An `accept` list, ready to use. Entries with a `rule` excuse no difference, and are left out.
 #[derive(Debug, Clone, Default)]
-pub struct Acceptor(Vec<Entry>);
+pub struct Acceptor(Vec<CompiledAccept>);
 
 #[derive(Debug, Clone)]
-pub(crate) struct Entry {
+pub(crate) struct CompiledAccept {
     /// Its position in the user's list.
     pub(crate) index: usize,
     pub(crate) accept: Accept,
@@ -27,7 +27,7 @@ impl Acceptor {
             .map(|(index, accept)| {
                 let path = accept.path.as_deref();
                 let lines = accept.matches.as_deref();
-                Ok(Entry {
+                Ok(CompiledAccept {
                     index,
                     accept: accept.clone(),
                     path: path.map(|p| Selector::new("accept.path", p)).transpose()?,
@@ -38,15 +38,16 @@ impl Acceptor {
     }
 
     /// The entries that apply to a case, or to no case, and to any of these tools.
-    pub(crate) fn entries(&self, case: Option<&str>, tools: &[&str]) -> Vec<&Entry> {
-        let applies = |e: &&Entry| tools.iter().any(|tool| e.accept.covers(case, Some(tool)));
+    pub(crate) fn entries(&self, case: Option<&str>, tools: &[&str]) -> Vec<&CompiledAccept> {
+        let applies =
+            |e: &&CompiledAccept| tools.iter().any(|tool| e.accept.covers(case, Some(tool)));
         self.0.iter().filter(applies).collect()
     }
 }
 
 /// An entry sets a server aside.
 pub(crate) struct Excuse<'a> {
-    pub(crate) entry: &'a Entry,
+    pub(crate) entry: &'a CompiledAccept,
     pub(crate) side: usize,
 }
 
@@ -55,7 +56,7 @@ impl<'a> Excuse<'a> {
         rules: &Rules<'a>,
         ids: &[&str],
         kind: DifferenceKind,
-        groups: &[Vec<Cell>],
+        groups: &[Vec<SideValue>],
     ) -> Vec<Self> {
         let cells = || groups.iter().flatten();
         let mut named = Vec::new();
@@ -83,7 +84,12 @@ impl<'a> Excuse<'a> {
     }
 
     /// Whether the server's text equals the others' but for the lines that `matches` accepts.
-    fn lines_hold(&self, cell: &Cell, named: &[(Self, &Cell)], groups: &[Vec<Cell>]) -> bool {
+    fn lines_hold(
+        &self,
+        cell: &SideValue,
+        named: &[(Self, &SideValue)],
+        groups: &[Vec<SideValue>],
+    ) -> bool {
         let Some(own_pattern) = &self.entry.lines else {
             return true;
         };
@@ -91,7 +97,7 @@ impl<'a> Excuse<'a> {
             let excuses = named.iter().filter(move |(excuse, _)| excuse.side == side);
             excuses.map(|(excuse, _)| excuse.entry)
         };
-        let equals = |other: &Cell| {
+        let equals = |other: &SideValue| {
             let entries = entries_of(cell.side).chain(entries_of(other.side));
             let patterns: Vec<_> = entries.filter_map(|entry| entry.lines.as_ref()).collect();
             let texts = cell.steady_text().zip(other.steady_text());
@@ -102,11 +108,12 @@ impl<'a> Excuse<'a> {
         if !texts.any(|text| text.lines().any(|line| own_pattern.is_match(line))) {
             return false;
         }
-        let unnamed = |other: &&Cell| entries_of(other.side).next().is_none();
+        let unnamed = |other: &&SideValue| entries_of(other.side).next().is_none();
         if cells().any(|other| unnamed(&other)) {
             return cells().filter(unnamed).any(equals);
         }
-        let by_lines = |other: &&Cell| entries_of(other.side).all(|entry| entry.lines.is_some());
+        let by_lines =
+            |other: &&SideValue| entries_of(other.side).all(|entry| entry.lines.is_some());
         cells().filter(by_lines).all(equals)
     }
 }

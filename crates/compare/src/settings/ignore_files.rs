@@ -6,16 +6,16 @@ use mcp_parity_model::FileKind;
 use super::SettingsError;
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct IgnoreFiles(Vec<Pattern>);
+pub(crate) struct IgnoreFiles(Vec<FileGlob>);
 
 #[derive(Debug, Clone)]
-struct Pattern {
+struct FileGlob {
     glob: GlobMatcher,
     negated: bool,
     only_folders: bool,
 }
 
-impl Pattern {
+impl FileGlob {
     fn new(written: &str) -> Result<Self, SettingsError> {
         let pattern = written.strip_prefix('!').unwrap_or(written);
         let name = pattern.trim_end_matches('/');
@@ -37,7 +37,7 @@ impl Pattern {
 
 impl IgnoreFiles {
     pub(super) fn new(patterns: &[String]) -> Result<Self, SettingsError> {
-        let patterns = patterns.iter().map(|pattern| Pattern::new(pattern));
+        let patterns = patterns.iter().map(|pattern| FileGlob::new(pattern));
         patterns.collect::<Result<_, _>>().map(Self)
     }
 

@@ -6,7 +6,7 @@ use mcp_parity_model::{Json, Location, Segment};
 use serde_json::Value;
 use serde_json_path::{JsonPath, PathElement};
 
-use super::{Comparer, Entry, SettingsError};
+use super::{Comparer, CompiledAccept, SettingsError};
 use crate::revisions::Revisions;
 
 #[derive(Debug, Clone)]
@@ -104,7 +104,7 @@ impl Marks {
 /// All that the user has said about one step or one tool.
 pub(crate) struct Rules<'a> {
     pub(crate) comparer: &'a Comparer,
-    pub(crate) entries: Vec<&'a Entry>,
+    pub(crate) entries: Vec<&'a CompiledAccept>,
     pub(crate) revisions: &'a Revisions,
 }
 

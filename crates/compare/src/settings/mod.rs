@@ -11,7 +11,7 @@ use mcp_parity_model::{CompareSettings, DifferenceKind};
 use regex::{Captures, Regex};
 
 pub use accept::Acceptor;
-pub(crate) use accept::{Entry, Excuse};
+pub(crate) use accept::{CompiledAccept, Excuse};
 use ignore_files::IgnoreFiles;
 use marks::Selector;
 pub(crate) use marks::{Mark, Marks, Rules};

@@ -10,11 +10,11 @@ use std::rc::Rc;
 use mcp_parity_model::{Difference, DifferenceKind, Json, Revision};
 use serde_json::Value;
 
-use crate::ledger::{Ledger, Subject};
-use crate::partition::{Cell, cells, partition, partition_by};
+use crate::ledger::{Compared, DifferenceList};
+use crate::partition::{SideValue, cells, partition, partition_by};
 use crate::path::Path;
 use crate::settings::{Acceptor, Comparer, Rules};
-use crate::tree::{Builder, Node, Role, Scope, Tone};
+use crate::tree::{Builder, Inherited, Node, Role, Tone};
 use crate::walk::walk;
 pub(crate) use describe::{describe, drop_defaults};
 pub(crate) use undescribed::Undescribed;
@@ -74,7 +74,7 @@ pub fn compare_tool(
         entries: acceptor.entries(None, &[name]),
         revisions: &lists.iter().map(|listed| listed.revision).collect(),
     };
-    let mut ledger = Ledger::new(Subject::Tool(name, &lists), &ids, &rules);
+    let mut ledger = DifferenceList::new(Compared::Tool(name, &lists), &ids, &rules);
     let marks = rules.select(&Value::Null);
     if let Some(root) = Builder::new(&rules, None).enter(&Json::Null, &marks, &Rc::default()) {
         let root = root.toned(Tone::Schema);
@@ -88,7 +88,11 @@ pub fn compare_tool(
     }
 }
 
-fn compare_presence(ledger: &mut Ledger, definitions: &[Option<&Json>], root: &Rc<Scope>) {
+fn compare_presence(
+    ledger: &mut DifferenceList,
+    definitions: &[Option<&Json>],
+    root: &Rc<Inherited>,
+) {
     let (listed, not_listed) = (Json::from("listed"), Json::from("not listed"));
     let labels = definitions
         .iter()
@@ -97,7 +101,11 @@ fn compare_presence(ledger: &mut Ledger, definitions: &[Option<&Json>], root: &R
     walk(ledger, &Path::Root, &cells(&nodes));
 }
 
-fn compare_definitions(ledger: &mut Ledger, definitions: &[Option<&Json>], root: &Rc<Scope>) {
+fn compare_definitions(
+    ledger: &mut DifferenceList,
+    definitions: &[Option<&Json>],
+    root: &Rc<Inherited>,
+) {
     let rules = ledger.rules;
     let views = definitions.iter().enumerate().filter_map(|(side, raw)| {
         let mut view = view((*raw)?, side, rules.revisions);
@@ -120,13 +128,18 @@ fn compare_definitions(ledger: &mut Ledger, definitions: &[Option<&Json>], root:
 }
 
 /// Tells where sides that mean the same by a part wrote it differently.
-fn compare_spelling(ledger: &mut Ledger, part: &str, tools: &[Cell], written: &[Option<&Json>]) {
+fn compare_spelling(
+    ledger: &mut DifferenceList,
+    part: &str,
+    tools: &[SideValue],
+    written: &[Option<&Json>],
+) {
     let parts = tools.iter().filter_map(|tool| {
         let node = tool.node.member(part)?;
-        Some(Cell { node, ..*tool })
+        Some(SideValue { node, ..*tool })
     });
     for alike in partition_by(&parts.collect::<Vec<_>>(), |cell| cell.node.raw) {
-        let spelling = |cell: &Cell| match written[cell.side].and_then(|tool| tool.get(part)) {
+        let spelling = |cell: &SideValue| match written[cell.side].and_then(|tool| tool.get(part)) {
             Some(raw) => (cell.side, Node::whole(raw, &cell.scope)),
             None => (cell.side, Node::absent(&cell.scope)),
         };
@@ -139,8 +152,12 @@ fn compare_spelling(ledger: &mut Ledger, part: &str, tools: &[Cell], written: &[
 }
 
 /// A side that has no output schema, or only its SDK's wrapper, makes no claim to differ from.
-pub(crate) fn compare_output_schemas(ledger: &mut Ledger, path: &Path, schemas: &[Cell]) {
-    let is_authored = |cell: &Cell| {
+pub(crate) fn compare_output_schemas(
+    ledger: &mut DifferenceList,
+    path: &Path,
+    schemas: &[SideValue],
+) {
+    let is_authored = |cell: &SideValue| {
         let properties = cell.raw.get("properties").and_then(Json::as_object);
         !cell.is_absent() && !properties.is_some_and(|names| names.keys().eq([SDK_WRAPPER_KEY]))
     };

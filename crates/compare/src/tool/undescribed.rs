@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use mcp_parity_model::{Difference, DifferenceKind, Json, counted};
 
-use crate::partition::{Cell, named, partition_by};
+use crate::partition::{SideValue, named, partition_by};
 use crate::path::Path;
 use crate::phrase::by_group;
 
@@ -17,7 +17,7 @@ pub(crate) struct Undescribed(BTreeMap<usize, u64>);
 
 impl Undescribed {
     /// Counts a difference in wording if it is one of these, and says whether it was.
-    pub(crate) fn count(&mut self, path: &Path, groups: &[Vec<Cell>]) -> bool {
+    pub(crate) fn count(&mut self, path: &Path, groups: &[Vec<SideValue>]) -> bool {
         let cells = || groups.iter().flatten();
         let counts = matches!(path.keys()[..], ["inputSchema", _, .., "description"])
             && cells().any(|cell| cell.is_absent());

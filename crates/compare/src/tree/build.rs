@@ -9,15 +9,15 @@ use std::rc::Rc;
 
 use mcp_parity_model::{Json, Number, Object};
 
-use super::{Binary, Member, Node, Order, Role, Scope, Shape, Text};
+use super::{Binary, Inherited, Member, Node, Order, Role, Shape, Text};
 use crate::number::{Quantity, StandIn};
 use crate::settings::{MASKED, Mark, Marks, Rules};
-use crate::volatile::{Changes, Changing, Window};
+use crate::volatile::{Changing, VolatileParts, Window};
 
 pub(crate) struct Builder<'a> {
     pub(crate) rules: &'a Rules<'a>,
     window: Option<Window>,
-    pub(crate) changes: Changes,
+    pub(crate) changes: VolatileParts,
     /// What the texts of blocks hold, by the address of the text.
     pub(crate) parsed: HashMap<*const Json, &'a Json>,
     /// The text that goes by `$.text`.
@@ -30,7 +30,7 @@ impl<'a> Builder<'a> {
         Self {
             rules,
             window,
-            changes: Changes::default(),
+            changes: VolatileParts::default(),
             parsed: HashMap::new(),
             sole: None,
             decoded_pixels: Cell::new(0),
@@ -38,11 +38,21 @@ impl<'a> Builder<'a> {
     }
 
     /// The scope of `raw`, inside `outer`; none if it is ignored.
-    pub(crate) fn enter(&self, raw: &Json, marks: &Marks, outer: &Rc<Scope>) -> Option<Rc<Scope>> {
+    pub(crate) fn enter(
+        &self,
+        raw: &Json,
+        marks: &Marks,
+        outer: &Rc<Inherited>,
+    ) -> Option<Rc<Inherited>> {
         (!marks.has(Mark::Ignore)).then(|| self.enter_anyway(raw, marks, outer))
     }
 
-    pub(crate) fn enter_anyway(&self, raw: &Json, marks: &Marks, outer: &Rc<Scope>) -> Rc<Scope> {
+    pub(crate) fn enter_anyway(
+        &self,
+        raw: &Json,
+        marks: &Marks,
+        outer: &Rc<Inherited>,
+    ) -> Rc<Inherited> {
         let mut scope = outer.clone();
         for mark in &marks.here {
             match *mark {
@@ -63,7 +73,7 @@ impl<'a> Builder<'a> {
         raw: &'a Json,
         role: Role,
         marks: &Marks,
-        outer: &Rc<Scope>,
+        outer: &Rc<Inherited>,
     ) -> Option<Node<'a>> {
         let mut scope = self.enter(raw, marks, outer)?;
         if let Some(tone) = role.tone() {
@@ -94,14 +104,14 @@ impl<'a> Builder<'a> {
         })
     }
 
-    fn window(&self, scope: &Scope) -> Option<Window> {
+    fn window(&self, scope: &Inherited) -> Option<Window> {
         self.window.filter(|_| !scope.exact)
     }
 
     fn quantity(
         &self,
         number: &'a Number,
-        scope: &Scope,
+        scope: &Inherited,
         changing: Option<&Rc<Changing>>,
     ) -> Quantity<'a> {
         let stand_in = if self.rules.comparer.mask(number.literal()) == MASKED {
@@ -139,7 +149,13 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn array(&self, items: &'a [Json], role: Role, marks: &Marks, scope: &Rc<Scope>) -> Shape<'a> {
+    fn array(
+        &self,
+        items: &'a [Json],
+        role: Role,
+        marks: &Marks,
+        scope: &Rc<Inherited>,
+    ) -> Shape<'a> {
         let mut nodes = Vec::with_capacity(items.len());
         nodes.extend(items.iter().enumerate().filter_map(|(position, item)| {
             let node = self.node(item, role.of_item(), marks.item(position), scope)?;
@@ -164,7 +180,7 @@ impl<'a> Builder<'a> {
         members: &'a Object,
         role: Role,
         marks: &Marks,
-        scope: &Rc<Scope>,
+        scope: &Rc<Inherited>,
     ) -> Vec<Member<'a>> {
         let mut built = Vec::with_capacity(members.len());
         for (position, (name, value)) in members.iter().enumerate() {

@@ -34,14 +34,14 @@ pub(crate) enum Tone {
 
 /// What a value inherits from those around it.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Scope {
+pub(crate) struct Inherited {
     pub(crate) exact: bool,
     pub(crate) tone: Tone,
     /// The entries whose `path` covers the place, and whether their `value` was found at it.
     accepts: Vec<(usize, bool)>,
 }
 
-impl Scope {
+impl Inherited {
     pub(crate) fn toned(&self, tone: Tone) -> Rc<Self> {
         Rc::new(Self {
             tone,
@@ -63,7 +63,7 @@ pub(crate) struct Node<'a> {
     pub(crate) raw: &'a Json,
     pub(crate) shape: Shape<'a>,
     pub(crate) role: Role,
-    pub(crate) scope: Rc<Scope>,
+    pub(crate) scope: Rc<Inherited>,
     /// Its position in the array or object that was received.
     pub(crate) position: usize,
     /// A default spelled out, or a key that belongs to the protocol: as good as absent.
@@ -131,7 +131,7 @@ impl Member<'_> {
 }
 
 impl<'a> Node<'a> {
-    fn new(raw: &'a Json, shape: Shape<'a>, role: Role, scope: Rc<Scope>) -> Self {
+    fn new(raw: &'a Json, shape: Shape<'a>, role: Role, scope: Rc<Inherited>) -> Self {
         let mut node = Self {
             raw,
             shape,
@@ -146,12 +146,12 @@ impl<'a> Node<'a> {
         node
     }
 
-    pub(crate) fn absent(scope: &Rc<Scope>) -> Self {
+    pub(crate) fn absent(scope: &Rc<Inherited>) -> Self {
         Self::new(&NOTHING, Shape::Absent, Role::Data, scope.clone())
     }
 
     /// A value that no setting changes and that is not looked into.
-    pub(crate) fn whole(raw: &'a Json, scope: &Rc<Scope>) -> Self {
+    pub(crate) fn whole(raw: &'a Json, scope: &Rc<Inherited>) -> Self {
         Self::new(raw, Shape::Whole, Role::Whole, scope.clone())
     }
 

@@ -9,7 +9,7 @@ use mcp_parity_model::{Json, Object};
 
 use super::Window;
 use super::form::Form;
-use super::words::{Changing, Cutter, Piece};
+use super::words::{Changing, Cutter, TextPiece};
 use crate::path::Path;
 use crate::settings::Comparer;
 
@@ -31,12 +31,12 @@ impl Study {
 
 /// The changing values and keys of one answer, by the address of the value.
 #[derive(Default)]
-pub(crate) struct Changes {
+pub(crate) struct VolatileParts {
     values: HashMap<*const Json, Rc<Changing>>,
     keys: HashMap<*const Json, Rc<Changing>>,
 }
 
-impl Changes {
+impl VolatileParts {
     /// `passes` has one value for each of `windows`, the answer's own first.
     pub(crate) fn learn(
         &mut self,
@@ -45,7 +45,7 @@ impl Changes {
         comparer: &Comparer,
         study: &Study,
     ) {
-        let mut finder = Finder {
+        let mut finder = VolatileFinder {
             changes: self,
             windows,
             comparer,
@@ -63,14 +63,14 @@ impl Changes {
     }
 }
 
-struct Finder<'a> {
-    changes: &'a mut Changes,
+struct VolatileFinder<'a> {
+    changes: &'a mut VolatileParts,
     windows: &'a [Window],
     comparer: &'a Comparer,
     study: &'a Study,
 }
 
-impl Finder<'_> {
+impl VolatileFinder<'_> {
     fn value(&mut self, path: &Path, passes: &[&Json]) -> Option<()> {
         let changing = match passes[0] {
             Json::Null | Json::Bool(_) => return None,
@@ -78,7 +78,8 @@ impl Finder<'_> {
                 let literals = each(passes, |value| Some(value.as_number()?.literal()))?;
                 let form = Form::of(&literals, self.windows)?;
                 let changed = passes.iter().any(|other| *other != passes[0]);
-                (changed || form.is_now).then(|| self.note(path, &[Piece::Volatile(form)]))??
+                (changed || form.is_now)
+                    .then(|| self.note(path, &[TextPiece::Volatile(form)]))??
             }
             Json::String(_) => {
                 let comparer = self.comparer;
@@ -107,16 +108,16 @@ impl Finder<'_> {
         {
             cutter
                 .pieces
-                .extend((index > 0).then(|| Piece::Fixed("\n".to_owned())));
+                .extend((index > 0).then(|| TextPiece::Fixed("\n".to_owned())));
             cutter.line(&Vec::from_iter(row.iter().map(|line| **line)))?;
         }
         self.note(path, &cutter.pieces)
     }
 
-    fn note(&self, path: &Path, pieces: &[Piece]) -> Option<Changing> {
+    fn note(&self, path: &Path, pieces: &[TextPiece]) -> Option<Changing> {
         let mut any = false;
         for (index, piece) in pieces.iter().enumerate() {
-            let Piece::Volatile(form) = piece else {
+            let TextPiece::Volatile(form) = piece else {
                 continue;
             };
             any = true;
@@ -125,7 +126,7 @@ impl Finder<'_> {
             }
             // What touches the word may be a part of it that stayed the same by chance.
             let fixed = |at: usize| match pieces.get(at) {
-                Some(Piece::Fixed(text)) => text.split(char::is_whitespace),
+                Some(TextPiece::Fixed(text)) => text.split(char::is_whitespace),
                 _ => "".split(char::is_whitespace),
             };
             let before = fixed(index.wrapping_sub(1)).next_back();

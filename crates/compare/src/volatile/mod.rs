@@ -8,6 +8,6 @@ mod form;
 mod now;
 mod words;
 
-pub(crate) use find::{Changes, Study, lined_up};
+pub(crate) use find::{Study, VolatileParts, lined_up};
 pub(crate) use now::{Epoch, Window};
 pub(crate) use words::Changing;

@@ -22,7 +22,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 static LEAD: LazyLock<Regex> = LazyLock::new(|| regex(r"[A-Za-z]{0,20}[^A-Za-z0-9\n]{0,6}$"));
 
 #[derive(Debug)]
-pub(super) enum Piece {
+pub(super) enum TextPiece {
     Fixed(String),
     Volatile(Form),
 }
@@ -39,12 +39,12 @@ pub(crate) struct Changing {
 }
 
 impl Changing {
-    pub(super) fn new(pieces: &[Piece], label: impl Fn(&Form) -> String) -> Self {
+    pub(super) fn new(pieces: &[TextPiece], label: impl Fn(&Form) -> String) -> Self {
         let (mut steady, mut masks, mut fixed_from) = (String::new(), Vec::new(), 0);
         for piece in pieces {
             match piece {
-                Piece::Fixed(text) => steady.push_str(text),
-                Piece::Volatile(form) => {
+                TextPiece::Fixed(text) => steady.push_str(text),
+                TextPiece::Volatile(form) => {
                     let before = &steady[fixed_from..];
                     let lead = match LEAD.find(before).map_or("", |lead| lead.as_str()) {
                         _ if form.is_distinctive() => String::new(),
@@ -92,7 +92,7 @@ fn are_same(texts: &[&str]) -> bool {
 /// Takes a text apart. Each method has its text in every pass, and fails if the shape changed.
 pub(super) struct Cutter<'a> {
     pub(super) windows: &'a [Window],
-    pub(super) pieces: Vec<Piece>,
+    pub(super) pieces: Vec<TextPiece>,
 }
 
 impl Cutter<'_> {
@@ -128,8 +128,8 @@ impl Cutter<'_> {
     fn fixed(&mut self, text: &str) {
         match self.pieces.last_mut() {
             _ if text.is_empty() => {}
-            Some(Piece::Fixed(last)) => last.push_str(text),
-            _ => self.pieces.push(Piece::Fixed(text.to_owned())),
+            Some(TextPiece::Fixed(last)) => last.push_str(text),
+            _ => self.pieces.push(TextPiece::Fixed(text.to_owned())),
         }
     }
 
@@ -190,10 +190,10 @@ impl Cutter<'_> {
             && let Some(form) = Form::of(&amounts, self.windows)
         {
             self.fixed(affixes[0].0);
-            self.pieces.push(Piece::Volatile(form));
+            self.pieces.push(TextPiece::Volatile(form));
             self.fixed(affixes[0].1);
         } else {
-            self.pieces.push(Piece::Volatile(whole?));
+            self.pieces.push(TextPiece::Volatile(whole?));
         }
         Some(())
     }

@@ -6,13 +6,13 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use mcp_parity_model::{DifferenceKind, Json, counted};
 
 use super::walk;
-use crate::ledger::Ledger;
-use crate::partition::{Cell, partition, partition_by};
+use crate::ledger::DifferenceList;
+use crate::partition::{SideValue, partition, partition_by};
 use crate::path::Path;
 use crate::phrase::by_group;
 use crate::tree::{Node, Order, Shape};
 
-pub(super) fn compare(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
+pub(super) fn compare(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
     let lengths = partition_by(cells, |cell| cell.items().len());
     if lengths.len() > 1 {
         split_lengths(ledger, path, cells, &lengths);
@@ -22,7 +22,7 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
             Order::Kept => compare_in_order(ledger, path, cells),
             Order::Unordered => compare_items(ledger, path, cells, &lined_up(cells)),
             Order::ByName => {
-                let same_places = |a: &Cell, b: &Cell| {
+                let same_places = |a: &SideValue, b: &SideValue| {
                     let mut pairs = a.items().iter().zip(b.items());
                     pairs.all(|(a, b)| a.name() != b.name() || a.position == b.position)
                 };
@@ -36,7 +36,7 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
     }
 }
 
-fn order_of(cells: &[Cell]) -> Order {
+fn order_of(cells: &[SideValue]) -> Order {
     let loosened = cells.iter().find_map(|cell| match cell.shape {
         Shape::Array(_, order) if order != Order::Kept => Some(order),
         _ => None,
@@ -45,10 +45,15 @@ fn order_of(cells: &[Cell]) -> Order {
 }
 
 /// One difference for the whole array: after a lost item, positions no longer correspond.
-fn split_lengths(ledger: &mut Ledger, path: &Path, cells: &[Cell], lengths: &[Vec<Cell>]) {
+fn split_lengths(
+    ledger: &mut DifferenceList,
+    path: &Path,
+    cells: &[SideValue],
+    lengths: &[Vec<SideValue>],
+) {
     let longest = cells.iter().map(|c| c.node.items()).max_by_key(|i| i.len());
     let longest = longest.unwrap_or_default();
-    let only_lacks = |cell: &Cell| {
+    let only_lacks = |cell: &SideValue| {
         let mut rest = longest.iter();
         let mut items = cell.items().iter();
         items.all(|item| rest.any(|other| other.fingerprint == item.fingerprint))
@@ -68,12 +73,12 @@ fn split_lengths(ledger: &mut Ledger, path: &Path, cells: &[Cell], lengths: &[Ve
     });
 }
 
-fn compare_in_order(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
+fn compare_in_order(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
     let contents = partition_by(cells, |cell| {
         let items = cell.items().iter();
         items.fold(0u64, |sum, item| sum.wrapping_add(item.fingerprint))
     });
-    let orders_of = |cells| partition_by(cells, |cell: &Cell| cell.fingerprint);
+    let orders_of = |cells| partition_by(cells, |cell: &SideValue| cell.fingerprint);
     if contents.iter().all(|same| orders_of(same).len() == 1) {
         return compare_items(ledger, path, cells, &as_received(cells));
     }
@@ -91,13 +96,13 @@ fn compare_in_order(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
 /// For each side, its items in the order in which they meet the others'.
 type Columns<'a> = Vec<Vec<&'a Node<'a>>>;
 
-fn as_received<'a>(cells: &[Cell<'a>]) -> Columns<'a> {
-    let column = |cell: &Cell<'a>| cell.node.items().iter().collect();
+fn as_received<'a>(cells: &[SideValue<'a>]) -> Columns<'a> {
+    let column = |cell: &SideValue<'a>| cell.node.items().iter().collect();
     cells.iter().map(column).collect()
 }
 
 /// The items that every side has come first, so that only the rest can differ.
-fn lined_up<'a>(cells: &[Cell<'a>]) -> Columns<'a> {
+fn lined_up<'a>(cells: &[SideValue<'a>]) -> Columns<'a> {
     let identity = |item: &Node| match item.name() {
         Some(name) => BuildHasherDefault::<DefaultHasher>::default().hash_one(name),
         None => item.fingerprint,
@@ -115,7 +120,7 @@ fn lined_up<'a>(cells: &[Cell<'a>]) -> Columns<'a> {
         }
         shared
     });
-    let column = |cell: &Cell<'a>| {
+    let column = |cell: &SideValue<'a>| {
         let mut left = shared.clone().unwrap_or_default();
         let (mut first, rest): (Vec<_>, Vec<_>) = cell.node.items().iter().partition(|item| {
             let count = left.get_mut(&identity(item)).filter(|count| **count > 0);
@@ -127,12 +132,12 @@ fn lined_up<'a>(cells: &[Cell<'a>]) -> Columns<'a> {
     cells.iter().map(column).collect()
 }
 
-fn compare_items(ledger: &mut Ledger, path: &Path, cells: &[Cell], columns: &Columns) {
+fn compare_items(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue], columns: &Columns) {
     let positional = order_of(cells) != Order::Unordered;
     let mut row = Vec::with_capacity(cells.len());
     for (index, first) in columns[0].iter().enumerate() {
         row.clear();
-        row.extend(cells.iter().zip(columns).map(|(cell, column)| Cell {
+        row.extend(cells.iter().zip(columns).map(|(cell, column)| SideValue {
             side: cell.side,
             node: column[index],
         }));

@@ -7,19 +7,20 @@ mod text;
 
 use mcp_parity_model::DifferenceKind;
 
-use crate::ledger::Ledger;
+use crate::ledger::DifferenceList;
 use crate::number::{Quantity, StandIn};
-use crate::partition::{Cell, partition, partition_by};
+use crate::partition::{SideValue, partition, partition_by};
 use crate::path::Path;
 use crate::tree::{Role, Shape};
 pub(crate) use object::compare_names;
 
-pub(crate) fn walk(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
+pub(crate) fn walk(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
     let Some((first, others)) = cells.split_first() else {
         return;
     };
-    let identical =
-        |cell: &Cell| cell.is_absent() == first.is_absent() && cell.raw.is_identical(first.raw);
+    let identical = |cell: &SideValue| {
+        cell.is_absent() == first.is_absent() && cell.raw.is_identical(first.raw)
+    };
     if others.iter().all(identical) || ledger.has_enough_of(cells) {
         return;
     }
@@ -41,13 +42,13 @@ pub(crate) fn walk(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
     }
 }
 
-fn wholes(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
+fn wholes(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
     let values = partition_by(cells, |cell| cell.node.raw);
     ledger.split(DifferenceKind::Value, path, &values);
 }
 
-fn numbers(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
-    fn both(a: &Cell, b: &Cell, test: impl Fn(&Quantity, &Quantity) -> bool) -> bool {
+fn numbers(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
+    fn both(a: &SideValue, b: &SideValue, test: impl Fn(&Quantity, &Quantity) -> bool) -> bool {
         a.number().zip(b.number()).is_some_and(|(a, b)| test(a, b))
     }
     let exact = cells.iter().any(|cell| cell.scope.exact);

@@ -3,13 +3,13 @@
 use mcp_parity_model::{DifferenceKind, Json};
 
 use super::walk;
-use crate::ledger::Ledger;
-use crate::partition::{self, Cell, partition, partition_by};
+use crate::ledger::DifferenceList;
+use crate::partition::{self, SideValue, partition, partition_by};
 use crate::path::Path;
 use crate::tool;
 use crate::tree::{Member, Node, Role};
 
-pub(super) fn compare(ledger: &mut Ledger, path: &Path, parents: &[Cell]) {
+pub(super) fn compare(ledger: &mut DifferenceList, path: &Path, parents: &[SideValue]) {
     let role = parents[0].role;
     let absent = Node::absent(&parents[0].scope);
     let mut rests: Vec<&[Member]> = parents.iter().map(|cell| cell.node.members()).collect();
@@ -25,8 +25,8 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, parents: &[Cell]) {
         for (parent, member) in parents.iter().zip(&members) {
             let side = parent.side;
             match member {
-                Some(Member { node, .. }) => row.push(Cell { side, node }),
-                None if role.misses(key, parent.raw) => row.push(Cell {
+                Some(Member { node, .. }) => row.push(SideValue { side, node }),
+                None if role.misses(key, parent.raw) => row.push(SideValue {
                     side,
                     node: &absent,
                 }),
@@ -68,7 +68,7 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, parents: &[Cell]) {
 
 /// Tells that members which meet under one key have names that are volatile.
 pub(crate) fn compare_names<'m>(
-    ledger: &mut Ledger,
+    ledger: &mut DifferenceList,
     path: &Path,
     members: impl Iterator<Item = (usize, &'m Member<'m>)>,
 ) {
@@ -87,14 +87,14 @@ pub(crate) fn compare_names<'m>(
 
 /// Takes out of `row` the sides whose revision does not have the field, as a cosmetic difference.
 fn set_aside_by_revision(
-    ledger: &mut Ledger,
+    ledger: &mut DifferenceList,
     path: &Path,
     role: Role,
     key: &str,
-    row: &mut Vec<Cell>,
+    row: &mut Vec<SideValue>,
 ) {
     let revisions = ledger.rules.revisions;
-    let is_aside = |cell: &Cell| {
+    let is_aside = |cell: &SideValue| {
         revisions.voids(cell.side, role, key)
             || (cell.is_absent() && revisions.exempts(cell.side, role, key))
     };
@@ -109,8 +109,8 @@ fn set_aside_by_revision(
     row.retain(|cell| !is_aside(cell));
 }
 
-fn compare_member(ledger: &mut Ledger, path: &Path, row: &[Cell]) {
-    let says_something = |cell: &Cell| !cell.is_absent() && !cell.incidental;
+fn compare_member(ledger: &mut DifferenceList, path: &Path, row: &[SideValue]) {
+    let says_something = |cell: &SideValue| !cell.is_absent() && !cell.incidental;
     if !row.iter().any(says_something) {
         let spellings = partition_by(row, |cell| (cell.is_absent(), cell.node.raw));
         ledger.split(DifferenceKind::Format, path, &spellings);
@@ -127,9 +127,9 @@ fn compare_member(ledger: &mut Ledger, path: &Path, row: &[Cell]) {
 
 /// `shared` has, for each side, the members that all sides have.
 fn compare_key_order(
-    ledger: &mut Ledger,
+    ledger: &mut DifferenceList,
     path: &Path,
-    parents: &[Cell],
+    parents: &[SideValue],
     mut shared: Vec<Vec<&Member>>,
 ) {
     for column in &mut shared {

@@ -3,15 +3,15 @@
 use mcp_parity_model::DifferenceKind;
 
 use super::walk;
-use crate::ledger::Ledger;
-use crate::partition::{Cell, partition, partition_by};
+use crate::ledger::DifferenceList;
+use crate::partition::{SideValue, partition, partition_by};
 use crate::path::Path;
 use crate::phrase::by_group;
 use crate::tree::{Node, Text, Tone};
 
 const ERROR_MESSAGE: Path = Path::Key(&Path::top("error"), "message");
 
-pub(super) fn compare(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
+pub(super) fn compare(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
     let is_same = |a: &Text, b: &Text| a.text == b.text;
     if cells.iter().all(|cell| both(cell, &cells[0], is_same)) {
         return;
@@ -46,16 +46,21 @@ pub(super) fn compare(ledger: &mut Ledger, path: &Path, cells: &[Cell]) {
     }
 }
 
-fn both(a: &Cell, b: &Cell, test: impl Fn(&Text, &Text) -> bool) -> bool {
+fn both(a: &SideValue, b: &SideValue, test: impl Fn(&Text, &Text) -> bool) -> bool {
     a.text().zip(b.text()).is_some_and(|(a, b)| test(a, b))
 }
 
-fn json_of<'a>(cell: &Cell<'a>) -> Option<&'a Node<'a>> {
+fn json_of<'a>(cell: &SideValue<'a>) -> Option<&'a Node<'a>> {
     cell.node.text()?.json.as_deref()
 }
 
-fn compare_json(ledger: &mut Ledger, text_path: &Path, json_path: &Path, texts: &[Cell]) {
-    let ending = |cell: &Cell| line_ending(cell.steady_text()?);
+fn compare_json(
+    ledger: &mut DifferenceList,
+    text_path: &Path,
+    json_path: &Path,
+    texts: &[SideValue],
+) {
+    let ending = |cell: &SideValue| line_ending(cell.steady_text()?);
     let broken: Vec<_> = texts
         .iter()
         .filter(|c| ending(c).is_some())
@@ -72,13 +77,13 @@ fn compare_json(ledger: &mut Ledger, text_path: &Path, json_path: &Path, texts: 
 
     let opened = texts.iter().filter_map(|cell| {
         let node = json_of(cell).filter(|json| !json.is_absent())?;
-        Some((*cell, Cell { node, ..*cell }))
+        Some((*cell, SideValue { node, ..*cell }))
     });
     let (texts, values): (Vec<_>, Vec<_>) = opened.unzip();
     walk(ledger, json_path, &values);
 
     if endings.len() < 2 {
-        let same_json = |a: &Cell, b: &Cell| {
+        let same_json = |a: &SideValue, b: &SideValue| {
             let values = json_of(a).zip(json_of(b));
             values.is_some_and(|(a, b)| a.raw.is_identical(b.raw))
         };

@@ -11,11 +11,11 @@ const MAX_HINT: usize = 32;
 #[non_exhaustive]
 pub struct JsonError {
     pub offset: usize,
-    problem: Problem,
+    problem: SyntaxProblem,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-enum Problem {
+enum SyntaxProblem {
     #[error("the text ends too early")]
     Incomplete,
     #[error("nesting deeper than {0} levels")]
@@ -31,30 +31,30 @@ enum Problem {
 impl JsonError {
     /// More text could still make it JSON.
     pub fn is_incomplete(&self) -> bool {
-        self.problem == Problem::Incomplete
+        self.problem == SyntaxProblem::Incomplete
     }
 
     pub fn is_too_deep(&self) -> bool {
-        matches!(self.problem, Problem::TooDeep(_))
+        matches!(self.problem, SyntaxProblem::TooDeep(_))
     }
 
     /// The limit that kept the text from being read.
     pub(crate) fn limit(&self) -> Option<Limit> {
         match self.problem {
-            Problem::TooDeep(_) => Some(Limit::MessageDepth),
-            Problem::TooMany => Some(Limit::MessageValues),
+            SyntaxProblem::TooDeep(_) => Some(Limit::MessageDepth),
+            SyntaxProblem::TooMany => Some(Limit::MessageValues),
             _ => None,
         }
     }
 
     /// The text before [`JsonError::offset`] is a whole value.
     pub fn is_trailing(&self) -> bool {
-        self.problem == Problem::Trailing
+        self.problem == SyntaxProblem::Trailing
     }
 }
 
 pub(super) fn parse(text: &str, max_depth: usize, values_left: usize) -> Result<Json, JsonError> {
-    let mut parser = Parser {
+    let mut parser = JsonParser {
         text,
         offset: 0,
         max_depth,
@@ -64,11 +64,11 @@ pub(super) fn parse(text: &str, max_depth: usize, values_left: usize) -> Result<
     let value = parser.value(0)?;
     match parser.peek_token() {
         None => Ok(value),
-        Some(_) => Err(parser.error(Problem::Trailing)),
+        Some(_) => Err(parser.error(SyntaxProblem::Trailing)),
     }
 }
 
-struct Parser<'a> {
+struct JsonParser<'a> {
     text: &'a str,
     offset: usize,
     max_depth: usize,
@@ -77,8 +77,8 @@ struct Parser<'a> {
     sizes: [u8; HINTED_LEVELS],
 }
 
-impl Parser<'_> {
-    fn error(&self, problem: Problem) -> JsonError {
+impl JsonParser<'_> {
+    fn error(&self, problem: SyntaxProblem) -> JsonError {
         JsonError {
             offset: self.offset,
             problem,
@@ -88,7 +88,7 @@ impl Parser<'_> {
     fn expected(&self, what: &'static str) -> JsonError {
         self.error(
             self.peek()
-                .map_or(Problem::Incomplete, |_| Problem::Expected(what)),
+                .map_or(SyntaxProblem::Incomplete, |_| SyntaxProblem::Expected(what)),
         )
     }
 
@@ -122,12 +122,12 @@ impl Parser<'_> {
 
     fn value(&mut self, depth: usize) -> Result<Json, JsonError> {
         if self.values_left == 0 {
-            return Err(self.error(Problem::TooMany));
+            return Err(self.error(SyntaxProblem::TooMany));
         }
         self.values_left -= 1;
         match self.peek_token() {
             Some(b'{' | b'[') if depth == self.max_depth => {
-                Err(self.error(Problem::TooDeep(depth)))
+                Err(self.error(SyntaxProblem::TooDeep(depth)))
             }
             Some(b'{') => self.object(depth + 1),
             Some(b'[') => self.array(depth + 1),

@@ -12,7 +12,7 @@ use tokio::net::UnixStream;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
 use crate::Launch;
-use crate::helper::{Channel, Role};
+use crate::helper::{Channel, HelperRole};
 use crate::supervisor::{Job, Supervisor};
 use crate::tree::linux::ProcessId;
 use crate::tree::{Tree, pid};
@@ -28,7 +28,7 @@ pub(crate) struct Child {
 
 impl Child {
     pub(crate) fn spawn(launch: &Launch, program: &Path) -> io::Result<(Self, Tree)> {
-        let (channel, mut command) = Channel::to_helper(Role::Supervisor)?;
+        let (channel, mut command) = Channel::to_helper(HelperRole::Supervisor)?;
         command.stdout(Stdio::piped()).stderr(Stdio::piped());
         // The runtime reaps it once this handle is gone.
         let mut process = command.spawn()?;

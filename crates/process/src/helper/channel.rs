@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tokio::process::Command;
 
-use super::{ROLE, Role, executable};
+use super::{HelperRole, ROLE, executable};
 
 /// A helper answers within milliseconds, unless a file system hangs.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -25,7 +25,7 @@ pub(crate) struct Channel(UnixStream);
 
 impl Channel {
     /// Parity's end, and the command that starts a helper with the other end as its stdin.
-    pub(crate) fn to_helper(role: Role) -> io::Result<(Self, Command)> {
+    pub(crate) fn to_helper(role: HelperRole) -> io::Result<(Self, Command)> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(PATIENCE))?;
         let mut command = Command::new(executable()?);

@@ -15,7 +15,7 @@ pub(crate) use channel::Channel;
 pub(crate) const ROLE: &str = "PARITY_HELPER";
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Role {
+pub(crate) enum HelperRole {
     /// Starts a program, and ends all that the program leaves behind.
     #[cfg(target_os = "linux")]
     Supervisor,
@@ -26,7 +26,7 @@ pub(crate) enum Role {
     Probe,
 }
 
-impl Role {
+impl HelperRole {
     pub(crate) fn name(self) -> &'static str {
         match self {
             #[cfg(target_os = "linux")]

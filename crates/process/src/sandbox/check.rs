@@ -13,8 +13,8 @@ use std::time::Duration;
 use rustix::process::{Signal, kill_process};
 use serde::{Deserialize, Serialize};
 
-use super::{Policy, Sandbox, Seal};
-use crate::helper::{self, Role};
+use super::{Sandbox, SandboxPolicy, Seal};
+use crate::helper::{self, HelperRole};
 use crate::tree::pid;
 use crate::{Launch, Leftover, run_task};
 
@@ -69,14 +69,14 @@ async fn check(seal: Seal) -> io::Result<()> {
     let program = helper::executable()?.to_string_lossy().into_owned();
     let mut launch = Launch::new(vec![program], &folder);
     launch.env = vec![
-        (helper::ROLE.to_owned(), Role::Probe.name().to_owned()),
+        (helper::ROLE.to_owned(), HelperRole::Probe.name().to_owned()),
         (TARGETS.to_owned(), serde_json::to_string(&targets)?),
     ];
-    launch.sandbox = Some(Arc::new(Sandbox::new(Policy {
+    launch.sandbox = Some(Arc::new(Sandbox::new(SandboxPolicy {
         root: root.clone(),
         views: vec![view.clone()],
         seal: Some(seal),
-        ..Policy::default()
+        ..SandboxPolicy::default()
     })?));
     let ran = run_task(&launch, Some(DEADLINE)).await;
     ran.map_err(|error| match error.output.trim() {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use super::Policy;
+use super::SandboxPolicy;
 
 /// Of two rules that match, the later one wins.
 const BASE: &str = r#"(version 1)
@@ -17,7 +17,7 @@ const NAME_LOOKUPS: &str =
     r#"(allow network-outbound (remote unix-socket (literal "/private/var/run/mDNSResponder")))"#;
 
 /// Paths go in as parameters, so that none needs quoting.
-pub(super) fn prefix(policy: &Policy, ports: &[u16]) -> Vec<OsString> {
+pub(super) fn prefix(policy: &SandboxPolicy, ports: &[u16]) -> Vec<OsString> {
     let mut words = vec![OsString::from("/usr/bin/sandbox-exec")];
     let mut profile = BASE.to_owned();
     for (index, path) in [&policy.root]
@@ -51,10 +51,10 @@ mod tests {
 
     #[test]
     fn a_profile_opens_only_what_the_policy_names_and_holds_no_path() {
-        let policy = Policy {
+        let policy = SandboxPolicy {
             root: r#"/tmp/a")"#.into(),
             hosts: vec![("localhost".into(), 5432)],
-            ..Policy::default()
+            ..SandboxPolicy::default()
         };
         let words = prefix(&policy, &[4000]);
         assert_eq!(words[1..3], ["-D", r#"PATH0=/tmp/a")"#]);

@@ -55,7 +55,7 @@ impl Seal {
 
 /// What a sandbox allows. All paths are absolute, with no link in them.
 #[derive(Debug, Clone, Default)]
-pub struct Policy {
+pub struct SandboxPolicy {
     /// The sandbox's private folder. It is writable, and holds the views' layers.
     pub root: PathBuf,
     /// Folders to give a view, where the machine allows one.
@@ -67,7 +67,7 @@ pub struct Policy {
     pub hosts: Vec<(String, u16)>,
 }
 
-impl Policy {
+impl SandboxPolicy {
     /// The folder that takes what is written to the view at `index`.
     fn layer(&self, index: usize) -> PathBuf {
         self.root.join(format!("views/{index}/upper"))
@@ -77,20 +77,20 @@ impl Policy {
 /// Shared by the processes that are [launched](crate::Launch::sandbox) in it.
 #[derive(Debug)]
 pub struct Sandbox {
-    policy: Policy,
+    policy: SandboxPolicy,
     /// The indices of the views that could be made.
     mounted: Vec<usize>,
     /// The loopback ports that were given to its processes.
     ports: Mutex<Vec<u16>>,
     #[cfg(target_os = "linux")]
-    linux: linux::State,
+    linux: linux::LinuxSandbox,
 }
 
 impl Sandbox {
     /// This blocks for a moment. Without a seal, it fails if the machine allows no views.
-    pub fn new(policy: Policy) -> io::Result<Self> {
+    pub fn new(policy: SandboxPolicy) -> io::Result<Self> {
         #[cfg(target_os = "linux")]
-        let (linux, mounted) = linux::State::new(&policy)?;
+        let (linux, mounted) = linux::LinuxSandbox::new(&policy)?;
         #[cfg(not(target_os = "linux"))]
         let mounted = Vec::new();
         Ok(Self {

@@ -7,7 +7,7 @@ use std::os::unix::fs::DirEntryExt;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use super::Member;
+use super::TreeProcess;
 
 /// When each process started, as of the last search, so that the machine's older processes are
 /// read only once. The key is its id and its folder's inode, since an id may be used again.
@@ -48,7 +48,7 @@ impl ProcessId {
     }
 
     /// Its living children, their children, and so on.
-    pub(crate) fn descendants(self) -> Vec<Member> {
+    pub(crate) fn descendants(self) -> Vec<TreeProcess> {
         if Self::of(self.pid) != Some(self) {
             return Vec::new();
         }
@@ -63,7 +63,7 @@ impl ProcessId {
                 if !matches!(stat.state, 'Z' | 'X') {
                     let busy = stat.is_busy() || has_busy_thread(pid);
                     let name = stat.name;
-                    members.push(Member { pid, name, busy });
+                    members.push(TreeProcess { pid, name, busy });
                 }
             }
         }

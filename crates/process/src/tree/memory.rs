@@ -3,7 +3,7 @@
 use std::fs;
 
 /// See proc_pid_status(5). Sizes are in KiB.
-struct Status {
+struct MemoryStatus {
     pid: u32,
     parent: u64,
     mapped: u64,
@@ -14,8 +14,8 @@ struct Status {
 pub(super) fn peak(pids: impl Iterator<Item = u32>) -> Option<u64> {
     let all = Vec::from_iter(pids.filter_map(status));
     // Between `fork` and `exec`, a child shows its parent's memory as its own.
-    let is_copy = |child: &Status| {
-        let is_parent = |other: &&Status| u64::from(other.pid) == child.parent;
+    let is_copy = |child: &MemoryStatus| {
+        let is_parent = |other: &&MemoryStatus| u64::from(other.pid) == child.parent;
         let parent = all.iter().find(is_parent);
         parent.is_some_and(|parent| parent.mapped == child.mapped)
     };
@@ -24,14 +24,14 @@ pub(super) fn peak(pids: impl Iterator<Item = u32>) -> Option<u64> {
         .reduce(u64::saturating_add)
 }
 
-fn status(pid: u32) -> Option<Status> {
+fn status(pid: u32) -> Option<MemoryStatus> {
     let bytes = fs::read(format!("/proc/{pid}/status")).ok()?;
     let text = String::from_utf8_lossy(&bytes);
     let field = |name: &str| {
         let rest = text.lines().find_map(|line| line.strip_prefix(name))?;
         rest.split_whitespace().next()?.parse().ok()
     };
-    Some(Status {
+    Some(MemoryStatus {
         pid,
         parent: field("PPid:")?,
         mapped: field("VmSize:")?,

@@ -28,14 +28,14 @@ pub(crate) struct Tree {
 
 /// A living process of a tree.
 #[derive(Debug)]
-pub(crate) struct Member {
+pub(crate) struct TreeProcess {
     pub(crate) pid: u32,
     name: String,
     /// Running, or waiting only for a processor or the disk.
     pub(crate) busy: bool,
 }
 
-impl fmt::Display for Member {
+impl fmt::Display for TreeProcess {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} (pid {})", self.name, self.pid)
     }
@@ -88,7 +88,7 @@ impl Tree {
         self.leftover.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn members(&self) -> Vec<Member> {
+    pub(crate) fn members(&self) -> Vec<TreeProcess> {
         let members = self.find_members();
         if members.is_empty() {
             *self.leftover() = None;
@@ -102,16 +102,16 @@ impl Tree {
     }
 
     #[cfg(target_os = "linux")]
-    fn find_members(&self) -> Vec<Member> {
+    fn find_members(&self) -> Vec<TreeProcess> {
         self.supervisor.id().descendants()
     }
 
     /// Without `/proc`, only the group as a whole can be seen.
     #[cfg(all(unix, not(target_os = "linux")))]
-    fn find_members(&self) -> Vec<Member> {
+    fn find_members(&self) -> Vec<TreeProcess> {
         let alive = pid(self.leader)
             .is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok());
-        let group = Member {
+        let group = TreeProcess {
             pid: self.leader,
             name: "the process group".into(),
             busy: false,
@@ -120,10 +120,10 @@ impl Tree {
     }
 
     #[cfg(windows)]
-    fn find_members(&self) -> Vec<Member> {
+    fn find_members(&self) -> Vec<TreeProcess> {
         let job = self.job.lock().unwrap_or_else(PoisonError::into_inner);
         let pids = job.iter().flat_map(win32job::Job::query_process_id_list);
-        let member = |pid| Member {
+        let member = |pid| TreeProcess {
             pid: pid as u32,
             name: "a process".into(),
             busy: false,
@@ -166,13 +166,13 @@ impl Tree {
     }
 
     #[cfg(unix)]
-    fn has_left_group(&self, member: &Member) -> bool {
+    fn has_left_group(&self, member: &TreeProcess) -> bool {
         let group = rustix::process::getpgid(pid(member.pid));
         group.is_ok_and(|group| Some(group) != pid(self.leader))
     }
 
     #[cfg(unix)]
-    fn signal_members(&self, members: &[Member], force: Force) {
+    fn signal_members(&self, members: &[TreeProcess], force: Force) {
         use rustix::process::{Signal, kill_process, kill_process_group};
 
         let signal = match force {
@@ -191,7 +191,7 @@ impl Tree {
     }
 
     #[cfg(windows)]
-    fn signal_members(&self, _members: &[Member], _force: Force) {
+    fn signal_members(&self, _members: &[TreeProcess], _force: Force) {
         *self.job.lock().unwrap_or_else(PoisonError::into_inner) = None;
     }
 }

@@ -15,7 +15,7 @@ use std::path::Path;
 #[must_use]
 pub struct Leftover {
     #[cfg(unix)]
-    _slot: shell::Slot,
+    _slot: shell::WatchdogEntry,
 }
 
 impl Leftover {
@@ -51,7 +51,7 @@ impl Leftover {
     fn new(function: &str, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         Self {
             #[cfg(unix)]
-            _slot: shell::Slot::fill(function, words),
+            _slot: shell::WatchdogEntry::fill(function, words),
         }
     }
 }

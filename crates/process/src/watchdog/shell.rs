@@ -10,7 +10,7 @@ use std::thread;
 
 /// The number of a `leftoverN` function in the script.
 #[derive(Debug)]
-pub(super) struct Slot(usize);
+pub(super) struct WatchdogEntry(usize);
 
 struct Watchdog {
     /// Absent if it could not be started, or is gone.
@@ -19,7 +19,7 @@ struct Watchdog {
     free: Vec<usize>,
 }
 
-impl Slot {
+impl WatchdogEntry {
     pub(super) fn fill(function: &str, words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         let mut call = function.as_bytes().to_vec();
         for word in words {
@@ -34,7 +34,7 @@ impl Slot {
     }
 }
 
-impl Drop for Slot {
+impl Drop for WatchdogEntry {
     fn drop(&mut self) {
         let mut watchdog = watchdog();
         watchdog.define(self.0, b":");

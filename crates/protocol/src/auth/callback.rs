@@ -21,7 +21,7 @@ pub(crate) struct Callback {
 }
 
 /// A browser that waits for its page.
-pub(crate) struct Visit {
+pub(crate) struct WaitingBrowser {
     stream: TcpStream,
     pub(crate) url: Url,
 }
@@ -42,12 +42,12 @@ impl Callback {
     }
 
     /// The first visit that `is_ours`. Browsers also ask for icons, and connect to say nothing.
-    pub(crate) async fn visit(&self, is_ours: impl Fn(&Url) -> bool) -> Result<Visit> {
+    pub(crate) async fn visit(&self, is_ours: impl Fn(&Url) -> bool) -> Result<WaitingBrowser> {
         let mut reading = JoinSet::new();
         loop {
             tokio::select! {
                 accepted = self.listener.accept() => {
-                    reading.spawn(timeout(REQUEST_PATIENCE, Visit::read(accepted.map_err(deaf)?.0)));
+                    reading.spawn(timeout(REQUEST_PATIENCE, WaitingBrowser::read(accepted.map_err(deaf)?.0)));
                 }
                 Some(read) = reading.join_next() => match read {
                     Ok(Ok(Some(visit))) if is_ours(&visit.url) => return Ok(visit),
@@ -62,7 +62,7 @@ impl Callback {
     }
 }
 
-impl Visit {
+impl WaitingBrowser {
     async fn read(mut stream: TcpStream) -> Option<Self> {
         let mut lines = BufReader::new((&mut stream).take(MAX_REQUEST_BYTES)).lines();
         let first = lines.next_line().await.ok()??;

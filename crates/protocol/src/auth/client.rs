@@ -13,7 +13,7 @@ use url::{Url, form_urlencoded};
 
 use crate::auth::assertion::Key;
 use crate::auth::discovery::Issuer;
-use crate::auth::web::{self, Document};
+use crate::auth::web::{self, WebReply};
 use crate::auth::{Error, Options, Result, tame};
 
 const ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
@@ -128,7 +128,7 @@ impl Client {
         url: &Url,
         what: &str,
         fields: &[(&str, &str)],
-    ) -> Result<Document> {
+    ) -> Result<WebReply> {
         let encode = |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect();
         let secret = self.secret.as_deref().unwrap_or_default();
         let pair: [String; 2] = [encode(&self.id), encode(secret)];

@@ -3,11 +3,11 @@
 use url::Url;
 
 use crate::auth::challenge::{self, Challenge};
-use crate::auth::web::{self, Document};
+use crate::auth::web::{self, WebReply};
 use crate::auth::{Error, Result, resource, tame};
 
 /// A protected server, and who issues its tokens.
-pub(crate) struct Protection {
+pub(crate) struct ProtectedServer {
     pub(crate) resource: String,
     /// Those of the challenge, or else all that the server lists.
     pub(crate) scopes: Vec<String>,
@@ -35,7 +35,7 @@ pub(crate) async fn discover(
     url: &Url,
     challenge: &Challenge,
     pinned: Option<&str>,
-) -> Result<Protection> {
+) -> Result<ProtectedServer> {
     if let Some(protection) = published(url, challenge, pinned).await? {
         return Ok(protection);
     }
@@ -43,7 +43,7 @@ pub(crate) async fn discover(
         Some(name) => Issuer::find(url, name).await?,
         None => Issuer::at_origin(url).await?,
     };
-    Ok(Protection {
+    Ok(ProtectedServer {
         resource: resource::canonical(url),
         scopes: challenge.scopes.clone(),
         issuer,
@@ -55,7 +55,7 @@ pub(crate) async fn published(
     url: &Url,
     challenge: &Challenge,
     pinned: Option<&str>,
-) -> Result<Option<Protection>> {
+) -> Result<Option<ProtectedServer>> {
     let named = challenge.metadata_url.as_deref();
     let named = named.map(|text| web::named_by(url, "the resource metadata address", text));
     let mut addresses: Vec<_> = named.transpose()?.into_iter().collect();
@@ -97,7 +97,7 @@ pub(crate) async fn published(
         [] => challenge::scopes(metadata.list("scopes_supported").unwrap_or_default()),
         named => named.to_vec(),
     };
-    Ok(Some(Protection {
+    Ok(Some(ProtectedServer {
         resource: resource.to_owned(),
         scopes,
         issuer: Issuer::find(url, name).await?,
@@ -138,7 +138,7 @@ impl Issuer {
         })
     }
 
-    fn read(source: &Url, expected: &str, metadata: &Document) -> Result<Self> {
+    fn read(source: &Url, expected: &str, metadata: &WebReply) -> Result<Self> {
         let name = metadata.text("issuer").unwrap_or_default();
         if !same_issuer(name, expected) {
             return Err(Error::Refused(format!(
@@ -202,7 +202,7 @@ fn at(url: &Url, path: &str) -> Url {
 }
 
 /// The first document that has the member `key`. Many sites answer any path with some page.
-async fn first_with(key: &str, addresses: &[Url]) -> Result<Option<Document>> {
+async fn first_with(key: &str, addresses: &[Url]) -> Result<Option<WebReply>> {
     let mut outage = None;
     for address in addresses {
         let document = web::get(address).await?;

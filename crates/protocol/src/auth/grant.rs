@@ -3,7 +3,7 @@
 use url::Url;
 
 use crate::auth::client::Client;
-use crate::auth::discovery::Protection;
+use crate::auth::discovery::ProtectedServer;
 use crate::auth::{Error, Login, Options, Result, Store, challenge, now, tame};
 
 /// A token is renewed this long before it ends, or halfway through a short life.
@@ -11,7 +11,7 @@ const MARGIN_SECONDS: u64 = 30;
 
 impl Login {
     /// One that has no token yet.
-    pub(crate) fn new(protection: &Protection, client: Client, scopes: Vec<String>) -> Self {
+    pub(crate) fn new(protection: &ProtectedServer, client: Client, scopes: Vec<String>) -> Self {
         let issuer = &protection.issuer;
         Self {
             resource: protection.resource.clone(),

@@ -9,7 +9,7 @@ use url::Url;
 use crate::auth::callback::Callback;
 use crate::auth::challenge::{self, Challenge};
 use crate::auth::client::Client;
-use crate::auth::discovery::{self, Protection, same_issuer};
+use crate::auth::discovery::{self, ProtectedServer, same_issuer};
 use crate::auth::{Error, Login, Options, Result, Store, random_text, resource, tame};
 
 const OFFLINE_ACCESS: &str = "offline_access";
@@ -161,7 +161,7 @@ async fn protection(
     endpoints: &[Url],
     headers: &[(String, String)],
     options: &Options,
-) -> Result<Protection> {
+) -> Result<ProtectedServer> {
     for url in endpoints {
         if let Some(challenge) = Challenge::provoke(url, headers).await? {
             return discovery::discover(url, &challenge, options.issuer()).await;
@@ -182,7 +182,11 @@ async fn protection(
 }
 
 /// A client that the user names belongs to the issuer that it was first used with.
-fn check_same_issuer(earlier: &[Login], protection: &Protection, options: &Options) -> Result<()> {
+fn check_same_issuer(
+    earlier: &[Login],
+    protection: &ProtectedServer,
+    options: &Options,
+) -> Result<()> {
     let now = &protection.issuer.name;
     let moved = earlier.iter().find(|login| {
         login.resource == protection.resource

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io, thread};
 
-use mcp_parity_files::{Access, Draft};
+use mcp_parity_files::{Draft, Visibility};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::oneshot;
@@ -72,7 +72,7 @@ pub struct Store {
 }
 
 /// The sole right to change a store, among all processes.
-pub(crate) struct Lock<'a> {
+pub(crate) struct StoreLock<'a> {
     store: &'a Store,
     _held: mcp_parity_files::Lock,
 }
@@ -111,7 +111,7 @@ impl Store {
         Ok(Contents::deserialize(json).map_err(damaged)?.logins)
     }
 
-    pub(crate) async fn lock(&self) -> Result<Lock<'_>> {
+    pub(crate) async fn lock(&self) -> Result<StoreLock<'_>> {
         let path = self.path.with_added_extension("lock");
         let (sender, receiver) = oneshot::channel();
         // Not `spawn_blocking`: after Ctrl-C the runtime would wait for the lock before it ends.
@@ -121,7 +121,7 @@ impl Store {
             receiver.await.map_err(io::Error::other)?
         };
         let held = held.await;
-        Ok(Lock {
+        Ok(StoreLock {
             store: self,
             _held: held.map_err(|error| self.failed("cannot be written", error))?,
         })
@@ -133,7 +133,7 @@ impl Store {
     }
 }
 
-impl Lock<'_> {
+impl StoreLock<'_> {
     pub(crate) fn put(&self, login: Login) -> Result<()> {
         let mut logins = self.store.logins()?;
         logins.retain(|other| other.resource != login.resource);
@@ -143,7 +143,7 @@ impl Lock<'_> {
 
     pub(crate) fn replace(&self, logins: Vec<Login>) -> Result<()> {
         let version = VERSION;
-        let draft = Draft::new(&self.store.path, Access::Private, |out| {
+        let draft = Draft::new(&self.store.path, Visibility::Private, |out| {
             Ok(serde_json::to_writer_pretty(
                 out,
                 &Contents { version, logins },

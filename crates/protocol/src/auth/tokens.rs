@@ -1,6 +1,6 @@
 //! Keeps a run supplied with access tokens for one server.
 
-use crate::{Authorizer, Denial, Reply, is_confidential};
+use crate::{AuthChallenge, Authorizer, Reply, is_confidential};
 use mcp_parity_model::{Grant, OAuthSettings};
 use tokio::sync::Mutex;
 use url::Url;
@@ -18,11 +18,11 @@ pub struct Tokens {
     store: Result<Store>,
     on_secret: Box<dyn Fn(&str) + Send + Sync>,
     /// Locked throughout a renewal, so that requests which fail together share one.
-    state: Mutex<State>,
+    state: Mutex<TokenState>,
 }
 
 #[derive(Default)]
-struct State {
+struct TokenState {
     has_read_store: bool,
     logins: Vec<Login>,
 }
@@ -49,7 +49,7 @@ impl Tokens {
         self.options.settings.grant == Grant::ClientCredentials
     }
 
-    fn adopt(&self, state: &mut State, login: Login) {
+    fn adopt(&self, state: &mut TokenState, login: Login) {
         let others = login.refresh_token.iter().chain(&login.client.secret);
         for secret in others.chain([&login.access_token]) {
             (self.on_secret)(secret);
@@ -58,7 +58,7 @@ impl Tokens {
         state.logins.push(login);
     }
 
-    fn read_store(&self, state: &mut State, url: &Url) -> Result<()> {
+    fn read_store(&self, state: &mut TokenState, url: &Url) -> Result<()> {
         state.has_read_store = true;
         let pinned = self.options.issuer();
         for login in self.store.clone()?.logins()? {
@@ -70,7 +70,7 @@ impl Tokens {
         Ok(())
     }
 
-    async fn renew(&self, state: &mut State, login: Login) -> Result<()> {
+    async fn renew(&self, state: &mut TokenState, login: Login) -> Result<()> {
         let login = if self.is_unattended() {
             login.with_client_credentials().await?
         } else {
@@ -104,7 +104,7 @@ impl Tokens {
     }
 
     /// `Ok` if there is another token to try; the error is advice.
-    async fn overcome(&self, denial: &Denial<'_>) -> std::result::Result<(), String> {
+    async fn overcome(&self, denial: &AuthChallenge<'_>) -> std::result::Result<(), String> {
         let url = denial.url;
         let challenge = Challenge::parse(denial.www_authenticate);
         if self.circumstances.has_own_token() {
@@ -157,7 +157,7 @@ impl Tokens {
 
     async fn first_token(
         &self,
-        state: &mut State,
+        state: &mut TokenState,
         url: &Url,
         challenge: &Challenge,
     ) -> std::result::Result<(), String> {
@@ -190,7 +190,7 @@ impl Authorizer for Tokens {
 
     fn challenged<'a>(
         &'a self,
-        denial: &'a Denial<'a>,
+        denial: &'a AuthChallenge<'a>,
     ) -> Reply<'a, std::result::Result<(), String>> {
         Box::pin(self.overcome(denial))
     }

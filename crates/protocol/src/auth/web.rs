@@ -15,13 +15,13 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_BYTES: usize = 1 << 20;
 const MAX_REDIRECTS: usize = 3;
 
-pub(crate) struct Document {
+pub(crate) struct WebReply {
     pub(crate) status: u16,
     /// Null if the body is no JSON.
     pub(crate) json: Value,
 }
 
-impl Document {
+impl WebReply {
     pub(crate) fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
@@ -76,13 +76,13 @@ pub(crate) async fn head_of(request: RequestBuilder, url: &Url) -> Result<Respon
     request.send().await.map_err(|error| lost(url, &error))
 }
 
-pub(crate) async fn send(request: RequestBuilder, url: &Url) -> Result<Document> {
+pub(crate) async fn send(request: RequestBuilder, url: &Url) -> Result<WebReply> {
     let request = request.header(ACCEPT, "application/json");
     read(head_of(request, url).await?, url).await
 }
 
 /// Metadata is public, so its redirects may be followed.
-pub(crate) async fn get(url: &Url) -> Result<Document> {
+pub(crate) async fn get(url: &Url) -> Result<WebReply> {
     let (mut url, mut redirects) = (url.clone(), 0);
     loop {
         let request = request(Method::GET, &url)?.header(ACCEPT, "application/json");
@@ -99,7 +99,7 @@ pub(crate) async fn get(url: &Url) -> Result<Document> {
     }
 }
 
-async fn read(mut response: Response, url: &Url) -> Result<Document> {
+async fn read(mut response: Response, url: &Url) -> Result<WebReply> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await.map_err(|error| lost(url, &error))? {
         bytes.extend_from_slice(&chunk);
@@ -108,7 +108,7 @@ async fn read(mut response: Response, url: &Url) -> Result<Document> {
             return Err(Error::Refused(format!("{url} sent more than 1 MiB")));
         }
     }
-    Ok(Document {
+    Ok(WebReply {
         status: response.status().as_u16(),
         json: serde_json::from_slice(&bytes).unwrap_or_default(),
     })

@@ -44,12 +44,12 @@ pub trait Authorizer: Send + Sync {
     fn token<'a>(&'a self, url: &'a Url) -> Reply<'a, Option<String>>;
 
     /// `Ok` means that there is a new token; `Err` says why not, and what the user should do.
-    fn challenged<'a>(&'a self, denial: &'a Denial<'a>) -> Reply<'a, Result<(), String>>;
+    fn challenged<'a>(&'a self, denial: &'a AuthChallenge<'a>) -> Reply<'a, Result<(), String>>;
 }
 
 /// A 401 or a 403.
 #[non_exhaustive]
-pub struct Denial<'a> {
+pub struct AuthChallenge<'a> {
     /// The server's endpoint.
     pub url: &'a Url,
     pub status: u16,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Ending, Frame, FramingFault, HttpExchange, Limit, Limits, Refusal, StreamEvent, Traffic,
+    Ending, Frame, FramingFault, HttpExchange, HttpRefusal, Limit, Limits, StreamEvent, Traffic,
     excerpt,
 };
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::events::Events;
-use super::{Denial, Http, Tampering, is_confidential};
+use super::{AuthChallenge, Http, Tampering, is_confidential};
 
 const MAX_CHALLENGES: usize = 3;
 const MAX_KEPT_EVENTS: usize = 1000;
@@ -87,7 +87,7 @@ impl Http {
                     let headers = exchange.headers.iter();
                     let made = headers.filter(|(name, _)| name == "www-authenticate");
                     let made: Vec<_> = made.map(|(_, value)| value.as_str()).collect();
-                    let denial = Denial {
+                    let denial = AuthChallenge {
                         url: &self.endpoint.url,
                         status,
                         www_authenticate: &made.join(", "),
@@ -176,7 +176,7 @@ impl Http {
             _ if exchange.is_success() => format!("no JSON-RPC reply, but {body}"),
             _ => body,
         };
-        let mut refusal = Refusal::new(exchange.status, detail);
+        let mut refusal = HttpRefusal::new(exchange.status, detail);
         refusal.headers.clone_from(&exchange.headers);
         Ending::Refused(refusal)
     }

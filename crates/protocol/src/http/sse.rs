@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_parity_model::{Ending, ProcessEnd, Refusal, StreamEvent, excerpt};
+use mcp_parity_model::{Ending, HttpRefusal, ProcessEnd, StreamEvent, excerpt};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
@@ -103,7 +103,7 @@ impl Http {
             let _ = timeout(FIRST_EVENT, first_data).await;
             match self.address_in(&events) {
                 Ok(address) => return Ok((fetched, address, events)),
-                Err(problem) => Ending::Refused(Refusal::new(fetched.exchange.status, problem)),
+                Err(problem) => Ending::Refused(HttpRefusal::new(fetched.exchange.status, problem)),
             }
         } else {
             let _ = timeout(FIRST_EVENT, fetched.read_body()).await;

@@ -14,22 +14,22 @@ use tokio::sync::{mpsc, oneshot};
 
 pub(crate) use self::outgoing::Outgoing;
 use self::waiter::Waiter;
-use crate::{Host, Observer, Profile};
+use crate::{Observer, Profile, ServerRequestHandler};
 
 pub(crate) struct Inbox {
     pub(crate) profile: Profile,
     pub(crate) limits: Limits,
-    state: Mutex<State>,
+    state: Mutex<InboxState>,
 }
 
-pub(crate) struct State {
+pub(crate) struct InboxState {
     limits: Limits,
     observer: Observer,
     /// Absent once the client has hung up.
     outgoing: Option<mpsc::Sender<Outgoing>>,
     pub(crate) revision: Option<Revision>,
     pub(crate) closed: Option<ProcessEnd>,
-    pub(crate) host: Option<Weak<dyn Host>>,
+    pub(crate) host: Option<Weak<dyn ServerRequestHandler>>,
     /// How many of the server's requests the host has yet to answer.
     pub(crate) open_questions: usize,
     /// The subscriptions that await their acknowledgement, by serial.
@@ -52,7 +52,7 @@ impl Inbox {
         limits: Limits,
         observer: Observer,
     ) -> Self {
-        let state = State {
+        let state = InboxState {
             limits,
             observer,
             outgoing: Some(outgoing),
@@ -75,7 +75,7 @@ impl Inbox {
         }
     }
 
-    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+    pub(crate) fn state(&self) -> MutexGuard<'_, InboxState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -100,7 +100,7 @@ impl Inbox {
         }
     }
 
-    fn dispatch(self: &Arc<Self>, state: &mut State, frame: Arc<Frame>) {
+    fn dispatch(self: &Arc<Self>, state: &mut InboxState, frame: Arc<Frame>) {
         match &frame.json {
             Some(reply) if is_reply(reply) => {
                 if state.take_reply(&frame, reply) {
@@ -143,7 +143,7 @@ pub(crate) fn is_reply(message: &Json) -> bool {
     !has("method") && ((has("jsonrpc") && (outcome || has("id"))) || (outcome && has("id")))
 }
 
-impl State {
+impl InboxState {
     pub(crate) fn next_serial(&mut self) -> i64 {
         self.last_serial += 1;
         self.last_serial

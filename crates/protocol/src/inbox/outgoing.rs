@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mcp_parity_model::{Frame, Traffic};
 use tokio::sync::oneshot;
 
-use super::State;
+use super::InboxState;
 use crate::Tampering;
 
 /// A message for the transport.
@@ -16,7 +16,7 @@ pub(crate) struct Outgoing {
     pub(crate) tampering: Tampering,
 }
 
-impl State {
+impl InboxState {
     /// A server that has stopped reading fills the queue; what does not fit is never answered.
     pub(crate) fn send(&mut self, frame: Arc<Frame>) {
         self.enqueue(Outgoing {

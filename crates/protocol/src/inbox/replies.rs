@@ -6,7 +6,7 @@ use std::time::Duration;
 use mcp_parity_model::{Ending, Frame, Json, Stray, Traffic};
 use tokio::time::sleep;
 
-use super::{Inbox, State, Waiter};
+use super::{Inbox, InboxState, Waiter};
 
 /// After a reply with a foreign id, how long the true one is still awaited.
 const SUSPICION: Duration = Duration::from_millis(300);
@@ -21,7 +21,7 @@ impl Inbox {
     }
 }
 
-impl State {
+impl InboxState {
     /// A reply in the response to a waiting request is that request's, unless it names another.
     pub(super) fn claims(&mut self, via: Option<i64>, frame: &Arc<Frame>) -> bool {
         let id = frame

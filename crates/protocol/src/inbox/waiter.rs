@@ -8,10 +8,10 @@ use mcp_parity_model::{
 use tokio::sync::oneshot;
 use tokio::time::Instant;
 
-use super::{Outgoing, State};
+use super::{InboxState, Outgoing};
 use crate::opening::settled_revision;
 use crate::request::message;
-use crate::{Answer, Request};
+use crate::{Completed, Request};
 
 /// So many ids are remembered, to know a late reply by.
 const MAX_GIVEN_UP: usize = 1000;
@@ -32,7 +32,7 @@ pub(super) struct Waiter {
     cut: Option<Bound>,
     /// A reply that fitted no request while this one waited.
     pub(super) suspect: Option<(Arc<Frame>, Stray)>,
-    done: oneshot::Sender<Answer>,
+    done: oneshot::Sender<Completed>,
 }
 
 impl Waiter {
@@ -57,7 +57,7 @@ impl Waiter {
     }
 }
 
-impl State {
+impl InboxState {
     pub(crate) fn send_request(
         &mut self,
         serial: i64,
@@ -65,7 +65,7 @@ impl State {
         request: Frame,
         settings: &Request,
         raw: bool,
-    ) -> oneshot::Receiver<Answer> {
+    ) -> oneshot::Receiver<Completed> {
         let request = Arc::new(request);
         let (done, answer) = oneshot::channel();
         let (over, word) = oneshot::channel();
@@ -174,7 +174,7 @@ impl State {
         let exchange = Arc::new(exchange);
         self.observe(&Traffic::Exchanged(Arc::clone(&exchange)));
         // The caller may have stopped waiting.
-        let _ = waiter.done.send(Answer {
+        let _ = waiter.done.send(Completed {
             exchange,
             wire: waiter.wire,
             cut: waiter.cut,

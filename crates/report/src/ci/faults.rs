@@ -8,13 +8,13 @@ use mcp_parity_model::{
 
 use crate::holders::{absence, holders};
 use crate::marks::{server_state, split};
-use crate::terminal::{self, Case};
+use crate::terminal::{self, CaseBlock};
 use crate::text::{clip, count};
 
 const MAX_LINES: usize = 10;
 const LINE_WIDTH: usize = 400;
 
-pub(super) struct Fault<'a> {
+pub(super) struct CiFailure<'a> {
     /// A word such as `failed` or `diverge`.
     pub(super) kind: String,
     pub(super) subject: String,
@@ -23,7 +23,7 @@ pub(super) struct Fault<'a> {
     pub(super) position: Option<&'a Position>,
 }
 
-impl<'a> Fault<'a> {
+impl<'a> CiFailure<'a> {
     fn new(
         kind: impl ToString,
         subject: &str,
@@ -48,7 +48,7 @@ impl<'a> Fault<'a> {
 }
 
 /// Every fault, but for the cases that a server missed because it never became ready.
-pub(super) fn all(report: &Report) -> Vec<Fault<'_>> {
+pub(super) fn all(report: &Report) -> Vec<CiFailure<'_>> {
     let mut faults = Vec::new();
     for case in terminal::cases(report) {
         let results = case.results.iter();
@@ -60,7 +60,7 @@ pub(super) fn all(report: &Report) -> Vec<Fault<'_>> {
     faults
 }
 
-pub(super) fn of_result<'a>(case: &Case<'a>, result: &'a CaseResult) -> Option<Fault<'a>> {
+pub(super) fn of_result<'a>(case: &CaseBlock<'a>, result: &'a CaseResult) -> Option<CiFailure<'a>> {
     if !result.status.fails() {
         return None;
     }
@@ -73,10 +73,10 @@ pub(super) fn of_result<'a>(case: &Case<'a>, result: &'a CaseResult) -> Option<F
     let mut failures = result.failures.iter();
     let position = failures.find_map(|failure| failure.position.as_ref());
     let position = position.or(case.comparison.position.as_ref());
-    Some(Fault::new(result.status, &case.title, lines, position))
+    Some(CiFailure::new(result.status, &case.title, lines, position))
 }
 
-pub(super) fn of_comparison<'a>(case: &Case<'a>) -> Option<Fault<'a>> {
+pub(super) fn of_comparison<'a>(case: &CaseBlock<'a>) -> Option<CiFailure<'a>> {
     let comparison: &'a Comparison = case.comparison;
     if !comparison.verdict.fails() {
         return None;
@@ -85,7 +85,12 @@ pub(super) fn of_comparison<'a>(case: &Case<'a>) -> Option<Fault<'a>> {
     let step = real().find_map(|of| comparison.steps.get(of.step?)?.position.as_ref());
     let position = step.or(comparison.position.as_ref());
     let lines = real().map(in_words);
-    Some(Fault::new(comparison.verdict, &case.title, lines, position))
+    Some(CiFailure::new(
+        comparison.verdict,
+        &case.title,
+        lines,
+        position,
+    ))
 }
 
 /// `value at $.text: rust, go have "a"; python has "b"`.
@@ -106,7 +111,7 @@ fn in_words(difference: &Difference) -> String {
 
 /// Servers, tool lists, rules and `accept` entries. A run that failed for another reason, or did
 /// not end, has a fault here too, so that no reader takes it for a pass.
-pub(super) fn outside_cases(report: &Report) -> Vec<Fault<'_>> {
+pub(super) fn outside_cases(report: &Report) -> Vec<CiFailure<'_>> {
     let mut faults = match report.decision {
         None => of_servers(report),
         Some(_) if report.exit_code == Exit::Success => Vec::new(),
@@ -118,25 +123,25 @@ pub(super) fn outside_cases(report: &Report) -> Vec<Fault<'_>> {
     if !report.complete || (report.exit_code != Exit::Success && !is_told) {
         let lines = [terminal::conclusion(report)].into_iter();
         let lines = lines.chain(report.notices.iter().cloned());
-        faults.push(Fault::new("run", "the run as a whole", lines, None));
+        faults.push(CiFailure::new("run", "the run as a whole", lines, None));
     }
     faults
 }
 
 /// The gate's reasons already sum up its servers and findings.
-fn of_gate(report: &Report) -> Vec<Fault<'_>> {
+fn of_gate(report: &Report) -> Vec<CiFailure<'_>> {
     let faults = report.gate.iter().flat_map(|server| {
         server.reasons.iter().map(|reason| {
             let subject = format!("{} on {}", reason.id, server.implementation);
             let lines = [reason.title.clone(), format!("fix: {}", reason.fix)];
             let lines = lines.into_iter().chain(reason.details.iter().cloned());
-            Fault::new(reason.decision, &subject, lines, None)
+            CiFailure::new(reason.decision, &subject, lines, None)
         })
     });
     faults.collect()
 }
 
-fn of_servers(report: &Report) -> Vec<Fault<'_>> {
+fn of_servers(report: &Report) -> Vec<CiFailure<'_>> {
     let (mut of_cases, mut of_tools) = (HashMap::new(), HashMap::new());
     for case in report.comparisons.iter().rev() {
         of_cases.extend(case.position.as_ref().map(|at| (&case.case_id, at)));
@@ -146,7 +151,12 @@ fn of_servers(report: &Report) -> Vec<Fault<'_>> {
     for server in terminal::unready(report) {
         if server.status != ServerStatus::Skipped {
             let subject = format!("{} {}", server.id, server_state(server).1);
-            faults.push(Fault::new("server", &subject, server.reason.clone(), None));
+            faults.push(CiFailure::new(
+                "server",
+                &subject,
+                server.reason.clone(),
+                None,
+            ));
         }
     }
     for (title, all) in terminal::surface(report) {
@@ -154,7 +164,7 @@ fn of_servers(report: &Report) -> Vec<Fault<'_>> {
         if let Some(first) = real.first() {
             let at = first.tool_name.as_ref().and_then(|of| of_tools.get(of));
             let lines = real.iter().map(|of| in_words(of));
-            faults.push(Fault::new("listing", &title, lines, at.copied()));
+            faults.push(CiFailure::new("listing", &title, lines, at.copied()));
         }
     }
     for finding in &report.findings {
@@ -163,26 +173,26 @@ fn of_servers(report: &Report) -> Vec<Fault<'_>> {
             let fix = finding.fix.iter().map(|fix| format!("fix: {fix}"));
             let lines = [finding.message.clone()].into_iter().chain(fix);
             let at = finding.case_id.as_ref().and_then(|of| of_cases.get(of));
-            faults.push(Fault::new("rule", &subject, lines, at.copied()));
+            faults.push(CiFailure::new("rule", &subject, lines, at.copied()));
         }
     }
     let is_strict = report.runs.iter().any(|run| run.strict);
     let unsure = terminal::judged_slowdowns(report, Pace::Inconclusive).filter(|_| is_strict);
     for (case, told) in terminal::judged_slowdowns(report, Pace::TooSlow).chain(unsure) {
         let at = of_cases.get(&case.to_owned()).copied();
-        faults.push(Fault::new("slow", case, [told], at));
+        faults.push(CiFailure::new("slow", case, [told], at));
     }
     for entry in &report.stale_accepts {
         let at = entry.position.as_ref();
         let subject = at.map_or("an `accept` entry".to_owned(), ToString::to_string);
         let line = format!("this `accept` entry excused nothing: {}", entry.reason);
-        faults.push(Fault::new("stale", &subject, [line], at));
+        faults.push(CiFailure::new("stale", &subject, [line], at));
     }
     faults
 }
 
 /// "… and 3 more problems", if only `shown` of the faults were.
-pub(super) fn left_out(faults: &[Fault<'_>], shown: usize) -> Option<String> {
+pub(super) fn left_out(faults: &[CiFailure<'_>], shown: usize) -> Option<String> {
     let more = faults.len().checked_sub(shown).filter(|more| *more > 0)?;
     Some(format!("… and {}", count(more, "more problem")))
 }

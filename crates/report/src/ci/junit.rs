@@ -5,23 +5,23 @@ use std::io::{self, BufWriter, Write};
 
 use mcp_parity_model::{Report, Status, Verdict};
 
-use super::faults::{self, Fault};
-use crate::terminal::{self, Case};
+use super::faults::{self, CiFailure};
+use crate::terminal::{self, CaseBlock};
 use crate::text::{clip, printable};
 
-struct Test<'a> {
+struct JunitTest<'a> {
     name: String,
     class: String,
     milliseconds: f64,
-    case: Option<&'a Case<'a>>,
+    case: Option<&'a CaseBlock<'a>>,
     end: End<'a>,
 }
 
 enum End<'a> {
     Passed,
     Skipped(String),
-    Failure(Fault<'a>),
-    Error(Fault<'a>),
+    Failure(CiFailure<'a>),
+    Error(CiFailure<'a>),
 }
 
 /// Writes the report as JUnit XML. It has a failure or an error whenever the run did not pass.
@@ -55,7 +55,7 @@ pub(crate) fn write_junit(report: &Report, out: &mut dyn Write) -> io::Result<()
     out.flush()
 }
 
-fn of_server<'a>(cases: &'a [Case<'a>], id: &str) -> Vec<Test<'a>> {
+fn of_server<'a>(cases: &'a [CaseBlock<'a>], id: &str) -> Vec<JunitTest<'a>> {
     let tests = cases.iter().filter_map(|case| {
         let result = case.results.iter().find(|of| of.implementation == id)?;
         let end = match (faults::of_result(case, result), result.status) {
@@ -64,7 +64,7 @@ fn of_server<'a>(cases: &'a [Case<'a>], id: &str) -> Vec<Test<'a>> {
             (None, Status::Passed) => End::Passed,
             (None, _) => End::Skipped(result.error.clone().unwrap_or_default()),
         };
-        Some(Test {
+        Some(JunitTest {
             name: case.title.to_string(),
             class: format!("{id}.{}", result.category),
             milliseconds: result.duration,
@@ -75,13 +75,13 @@ fn of_server<'a>(cases: &'a [Case<'a>], id: &str) -> Vec<Test<'a>> {
     tests.collect()
 }
 
-fn of_agreement<'a>(case: &'a Case<'a>) -> Test<'a> {
+fn of_agreement<'a>(case: &'a CaseBlock<'a>) -> JunitTest<'a> {
     let end = match (faults::of_comparison(case), case.comparison.verdict) {
         (Some(fault), _) => End::Failure(fault),
         (None, Verdict::Agree | Verdict::Cosmetic | Verdict::Accepted) => End::Passed,
         (None, verdict) => End::Skipped(verdict.to_string()),
     };
-    Test {
+    JunitTest {
         name: case.title.to_string(),
         class: format!("(agreement).{}", case.comparison.category),
         milliseconds: 0.0,
@@ -90,8 +90,8 @@ fn of_agreement<'a>(case: &'a Case<'a>) -> Test<'a> {
     }
 }
 
-fn of_run(report: &Report) -> Vec<Test<'_>> {
-    let test = |name, class: &str, end| Test {
+fn of_run(report: &Report) -> Vec<JunitTest<'_>> {
+    let test = |name, class: &str, end| JunitTest {
         name,
         class: format!("(run).{class}"),
         milliseconds: 0.0,
@@ -110,7 +110,7 @@ fn of_run(report: &Report) -> Vec<Test<'_>> {
     tests
 }
 
-fn totals<'a>(tests: impl Iterator<Item = &'a Test<'a>>) -> String {
+fn totals<'a>(tests: impl Iterator<Item = &'a JunitTest<'a>>) -> String {
     let (mut all, mut failures, mut errors, mut skipped, mut time) = (0, 0, 0, 0, 0.0);
     for test in tests {
         all += 1;
@@ -127,7 +127,7 @@ fn totals<'a>(tests: impl Iterator<Item = &'a Test<'a>>) -> String {
     )
 }
 
-fn write_test(test: &Test<'_>, out: &mut dyn Write) -> io::Result<()> {
+fn write_test(test: &JunitTest<'_>, out: &mut dyn Write) -> io::Result<()> {
     let (name, class, time) = (
         xml(&test.name),
         xml(&test.class),

@@ -10,7 +10,7 @@ use mcp_parity_model::{
 use serde::Serialize;
 
 use super::difference::{Contrast, contrasts};
-use super::value::Value;
+use super::value::ValueView;
 use crate::accept::compare_lines;
 use crate::matcher::partial_matcher;
 
@@ -18,7 +18,7 @@ use crate::matcher::partial_matcher;
 const MAX_ITEMS: usize = 100;
 
 #[derive(Serialize)]
-pub(super) struct Case<'a> {
+pub(super) struct CaseView<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     position: Option<&'a Position>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -28,16 +28,16 @@ pub(super) struct Case<'a> {
     /// The settings that would spare the case its further passes, as YAML.
     #[serde(skip_serializing_if = "Option::is_none")]
     volatile: Option<String>,
-    steps: Vec<Step<'a>>,
+    steps: Vec<StepView<'a>>,
     #[serde(skip_serializing_if = "Capped::is_empty")]
     differences: Capped<Contrast<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    failures: Vec<Shared<'a, Unmet<'a>>>,
+    failures: Vec<SharedViews<'a, Unmet<'a>>>,
     /// Why a case was skipped, or an error that no failure tells.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    reasons: Vec<Shared<'a, Reason<'a>>>,
+    reasons: Vec<SharedViews<'a, ReasonView<'a>>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    logs: Vec<Log<'a>>,
+    logs: Vec<WireView<'a>>,
 }
 
 #[derive(Serialize)]
@@ -47,47 +47,47 @@ struct Capped<T> {
 }
 
 #[derive(Serialize)]
-struct Shared<'a, T> {
+struct SharedViews<'a, T> {
     servers: Vec<&'a str>,
     #[serde(flatten)]
     item: T,
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
+struct StepView<'a> {
     title: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     compare: Option<&'a CompareSettings>,
     /// Several only where a capture or a template differs between servers.
-    inputs: Vec<Shared<'a, Value>>,
-    answers: Vec<Shared<'a, Answer>>,
+    inputs: Vec<SharedViews<'a, ValueView>>,
+    answers: Vec<SharedViews<'a, AnswerView>>,
 }
 
 #[derive(Serialize)]
-struct Answer {
+struct AnswerView {
     outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<Value>,
+    text: Option<ValueView>,
     /// The result or the error, unless it holds nothing but `text`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    reply: Option<Value>,
+    reply: Option<ValueView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
     #[serde(skip_serializing_if = "Capped::is_empty")]
-    files: Capped<File>,
+    files: Capped<FileView>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    notifications: Option<Value>,
+    notifications: Option<ValueView>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    gathered: Option<Value>,
+    gathered: Option<ValueView>,
 }
 
 #[derive(Serialize)]
-struct File {
+struct FileView {
     path: String,
     /// Without its text, which is `contents`.
     state: FileState,
     #[serde(skip_serializing_if = "Option::is_none")]
-    contents: Option<Value>,
+    contents: Option<ValueView>,
 }
 
 #[derive(Serialize)]
@@ -97,24 +97,24 @@ struct Unmet<'a> {
     step: Option<usize>,
     path: Option<&'a str>,
     position: Option<&'a Position>,
-    expected: Option<Value>,
-    actual: Option<Value>,
+    expected: Option<ValueView>,
+    actual: Option<ValueView>,
 }
 
 #[derive(PartialEq, Serialize)]
-struct Reason<'a> {
+struct ReasonView<'a> {
     status: Status,
     message: &'a str,
 }
 
 #[derive(Serialize)]
-struct Log<'a> {
+struct WireView<'a> {
     server: &'a str,
     wire: Capped<&'a WireMessage>,
     stderr: Option<&'a str>,
 }
 
-impl<'a> Case<'a> {
+impl<'a> CaseView<'a> {
     pub(super) fn new(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Self> {
         let failures = results.iter().flat_map(|result| {
             let failures = result.failures.iter();
@@ -123,7 +123,10 @@ impl<'a> Case<'a> {
         let unexplained = results.iter().filter(|result| result.failures.is_empty());
         let reasons = unexplained.filter_map(|result| {
             let (status, message) = (result.status, result.error.as_deref()?);
-            Some((result.implementation.as_str(), Reason { status, message }))
+            Some((
+                result.implementation.as_str(),
+                ReasonView { status, message },
+            ))
         });
         Ok(Self {
             position: case.position.as_ref(),
@@ -135,12 +138,12 @@ impl<'a> Case<'a> {
             differences: Capped::new(contrasts(&case.differences), case.differences.len()),
             failures: share(failures, PartialEq::eq, Unmet::new),
             reasons: share(reasons, PartialEq::eq, |reason| reason),
-            logs: results.iter().filter_map(Log::new).collect(),
+            logs: results.iter().filter_map(WireView::new).collect(),
         })
     }
 }
 
-fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<Step<'a>>> {
+fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<StepView<'a>>> {
     let mut loaded = observations(results)?;
     // The columns of the answers then stand under those of the differences.
     loaded.sort_by_key(|(id, _)| {
@@ -158,7 +161,7 @@ fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<
         let inputs = seen
             .clone()
             .filter_map(|(id, observation)| Some((id, input(observation)?)));
-        Step {
+        StepView {
             title: summary.map_or("", |step| &step.title),
             compare: summary
                 .map(|step| &step.compare)
@@ -166,9 +169,9 @@ fn steps<'a>(case: &'a Comparison, results: &'a [CaseResult]) -> io::Result<Vec<
             inputs: share(
                 inputs,
                 |a, b| ptr::eq(*a, *b) || a.is_identical(b),
-                Value::brief,
+                ValueView::brief,
             ),
-            answers: share(seen, |a, b| look_alike(a, b), Answer::new),
+            answers: share(seen, |a, b| look_alike(a, b), AnswerView::new),
         }
     });
     Ok(steps.collect())
@@ -202,7 +205,7 @@ fn share<'a, T, Shown>(
     items: impl Iterator<Item = (&'a str, T)>,
     same: impl Fn(&T, &T) -> bool,
     show: impl Fn(T) -> Shown,
-) -> Vec<Shared<'a, Shown>> {
+) -> Vec<SharedViews<'a, Shown>> {
     let mut groups: Vec<(Vec<&str>, T)> = Vec::new();
     for (server, item) in items {
         match groups.iter_mut().find(|(_, known)| same(known, &item)) {
@@ -210,7 +213,7 @@ fn share<'a, T, Shown>(
             None => groups.push((vec![server], item)),
         }
     }
-    let shared = groups.into_iter().map(|(servers, item)| Shared {
+    let shared = groups.into_iter().map(|(servers, item)| SharedViews {
         servers,
         item: show(item),
     });
@@ -228,23 +231,23 @@ impl<T> Capped<T> {
     }
 }
 
-impl Answer {
+impl AnswerView {
     fn new(observation: &Observation) -> Self {
         let text = observation.text().or_else(|| observation.error_text());
         let reply = match (&observation.result, &observation.error) {
-            (Some(result), Some(error)) => Some(Value::new(&Json::object([
+            (Some(result), Some(error)) => Some(ValueView::new(&Json::object([
                 ("result", result.clone()),
                 ("error", error.clone()),
             ]))),
             (Some(result), None) if text.is_some() && is_one_plain_block(result) => None,
-            (result, error) => result.as_ref().or(error.as_ref()).map(Value::new),
+            (result, error) => result.as_ref().or(error.as_ref()).map(ValueView::new),
         };
         let files = observation.files.iter().map(|(path, state)| {
             let mut state = state.clone();
             state.image = None;
-            File {
+            FileView {
                 path: path.clone(),
-                contents: state.text.take().as_deref().map(Value::text),
+                contents: state.text.take().as_deref().map(ValueView::text),
                 state,
             }
         });
@@ -255,13 +258,13 @@ impl Answer {
             .map(|(part, value)| (part.key(), value.clone()));
         Self {
             outcome: observation.outcome,
-            text: text.as_deref().map(Value::text),
+            text: text.as_deref().map(ValueView::text),
             reply,
             detail: observation.detail.clone(),
             files: Capped::new(files, observation.files.len()),
             notifications: (!notifications.is_empty())
-                .then(|| Value::new(&Json::Array(notifications.clone()))),
-            gathered: (gathered.len() > 0).then(|| Value::new(&Json::object(gathered))),
+                .then(|| ValueView::new(&Json::Array(notifications.clone()))),
+            gathered: (gathered.len() > 0).then(|| ValueView::new(&Json::object(gathered))),
         }
     }
 }
@@ -285,9 +288,9 @@ impl<'a> Unmet<'a> {
     fn new(failure: &'a Failure) -> Self {
         let values = [failure.expected.as_ref(), failure.actual.as_ref()];
         let mut shown = if partial_matcher(failure).is_none() {
-            Value::contrasted(&values)
+            ValueView::contrasted(&values)
         } else {
-            values.map(|value| value.map(Value::new)).into()
+            values.map(|value| value.map(ValueView::new)).into()
         };
         Self {
             check: &failure.check,
@@ -301,7 +304,7 @@ impl<'a> Unmet<'a> {
     }
 }
 
-impl<'a> Log<'a> {
+impl<'a> WireView<'a> {
     fn new(result: &'a CaseResult) -> Option<Self> {
         let stderr = result.stderr.as_deref().filter(|text| !text.is_empty());
         // What went wrong is most often at the end.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mcp_parity_model::{Accept, Difference, DifferenceKind, Picture, Revision};
 use serde::Serialize;
 
-use super::value::Value;
+use super::value::ValueView;
 use crate::accept;
 use crate::causes::group_by;
 use crate::holders::{absence, holders};
@@ -21,7 +21,7 @@ pub(super) struct Contrast<'a> {
     kind: DifferenceKind,
     path: Cow<'a, str>,
     weight: Weight,
-    columns: Vec<Column<'a>>,
+    columns: Vec<ValueColumn<'a>>,
     /// What a column with no value says.
     absence: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -43,9 +43,9 @@ pub(super) struct Contrast<'a> {
 }
 
 #[derive(Serialize)]
-struct Column<'a> {
+struct ValueColumn<'a> {
     servers: Vec<&'a str>,
-    value: Option<Value>,
+    value: Option<ValueView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     picture: Option<&'a Picture>,
     /// The value is only the first server's.
@@ -91,13 +91,16 @@ pub(super) fn accept_yaml<'a>(entries: impl IntoIterator<Item = &'a Accept>) -> 
 impl<'a> Contrast<'a> {
     fn new(difference: &'a Difference) -> Self {
         let holders = holders(difference);
-        let values = Value::contrasted(&Vec::from_iter(holders.iter().map(|of| of.value)));
-        let columns = holders.into_iter().zip(values).map(|(of, value)| Column {
-            picture: of.ids.iter().find_map(|id| difference.images.get(*id)),
-            servers: of.ids,
-            value,
-            sample: of.is_sample,
-        });
+        let values = ValueView::contrasted(&Vec::from_iter(holders.iter().map(|of| of.value)));
+        let columns = holders
+            .into_iter()
+            .zip(values)
+            .map(|(of, value)| ValueColumn {
+                picture: of.ids.iter().find_map(|id| difference.images.get(*id)),
+                servers: of.ids,
+                value,
+                sample: of.is_sample,
+            });
         Self {
             kind: difference.kind,
             path: revealed(&difference.path),

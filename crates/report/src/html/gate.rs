@@ -5,7 +5,7 @@ mod changes;
 use mcp_parity_model::{Assessment, Decision, HostFit, Reason};
 use serde::Serialize;
 
-use self::changes::Changes;
+use self::changes::ChangesView;
 use crate::gate::{facts, tool_names};
 
 #[derive(Serialize)]
@@ -17,7 +17,7 @@ pub(super) struct Gate<'a> {
     reasons: &'a [Reason],
     hosts: &'a [HostFit],
     tools: Vec<&'a str>,
-    baseline: Option<Changes<'a>>,
+    baseline: Option<ChangesView<'a>>,
 }
 
 impl<'a> Gate<'a> {
@@ -30,7 +30,7 @@ impl<'a> Gate<'a> {
             reasons: &assessment.reasons,
             hosts: &assessment.hosts,
             tools: tool_names(assessment),
-            baseline: assessment.baseline.as_ref().map(Changes::new),
+            baseline: assessment.baseline.as_ref().map(ChangesView::new),
         }
     }
 }

@@ -20,7 +20,7 @@ const OUTLINED_BYTES: usize = 32;
 #[serde(rename_all = "camelCase")]
 pub(super) struct Index<'a> {
     ids: Vec<&'a str>,
-    shapes: IndexSet<Shape<'a>>,
+    shapes: IndexSet<IndexShape<'a>>,
     shape_of: Vec<usize>,
     notes: IndexSet<String>,
     note_of: Vec<usize>,
@@ -29,17 +29,17 @@ pub(super) struct Index<'a> {
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
-struct Shape<'a> {
+struct IndexShape<'a> {
     category: &'a str,
     revision: Option<Revision>,
     verdict: Verdict,
     kinds: BTreeSet<DifferenceKind>,
     /// One for each implementation.
-    cells: Vec<Option<Cell>>,
+    cells: Vec<Option<MatrixCell>>,
 }
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
-struct Cell {
+struct MatrixCell {
     status: Status,
     group: Option<usize>,
 }
@@ -59,12 +59,12 @@ impl<'a> Index<'a> {
             let result = results.iter().find(|result| result.implementation == *id);
             let duration = result.map_or(0.0, |result| result.duration);
             self.durations.push((duration * 100.0).round() as u64);
-            cells.push(result.map(|result| Cell {
+            cells.push(result.map(|result| MatrixCell {
                 status: result.status,
                 group: case.groups.iter().position(|group| group.contains(id)),
             }));
         }
-        let shape = Shape {
+        let shape = IndexShape {
             category: &case.category,
             revision: case.revision,
             verdict: case.verdict,

@@ -18,28 +18,28 @@ use std::io::{self, Write};
 use mcp_parity_model::{CaseResult, Comparison, Report};
 
 use crate::buffered;
-use case::Case;
+use case::CaseView;
 use index::Index;
 use overview::Overview;
-use page::Page;
+use page::HtmlPage;
 
 /// Writes `report` as a page that needs no other file and no network.
 pub fn write_html(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let (page, mut out) = (Page::new(), buffered(out));
+    let (page, mut out) = (HtmlPage::new(), buffered(out));
     page.write_opening(&mut out)?;
     data::write_part(&mut out, "overview", &Overview::new(report))?;
     data::write_part(&mut out, "index", &Index::new(report))?;
     // It draws the page while the browser is still reading the details.
     page.write_script(&mut out)?;
     let cases = report.cases();
-    data::write_cases(&mut out, cases.map(|(case, all)| Case::new(case, all)))?;
+    data::write_cases(&mut out, cases.map(|(case, all)| CaseView::new(case, all)))?;
     out.write_all(page::CLOSING.as_bytes())?;
     out.flush()
 }
 
-/// One case as the page shows it: the `Case` of `web/types.d.ts`.
+/// One case as the page shows it: the `CaseView` of `web/types.d.ts`.
 pub fn case_view(case: &Comparison, results: &[CaseResult]) -> io::Result<serde_json::Value> {
-    Ok(serde_json::to_value(Case::new(case, results)?)?)
+    Ok(serde_json::to_value(CaseView::new(case, results)?)?)
 }
 
 /// The files of `web/` that other pages may use, by name. They import only each other.

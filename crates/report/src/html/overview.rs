@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::difference::{Contrast, accept_yaml, folded_contrasts};
 use super::gate::Gate;
-use super::value::Value;
+use super::value::ValueView;
 
 const NAME_CHARS: usize = 120;
 
@@ -18,7 +18,7 @@ pub(super) struct Overview<'a> {
     exit_code: u8,
     complete: bool,
     runs: Vec<Invocation<'a>>,
-    implementations: Vec<Implementation<'a>>,
+    implementations: Vec<ImplementationView<'a>>,
     notices: &'a [String],
     surface: Vec<Contrast<'a>>,
     findings: &'a [Finding],
@@ -42,15 +42,15 @@ struct Invocation<'a> {
 }
 
 #[derive(Serialize)]
-struct Implementation<'a> {
+struct ImplementationView<'a> {
     id: &'a str,
     tally: Tally,
     /// One for each revision, and each state that it was found in.
-    records: Vec<Server<'a>>,
+    records: Vec<ServerView<'a>>,
 }
 
 #[derive(Serialize)]
-struct Server<'a> {
+struct ServerView<'a> {
     name: Option<String>,
     version: Option<String>,
     language: Option<&'a str>,
@@ -60,7 +60,7 @@ struct Server<'a> {
     stderr: Option<&'a str>,
     revision: Option<Revision>,
     startup: Option<f64>,
-    capabilities: Option<Value>,
+    capabilities: Option<ValueView>,
     tools: Vec<String>,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Overview<'a> {
             exit_code: report.exit_code.into(),
             complete: report.complete,
             runs: report.runs.iter().map(Invocation::new).collect(),
-            implementations: ids.map(|id| Implementation::new(id, report)).collect(),
+            implementations: ids.map(|id| ImplementationView::new(id, report)).collect(),
             notices: &report.notices,
             surface: folded_contrasts(&report.surface),
             findings: &report.findings,
@@ -104,11 +104,11 @@ impl<'a> Invocation<'a> {
     }
 }
 
-impl<'a> Implementation<'a> {
+impl<'a> ImplementationView<'a> {
     fn new(id: &'a str, report: &'a Report) -> Self {
-        let mut records: Vec<Server<'_>> = Vec::new();
+        let mut records: Vec<ServerView<'_>> = Vec::new();
         for record in report.servers().filter(|record| record.id == id) {
-            let server = Server::new(record);
+            let server = ServerView::new(record);
             if records.iter().all(|known| known.state() != server.state()) {
                 records.push(server);
             }
@@ -122,7 +122,7 @@ impl<'a> Implementation<'a> {
     }
 }
 
-impl<'a> Server<'a> {
+impl<'a> ServerView<'a> {
     fn new(record: &'a ServerRecord) -> Self {
         let short = |json: &Json, key| Some(excerpt(json.str_at(key)?, NAME_CHARS));
         let info = |key| short(record.server_info.as_ref()?, key);
@@ -137,7 +137,7 @@ impl<'a> Server<'a> {
             stderr: record.stderr.as_deref(),
             revision: record.revision,
             startup: record.startup,
-            capabilities: record.capabilities.as_ref().map(Value::new),
+            capabilities: record.capabilities.as_ref().map(ValueView::new),
             tools: tools.filter_map(|tool| short(tool, "name")).collect(),
         }
     }

@@ -46,12 +46,12 @@ const MODULES: &[&str] = &[
     include_str!("../../web/main.js"),
 ];
 
-pub(super) struct Page {
+pub(super) struct HtmlPage {
     style: String,
     script: String,
 }
 
-impl Page {
+impl HtmlPage {
     pub(super) fn new() -> Self {
         Self {
             style: joined(STYLES),

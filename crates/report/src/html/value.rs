@@ -16,15 +16,15 @@ const AFTER: usize = 2 * 1024;
 const LINE: usize = 120;
 
 #[derive(Debug, PartialEq, Serialize)]
-pub(super) struct Value {
+pub(super) struct ValueView {
     #[serde(rename = "type")]
     type_name: &'static str,
-    parts: Vec<Part>,
+    parts: Vec<ValuePart>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Part {
+enum ValuePart {
     Changed(String),
     /// This many bytes are left out.
     Cut(usize),
@@ -32,7 +32,7 @@ enum Part {
     Plain(String),
 }
 
-impl Value {
+impl ValueView {
     pub(super) fn new(json: &Json) -> Self {
         Self::opening(json.type_name(), &text_of(json))
     }
@@ -53,8 +53,8 @@ impl Value {
 
     fn opening(type_name: &'static str, text: &str) -> Self {
         let end = text.floor_char_boundary(WHOLE);
-        let mut parts = vec![Part::Plain(text[..end].to_owned())];
-        parts.extend((end < text.len()).then(|| Part::Cut(text.len() - end)));
+        let mut parts = vec![ValuePart::Plain(text[..end].to_owned())];
+        parts.extend((end < text.len()).then(|| ValuePart::Cut(text.len() - end)));
         Self { type_name, parts }
     }
 
@@ -77,8 +77,8 @@ fn text_of(json: &Json) -> Cow<'_, str> {
         .map_or_else(|| format!("{json:#}").into(), Cow::Borrowed)
 }
 
-fn contrast(texts: &[Cow<'_, str>]) -> Vec<Vec<Part>> {
-    let mut parts: Vec<Vec<Part>> = texts.iter().map(|_| Vec::new()).collect();
+fn contrast(texts: &[Cow<'_, str>]) -> Vec<Vec<ValuePart>> {
+    let mut parts: Vec<Vec<ValuePart>> = texts.iter().map(|_| Vec::new()).collect();
     let mut shown = vec![0; texts.len()];
     for window in windows(texts) {
         let within = |text: &str| {
@@ -90,8 +90,8 @@ fn contrast(texts: &[Cow<'_, str>]) -> Vec<Vec<Part>> {
             let range = within(&texts[index]);
             parts[index].extend(cut(shown[index]..range.start));
             parts[index].extend(runs.into_iter().map(|run| match run {
-                (text, true) => Part::Changed(text),
-                (text, false) => Part::Plain(text),
+                (text, true) => ValuePart::Changed(text),
+                (text, false) => ValuePart::Plain(text),
             }));
             shown[index] = range.end;
         }
@@ -102,8 +102,8 @@ fn contrast(texts: &[Cow<'_, str>]) -> Vec<Vec<Part>> {
     parts
 }
 
-fn cut(range: Range<usize>) -> Option<Part> {
-    (!range.is_empty()).then(|| Part::Cut(range.len()))
+fn cut(range: Range<usize>) -> Option<ValuePart> {
+    (!range.is_empty()).then(|| ValuePart::Cut(range.len()))
 }
 
 /// The byte ranges to show, in order. They hold the first difference of every two texts.
@@ -138,9 +138,9 @@ fn windows(texts: &[Cow<'_, str>]) -> Vec<Range<usize>> {
 mod tests {
     use super::*;
 
-    fn changed(value: &Value) -> Vec<&str> {
+    fn changed(value: &ValueView) -> Vec<&str> {
         let texts = value.parts.iter().filter_map(|part| match part {
-            Part::Changed(text) => Some(text.as_str()),
+            ValuePart::Changed(text) => Some(text.as_str()),
             _ => None,
         });
         texts.collect()
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn numbers_keep_their_spelling_and_types_stay_apart() {
         let values = ["9007199254740993", "2.0", r#""2.0""#, "null"];
-        let values = values.map(|text| Value::new(&Json::parse(text).unwrap()));
+        let values = values.map(|text| ValueView::new(&Json::parse(text).unwrap()));
         assert_eq!(
             serde_json::to_value(values).unwrap(),
             serde_json::json!([
@@ -163,8 +163,8 @@ mod tests {
 
     #[test]
     fn an_absent_value_keeps_its_place() {
-        let shown = Value::contrasted(&[None, Some(&Json::Null)]);
-        assert_eq!(shown, [None, Some(Value::new(&Json::Null))]);
+        let shown = ValueView::contrasted(&[None, Some(&Json::Null)]);
+        assert_eq!(shown, [None, Some(ValueView::new(&Json::Null))]);
     }
 
     #[test]
@@ -173,7 +173,7 @@ mod tests {
         let texts = [("one", "two"), ("ONE", "two"), ("one", "TWO")]
             .map(|(early, late)| format!("{filler}{early} {filler}{late} {filler}"));
         let values = texts.clone().map(Json::from);
-        let shown = Value::contrasted(&values.each_ref().map(Some));
+        let shown = ValueView::contrasted(&values.each_ref().map(Some));
         let shown: Vec<_> = shown.iter().flatten().collect();
 
         let marked: Vec<_> = shown.iter().map(|value| changed(value)).collect();
@@ -182,8 +182,8 @@ mod tests {
             let (mut kept, mut left_out) = (0, 0);
             for part in &value.parts {
                 match part {
-                    Part::Changed(text) | Part::Plain(text) => kept += text.len(),
-                    Part::Cut(bytes) => left_out += bytes,
+                    ValuePart::Changed(text) | ValuePart::Plain(text) => kept += text.len(),
+                    ValuePart::Cut(bytes) => left_out += bytes,
                 }
             }
             assert!(kept < WHOLE);

@@ -21,11 +21,11 @@ const MAX_DRAWS_A_SECOND: u8 = 20;
 pub(super) struct Bars {
     screen: MultiProgress,
     colour: bool,
-    rows: Mutex<Vec<Row>>,
+    rows: Mutex<Vec<ProgressRow>>,
 }
 
 #[derive(Debug)]
-struct Row {
+struct ProgressRow {
     id: String,
     bar: ProgressBar,
     failures: usize,
@@ -111,7 +111,7 @@ impl Bars {
             let bar = self.screen.add(bar);
             bar.tick();
             bar.enable_steady_tick(TICK);
-            Row {
+            ProgressRow {
                 id: id.clone(),
                 bar,
                 failures: 0,
@@ -149,14 +149,14 @@ impl Bars {
         }
     }
 
-    fn tell(&self, id: &str, doing: &str, change: impl FnOnce(&mut Row)) {
+    fn tell(&self, id: &str, doing: &str, change: impl FnOnce(&mut ProgressRow)) {
         if let Some(row) = self.rows().iter_mut().find(|row| row.id == id) {
             change(row);
             self.show(row, doing);
         }
     }
 
-    fn show(&self, row: &mut Row, doing: &str) {
+    fn show(&self, row: &mut ProgressRow, doing: &str) {
         row.doing = clip(doing, 200);
         let mut line = Line::default();
         if row.failures > 0 {
@@ -178,7 +178,7 @@ impl Bars {
             .progress_chars("=> ")
     }
 
-    fn rows(&self) -> MutexGuard<'_, Vec<Row>> {
+    fn rows(&self) -> MutexGuard<'_, Vec<ProgressRow>> {
         self.rows.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -216,7 +216,7 @@ mod tests {
             ] {
                 bars.update(event);
             }
-            let state = |row: &Row| {
+            let state = |row: &ProgressRow| {
                 let message = anstream::adapter::strip_str(&row.bar.message()).to_string();
                 format!("{} {message}", row.bar.position())
             };

@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{Accept, Report};
 
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::accept::lines;
 use crate::line::{DIM, Label, Line, WIDTH};
 
@@ -11,7 +11,7 @@ const MAX_ENTRY_BYTES: usize = 600;
 
 /// `is_shared` says that the block also stands for other places, which the entries do not cover.
 pub(super) fn suggest<'a>(
-    page: &mut Page,
+    page: &mut TerminalPage,
     entries: impl IntoIterator<Item = &'a Accept>,
     is_shared: bool,
 ) {
@@ -52,7 +52,7 @@ pub(super) fn suggest<'a>(
     }
 }
 
-pub(super) fn write_stale(page: &mut Page, report: &Report) {
+pub(super) fn write_stale(page: &mut TerminalPage, report: &Report) {
     page.blocks(&report.stale_accepts, |page, stale| {
         page.heading(
             Label::STALE,

@@ -3,8 +3,8 @@
 use mcp_parity_model::{Json, Observation, Outcome};
 use unicode_width::UnicodeWidthStr;
 
-use super::cases::{self, Case};
-use super::page::{INDENT, Page};
+use super::cases::{self, CaseBlock};
+use super::page::{INDENT, TerminalPage};
 use crate::causes::group_by;
 use crate::line::{BOLD, DIM, INFO, Label, Line, WIDTH};
 use crate::text::{count, printable, rows};
@@ -13,7 +13,7 @@ const GAP: &str = " │ ";
 /// Narrower columns are hard to read, so more answers than fit go below.
 const MAX_COLUMNS: usize = 3;
 
-pub(super) fn write(page: &mut Page, case: &Case<'_>) {
+pub(super) fn write(page: &mut TerminalPage, case: &CaseBlock<'_>) {
     let seen = case.results.iter().filter_map(|result| {
         let id = result.implementation.as_str();
         Some((id, case.observation(id, Some(0))?))

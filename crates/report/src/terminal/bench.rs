@@ -6,7 +6,7 @@ use mcp_parity_model::{
     Benchmark, Figure, Pace, Report, ServerFigures, Slowdown, Status, TimedCase, Timing,
 };
 
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::line::{BOLD, DIM, INFO, Label, Line, MARGIN, PLAIN};
 use crate::table::widths;
 use crate::text::{clip, count, pad};
@@ -17,9 +17,9 @@ const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"]
 const ABSENT: &str = "-";
 
 /// An implementation's cells, or why it has none.
-type Row<'a> = (&'a str, Result<Vec<String>, &'a str>);
+type BenchRow<'a> = (&'a str, Result<Vec<String>, &'a str>);
 
-pub(super) fn write(page: &mut Page, report: &Report) {
+pub(super) fn write(page: &mut TerminalPage, report: &Report) {
     let Some(bench) = &report.bench else { return };
     let ran = report
         .results
@@ -47,7 +47,7 @@ fn longest<'a>(timings: impl Iterator<Item = &'a Timing>) -> f64 {
     medians.map(|median| median.value).fold(0.0, f64::max)
 }
 
-fn write_case(page: &mut Page, bench: &Benchmark, case: &TimedCase, scale: f64) {
+fn write_case(page: &mut TerminalPage, bench: &Benchmark, case: &TimedCase, scale: f64) {
     let timed = || case.timings.iter().filter(|timing| timing.samples > 0);
     let samples = || timed().map(|timing| timing.samples);
     let aside = match samples().min().zip(samples().max()) {
@@ -80,7 +80,7 @@ fn write_case(page: &mut Page, bench: &Benchmark, case: &TimedCase, scale: f64) 
     write_slowdowns(page, &bench.reference, case);
 }
 
-fn write_slowdowns(page: &mut Page, reference: &str, case: &TimedCase) {
+fn write_slowdowns(page: &mut TerminalPage, reference: &str, case: &TimedCase) {
     let rows = case.timings.iter().filter_map(|timing| {
         let both = [timing.slowdown?]
             .into_iter()
@@ -103,7 +103,7 @@ fn write_slowdowns(page: &mut Page, reference: &str, case: &TimedCase) {
     );
 }
 
-fn write_servers(page: &mut Page, bench: &Benchmark) {
+fn write_servers(page: &mut TerminalPage, bench: &Benchmark) {
     let rounds = timings(bench).filter_map(|timing| Some(timing.median.as_ref()?.rounds.len()));
     let aside = match rounds.max().unwrap_or(0) {
         done if done < bench.rounds => format!("{done} of {} rounds", bench.rounds),
@@ -150,7 +150,7 @@ fn write_servers(page: &mut Page, bench: &Benchmark) {
     }
 }
 
-fn write_table(page: &mut Page, header: &[&str], rows: &[Row<'_>]) {
+fn write_table(page: &mut TerminalPage, header: &[&str], rows: &[BenchRow<'_>]) {
     let header = Vec::from_iter(header.iter().map(|cell| (*cell).to_owned()));
     let figures = rows.iter().filter_map(|(_, cells)| cells.clone().ok());
     let figures = Vec::from_iter(figures.chain([header.clone()]));

@@ -4,16 +4,16 @@ use std::borrow::Cow;
 
 use mcp_parity_model::{CaseResult, Comparison, Observation, Report, Revision};
 
-pub(crate) struct Case<'a> {
+pub(crate) struct CaseBlock<'a> {
     /// Its id, and its revision if the run had several.
     pub(crate) title: Cow<'a, str>,
     pub(crate) comparison: &'a Comparison,
     pub(crate) results: &'a [CaseResult],
 }
 
-pub(crate) fn of(report: &Report) -> Vec<Case<'_>> {
+pub(crate) fn of(report: &Report) -> Vec<CaseBlock<'_>> {
     let several = has_several_revisions(report);
-    let cases = report.cases().map(|(comparison, results)| Case {
+    let cases = report.cases().map(|(comparison, results)| CaseBlock {
         title: titled(&comparison.case_id, comparison.revision.filter(|_| several)),
         comparison,
         results,
@@ -36,12 +36,12 @@ pub(super) fn titled(name: &str, revision: Option<Revision>) -> Cow<'_, str> {
     }
 }
 
-pub(super) fn titles(cases: &[Case<'_>], indices: &[usize]) -> Vec<String> {
+pub(super) fn titles(cases: &[CaseBlock<'_>], indices: &[usize]) -> Vec<String> {
     let titles = indices.iter().map(|index| cases[*index].title.to_string());
     titles.collect()
 }
 
-impl Case<'_> {
+impl CaseBlock<'_> {
     /// "step 2 of 3: call read_file"; nothing if the case has only one.
     pub(super) fn step_name(&self, step: Option<usize>) -> Option<String> {
         let (steps, index) = (&self.comparison.steps, step?);

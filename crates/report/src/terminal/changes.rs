@@ -2,10 +2,10 @@
 
 use mcp_parity_model::{Changes, Impact};
 
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::line::{INFO, Label, Line, PLAIN};
 
-pub(super) fn write(page: &mut Page, changes: &Changes) {
+pub(super) fn write(page: &mut TerminalPage, changes: &Changes) {
     page.heading(Label("CHANGES", INFO), &changes.tally(), Line::default());
     page.note("since", &changes.since);
     let safe: Vec<_> = changes.with_impact(Impact::Safe).collect();

@@ -6,8 +6,8 @@ use std::hash::Hash;
 use mcp_parity_model::{Difference, DifferenceKind, Json, Observation};
 
 use super::line_diff;
-use super::page::{INDENT, Page};
-use super::values::{self, Row};
+use super::page::{INDENT, TerminalPage};
+use super::values::{self, ValueRow};
 use crate::causes::group_by;
 use crate::holders::{Holders, absence, holders};
 use crate::line::{BOLD, DIFFERENT, DIM, Line};
@@ -49,7 +49,7 @@ pub(super) fn signature(difference: &Difference) -> impl Hash + Eq + use<'_> {
 
 /// `observe` gives what an implementation did in the difference's step.
 pub(super) fn write(
-    page: &mut Page,
+    page: &mut TerminalPage,
     difference: &Difference,
     observe: impl Fn(&str) -> Option<Observation>,
 ) {
@@ -80,10 +80,10 @@ pub(super) fn write(
     }
 }
 
-fn write_values(page: &mut Page, difference: &Difference) {
+fn write_values(page: &mut TerminalPage, difference: &Difference) {
     let all = holders(difference);
     let rows = all.iter().map(|holders| {
-        let mut row = Row::new(holders.ids.join(", "), holders.value);
+        let mut row = ValueRow::new(holders.ids.join(", "), holders.value);
         if holders.value.is_none() {
             row.kind = format!("({})", absence(difference));
         }
@@ -101,7 +101,7 @@ fn write_values(page: &mut Page, difference: &Difference) {
 fn endings(
     difference: &Difference,
     observe: impl Fn(&str) -> Option<Observation>,
-) -> Option<Vec<Row<'static>>> {
+) -> Option<Vec<ValueRow<'static>>> {
     if !matches!(
         difference.kind,
         DifferenceKind::Outcome | DifferenceKind::Channel
@@ -118,7 +118,7 @@ fn endings(
         let words = holders.ids.iter().map(|id| Some((*id, said(observe(id)?))));
         let words = words.collect::<Option<Vec<_>>>()?;
         for alike in group_by(words, |(_, said)| said.as_ref().map(Json::to_string)) {
-            rows.push(Row {
+            rows.push(ValueRow {
                 name: Vec::from_iter(alike.iter().map(|(id, _)| *id)).join(", "),
                 kind: kind.clone(),
                 value: alike[0].1.clone().map(Cow::Owned),

@@ -3,16 +3,16 @@
 use mcp_parity_model::{Difference, ListedKind, Report, Verdict};
 
 use super::accept;
-use super::cases::{self, Case};
+use super::cases::{self, CaseBlock};
 use super::difference;
-use super::page::Page;
-use crate::causes::{Cause, by_first_place, group_by};
+use super::page::TerminalPage;
+use crate::causes::{FirstOccurrence, by_first_place, group_by};
 use crate::line::{Label, Line};
 use crate::marks::split;
 use crate::text::count;
 use crate::weight::Weight;
 
-type Causes<'a> = Vec<Cause<&'a Difference>>;
+type Causes<'a> = Vec<FirstOccurrence<&'a Difference>>;
 
 fn shown_weights(verbose: bool) -> &'static [Weight] {
     match verbose {
@@ -43,14 +43,14 @@ fn causes<'a>(
 }
 
 /// Each case in which a difference of that weight first appears, with those differences.
-fn case_causes<'a>(cases: &[Case<'a>], weight: Weight) -> Vec<(usize, Causes<'a>)> {
+fn case_causes<'a>(cases: &[CaseBlock<'a>], weight: Weight) -> Vec<(usize, Causes<'a>)> {
     let places = cases
         .iter()
         .map(|case| Vec::from_iter(&case.comparison.differences));
     causes(places, weight)
 }
 
-pub(super) fn write_cases(page: &mut Page, cases: &[Case<'_>]) {
+pub(super) fn write_cases(page: &mut TerminalPage, cases: &[CaseBlock<'_>]) {
     for &weight in shown_weights(page.verbose) {
         page.blocks(&case_causes(cases, weight), |page, (index, causes)| {
             write_case(page, cases, &cases[*index], weight, causes);
@@ -66,11 +66,11 @@ pub(super) fn write_cases(page: &mut Page, cases: &[Case<'_>]) {
 }
 
 fn write_case(
-    page: &mut Page,
-    cases: &[Case<'_>],
-    case: &Case<'_>,
+    page: &mut TerminalPage,
+    cases: &[CaseBlock<'_>],
+    case: &CaseBlock<'_>,
     weight: Weight,
-    causes: &[Cause<&Difference>],
+    causes: &[FirstOccurrence<&Difference>],
 ) {
     let comparison = case.comparison;
     let (label, aside) = match weight {
@@ -135,7 +135,7 @@ pub(crate) fn surface(report: &Report) -> Vec<(String, Vec<&Difference>)> {
         .collect()
 }
 
-pub(super) fn write_surface(page: &mut Page, report: &Report) {
+pub(super) fn write_surface(page: &mut TerminalPage, report: &Report) {
     let tools = surface(report);
     for &weight in shown_weights(page.verbose) {
         let places = tools.iter().map(|(_, differences)| differences.clone());
@@ -160,9 +160,9 @@ pub(super) fn write_surface(page: &mut Page, report: &Report) {
 
 /// Accounts for the differences of a block that were not shown in it, and suggests entries.
 fn write_rest(
-    page: &mut Page,
-    shown: &[Cause<&Difference>],
-    causes: &[Cause<&Difference>],
+    page: &mut TerminalPage,
+    shown: &[FirstOccurrence<&Difference>],
+    causes: &[FirstOccurrence<&Difference>],
     total: usize,
 ) {
     if shown.len() < causes.len() {

@@ -2,14 +2,14 @@
 
 use mcp_parity_model::{Exploration, ExploredTool, Verdict};
 
-use super::cases::Case;
-use super::page::Page;
+use super::cases::CaseBlock;
+use super::page::TerminalPage;
 use crate::line::{DIM, Label, Line, MARGIN, PLAIN};
 use crate::table;
 use crate::text::{clip, count};
 
 /// Each case that shows too little, with what would help.
-pub(super) fn write_inconclusive(page: &mut Page, cases: &[Case<'_>]) {
+pub(super) fn write_inconclusive(page: &mut TerminalPage, cases: &[CaseBlock<'_>]) {
     let unsure = cases
         .iter()
         .filter(|case| case.comparison.verdict == Verdict::Inconclusive);
@@ -32,7 +32,7 @@ pub(super) fn headline(exploration: &Exploration, servers: usize) -> String {
     format!("{calls} × {servers}, seed {}", exploration.seed)
 }
 
-pub(super) fn write_table(page: &mut Page, exploration: &Exploration) {
+pub(super) fn write_table(page: &mut TerminalPage, exploration: &Exploration) {
     let row = |tool: &ExploredTool| {
         let numbers = [
             tool.calls.to_string(),

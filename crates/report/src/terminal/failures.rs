@@ -2,11 +2,11 @@
 
 use mcp_parity_model::{CaseResult, Failure, Json, Report, Status};
 
-use super::cases::{self, Case};
-use super::page::{INDENT, Page};
+use super::cases::{self, CaseBlock};
+use super::page::{INDENT, TerminalPage};
 use super::servers::is_stranded;
-use super::values::{self, Row};
-use crate::causes::{Cause, by_first_place, group_by};
+use super::values::{self, ValueRow};
+use crate::causes::{FirstOccurrence, by_first_place, group_by};
 use crate::line::{BAD, BOLD, Label, Line, PLAIN};
 use crate::marks::statuses;
 use crate::matcher::partial_matcher;
@@ -18,8 +18,8 @@ pub(super) type Alike<'a> = Vec<&'a CaseResult>;
 /// Each case in which a failure first appears, with those failures.
 pub(super) fn causes<'a>(
     report: &Report,
-    cases: &[Case<'a>],
-) -> Vec<(usize, Vec<Cause<Alike<'a>>>)> {
+    cases: &[CaseBlock<'a>],
+) -> Vec<(usize, Vec<FirstOccurrence<Alike<'a>>>)> {
     let events = cases.iter().enumerate().flat_map(|(index, case)| {
         let failed = case.results.iter().filter(|result| result.status.fails());
         let failed = failed.filter(|result| !is_stranded(report, result));
@@ -50,7 +50,7 @@ pub(super) fn label(results: &[&CaseResult]) -> Label {
     }
 }
 
-pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
+pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock<'_>]) {
     page.blocks(&causes(report, cases), |page, (index, causes)| {
         let case = &cases[*index];
         let results: Vec<_> = causes.iter().map(|cause| cause.first[0]).collect();
@@ -66,7 +66,7 @@ pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     });
 }
 
-fn write_alike(page: &mut Page, case: &Case<'_>, alike: &[&CaseResult]) {
+fn write_alike(page: &mut TerminalPage, case: &CaseBlock<'_>, alike: &[&CaseResult]) {
     let (who, result) = (names(alike), alike[0]);
     let lead = || Line::indented(INDENT).styled(BOLD, &who);
     if result.failures.is_empty() {
@@ -95,23 +95,23 @@ fn write_alike(page: &mut Page, case: &Case<'_>, alike: &[&CaseResult]) {
     write_evidence(page, case, result);
 }
 
-fn write_values(page: &mut Page, failure: &Failure) {
+fn write_values(page: &mut TerminalPage, failure: &Failure) {
     // The values of `success` are only the words of its message.
     if failure.check == "success" || (failure.expected.is_none() && failure.actual.is_none()) {
         return;
     }
-    let actual = Row::new("actual", failure.actual.as_ref());
+    let actual = ValueRow::new("actual", failure.actual.as_ref());
     let Some(expected) = &failure.expected else {
         return values::list(page, &[actual]);
     };
     match partial_matcher(failure) {
-        Some(matcher) => values::list(page, &[Row::new(matcher, Some(expected)), actual]),
-        None => values::contrast(page, &[Row::new("expected", Some(expected)), actual]),
+        Some(matcher) => values::list(page, &[ValueRow::new(matcher, Some(expected)), actual]),
+        None => values::contrast(page, &[ValueRow::new("expected", Some(expected)), actual]),
     }
 }
 
 /// The exchange of the step that failed first; the wire, where that says more.
-fn write_evidence(page: &mut Page, case: &Case<'_>, result: &CaseResult) {
+fn write_evidence(page: &mut TerminalPage, case: &CaseBlock<'_>, result: &CaseResult) {
     let step = result.failures.first().and_then(|failure| failure.step);
     if let Some(name) = case.step_name(step) {
         page.note("step", &name);

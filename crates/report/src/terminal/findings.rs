@@ -4,20 +4,20 @@ use std::cmp::Reverse;
 
 use mcp_parity_model::{Finding, Level, Report};
 
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::causes::group_by;
 use crate::line::{Label, Line, PLAIN};
 use crate::text::count;
 
 /// The findings of a run of cases. Notes and accepted ones wait for `--verbose`.
-pub(super) fn write_all(page: &mut Page, report: &Report) {
+pub(super) fn write_all(page: &mut TerminalPage, report: &Report) {
     let verbose = page.verbose;
     let shown = |finding: &&Finding| verbose || (is_open(finding) && finding.level > Level::Note);
     write(page, report.findings.iter().filter(shown));
 }
 
 /// The findings of one server that `validate` checked, notes included.
-pub(super) fn write_of(page: &mut Page, report: &Report, id: &str) {
+pub(super) fn write_of(page: &mut TerminalPage, report: &Report, id: &str) {
     let verbose = page.verbose;
     let own = report
         .findings
@@ -64,7 +64,7 @@ pub(super) fn names(findings: &[&Finding]) -> String {
     Vec::from_iter(ids).join(", ")
 }
 
-fn write<'a>(page: &mut Page, findings: impl Iterator<Item = &'a Finding>) {
+fn write<'a>(page: &mut TerminalPage, findings: impl Iterator<Item = &'a Finding>) {
     page.blocks(&by_rule(findings), |page, of_rule| {
         let first = of_rule[0];
         page.heading(
@@ -101,7 +101,7 @@ fn write<'a>(page: &mut Page, findings: impl Iterator<Item = &'a Finding>) {
     });
 }
 
-fn write_occasion(page: &mut Page, alike: &[&Finding]) {
+fn write_occasion(page: &mut TerminalPage, alike: &[&Finding]) {
     let first = alike[0];
     let times: usize = alike.iter().map(|finding| finding.count).sum();
     let is_repeated = alike.iter().any(|finding| finding.count > 1);

@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{Assessment, Decision, Reason, Reception, Report};
 
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::gate::{LEGEND, facts, host_rows, mark};
 use crate::line::{BAD, DIM, GOOD, INFO, Label, Line, PLAIN, WARN, WIDTH};
 use crate::table::table;
@@ -19,7 +19,7 @@ fn label(decision: Decision) -> Label {
     Label(word, style)
 }
 
-pub(super) fn write(page: &mut Page, report: &Report) {
+pub(super) fn write(page: &mut TerminalPage, report: &Report) {
     for assessment in &report.gate {
         page.heading(
             Label("SERVER", INFO),
@@ -37,7 +37,7 @@ pub(super) fn write(page: &mut Page, report: &Report) {
     }
 }
 
-fn write_reason(page: &mut Page, reason: &Reason) {
+fn write_reason(page: &mut TerminalPage, reason: &Reason) {
     let aside = Line::default().styled(DIM, reason.severity.to_string());
     page.heading(label(reason.decision), &reason.id, aside);
     page.prose(Line::indented(INDENT), PLAIN, &reason.title);
@@ -56,7 +56,7 @@ fn write_reason(page: &mut Page, reason: &Reason) {
 }
 
 /// The columns are numbered, since a dozen names do not fit side by side.
-fn write_hosts(page: &mut Page, assessment: &Assessment) {
+fn write_hosts(page: &mut TerminalPage, assessment: &Assessment) {
     if assessment.hosts.is_empty() {
         return;
     }
@@ -107,7 +107,7 @@ fn write_hosts(page: &mut Page, assessment: &Assessment) {
 }
 
 /// A line for each server that a script can read, then one for the run.
-pub(super) fn write_outcome(page: &mut Page, report: &Report, decision: Decision) {
+pub(super) fn write_outcome(page: &mut TerminalPage, report: &Report, decision: Decision) {
     page.blank();
     page.push(Line::default().styled(DIM, "─".repeat(WIDTH)));
     for assessment in &report.gate {

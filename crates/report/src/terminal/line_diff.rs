@@ -7,7 +7,7 @@ use anstyle::Style;
 use mcp_parity_model::excerpt;
 use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::line::{BAD, DIM, GOOD, Line, WIDTH};
 use crate::text::{clip, count, is_invisible, revealed};
 
@@ -48,7 +48,11 @@ fn changes(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
     changes.map(|op| (op.old_range(), op.new_range())).collect()
 }
 
-pub(super) fn write(page: &mut Page, (old_name, old): (&str, &str), (new_name, new): (&str, &str)) {
+pub(super) fn write(
+    page: &mut TerminalPage,
+    (old_name, old): (&str, &str),
+    (new_name, new): (&str, &str),
+) {
     let (old, new) = (lines(old), lines(new));
     let changes = changes(&old, &new);
     page.push(
@@ -76,7 +80,7 @@ pub(super) fn write(page: &mut Page, (old_name, old): (&str, &str), (new_name, n
 }
 
 fn side(
-    page: &mut Page,
+    page: &mut TerminalPage,
     (style, sign): (Style, &str),
     numbers: &Range<usize>,
     lines: &[&str],

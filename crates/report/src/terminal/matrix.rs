@@ -5,12 +5,12 @@ use mcp_parity_model::{Coverage, Level, Report};
 use unicode_width::UnicodeWidthStr;
 
 use super::findings::is_open;
-use super::page::Page;
+use super::page::TerminalPage;
 use crate::causes::group_by;
 use crate::line::{BAD, BOLD, DIM, GOOD, INFO, Label, Line, MARGIN, PLAIN, WARN};
 
 /// The rules that any server broke, gravest first; with `--verbose`, all that any was put to.
-pub(super) fn write(page: &mut Page, report: &Report) {
+pub(super) fn write(page: &mut TerminalPage, report: &Report) {
     let ids = &report.implementations;
     let least = if page.verbose {
         Coverage::Passed

@@ -27,10 +27,10 @@ use mcp_parity_model::{Report, RunKind};
 use crate::Detail;
 use crate::line::{Label, Line, MARGIN, PLAIN};
 pub(crate) use bench::judged as judged_slowdowns;
-pub(crate) use cases::{Case, of as cases};
+pub(crate) use cases::{CaseBlock, of as cases};
 pub(crate) use divergences::surface;
 pub(crate) use findings::fails as finding_fails;
-use page::Page;
+use page::TerminalPage;
 pub(crate) use servers::{is_stranded, unready};
 
 /// Writes the report for a person to read. It is styled with ANSI escapes, which an `anstream`
@@ -51,7 +51,7 @@ pub(crate) fn plain_lines(report: &Report, detail: Detail) -> Vec<String> {
 
 /// Its counts alone; for the gate, its decisions.
 pub(crate) fn summary_lines(report: &Report) -> Vec<String> {
-    let page = &mut Page::new(Detail::default());
+    let page = &mut TerminalPage::new(Detail::default());
     match report.decision {
         Some(decision) => gate::write_outcome(page, report, decision),
         None => summary::write(page, report, &cases::of(report)),
@@ -64,7 +64,7 @@ pub(crate) fn summary_lines(report: &Report) -> Vec<String> {
 
 /// Its last line, without the label: "exit 1: 2 diverging cases".
 pub(crate) fn conclusion(report: &Report) -> String {
-    let page = &mut Page::new(Detail::default());
+    let page = &mut TerminalPage::new(Detail::default());
     match report.decision {
         Some(decision) => gate::write_outcome(page, report, decision),
         None => outcome::write_last_line(page, report, &cases::of(report)),
@@ -74,7 +74,7 @@ pub(crate) fn conclusion(report: &Report) -> String {
 }
 
 fn lines(report: &Report, detail: Detail) -> Vec<Line> {
-    let page = &mut Page::new(detail);
+    let page = &mut TerminalPage::new(detail);
     let cases = cases::of(report);
     servers::write_unready(page, report);
     if report

@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use mcp_parity_model::{Exit, ExitReason, Level, Pace, Report, ServerStatus, Verdict};
 use unicode_width::UnicodeWidthStr;
 
-use super::cases::Case;
+use super::cases::CaseBlock;
 use super::divergences;
 use super::failures;
 use super::findings;
-use super::page::Page;
+use super::page::TerminalPage;
 use super::{bench, is_validation, servers};
 use crate::line::{BAD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN};
 use crate::marks::{server_state, split};
 use crate::text::{clip, count};
 
 /// What went wrong, where, and with whom.
-type Entry = (Label, String, String);
+type RecapLine = (Label, String, String);
 
-pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
+pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock<'_>]) {
     let sections = [
         unready(report),
         failed(report, cases),
@@ -46,7 +46,7 @@ pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     write_last_line(page, report, cases);
 }
 
-fn unready(report: &Report) -> Vec<Entry> {
+fn unready(report: &Report) -> Vec<RecapLine> {
     let entries = servers::unready(report).into_iter().map(|server| {
         let (label, state) = server_state(server);
         (label, format!("{} {state}", server.id), String::new())
@@ -54,7 +54,7 @@ fn unready(report: &Report) -> Vec<Entry> {
     entries.collect()
 }
 
-fn failed(report: &Report, cases: &[Case<'_>]) -> Vec<Entry> {
+fn failed(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<RecapLine> {
     let entries = failures::causes(report, cases)
         .into_iter()
         .map(|(index, causes)| {
@@ -74,7 +74,7 @@ fn failed(report: &Report, cases: &[Case<'_>]) -> Vec<Entry> {
     entries.collect()
 }
 
-fn diverged(cases: &[Case<'_>]) -> Vec<Entry> {
+fn diverged(cases: &[CaseBlock<'_>]) -> Vec<RecapLine> {
     let entries = cases.iter().filter_map(|case| {
         let (label, who) = match case.comparison.verdict {
             Verdict::Diverge => (Label::DIFF, split(&case.comparison.groups)),
@@ -87,7 +87,7 @@ fn diverged(cases: &[Case<'_>]) -> Vec<Entry> {
     entries.collect()
 }
 
-fn listed_differently(report: &Report) -> Vec<Entry> {
+fn listed_differently(report: &Report) -> Vec<RecapLine> {
     let entries = divergences::surface(report)
         .into_iter()
         .filter_map(|(title, all)| {
@@ -97,7 +97,7 @@ fn listed_differently(report: &Report) -> Vec<Entry> {
     entries.collect()
 }
 
-fn broken_rules(report: &Report) -> Vec<Entry> {
+fn broken_rules(report: &Report) -> Vec<RecapLine> {
     let open = report
         .findings
         .iter()
@@ -112,12 +112,12 @@ fn broken_rules(report: &Report) -> Vec<Entry> {
     entries.collect()
 }
 
-fn too_slow(report: &Report) -> Vec<Entry> {
+fn too_slow(report: &Report) -> Vec<RecapLine> {
     let judged = bench::judged(report, Pace::TooSlow);
     Vec::from_iter(judged.map(|(case, told)| (Label("SLOW", BAD), case.to_owned(), told)))
 }
 
-fn stale(report: &Report) -> Vec<Entry> {
+fn stale(report: &Report) -> Vec<RecapLine> {
     let entries = report.stale_accepts.iter().map(|entry| {
         let place = entry.position.as_ref().map(ToString::to_string);
         let place = place.unwrap_or_else(|| "an `accept` entry".to_owned());
@@ -133,7 +133,7 @@ fn and_others(who: String, others: usize) -> String {
     }
 }
 
-pub(super) fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
+pub(super) fn write_last_line(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock<'_>]) {
     let mut parts = problems(report, cases);
     let is_unsure = bench::judged(report, Pace::Inconclusive).next().is_some();
     let label = match report.exit_code {
@@ -160,14 +160,14 @@ pub(super) fn write_last_line(page: &mut Page, report: &Report, cases: &[Case<'_
 }
 
 /// What a run that passed has shown, and how much of it was left out.
-fn passed(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
+fn passed(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<String> {
     if is_validation(report) {
         return vec!["no errors".to_owned()];
     }
     if report.exploration.is_some() {
         return vec!["no divergence found".to_owned()];
     }
-    let passes = |case: &&Case<'_>| case.results.iter().any(|result| result.success);
+    let passes = |case: &&CaseBlock<'_>| case.results.iter().any(|result| result.success);
     let ran = cases.iter().filter(passes).count();
     let skipped = (ran < cases.len()).then(|| format!("{} skipped", cases.len() - ran));
     let passed = format!("{} passed", count(ran, "case"));
@@ -180,7 +180,7 @@ fn passed(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
 }
 
 /// Counts of what failed the run, then of what a pass should not be taken to include.
-fn problems(report: &Report, cases: &[Case<'_>]) -> Vec<String> {
+fn problems(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<String> {
     let servers = |wanted| {
         let such = report.servers().filter(|server| server.status == wanted);
         BTreeSet::from_iter(such.map(|server| &server.id)).len()

@@ -12,12 +12,12 @@ pub(super) const INDENT: usize = 5;
 /// Where the text of a note begins.
 const NOTE_COLUMN: usize = INDENT + 12;
 
-pub(super) struct Page {
+pub(super) struct TerminalPage {
     pub(super) verbose: bool,
     pub(super) lines: Vec<Line>,
 }
 
-impl Page {
+impl TerminalPage {
     pub(super) fn new(detail: Detail) -> Self {
         Self {
             verbose: detail.verbose,

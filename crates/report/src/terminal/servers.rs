@@ -3,7 +3,7 @@
 use mcp_parity_model::{CaseResult, Coverage, Report, ServerRecord, ServerStatus, Status};
 
 use super::findings;
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::causes::group_by;
 use crate::line::{INFO, Label, Line, PLAIN};
 use crate::marks::{server_facts, server_state};
@@ -43,7 +43,7 @@ pub(crate) fn is_stranded(report: &Report, result: &CaseResult) -> bool {
         })
 }
 
-pub(super) fn write_unready(page: &mut Page, report: &Report) {
+pub(super) fn write_unready(page: &mut TerminalPage, report: &Report) {
     for server in unready(report) {
         let (label, state) = server_state(server);
         page.heading(label, &format!("{} {state}", server.id), Line::default());
@@ -71,7 +71,7 @@ pub(super) fn write_unready(page: &mut Page, report: &Report) {
     }
 }
 
-pub(super) fn write_validated(page: &mut Page, report: &Report) {
+pub(super) fn write_validated(page: &mut TerminalPage, report: &Report) {
     for id in &report.implementations {
         let servers = report.servers();
         let ready =
@@ -94,7 +94,7 @@ pub(super) fn rules<'a>(report: &'a Report, id: &str, status: Coverage) -> Vec<&
     rules.map(|rule| rule.rule.as_str()).collect()
 }
 
-fn write_rules(page: &mut Page, report: &Report, id: &str) {
+fn write_rules(page: &mut TerminalPage, report: &Report, id: &str) {
     if !page.verbose {
         return;
     }

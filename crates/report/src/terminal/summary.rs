@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use anstyle::Style;
 use mcp_parity_model::{Coverage, Level, Report, ServerStatus, Status, Verdict};
 
-use super::cases::Case;
+use super::cases::CaseBlock;
 use super::findings::is_open;
-use super::page::Page;
+use super::page::TerminalPage;
 use super::{exploration, is_validation, servers};
 use crate::causes::group_by;
 use crate::line::{BAD, BOLD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN, WIDTH};
@@ -26,9 +26,9 @@ const VERDICTS: [(Verdict, &str); 7] = [
 ];
 
 /// A heading, the style of a count above zero, and the count for each implementation.
-type Column = (&'static str, Style, Vec<usize>);
+type CountColumn = (&'static str, Style, Vec<usize>);
 
-pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
+pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock<'_>]) {
     page.blank();
     page.push(Line::default().styled(DIM, "─".repeat(WIDTH)));
     let runs = report.runs.iter();
@@ -49,7 +49,7 @@ pub(super) fn write(page: &mut Page, report: &Report, cases: &[Case<'_>]) {
     write_unshown(page, report);
 }
 
-fn headline(report: &Report, cases: &[Case<'_>]) -> String {
+fn headline(report: &Report, cases: &[CaseBlock<'_>]) -> String {
     if let Some(explored) = &report.exploration {
         return exploration::headline(explored, report.implementations.len());
     }
@@ -81,7 +81,7 @@ fn headline(report: &Report, cases: &[Case<'_>]) -> String {
     }
 }
 
-fn case_columns(report: &Report) -> Vec<Column> {
+fn case_columns(report: &Report) -> Vec<CountColumn> {
     let columns = [
         ("pass", GOOD, Status::Passed),
         ("fail", BAD, Status::Failed),
@@ -101,7 +101,7 @@ fn case_columns(report: &Report) -> Vec<Column> {
     Vec::from_iter(columns.map(|((heading, style, _), counts)| (heading, style, counts)))
 }
 
-fn rule_columns(report: &Report) -> Vec<Column> {
+fn rule_columns(report: &Report) -> Vec<CountColumn> {
     let column = |(status, heading)| {
         let style = match status {
             Coverage::Passed => GOOD,
@@ -115,7 +115,7 @@ fn rule_columns(report: &Report) -> Vec<Column> {
     servers::COVERAGE.map(column).into()
 }
 
-fn write_table(page: &mut Page, report: &Report, columns: &[Column]) {
+fn write_table(page: &mut TerminalPage, report: &Report, columns: &[CountColumn]) {
     let ids = report.implementations.iter().map(|id| vec![id]);
     let id_width = widths(&Vec::from_iter(ids)).first().copied().unwrap_or(0);
     let first = |text: &str| {
@@ -123,7 +123,7 @@ fn write_table(page: &mut Page, report: &Report, columns: &[Column]) {
             .styled(BOLD, text)
             .pad_to(MARGIN + id_width)
     };
-    let width = |(heading, _, counts): &Column| {
+    let width = |(heading, _, counts): &CountColumn| {
         let digits = counts.iter().map(|count| count.to_string().len());
         digits.fold(heading.len(), usize::max) + 2
     };
@@ -151,7 +151,7 @@ fn revisions(report: &Report, id: &str) -> String {
     Vec::from_iter(revisions.iter().map(|revision| revision.as_str())).join(", ")
 }
 
-fn write_skipped(page: &mut Page, report: &Report) {
+fn write_skipped(page: &mut TerminalPage, report: &Report) {
     let skipped = report
         .results
         .iter()
@@ -183,7 +183,7 @@ fn write_skipped(page: &mut Page, report: &Report) {
     }
 }
 
-fn write_unshown(page: &mut Page, report: &Report) {
+fn write_unshown(page: &mut TerminalPage, report: &Report) {
     let differences = |weight| {
         let of_cases = report.comparisons.iter().flat_map(|case| &case.differences);
         of_cases

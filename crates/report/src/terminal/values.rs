@@ -6,7 +6,7 @@ use mcp_parity_model::{Json, excerpt};
 use unicode_width::UnicodeWidthStr;
 
 use super::line_diff::{self, split_against};
-use super::page::{INDENT, Page};
+use super::page::{INDENT, TerminalPage};
 use crate::line::{DIM, Line, PLAIN, WIDTH};
 use crate::text::{count, is_invisible, revealed, rows, wrap};
 
@@ -14,14 +14,14 @@ use crate::text::{count, is_invisible, revealed, rows, wrap};
 const MAX_NAME: usize = 28;
 
 /// Who has a value, and what it is.
-pub(super) struct Row<'a> {
+pub(super) struct ValueRow<'a> {
     pub(super) name: String,
     /// The value's type, or what else to call it.
     pub(super) kind: String,
     pub(super) value: Option<Cow<'a, Json>>,
 }
 
-impl<'a> Row<'a> {
+impl<'a> ValueRow<'a> {
     pub(super) fn new(name: impl Into<String>, value: Option<&'a Json>) -> Self {
         Self {
             name: name.into(),
@@ -45,8 +45,8 @@ impl<'a> Row<'a> {
 }
 
 /// A row for each value, with nothing said of how they differ.
-pub(super) fn list(page: &mut Page, values: &[Row<'_>]) {
-    let layout = Layout::of(values);
+pub(super) fn list(page: &mut TerminalPage, values: &[ValueRow<'_>]) {
+    let layout = ValueLayout::of(values);
     for row in values {
         let cells = rows(&literal(row, false), layout.room, page.limit(2));
         layout.write(page, row, cells);
@@ -54,12 +54,12 @@ pub(super) fn list(page: &mut Page, values: &[Row<'_>]) {
 }
 
 /// A row for each value, and a diff where the rows are too short to show the difference.
-pub(super) fn contrast(page: &mut Page, values: &[Row<'_>]) {
-    let layout = Layout::of(values);
+pub(super) fn contrast(page: &mut TerminalPage, values: &[ValueRow<'_>]) {
+    let layout = ValueLayout::of(values);
     let reveal = pairs(values).any(|(a, b)| differs_invisibly(a, b));
     let literals: Vec<_> = values.iter().map(|row| literal(row, reveal)).collect();
     let fits = |index: usize| literals[index].width() <= layout.room;
-    let texts: Vec<_> = values.iter().map(Row::lines).collect();
+    let texts: Vec<_> = values.iter().map(ValueRow::lines).collect();
 
     // Each is set against the earlier one that it follows furthest, so that no two look alike.
     let diffs = (1..values.len()).filter_map(|new| {
@@ -108,14 +108,14 @@ pub(super) fn contrast(page: &mut Page, values: &[Row<'_>]) {
     }
 }
 
-struct Layout {
+struct ValueLayout {
     name: usize,
     kind: usize,
     room: usize,
 }
 
-impl Layout {
-    fn of(values: &[Row<'_>]) -> Self {
+impl ValueLayout {
+    fn of(values: &[ValueRow<'_>]) -> Self {
         let name = values.iter().map(|row| row.name.width()).max();
         let name = name.unwrap_or(0).min(MAX_NAME);
         let kind = values.iter().map(|row| row.kind.width()).max().unwrap_or(0);
@@ -125,7 +125,7 @@ impl Layout {
         Self { name, kind, room }
     }
 
-    fn write(&self, page: &mut Page, row: &Row<'_>, cells: Vec<String>) {
+    fn write(&self, page: &mut TerminalPage, row: &ValueRow<'_>, cells: Vec<String>) {
         let names = wrap(&row.name, MAX_NAME, 20);
         for index in 0..names.len().max(cells.len()) {
             let at = |texts: &[String]| texts.get(index).cloned().unwrap_or_default();
@@ -144,7 +144,7 @@ impl Layout {
 }
 
 /// The value as JSON, cut well beyond what any row shows.
-fn literal(row: &Row<'_>, reveal: bool) -> String {
+fn literal(row: &ValueRow<'_>, reveal: bool) -> String {
     let json = row.value.as_ref().map(ToString::to_string);
     let json = excerpt(&json.unwrap_or_default(), 20 * WIDTH);
     if reveal {
@@ -154,7 +154,7 @@ fn literal(row: &Row<'_>, reveal: bool) -> String {
     }
 }
 
-fn size(row: &Row<'_>) -> Option<String> {
+fn size(row: &ValueRow<'_>) -> Option<String> {
     Some(match row.value.as_deref()? {
         Json::String(text) if text.contains('\n') => {
             let lines = count(text.lines().count(), "line");
@@ -167,19 +167,21 @@ fn size(row: &Row<'_>) -> Option<String> {
     })
 }
 
-fn pairs<'a, 'b>(values: &'a [Row<'b>]) -> impl Iterator<Item = (&'a Row<'b>, &'a Row<'b>)> {
+fn pairs<'a, 'b>(
+    values: &'a [ValueRow<'b>],
+) -> impl Iterator<Item = (&'a ValueRow<'b>, &'a ValueRow<'b>)> {
     let rows = values.iter().enumerate();
     rows.flat_map(move |(index, a)| values[index + 1..].iter().map(move |b| (a, b)))
 }
 
-fn differs_invisibly(a: &Row<'_>, b: &Row<'_>) -> bool {
+fn differs_invisibly(a: &ValueRow<'_>, b: &ValueRow<'_>) -> bool {
     let (a, b) = (literal(a, false), literal(b, false));
     let changed = [split_against(&a, &b)[1], split_against(&b, &a)[1]];
     changed.iter().any(|part| part.contains(is_invisible))
 }
 
 /// Names the characters, where one is all that differs and a font may draw both alike.
-fn lookalikes(a: &Row<'_>, b: &Row<'_>) -> Option<String> {
+fn lookalikes(a: &ValueRow<'_>, b: &ValueRow<'_>) -> Option<String> {
     let only = |text, other| split_against(text, other)[1].parse::<char>().ok();
     let (a, b) = (only(a.text()?, b.text()?)?, only(b.text()?, a.text()?)?);
     let is_obvious = (a.is_ascii() && b.is_ascii()) || is_invisible(a) || is_invisible(b);

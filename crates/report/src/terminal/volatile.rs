@@ -2,15 +2,15 @@
 
 use mcp_parity_model::CompareSettings;
 
-use super::cases::Case;
-use super::page::{INDENT, Page};
+use super::cases::CaseBlock;
+use super::page::{INDENT, TerminalPage};
 use crate::accept::compare_lines;
 use crate::causes::group_by;
 use crate::line::{INFO, Label, Line};
 use crate::text::count;
 
 /// One block for the tools that need the same settings.
-pub(super) fn write(page: &mut Page, cases: &[Case<'_>]) {
+pub(super) fn write(page: &mut TerminalPage, cases: &[CaseBlock<'_>]) {
     let volatile = cases.iter().map(|case| case.comparison);
     let volatile = volatile.filter(|case| !case.suggested_compare.is_empty());
     let tools = group_by(volatile, |case| &case.tool_name);

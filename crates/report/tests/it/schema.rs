@@ -97,7 +97,7 @@ fn the_schema_has_every_field_and_variant_of_the_model() {
     for (name, expected) in [
         ("tally", names::<Tally>()),
         ("run", names::<Run>()),
-        ("basis", names::<Basis>()),
+        ("basis", names::<MergeInputs>()),
         ("specOutline", names::<SpecOutline>()),
         ("caseOutline", names::<CaseOutline>()),
         ("toolCall", names::<ToolCall>()),

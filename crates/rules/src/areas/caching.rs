@@ -1,8 +1,8 @@
 //! The caching hints of the stateless revision.
 
-use crate::call::Call;
-use crate::catalog::List;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::catalog::WatchedList;
+use crate::judge::RuleContext;
 use crate::rule::rules;
 use crate::shapes::results::CACHE_HINTS;
 
@@ -18,8 +18,8 @@ rules! {
         "Use `private` on every page if any page needs it.";
 }
 
-pub(crate) fn check_hints(call: &Call, subject: &str, judge: &mut Judge) {
-    let is_cacheable = List::of(call.method).is_some()
+pub(crate) fn check_hints(call: &WatchedRequest, subject: &str, judge: &mut RuleContext) {
+    let is_cacheable = WatchedList::of(call.method).is_some()
         || matches!(call.method, "server/discover" | "resources/read");
     if let Some(result) = call.complete().filter(|_| is_cacheable) {
         CACHE_HINTS.check(result, subject, judge);

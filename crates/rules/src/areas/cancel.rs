@@ -4,11 +4,11 @@
 use mcp_parity_model::{Ending, Exchange, Json, ProcessEnd};
 
 use crate::Rule;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, SUBSCRIPTION_ID};
 use crate::recent::Recent;
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 
 rules! {
     STOPS_WORK = "cancel/stops-work", Warning, R1..=R5, "2026-07-28/basic/patterns/cancellation#behavior-requirements",
@@ -51,7 +51,7 @@ pub(crate) struct Cancellations {
 }
 
 impl Cancellations {
-    pub(crate) fn sent(&mut self, message: &Json, session: &Session) {
+    pub(crate) fn sent(&mut self, message: &Json, session: &ConversationState) {
         if message.str_at("method") != Some("notifications/cancelled") {
             return;
         }
@@ -87,7 +87,7 @@ impl Cancellations {
     }
 
     /// The server has just answered a request.
-    pub(crate) fn survived(&mut self, session: &Session, judge: &mut Judge) {
+    pub(crate) fn survived(&mut self, session: &ConversationState, judge: &mut RuleContext) {
         if let Some((_, rule)) = self.idle.take_if(|(number, _)| *number < session.survived) {
             judge.pass(rule);
         }
@@ -106,11 +106,16 @@ impl Cancellations {
         self.idle.map(|(_, rule)| (rule, message))
     }
 
-    fn is_known_cancelled(&self, id: &Json, session: &Session) -> bool {
+    fn is_known_cancelled(&self, id: &Json, session: &ConversationState) -> bool {
         matches!(self.fates.get(id), Some(Fate::Cancelled(number)) if *number < session.survived)
     }
 
-    pub(crate) fn answered_late(&self, reply: &Json, session: &Session, judge: &mut Judge) {
+    pub(crate) fn answered_late(
+        &self,
+        reply: &Json,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         // The end of a subscription may be confirmed.
         let ends_subscription = !reply.member("result").meta(SUBSCRIPTION_ID).is_null();
         if self.is_known_cancelled(reply.member("id"), session) && !ends_subscription {
@@ -118,7 +123,12 @@ impl Cancellations {
         }
     }
 
-    pub(crate) fn still_talking(&self, id: &Json, session: &Session, judge: &mut Judge) {
+    pub(crate) fn still_talking(
+        &self,
+        id: &Json,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         if self.is_known_cancelled(id, session) {
             judge.fail(
                 SILENT_AFTERWARDS,

@@ -3,15 +3,15 @@
 use mcp_parity_model::Json;
 
 use super::{completion, logging, prompts, resources, tasks, tools};
-use crate::call::{Call, Notice};
-use crate::catalog::List;
+use crate::call::{Notice, WatchedRequest};
+use crate::catalog::WatchedList;
 use crate::formats::is_meta_key;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, METHOD_NOT_FOUND, MISSING_CAPABILITY};
 use crate::rule::rules;
-use crate::session::Session;
-use crate::shapes::Place;
+use crate::session::ConversationState;
+use crate::shapes::ValueLocation;
 use crate::text::quote;
 
 rules! {
@@ -29,7 +29,7 @@ rules! {
         "Name it like `com.example/my-extension`.";
 }
 
-pub(crate) fn check_extension_ids(extensions: &Json, _: &Place, judge: &mut Judge) {
+pub(crate) fn check_extension_ids(extensions: &Json, _: &ValueLocation, judge: &mut RuleContext) {
     for (id, _) in extensions.as_object().into_iter().flatten() {
         judge.require(
             EXTENSION_ID_FORMAT,
@@ -39,7 +39,7 @@ pub(crate) fn check_extension_ids(extensions: &Json, _: &Place, judge: &mut Judg
     }
 }
 
-pub(crate) fn answered(call: &Call, judge: &mut Judge) {
+pub(crate) fn answered(call: &WatchedRequest, judge: &mut RuleContext) {
     if call.code() == Some(MISSING_CAPABILITY) {
         let is_named = call
             .error_data()
@@ -60,7 +60,7 @@ pub(crate) fn answered(call: &Call, judge: &mut Judge) {
         Some("tasks") => Some(tasks::CAPABILITY_DECLARED).filter(|rule| judge.applies(rule)),
         _ => None,
     };
-    let Input::Undeclared(capability) = call.input else {
+    let SentInput::Undeclared(capability) = call.input else {
         if let Some(rule) = declared_rule.filter(|_| call.succeeded()) {
             judge.pass(rule);
         }
@@ -69,7 +69,7 @@ pub(crate) fn answered(call: &Call, judge: &mut Judge) {
     // An SDK's default handlers answer with nothing, which offers no feature.
     let has_substance = call
         .result
-        .is_some_and(|result| match List::of(call.method) {
+        .is_some_and(|result| match WatchedList::of(call.method) {
             Some(list) => list.items(result).next().is_some(),
             None if capability == "completions" => {
                 !result.member("completion").items_at("values").is_empty()
@@ -95,7 +95,7 @@ pub(crate) fn answered(call: &Call, judge: &mut Judge) {
     });
 }
 
-pub(crate) fn heard(notice: &Notice, session: &Session, judge: &mut Judge) {
+pub(crate) fn heard(notice: &Notice, session: &ConversationState, judge: &mut RuleContext) {
     if session.capabilities.is_none() {
         return;
     }

@@ -2,12 +2,12 @@
 
 use mcp_parity_model::Json;
 
-use crate::call::Call;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message;
 use crate::rule::rules;
-use crate::shapes::Place;
+use crate::shapes::ValueLocation;
 
 rules! {
     CAPABILITY_DECLARED = "completion/capability-declared", Error, R2..=R5, "2026-07-28/server/utilities/completion#capabilities",
@@ -27,7 +27,7 @@ rules! {
 
 const MAX_VALUES: usize = 100;
 
-pub(crate) fn check_count(values: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_count(values: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     if values
         .as_array()
         .is_some_and(|values| values.len() > MAX_VALUES)
@@ -40,10 +40,10 @@ pub(crate) fn check_count(values: &Json, place: &Place, judge: &mut Judge) {
     }
 }
 
-pub(crate) fn answered(call: &Call, judge: &mut Judge) {
+pub(crate) fn answered(call: &WatchedRequest, judge: &mut RuleContext) {
     let what = match (call.method, &call.input) {
-        ("completion/complete", Input::UnlistedPrompt) => "completing for an unknown prompt",
-        ("completion/complete", Input::BadParams) => "completing without `ref` or `argument`",
+        ("completion/complete", SentInput::UnlistedPrompt) => "completing for an unknown prompt",
+        ("completion/complete", SentInput::BadParams) => "completing without `ref` or `argument`",
         _ => return,
     };
     judge.expect_code(INVALID_PARAMS, call, message::INVALID_PARAMS, what);

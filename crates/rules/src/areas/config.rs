@@ -2,8 +2,8 @@
 
 use mcp_parity_model::{Json, Level, counted};
 
-use crate::judge::Judge;
-use crate::ledger::Ledger;
+use crate::judge::RuleContext;
+use crate::ledger::FindingList;
 use crate::rule::rules;
 use crate::text::quote;
 use crate::{Rule, Watched};
@@ -20,9 +20,13 @@ rules! {
         own();
 }
 
-fn watched(implementation: &str, rule: &'static Rule, check: impl FnOnce(&mut Judge)) -> Watched {
-    let mut ledger = Ledger::new(implementation);
-    check(&mut Judge::new(&mut ledger, None));
+fn watched(
+    implementation: &str,
+    rule: &'static Rule,
+    check: impl FnOnce(&mut RuleContext),
+) -> Watched {
+    let mut ledger = FindingList::new(implementation);
+    check(&mut RuleContext::new(&mut ledger, None));
     ledger.close([rule].into_iter(), &[], |_| true)
 }
 

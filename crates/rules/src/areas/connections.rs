@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::judge::Judge;
-use crate::ledger::Ledger;
+use crate::judge::RuleContext;
+use crate::ledger::FindingList;
 use crate::rule::{R5, rules};
 use crate::text::quote;
 use crate::{Rule, Watched};
@@ -65,7 +65,7 @@ fn compare(
     let told = |verb, name: &String| format!("{subject} {verb} {}", quote(name));
     let lost = before.difference(after).map(|name| told("lacks", name));
     let gained = after.difference(before).map(|name| told("also has", name));
-    let mut ledger = Ledger::new(implementation);
-    Judge::new(&mut ledger, Some(R5)).verdict(rule, lost.chain(gained).next());
+    let mut ledger = FindingList::new(implementation);
+    RuleContext::new(&mut ledger, Some(R5)).verdict(rule, lost.chain(gained).next());
     ledger.close([rule].into_iter(), &[], |_| true)
 }

@@ -3,9 +3,9 @@
 use mcp_parity_model::Json;
 
 use crate::formats::{is_base64, is_mime_type};
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::rule::rules;
-use crate::shapes::Place;
+use crate::shapes::ValueLocation;
 
 rules! {
     BINARY_BASE64 = "content/binary-base64", Error, R1..=R5, "2026-07-28/server/prompts#image-content",
@@ -19,15 +19,15 @@ rules! {
         "Serve the icon over HTTPS or inline it; hosts refuse other schemes.";
 }
 
-pub(crate) fn check_data(data: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_data(data: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     place.require_format(BINARY_BASE64, data, is_base64, "Base64", judge);
 }
 
-pub(crate) fn check_mime_type(mime_type: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_mime_type(mime_type: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     place.require_format(BINARY_BASE64, mime_type, is_mime_type, "a MIME type", judge);
 }
 
-pub(crate) fn check_icon_source(source: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_icon_source(source: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     let is_safe = |uri: &str| {
         let scheme = uri
             .split_once(':')

@@ -6,14 +6,14 @@ use mcp_parity_model::{Direction, Ending, Exchange, Frame, Json, Level, ProcessE
 
 use super::jsonrpc;
 use crate::Rule;
-use crate::call::Call;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{
     CLIENT_INFO, Lenient, METHOD_NOT_FOUND, PROTOCOL_VERSION, UNSUPPORTED_VERSION,
 };
 use crate::rule::{R5, rules};
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::text::quote;
 
 rules! {
@@ -47,14 +47,14 @@ const ADVICE: &str = "newer clients open that way; answer with an error";
 
 /// The `server/discover` that a client sends before it knows the server's era.
 #[derive(Default)]
-pub(crate) struct Opening {
+pub(crate) struct FirstDiscover {
     pub(crate) was_tried: bool,
     id: Option<Json>,
     unanswered: Option<Arc<Frame>>,
 }
 
-impl Opening {
-    pub(crate) fn sent(&mut self, message: &Json, session: &Session) {
+impl FirstDiscover {
+    pub(crate) fn sent(&mut self, message: &Json, session: &ConversationState) {
         if session.revision.is_none() && message.str_at("method") == Some("server/discover") {
             self.was_tried = true;
             self.id = message.get("id").cloned();
@@ -78,7 +78,7 @@ impl Opening {
     }
 
     /// Silence means something only from a server that then took the handshake.
-    pub(crate) fn finish(&self, session: &Session, judge: &mut Judge) {
+    pub(crate) fn finish(&self, session: &ConversationState, judge: &mut RuleContext) {
         if let (Some(request), true) = (&self.unanswered, session.has_shaken_hands) {
             let mut judge = judge.aside();
             judge.wire.push((Direction::Sent, request));
@@ -94,7 +94,11 @@ pub(crate) fn exit_fault(end: &ProcessEnd) -> (&'static Rule, String) {
 }
 
 /// The reply to an opening `server/discover` that did not settle on the stateless revision.
-pub(crate) fn not_settled(call: &Call, session: &mut Session, judge: &mut Judge) {
+pub(crate) fn not_settled(
+    call: &WatchedRequest,
+    session: &mut ConversationState,
+    judge: &mut RuleContext,
+) {
     judge.pass(OPENING_ANSWERED);
     match call
         .result
@@ -110,8 +114,12 @@ pub(crate) fn not_settled(call: &Call, session: &mut Session, judge: &mut Judge)
     }
 }
 
-pub(crate) fn answered(call: &Call, session: &mut Session, judge: &mut Judge) {
-    if call.input != Input::Valid {
+pub(crate) fn answered(
+    call: &WatchedRequest,
+    session: &mut ConversationState,
+    judge: &mut RuleContext,
+) {
+    if call.input != SentInput::Valid {
         return;
     }
     if call.method == "server/discover" {
@@ -134,8 +142,8 @@ pub(crate) fn answered(call: &Call, session: &mut Session, judge: &mut Judge) {
 }
 
 /// A request for an unsupported version or a removed method.
-pub(crate) fn refused(call: &Call, session: &Session, judge: &mut Judge) {
-    if call.input == Input::RemovedMethod {
+pub(crate) fn refused(call: &WatchedRequest, session: &ConversationState, judge: &mut RuleContext) {
+    if call.input == SentInput::RemovedMethod {
         let (method, outcome) = (quote(call.method), call.outcome());
         judge.require(
             REMOVED_METHODS,

@@ -3,13 +3,13 @@
 use fluent_uri::Uri;
 use mcp_parity_model::Json;
 
-use crate::call::{Call, Notice};
+use crate::call::{Notice, WatchedRequest};
 use crate::formats::{is_loopback, is_uri};
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::{ELICITATION_REQUIRED, Lenient};
 use crate::recent::Recent;
 use crate::rule::rules;
-use crate::shapes::Place;
+use crate::shapes::ValueLocation;
 use crate::shapes::requests::URL_ELICITATION;
 use crate::text::{looks_secret, quote};
 
@@ -41,7 +41,7 @@ rules! {
         "Put them in `data.elicitations`, or use another code.";
 }
 
-pub(crate) fn check_url(url: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_url(url: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     let Some(Ok(uri)) = url.as_str().map(Uri::parse) else {
         return place.require_format(URL_SHAPE, url, is_uri, "a URL", judge);
     };
@@ -59,7 +59,7 @@ pub(crate) fn check_url(url: &Json, place: &Place, judge: &mut Judge) {
 }
 
 /// A well-formed request, to a client that `declared` these capabilities.
-pub(crate) fn asked(request: &Notice, declared: &Json, judge: &mut Judge) {
+pub(crate) fn asked(request: &Notice, declared: &Json, judge: &mut RuleContext) {
     if request.method != "elicitation/create" {
         return;
     }
@@ -112,7 +112,7 @@ impl UrlElicitations {
         }
     }
 
-    pub(crate) fn answered(&mut self, call: &Call, judge: &mut Judge) {
+    pub(crate) fn answered(&mut self, call: &WatchedRequest, judge: &mut RuleContext) {
         if call.code() != Some(ELICITATION_REQUIRED) || !judge.applies(REQUIRED_ERROR) {
             return;
         }
@@ -128,7 +128,7 @@ impl UrlElicitations {
         }
     }
 
-    pub(crate) fn heard(&self, notice: &Notice, judge: &mut Judge) {
+    pub(crate) fn heard(&self, notice: &Notice, judge: &mut RuleContext) {
         if notice.method == "notifications/elicitation/complete" {
             judge.require(
                 COMPLETE_NOTIFICATION,

@@ -1,8 +1,8 @@
 //! The codes and wording of errors, whatever caused them.
 
-use crate::call::Call;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{
     ELICITATION_REQUIRED, HEADER_MISMATCH, MISSING_CAPABILITY, RESOURCE_NOT_FOUND,
     UNSUPPORTED_VERSION,
@@ -28,12 +28,13 @@ rules! {
 const MAX_LINES: usize = 3;
 const MAX_CHARS: usize = 1000;
 
-pub(crate) fn check(call: &Call, judge: &mut Judge) {
+pub(crate) fn check(call: &WatchedRequest, judge: &mut RuleContext) {
     let (Some(error), Some(code)) = (call.error, call.code()) else {
         return;
     };
-    let is_misused =
-        code == UNSUPPORTED_VERSION && call.input == Input::Valid && call.method != "initialize";
+    let is_misused = code == UNSUPPORTED_VERSION
+        && call.input == SentInput::Valid
+        && call.method != "initialize";
     let is_retired = matches!(code, RESOURCE_NOT_FOUND | ELICITATION_REQUIRED);
     let is_defined = matches!(
         code,

@@ -7,7 +7,7 @@ use mcp_parity_model::Json;
 use mcp_parity_schema::visit;
 
 use crate::formats::is_http_token;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, one_or_many};
 use crate::rule::rules;
 use crate::text::{looks_secret, quote, show};
@@ -28,7 +28,7 @@ rules! {
         needs("tools");
 }
 
-pub(crate) fn check_annotations(tool: &str, input_schema: &Json, judge: &mut Judge) {
+pub(crate) fn check_annotations(tool: &str, input_schema: &Json, judge: &mut RuleContext) {
     if !judge.applies(SYNTAX) {
         return;
     }

@@ -3,9 +3,9 @@
 use mcp_parity_model::{Ending, Exchange, Frame, Json, Stray};
 
 use super::{cancel, schema};
-use crate::call::{Call, Notice, describe, tool_of};
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::{Notice, WatchedRequest, describe, tool_of};
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, METHOD_NOT_FOUND, NULL, is_id, is_integer};
 use crate::recent::Recent;
 use crate::rule::{R5, rules};
@@ -54,7 +54,7 @@ rules! {
         "End the dispatcher with a branch that answers -32601.";
 }
 
-fn check_envelope(message: &Json, frame: &Frame, judge: &mut Judge) {
+fn check_envelope(message: &Json, frame: &Frame, judge: &mut RuleContext) {
     judge.require(
         VERSION_FIELD,
         message.str_at("jsonrpc") == Some("2.0"),
@@ -80,7 +80,7 @@ fn check_envelope(message: &Json, frame: &Frame, judge: &mut Judge) {
 }
 
 /// A message that has a `method`. Tells whether it can be judged further.
-pub(crate) fn check_notice(message: &Json, frame: &Frame, judge: &mut Judge) -> bool {
+pub(crate) fn check_notice(message: &Json, frame: &Frame, judge: &mut RuleContext) -> bool {
     check_envelope(message, frame, judge);
     let Some(method) = message.str_at("method") else {
         let found = show(message.member("method"));
@@ -108,7 +108,7 @@ pub(crate) fn check_notice(message: &Json, frame: &Frame, judge: &mut Judge) -> 
 }
 
 /// A message with no `method`. One that has an id or an outcome is judged with its request.
-pub(crate) fn check_is_reply(message: &Json, judge: &mut Judge) {
+pub(crate) fn check_is_reply(message: &Json, judge: &mut RuleContext) {
     if ["id", "result", "error"]
         .iter()
         .all(|key| message.get(key).is_none())
@@ -121,7 +121,7 @@ pub(crate) fn check_is_reply(message: &Json, judge: &mut Judge) {
 }
 
 /// Tells whether the reply can be judged further.
-pub(crate) fn check_reply(exchange: &Exchange, input: &Input, judge: &mut Judge) -> bool {
+pub(crate) fn check_reply(exchange: &Exchange, input: &SentInput, judge: &mut RuleContext) -> bool {
     let (Ending::Reply(frame) | Ending::WrongId(frame)) = &exchange.ending else {
         return false;
     };
@@ -166,7 +166,7 @@ pub(crate) fn check_reply(exchange: &Exchange, input: &Input, judge: &mut Judge)
     false
 }
 
-fn check_id(exchange: &Exchange, reply: &Json, input: &Input, judge: &mut Judge) {
+fn check_id(exchange: &Exchange, reply: &Json, input: &SentInput, judge: &mut RuleContext) {
     let (sent, echoed) = (exchange.id().unwrap_or(&NULL), reply.get("id"));
     let rule = if reply.has("error") {
         ERROR_ID_ECHO
@@ -178,7 +178,7 @@ fn check_id(exchange: &Exchange, reply: &Json, input: &Input, judge: &mut Judge)
     }
     // A server that could not make a request of it has no id to give, and how an older server
     // refuses `server/discover` proves nothing.
-    let is_excused = *input == Input::BadParams
+    let is_excused = *input == SentInput::BadParams
         || exchange.raw
         || (judge.revision() < R5 && exchange.method() == Some("server/discover"));
     if !(is_excused && reply.has("error") && !reply.has("id")) {
@@ -192,7 +192,7 @@ fn check_id(exchange: &Exchange, reply: &Json, input: &Input, judge: &mut Judge)
     }
 }
 
-pub(crate) fn stray(reply: &Json, stray: &Stray, judge: &mut Judge) {
+pub(crate) fn stray(reply: &Json, stray: &Stray, judge: &mut RuleContext) {
     let id = reply
         .get("id")
         .map_or("no id".to_owned(), |id| format!("id {}", show(id)));
@@ -220,7 +220,7 @@ pub(crate) fn stray(reply: &Json, stray: &Stray, judge: &mut Judge) {
     }
 }
 
-pub(crate) fn unknown_method(call: &Call, judge: &mut Judge) {
+pub(crate) fn unknown_method(call: &WatchedRequest, judge: &mut RuleContext) {
     if call.code() == Some(METHOD_NOT_FOUND) || looks_made_up(call.method) {
         let what = format!("the unknown method {}", quote(call.method));
         judge.expect_code(UNKNOWN_METHOD, call, METHOD_NOT_FOUND, &what);
@@ -233,7 +233,7 @@ pub(crate) struct ServerRequests(Recent<()>);
 
 impl ServerRequests {
     /// Tells whether the request can be judged further.
-    pub(crate) fn check(&mut self, request: &Notice, judge: &mut Judge) -> bool {
+    pub(crate) fn check(&mut self, request: &Notice, judge: &mut RuleContext) -> bool {
         let (id, method) = (request.id.unwrap_or(&NULL), quote(request.method));
         if judge.applies(NO_SERVER_REQUESTS) {
             judge.fail(
@@ -250,7 +250,7 @@ impl ServerRequests {
         true
     }
 
-    pub(crate) fn heard(&self, notice: &Notice, judge: &mut Judge) {
+    pub(crate) fn heard(&self, notice: &Notice, judge: &mut RuleContext) {
         if let ("notifications/cancelled", Some(id)) =
             (notice.method, notice.params.get("requestId"))
         {

@@ -3,12 +3,12 @@
 use mcp_parity_model::{Json, Level, Revision};
 
 use super::{discover, jsonrpc, malformed, sampling};
-use crate::call::{Call, Notice};
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::{Notice, WatchedRequest};
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, METHOD_NOT_FOUND, UNSUPPORTED_VERSION};
 use crate::rule::{R4, R5, rules};
-use crate::session::{Outgoing, Session};
+use crate::session::{ConversationState, SentFrame};
 use crate::shapes::results;
 use crate::text::{mentions, quote};
 
@@ -44,12 +44,12 @@ rules! {
 }
 
 pub(crate) fn handshake(
-    call: &Call,
-    session: &mut Session,
-    opening: &discover::Opening,
-    judge: &mut Judge,
+    call: &WatchedRequest,
+    session: &mut ConversationState,
+    opening: &discover::FirstDiscover,
+    judge: &mut RuleContext,
 ) {
-    if call.input == Input::BadParams {
+    if call.input == SentInput::BadParams {
         return malformed::bad_params(call, judge);
     }
     let Some(result) = call.result else {
@@ -76,7 +76,12 @@ pub(crate) fn handshake(
     }
 }
 
-fn check_version(asked: &str, answered: &str, session: &Session, judge: &mut Judge) {
+fn check_version(
+    asked: &str,
+    answered: &str,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
     let revision = match answered.parse::<Revision>() {
         Ok(R5) => {
             let message = format!("`initialize` was answered with {R5}, which has no handshake");
@@ -118,7 +123,7 @@ fn check_version(asked: &str, answered: &str, session: &Session, judge: &mut Jud
     }
 }
 
-fn refused(call: &Call, opening: &discover::Opening, judge: &mut Judge) {
+fn refused(call: &WatchedRequest, opening: &discover::FirstDiscover, judge: &mut RuleContext) {
     let error = call.error.map(Json::to_string).unwrap_or_default();
     let is_stateless = matches!(call.code(), Some(METHOD_NOT_FOUND | UNSUPPORTED_VERSION));
     if judge.settled == Some(R5)
@@ -143,8 +148,8 @@ fn refused(call: &Call, opening: &discover::Opening, judge: &mut Judge) {
     }
 }
 
-pub(crate) fn ping(call: &Call, judge: &mut Judge) {
-    if call.method != "ping" || call.input != Input::Valid {
+pub(crate) fn ping(call: &WatchedRequest, judge: &mut RuleContext) {
+    if call.method != "ping" || call.input != SentInput::Valid {
         return;
     }
     // Some servers give every result the members of the newest revision.
@@ -160,15 +165,15 @@ pub(crate) fn ping(call: &Call, judge: &mut Judge) {
 }
 
 /// Tells of something, named by `what`, that came only with the revision `since`.
-pub(crate) fn too_new(what: &str, since: Revision, judge: &mut Judge) {
+pub(crate) fn too_new(what: &str, since: Revision, judge: &mut RuleContext) {
     let message = format!("the server sent {what}, which came only with {since}");
     judge.fail(RESPECT_VERSION, message.as_str());
     judge.fail(RESPECT_EARLY, message);
 }
 
 /// Whatever the server answers shows that it can keep to these, unless it is caught out.
-pub(crate) fn kept_so_far(session: &Session, judge: &mut Judge) {
-    let has_read = |sent: &Outgoing| sent.number < session.survived;
+pub(crate) fn kept_so_far(session: &ConversationState, judge: &mut RuleContext) {
+    let has_read = |sent: &SentFrame| sent.number < session.survived;
     if session
         .others
         .iter()
@@ -181,7 +186,7 @@ pub(crate) fn kept_so_far(session: &Session, judge: &mut Judge) {
     }
 }
 
-pub(crate) fn asked(request: &Notice, session: &Session, judge: &mut Judge) {
+pub(crate) fn asked(request: &Notice, session: &ConversationState, judge: &mut RuleContext) {
     let Some(capability) = sampling::capability_for(request.method) else {
         return;
     };

@@ -2,12 +2,12 @@
 
 use mcp_parity_model::Json;
 
-use crate::call::{Call, Notice};
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::{Notice, WatchedRequest};
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{INVALID_PARAMS, LOG_LEVEL, LOG_LEVELS, Lenient};
 use crate::rule::{R5, rules};
-use crate::session::Session;
+use crate::session::ConversationState;
 
 rules! {
     CAPABILITY_DECLARED = "logging/capability-declared", Error, R1..=R5, "2026-07-28/server/utilities/logging#capabilities",
@@ -41,7 +41,7 @@ rules! {
         needs("logging");
 }
 
-pub(crate) fn searched(secret: Option<&str>, judge: &mut Judge) {
+pub(crate) fn searched(secret: Option<&str>, judge: &mut RuleContext) {
     let problem = secret.map(|label| format!("a log message holds a secret: {label}"));
     judge.verdict(NO_SECRETS, problem);
 }
@@ -52,7 +52,11 @@ fn severity(level: &Json) -> Option<usize> {
         .position(|known| level.as_str() == Some(known))
 }
 
-pub(crate) fn bad_level(call: &Call, session: &Session, judge: &mut Judge) {
+pub(crate) fn bad_level(
+    call: &WatchedRequest,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
     if !session.lacks("logging") {
         judge.expect_code(INVALID_LEVEL, call, INVALID_PARAMS, "an unknown log level");
     }
@@ -72,8 +76,8 @@ impl Floor {
         self.has_orphan |= !params.meta(LOG_LEVEL).is_null();
     }
 
-    pub(crate) fn answered(&mut self, call: &Call, judge: &mut Judge) {
-        if call.method == "logging/setLevel" && call.input == Input::Valid {
+    pub(crate) fn answered(&mut self, call: &WatchedRequest, judge: &mut RuleContext) {
+        if call.method == "logging/setLevel" && call.input == SentInput::Valid {
             judge.expect_result(SET_LEVEL, call, "`logging/setLevel`");
             if call.succeeded() {
                 self.of_session = severity(call.params.member("level"));
@@ -81,7 +85,12 @@ impl Floor {
         }
     }
 
-    pub(crate) fn heard(&self, notice: &Notice, session: &Session, judge: &mut Judge) {
+    pub(crate) fn heard(
+        &self,
+        notice: &Notice,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         if notice.method != "notifications/message" || self.has_orphan {
             return;
         }

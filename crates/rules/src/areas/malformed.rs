@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Direction, Ending, Exchange, Frame, Json};
 
-use crate::call::Call;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{self, Lenient, is_id, one_or_many};
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::text::quote;
 
 rules! {
@@ -36,7 +36,7 @@ rules! {
 
 const MAX_REMEMBERED: usize = 16;
 
-struct Batch {
+struct SentBatch {
     frame: Arc<Frame>,
     number: u64,
     unanswered: Vec<Json>,
@@ -50,11 +50,16 @@ struct Batch {
 pub(crate) struct Malformed {
     /// The latest frames whose replies the client cannot match by id.
     irregular: VecDeque<Arc<Frame>>,
-    batch: Option<Batch>,
+    batch: Option<SentBatch>,
 }
 
 impl Malformed {
-    pub(crate) fn sent(&mut self, frame: &Arc<Frame>, session: &Session, judge: &mut Judge) {
+    pub(crate) fn sent(
+        &mut self,
+        frame: &Arc<Frame>,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         let is_regular = frame.json.as_ref().is_some_and(|message| {
             message.str_at("jsonrpc") == Some("2.0")
                 && message.get("id").is_none_or(is_id)
@@ -77,7 +82,7 @@ impl Malformed {
         let ids: Vec<_> = requests.map(|item| item.member("id").clone()).collect();
         if !ids.is_empty() {
             self.settle_batch(session, judge);
-            self.batch = Some(Batch {
+            self.batch = Some(SentBatch {
                 frame: Arc::clone(frame),
                 number: session.sent_count(),
                 unanswered: ids,
@@ -112,15 +117,20 @@ impl Malformed {
         })
     }
 
-    pub(crate) fn ended(&mut self, exchange: &Exchange, input: &Input, judge: &mut Judge) {
+    pub(crate) fn ended(
+        &mut self,
+        exchange: &Exchange,
+        input: &SentInput,
+        judge: &mut RuleContext,
+    ) {
         let (rule, code, what) = match input {
-            Input::NotJson => (PARSE_ERROR, message::PARSE_ERROR, "text that is not JSON"),
-            Input::NotARequest => (
+            SentInput::NotJson => (PARSE_ERROR, message::PARSE_ERROR, "text that is not JSON"),
+            SentInput::NotARequest => (
                 INVALID_REQUEST,
                 message::INVALID_REQUEST,
                 "JSON that is not a request",
             ),
-            Input::NullId => {
+            SentInput::NullId => {
                 let is_refused = exchange.result().is_none();
                 judge.require(
                     NULL_ID_REFUSED,
@@ -129,7 +139,7 @@ impl Malformed {
                 );
                 return;
             }
-            Input::Batch => {
+            SentInput::Batch => {
                 if let Some(batch) = &mut self.batch {
                     batch.is_over = !matches!(exchange.ending, Ending::Abandoned);
                     batch.case = exchange.case.clone();
@@ -156,12 +166,17 @@ impl Malformed {
             ),
             // The rule on invalid input speaks.
             Ending::TimedOut | Ending::Refused(_) => {}
-            _ => judge.expect_code(rule, &Call::new(exchange, input.clone()), code, what),
+            _ => judge.expect_code(
+                rule,
+                &WatchedRequest::new(exchange, input.clone()),
+                code,
+                what,
+            ),
         }
     }
 
     /// Replies to a batch may come singly and late, so it is judged as late as can be.
-    pub(crate) fn settle_batch(&mut self, session: &Session, judge: &mut Judge) {
+    pub(crate) fn settle_batch(&mut self, session: &ConversationState, judge: &mut RuleContext) {
         let Some(batch) = self.batch.take() else {
             return;
         };
@@ -183,9 +198,10 @@ impl Malformed {
     }
 }
 
-pub(crate) fn bad_params(call: &Call, judge: &mut Judge) {
+pub(crate) fn bad_params(call: &WatchedRequest, judge: &mut RuleContext) {
     // These two have rules of their own.
-    if call.input != Input::BadParams || matches!(call.method, "tools/call" | "completion/complete")
+    if call.input != SentInput::BadParams
+        || matches!(call.method, "tools/call" | "completion/complete")
     {
         return;
     }

@@ -2,16 +2,16 @@
 
 use mcp_parity_model::Json;
 
-use crate::call::Call;
+use crate::call::WatchedRequest;
 use crate::formats::{is_meta_key, is_pair_list, is_traceparent};
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{
     CLIENT_CAPABILITIES, CLIENT_INFO, HEADER_MISMATCH, INVALID_PARAMS, Lenient, PROTOCOL_VERSION,
     SERVER_INFO,
 };
 use crate::rule::rules;
-use crate::shapes::Place;
+use crate::shapes::ValueLocation;
 use crate::text::quote;
 
 rules! {
@@ -33,7 +33,7 @@ rules! {
         "Add `io.modelcontextprotocol/serverInfo`, with `name` and `version`, to every result.";
 }
 
-pub(crate) fn check_keys(meta: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_keys(meta: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     for (key, value) in meta.as_object().into_iter().flatten() {
         if is_meta_key(key) {
             judge.pass(KEY_FORMAT);
@@ -48,7 +48,7 @@ pub(crate) fn check_keys(meta: &Json, place: &Place, judge: &mut Judge) {
             "tracestate" | "baggage" => is_pair_list,
             _ => continue,
         };
-        Place::Key(place, key).require_format(
+        ValueLocation::Key(place, key).require_format(
             TRACE_CONTEXT,
             value,
             format,
@@ -58,7 +58,7 @@ pub(crate) fn check_keys(meta: &Json, place: &Place, judge: &mut Judge) {
     }
 }
 
-pub(crate) fn check_server_info(result: &Json, judge: &mut Judge) {
+pub(crate) fn check_server_info(result: &Json, judge: &mut RuleContext) {
     judge.require(
         SERVER_INFO_PRESENT,
         result.member("_meta").get(SERVER_INFO).is_some(),
@@ -66,7 +66,7 @@ pub(crate) fn check_server_info(result: &Json, judge: &mut Judge) {
     );
 }
 
-pub(crate) fn missing(call: &Call, judge: &mut Judge) {
+pub(crate) fn missing(call: &WatchedRequest, judge: &mut RuleContext) {
     let meta = call.params.member("_meta");
     let lacking = match (meta.has(PROTOCOL_VERSION), meta.has(CLIENT_CAPABILITIES)) {
         (true, _) => CLIENT_CAPABILITIES,
@@ -82,9 +82,9 @@ pub(crate) fn missing(call: &Call, judge: &mut Judge) {
     judge.expect_code(REQUIRED_FIELDS, call, INVALID_PARAMS, &what);
 }
 
-pub(crate) fn served_without_client_info(call: &Call, judge: &mut Judge) {
+pub(crate) fn served_without_client_info(call: &WatchedRequest, judge: &mut RuleContext) {
     if call.method == "server/discover"
-        && call.input == Input::Valid
+        && call.input == SentInput::Valid
         && call.params.meta(CLIENT_INFO).is_null()
     {
         judge.expect_result(

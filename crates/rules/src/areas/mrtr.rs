@@ -3,8 +3,8 @@
 use mcp_parity_model::Json;
 
 use super::{elicitation, sampling};
-use crate::call::{Call, Notice};
-use crate::judge::Judge;
+use crate::call::{Notice, WatchedRequest};
+use crate::judge::RuleContext;
 use crate::message::{CLIENT_CAPABILITIES, Lenient};
 use crate::recent::{Recent, digest};
 use crate::rule::rules;
@@ -42,7 +42,7 @@ const MAX_KEYS: usize = 64;
 pub(crate) struct Rounds(Recent<Vec<u64>>);
 
 /// What stays the same when a request is sent again.
-fn identity(call: &Call, state: &Json) -> Json {
+fn identity(call: &WatchedRequest, state: &Json) -> Json {
     let members = ["name", "uri", "arguments"].map(|key| call.params.member(key).clone());
     Json::Array(
         members
@@ -53,7 +53,7 @@ fn identity(call: &Call, state: &Json) -> Json {
 }
 
 impl Rounds {
-    pub(crate) fn answered(&mut self, call: &Call, judge: &mut Judge) {
+    pub(crate) fn answered(&mut self, call: &WatchedRequest, judge: &mut RuleContext) {
         if !judge.applies(ONLY_THREE_METHODS) {
             return;
         }
@@ -87,7 +87,7 @@ impl Rounds {
         }
     }
 
-    fn retried(&self, call: &Call, judge: &mut Judge) {
+    fn retried(&self, call: &WatchedRequest, judge: &mut RuleContext) {
         let Some(asked) = self
             .0
             .get(&identity(call, call.params.member("requestState")))
@@ -113,7 +113,7 @@ impl Rounds {
 }
 
 /// Judges the `inputRequests` of a result or a task.
-pub(crate) fn check_requests(holder: &Json, declared: &Json, judge: &mut Judge) {
+pub(crate) fn check_requests(holder: &Json, declared: &Json, judge: &mut RuleContext) {
     for (key, entry) in holder.entries("inputRequests") {
         let method = entry.str_at("method").unwrap_or_default();
         let (Some(capability), Some((_, shape))) =

@@ -6,14 +6,14 @@ use std::time::Duration;
 use mcp_parity_model::{Ending, Exchange, Json, Limits};
 
 use super::{caching, tasks, tools};
-use crate::call::{Call, Notice};
-use crate::catalog::List;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::{Notice, WatchedRequest};
+use crate::catalog::WatchedList;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{INVALID_PARAMS, Lenient};
 use crate::recent::{Recent, digest};
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::text::show;
 
 rules! {
@@ -30,7 +30,7 @@ rules! {
 
 /// The walk through one list that is under way.
 #[derive(Default)]
-struct Walk {
+struct PageWalk {
     /// The cursor that continues it.
     next: Option<Json>,
     cursors: Recent<()>,
@@ -49,8 +49,8 @@ struct Walk {
 }
 
 #[derive(Default)]
-struct History {
-    walk: Walk,
+struct EarlierPages {
+    walk: PageWalk,
     /// By cursor, a digest of the page's names.
     pages: Recent<u64>,
     /// `members` and `order` of the last whole walk.
@@ -58,14 +58,16 @@ struct History {
 }
 
 #[derive(Default)]
-pub(crate) struct Pages([History; 5]);
+pub(crate) struct PagingWatch([EarlierPages; 5]);
 
-impl Pages {
-    pub(crate) fn heard(&mut self, notice: &Notice, session: &mut Session) {
-        let changed: &[List] = match notice.method {
-            "notifications/tools/list_changed" => &[List::Tools],
-            "notifications/prompts/list_changed" => &[List::Prompts],
-            "notifications/resources/list_changed" => &[List::Resources, List::Templates],
+impl PagingWatch {
+    pub(crate) fn heard(&mut self, notice: &Notice, session: &mut ConversationState) {
+        let changed: &[WatchedList] = match notice.method {
+            "notifications/tools/list_changed" => &[WatchedList::Tools],
+            "notifications/prompts/list_changed" => &[WatchedList::Prompts],
+            "notifications/resources/list_changed" => {
+                &[WatchedList::Resources, WatchedList::Templates]
+            }
             _ => &[],
         };
         for &list in changed {
@@ -78,12 +80,12 @@ impl Pages {
 
     pub(crate) fn answered(
         &mut self,
-        call: &Call,
+        call: &WatchedRequest,
         exchange: &Exchange,
-        session: &mut Session,
-        judge: &mut Judge,
+        session: &mut ConversationState,
+        judge: &mut RuleContext,
     ) {
-        let Some(list) = List::of(call.method) else {
+        let Some(list) = WatchedList::of(call.method) else {
             return;
         };
         let listing = session.catalog.listing_mut(list);
@@ -94,8 +96,8 @@ impl Pages {
         if let Some(next) = next {
             listing.cursors.insert(next, ());
         }
-        if call.input == Input::MadeUpCursor {
-            let rule = if list == List::Tasks {
+        if call.input == SentInput::MadeUpCursor {
+            let rule = if list == WatchedList::Tasks {
                 tasks::BAD_ID_OR_CURSOR
             } else {
                 INVALID_CURSOR
@@ -106,11 +108,11 @@ impl Pages {
         let history = &mut self.0[list as usize];
         let cursor = call.params.get("cursor");
         if cursor.is_none() && page.is_some() {
-            history.walk = Walk::default();
+            history.walk = PageWalk::default();
             listing.restart();
         }
         let is_next_page = cursor.is_none() || history.walk.next.as_ref() == cursor;
-        if let Some(cursor) = cursor.filter(|_| list != List::Tasks) {
+        if let Some(cursor) = cursor.filter(|_| list != WatchedList::Tasks) {
             history.check_stable(call, list, cursor, is_next_page, judge);
         }
         let Some(page) = page.filter(|_| is_next_page) else {
@@ -129,7 +131,7 @@ impl Pages {
             return;
         }
         let repeated = listing.add(list, page, bytes, &session.limits);
-        if list == List::Tools {
+        if list == WatchedList::Tools {
             history
                 .walk
                 .repeated
@@ -142,15 +144,15 @@ impl Pages {
     }
 }
 
-impl History {
+impl EarlierPages {
     /// A later walk may meet a list that has changed, so only a page fetched out of turn is compared.
     fn check_stable(
         &mut self,
-        call: &Call,
-        list: List,
+        call: &WatchedRequest,
+        list: WatchedList,
         cursor: &Json,
         is_next_page: bool,
-        judge: &mut Judge,
+        judge: &mut RuleContext,
     ) {
         let names = call
             .result
@@ -177,9 +179,9 @@ impl History {
         }
     }
 
-    fn note_tools(&mut self, page: &Json, is_last: bool, judge: &mut Judge) {
+    fn note_tools(&mut self, page: &Json, is_last: bool, judge: &mut RuleContext) {
         let walk = &mut self.walk;
-        for (name, _) in List::Tools.items(page) {
+        for (name, _) in WatchedList::Tools.items(page) {
             walk.order = digest((walk.order, name));
             walk.members = walk.members.wrapping_add(digest(name));
         }
@@ -200,7 +202,7 @@ impl History {
     }
 }
 
-impl Walk {
+impl PageWalk {
     /// Tells whether the page is a new one.
     fn advance(
         &mut self,
@@ -208,7 +210,7 @@ impl Walk {
         page: &Json,
         next: Option<&Json>,
         limits: &Limits,
-        judge: &mut Judge,
+        judge: &mut RuleContext,
     ) -> bool {
         self.pages += 1;
         self.next = None;

@@ -7,10 +7,10 @@ use mcp_parity_model::{Direction, Exchange, Frame, ProcessEnd};
 use super::jsonrpc;
 use crate::Rule;
 use crate::call::{describe, tool_of};
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 
 rules! {
     CRASH = "process/crash", Error, R1..=R5, "2026-07-28/basic/transports/stdio#shutdown",
@@ -24,7 +24,7 @@ rules! {
         own();
 }
 
-pub(crate) fn answered(input: &Input, judge: &mut Judge) {
+pub(crate) fn answered(input: &SentInput, judge: &mut RuleContext) {
     if input.is_valid(judge.revision()) {
         judge.pass(CRASH);
         judge.pass(jsonrpc::REQUEST_ANSWERED);
@@ -33,15 +33,15 @@ pub(crate) fn answered(input: &Input, judge: &mut Judge) {
     }
 }
 
-fn name_tool(frame: &Frame, judge: &mut Judge) {
+fn name_tool(frame: &Frame, judge: &mut RuleContext) {
     judge.tool = frame.json.as_ref().and_then(tool_of).map(str::to_owned);
 }
 
 pub(crate) fn timed_out(
     exchange: &Exchange,
-    input: &Input,
-    session: &mut Session,
-    judge: &mut Judge,
+    input: &SentInput,
+    session: &mut ConversationState,
+    judge: &mut RuleContext,
 ) {
     // It was still running at the deadline, so a later crash has another cause.
     session.others.retain(|sent| !sent.is(&exchange.request));
@@ -74,11 +74,11 @@ pub(crate) fn died(
     end: &ProcessEnd,
     exchange: Option<&Exchange>,
     blamed: Option<(&Rule, String)>,
-    session: &Session,
-    judge: &mut Judge,
+    session: &ConversationState,
+    judge: &mut RuleContext,
 ) {
     let revision = judge.revision();
-    let is_invalid = |frame: &Arc<Frame>| !Input::of(frame, session).is_valid(revision);
+    let is_invalid = |frame: &Arc<Frame>| !SentInput::of(frame, session).is_valid(revision);
     let unproven = session
         .others
         .iter()
@@ -96,7 +96,7 @@ pub(crate) fn died(
     };
     // A server may answer an unknown method first, and exit as the next request goes out.
     let is_unusual = |frame: &&Arc<Frame>| {
-        !Arc::ptr_eq(frame, culprit) && Input::of(frame, session) == Input::UnknownMethod
+        !Arc::ptr_eq(frame, culprit) && SentInput::of(frame, session) == SentInput::UnknownMethod
     };
     let earlier = session.last_answered.as_ref().filter(is_unusual);
     let evidence = earlier.into_iter().chain([culprit]);

@@ -4,11 +4,11 @@ use mcp_parity_model::{Exchange, Json, Number};
 
 use super::{cancel, tasks};
 use crate::call::{Notice, tool_of};
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, one_or_many};
 use crate::recent::Recent;
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 
 rules! {
     TOKEN_KNOWN = "progress/token-known", Error, R1..=R5, "2026-07-28/basic/patterns/progress#behavior-requirements",
@@ -25,7 +25,7 @@ rules! {
 /// The server chooses how long its numbers and task ids are; longer ones are not remembered.
 const MAX_KEPT_BYTES: usize = 1024;
 
-enum Stage {
+enum ProgressState {
     Running,
     Answered,
     /// The client stopped waiting for the request with this id.
@@ -35,15 +35,15 @@ enum Stage {
 }
 
 struct Token {
-    stage: Stage,
+    stage: ProgressState,
     last: Option<Number>,
     tool: Option<String>,
 }
 
 #[derive(Default)]
-pub(crate) struct Tokens(Recent<Token>);
+pub(crate) struct ProgressTokens(Recent<Token>);
 
-impl Tokens {
+impl ProgressTokens {
     pub(crate) fn sent(&mut self, message: &Json) {
         for request in one_or_many(message) {
             if let Some(token) = request
@@ -55,7 +55,7 @@ impl Tokens {
                 self.0.insert(
                     token,
                     Token {
-                        stage: Stage::Running,
+                        stage: ProgressState::Running,
                         last: None,
                         tool,
                     },
@@ -64,7 +64,7 @@ impl Tokens {
         }
     }
 
-    pub(crate) fn ended(&mut self, exchange: &Exchange, judge: &mut Judge) {
+    pub(crate) fn ended(&mut self, exchange: &Exchange, judge: &mut RuleContext) {
         let token = exchange.params().map(|params| params.meta("progressToken"));
         let Some(token) = token
             .filter(|token| !token.is_null())
@@ -76,12 +76,12 @@ impl Tokens {
             .result()
             .and_then(|result| result.get("task").unwrap_or(result).get("taskId"));
         token.stage = match (exchange.reply(), task) {
-            (None, _) => Stage::GivenUp(exchange.id().cloned().unwrap_or_default()),
+            (None, _) => ProgressState::GivenUp(exchange.id().cloned().unwrap_or_default()),
             (_, Some(Json::String(task))) if task.len() <= MAX_KEPT_BYTES => {
-                Stage::Task(task.as_str().into())
+                ProgressState::Task(task.as_str().into())
             }
-            (_, Some(_)) => Stage::Running,
-            (_, None) => Stage::Answered,
+            (_, Some(_)) => ProgressState::Running,
+            (_, None) => ProgressState::Answered,
         };
         if token.last.is_some() && exchange.reply().is_some() {
             judge.pass(STOPS);
@@ -91,10 +91,10 @@ impl Tokens {
     pub(crate) fn heard(
         &mut self,
         notice: &Notice,
-        session: &Session,
+        session: &ConversationState,
         cancellations: &cancel::Cancellations,
         tasks: &tasks::Tasks,
-        judge: &mut Judge,
+        judge: &mut RuleContext,
     ) {
         if notice.method != "notifications/progress" {
             return;
@@ -110,10 +110,12 @@ impl Tokens {
         };
         judge.tool = token.tool.clone();
         match &token.stage {
-            Stage::Running => {}
-            Stage::Answered => return judge.fail(STOPS, "progress was reported after the reply"),
-            Stage::GivenUp(id) => return cancellations.still_talking(id, session, judge),
-            Stage::Task(id) => {
+            ProgressState::Running => {}
+            ProgressState::Answered => {
+                return judge.fail(STOPS, "progress was reported after the reply");
+            }
+            ProgressState::GivenUp(id) => return cancellations.still_talking(id, session, judge),
+            ProgressState::Task(id) => {
                 judge.require(
                     tasks::PROGRESS_TOKEN,
                     !tasks.is_over(id),

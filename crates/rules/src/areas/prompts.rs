@@ -2,12 +2,12 @@
 
 use mcp_parity_model::Json;
 
-use crate::call::Call;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{INVALID_PARAMS, Lenient};
 use crate::rule::rules;
-use crate::shapes::Place;
+use crate::shapes::ValueLocation;
 
 rules! {
     CAPABILITY_DECLARED = "prompts/capability-declared", Error, R1..=R5, "2026-07-28/server/prompts#capabilities",
@@ -35,7 +35,7 @@ rules! {
         needs("prompts");
 }
 
-pub(crate) fn check_embedded(block: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_embedded(block: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     if block.str_at("type") != Some("resource") {
         return;
     }
@@ -50,12 +50,12 @@ pub(crate) fn check_embedded(block: &Json, place: &Place, judge: &mut Judge) {
     }
 }
 
-pub(crate) fn answered(call: &Call, judge: &mut Judge) {
+pub(crate) fn answered(call: &WatchedRequest, judge: &mut RuleContext) {
     match (call.method, &call.input) {
-        ("prompts/list", Input::Valid) if !call.params.has("cursor") => {
+        ("prompts/list", SentInput::Valid) if !call.params.has("cursor") => {
             judge.expect_result(LIST_WORKS, call, "`prompts/list`");
         }
-        ("prompts/get", Input::UnlistedPrompt) => {
+        ("prompts/get", SentInput::UnlistedPrompt) => {
             judge.expect_code(
                 UNKNOWN_NAME,
                 call,
@@ -63,7 +63,7 @@ pub(crate) fn answered(call: &Call, judge: &mut Judge) {
                 "getting an unknown prompt",
             );
         }
-        ("prompts/get", Input::MissingPromptArgument) => {
+        ("prompts/get", SentInput::MissingPromptArgument) => {
             let what = "getting a prompt without a required argument";
             judge.expect_code(MISSING_ARGUMENT, call, INVALID_PARAMS, what);
         }

@@ -4,15 +4,15 @@ use std::collections::HashSet;
 
 use mcp_parity_model::Json;
 
-use crate::call::{Call, Notice};
-use crate::catalog::List;
+use crate::call::{Notice, WatchedRequest};
+use crate::catalog::WatchedList;
 use crate::formats::{is_base64, is_uri, is_uri_template};
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{INVALID_PARAMS, Lenient, RESOURCE_NOT_FOUND};
 use crate::rule::{R5, rules};
-use crate::session::Session;
-use crate::shapes::Place;
+use crate::session::ConversationState;
+use crate::shapes::ValueLocation;
 use crate::text::{looks_made_up, quote};
 
 rules! {
@@ -63,11 +63,11 @@ rules! {
         needs("resources");
 }
 
-pub(crate) fn check_uri(uri: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_uri(uri: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     place.require_format(URI_VALID, uri, is_uri, "a URI", judge);
 }
 
-pub(crate) fn check_template(template: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_template(template: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     place.require_format(
         TEMPLATE_VALID,
         template,
@@ -77,23 +77,33 @@ pub(crate) fn check_template(template: &Json, place: &Place, judge: &mut Judge) 
     );
 }
 
-pub(crate) fn check_blob(blob: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_blob(blob: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     place.require_format(BLOB_BASE64, blob, is_base64, "Base64", judge);
 }
 
-pub(crate) fn answered(call: &Call, session: &Session, judge: &mut Judge) {
+pub(crate) fn answered(
+    call: &WatchedRequest,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
     let uri = call.params.str_at("uri").unwrap_or_default();
-    let is_listed = || session.catalog.listing(List::Resources).get(uri).is_some();
+    let is_listed = || {
+        session
+            .catalog
+            .listing(WatchedList::Resources)
+            .get(uri)
+            .is_some()
+    };
     match (call.method, &call.input) {
-        ("resources/list", Input::Valid) if !call.params.has("cursor") => {
+        ("resources/list", SentInput::Valid) if !call.params.has("cursor") => {
             judge.expect_result(LIST_WORKS, call, "`resources/list`");
         }
-        ("resources/read", Input::BadUri) if !is_listed() => {
+        ("resources/read", SentInput::BadUri) if !is_listed() => {
             judge.require(URI_VALIDATED, call.error.is_some(), || {
                 format!("reading {}, which is not a URI, succeeded", quote(uri))
             });
         }
-        ("resources/read", Input::Valid) if !is_listed() => {
+        ("resources/read", SentInput::Valid) if !is_listed() => {
             read_unlisted(call, uri, session, judge)
         }
         _ => {}
@@ -101,10 +111,15 @@ pub(crate) fn answered(call: &Call, session: &Session, judge: &mut Judge) {
 }
 
 /// A server may serve what it does not list, so a result with contents is never a fault.
-fn read_unlisted(call: &Call, uri: &str, session: &Session, judge: &mut Judge) {
+fn read_unlisted(
+    call: &WatchedRequest,
+    uri: &str,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
     let (resources, templates) = (
-        session.catalog.listing(List::Resources),
-        session.catalog.listing(List::Templates),
+        session.catalog.listing(WatchedList::Resources),
+        session.catalog.listing(WatchedList::Templates),
     );
     let may_match =
         |template: &str| uri.starts_with(template.split('{').next().unwrap_or_default());
@@ -137,7 +152,12 @@ impl Subscribed {
         }
     }
 
-    pub(crate) fn answered(&mut self, call: &Call, session: &Session, judge: &mut Judge) {
+    pub(crate) fn answered(
+        &mut self,
+        call: &WatchedRequest,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         let ("resources/subscribe" | "resources/unsubscribe", Some(uri)) =
             (call.method, call.params.str_at("uri"))
         else {
@@ -146,7 +166,11 @@ impl Subscribed {
         if (call.method == "resources/subscribe") == call.error.is_some() {
             self.0.remove(uri);
         }
-        let is_listed = session.catalog.listing(List::Resources).get(uri).is_some();
+        let is_listed = session
+            .catalog
+            .listing(WatchedList::Resources)
+            .get(uri)
+            .is_some();
         if is_listed && session.capability("resources").is_true("subscribe") {
             judge.expect_result(
                 SUBSCRIBE,
@@ -156,7 +180,7 @@ impl Subscribed {
         }
     }
 
-    pub(crate) fn heard(&self, notice: &Notice, judge: &mut Judge) {
+    pub(crate) fn heard(&self, notice: &Notice, judge: &mut RuleContext) {
         if let ("notifications/resources/updated", Some(uri)) =
             (notice.method, notice.params.str_at("uri"))
         {

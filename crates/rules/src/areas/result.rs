@@ -1,10 +1,10 @@
 //! `resultType`, which every result of the stateless revision has.
 
-use crate::call::Call;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::judge::RuleContext;
 use crate::message::{CLIENT_CAPABILITIES, Lenient, TASKS_EXTENSION};
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::text::show;
 
 rules! {
@@ -19,7 +19,11 @@ rules! {
 
 /// Tells whether the result is in the form of the stateless revision at all. One that is not
 /// lacks that revision's other members for the same reason.
-pub(crate) fn check_type(call: &Call, session: &Session, judge: &mut Judge) -> bool {
+pub(crate) fn check_type(
+    call: &WatchedRequest,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) -> bool {
     if !judge.applies(TYPE_PRESENT) {
         return false;
     }

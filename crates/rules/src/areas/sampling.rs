@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mcp_parity_model::Json;
 
 use crate::call::Notice;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, one_or_many};
 use crate::rule::rules;
 
@@ -38,7 +38,7 @@ pub(crate) fn capability_for(method: &str) -> Option<&'static str> {
 }
 
 /// A well-formed request, to a client that `declared` these capabilities.
-pub(crate) fn asked(request: &Notice, declared: &Json, judge: &mut Judge) {
+pub(crate) fn asked(request: &Notice, declared: &Json, judge: &mut RuleContext) {
     let (params, sampling) = (request.params, declared.member("sampling"));
     if request.method != "sampling/createMessage" || sampling.is_null() {
         return;

@@ -3,9 +3,9 @@
 use mcp_parity_model::{Json, Level};
 use mcp_parity_schema::{Obstacle, dangling_reference, meta_problem};
 
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::rule::{R4, rules};
-use crate::shapes::Place;
+use crate::shapes::ValueLocation;
 use crate::text::quote;
 
 rules! {
@@ -26,7 +26,12 @@ rules! {
 }
 
 /// Tells what keeps a tool's schema from being used, so that it is not taken to be met.
-pub(crate) fn check_usable(tool: &str, key: &str, obstacle: Option<&Obstacle>, judge: &mut Judge) {
+pub(crate) fn check_usable(
+    tool: &str,
+    key: &str,
+    obstacle: Option<&Obstacle>,
+    judge: &mut RuleContext,
+) {
     match obstacle {
         None => judge.pass(CHECKABLE),
         Some(Obstacle::Invalid) => {}
@@ -37,7 +42,7 @@ pub(crate) fn check_usable(tool: &str, key: &str, obstacle: Option<&Obstacle>, j
     }
 }
 
-pub(crate) fn check_embedded(schema: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_embedded(schema: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     if let Some(problem) = meta_problem(schema, judge.revision() < R4) {
         let message = format!("the {} is not valid JSON Schema {problem}", place.name());
         judge.fail(EMBEDDED_VALID, message);

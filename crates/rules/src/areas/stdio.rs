@@ -4,7 +4,7 @@ use mcp_parity_model::{Bound, Frame, FramingFault, Json, Limit, Shutdown, Transp
 
 use super::{discover, http, jsonrpc, malformed, process};
 use crate::Rule;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::{is_message, one_or_many};
 use crate::rule::{R2, rules};
 use crate::text::quote;
@@ -33,7 +33,7 @@ const OTHER_FRAMING: &str =
     "the server expects another framing, with `Content-Length` headers; MCP is one message a line";
 
 /// The messages of a frame. Tells of a frame that has none.
-pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut Judge) -> &'a [Json] {
+pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut RuleContext) -> &'a [Json] {
     let messages = frame.json.as_ref().map(one_or_many).unwrap_or_default();
     if !messages.is_empty() && messages.iter().all(is_message) {
         judge.pass(STDOUT_CLEAN);
@@ -86,7 +86,7 @@ pub(crate) struct Framing {
 }
 
 impl Framing {
-    pub(crate) fn misframed(&mut self, fault: &FramingFault, judge: &mut Judge) {
+    pub(crate) fn misframed(&mut self, fault: &FramingFault, judge: &mut RuleContext) {
         self.stopped_reading |=
             matches!(fault, FramingFault::Beyond(bound) if bound.limit() == Limit::MessageSize);
         match fault {
@@ -131,7 +131,7 @@ pub(crate) fn excess(subject: &str, bound: Bound) -> String {
     }
 }
 
-pub(crate) fn stopped(shutdown: &Shutdown, judge: &mut Judge) {
+pub(crate) fn stopped(shutdown: &Shutdown, judge: &mut RuleContext) {
     judge.require(EXIT_ON_EOF, shutdown.survivors.is_empty(), || {
         // Without the pids, every process of one server gives the same finding.
         let name = |survivor: &String| quote(survivor.split(" (pid ").next().unwrap_or_default());

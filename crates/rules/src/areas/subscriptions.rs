@@ -3,8 +3,8 @@
 use mcp_parity_model::Json;
 
 use super::{cancel, logging, tasks_ext};
-use crate::call::{Call, Notice};
-use crate::judge::Judge;
+use crate::call::{Notice, WatchedRequest};
+use crate::judge::RuleContext;
 use crate::message::{Lenient, SUBSCRIPTION_ID};
 use crate::recent::Recent;
 use crate::rule::{R5, rules};
@@ -28,15 +28,15 @@ rules! {
         "Put `io.modelcontextprotocol/subscriptionId` in the result's `_meta`.";
 }
 
-struct Stream {
+struct WatchedSubscription {
     filter: Json,
     is_acknowledged: bool,
 }
 
 /// By request id. Ended ones stay, since their notifications may still be on the way.
 #[derive(Default)]
-pub(crate) struct Streams {
-    streams: Recent<Stream>,
+pub(crate) struct SubscriptionWatch {
+    streams: Recent<WatchedSubscription>,
     has_any: bool,
 }
 
@@ -56,13 +56,13 @@ fn asks_for(filter: &Json, key: &str) -> bool {
     filter.is_true(key) || !filter.items_at(key).is_empty()
 }
 
-impl Streams {
+impl SubscriptionWatch {
     pub(crate) fn sent(&mut self, message: &Json) {
         if message.str_at("method") == Some("subscriptions/listen") {
             let filter = message.member("params").member("notifications").clone();
             self.streams.insert(
                 message.member("id"),
-                Stream {
+                WatchedSubscription {
                     filter,
                     is_acknowledged: false,
                 },
@@ -72,7 +72,7 @@ impl Streams {
     }
 
     /// Tells whether the notification came the right way, and can be judged further.
-    pub(crate) fn heard(&mut self, notice: &Notice, judge: &mut Judge) -> bool {
+    pub(crate) fn heard(&mut self, notice: &Notice, judge: &mut RuleContext) -> bool {
         if judge.revision() < R5 {
             return true;
         }
@@ -110,7 +110,7 @@ impl Streams {
     }
 }
 
-pub(crate) fn answered(call: &Call, judge: &mut Judge) {
+pub(crate) fn answered(call: &WatchedRequest, judge: &mut RuleContext) {
     if let ("subscriptions/listen", Some(result)) = (call.method, call.complete()) {
         judge.require(
             GRACEFUL_RESULT,
@@ -120,8 +120,8 @@ pub(crate) fn answered(call: &Call, judge: &mut Judge) {
     }
 }
 
-impl Stream {
-    fn carried(&mut self, notice: &Notice, judge: &mut Judge) -> bool {
+impl WatchedSubscription {
+    fn carried(&mut self, notice: &Notice, judge: &mut RuleContext) -> bool {
         let method = quote(notice.method);
         if notice.method == "notifications/subscriptions/acknowledged" {
             self.is_acknowledged = true;

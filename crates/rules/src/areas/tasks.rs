@@ -2,16 +2,16 @@
 
 use mcp_parity_model::Json;
 
-use crate::call::{Call, Notice};
-use crate::catalog::List;
+use crate::call::{Notice, WatchedRequest};
+use crate::catalog::WatchedList;
 use crate::formats::is_timestamp;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{INVALID_PARAMS, INVALID_REQUEST, Lenient, METHOD_NOT_FOUND, RELATED_TASK};
 use crate::recent::{Recent, digest};
 use crate::rule::{R4, rules};
-use crate::session::Session;
-use crate::shapes::Place;
+use crate::session::ConversationState;
+use crate::shapes::ValueLocation;
 use crate::shapes::results::{CORE_TASK, CREATED_TASK, TASKS};
 use crate::text::{looks_made_up, mentions};
 
@@ -72,7 +72,7 @@ rules! {
         needs("tasks");
 }
 
-pub(crate) fn check_timestamp(time: &Json, place: &Place, judge: &mut Judge) {
+pub(crate) fn check_timestamp(time: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     let rule = if judge.applies(FIELDS) {
         FIELDS
     } else {
@@ -82,7 +82,7 @@ pub(crate) fn check_timestamp(time: &Json, place: &Place, judge: &mut Judge) {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Task {
+struct WatchedTask {
     was_created: bool,
     /// A digest of its final status.
     outcome: Option<u64>,
@@ -91,28 +91,38 @@ struct Task {
 }
 
 #[derive(Default)]
-pub(crate) struct Tasks(Recent<Task>);
+pub(crate) struct Tasks(Recent<WatchedTask>);
 
 impl Tasks {
     pub(crate) fn is_over(&self, id: &Json) -> bool {
         self.0.get(id).is_some_and(|task| task.outcome.is_some())
     }
 
-    fn update(&mut self, id: &Json, change: impl FnOnce(&mut Task)) {
+    fn update(&mut self, id: &Json, change: impl FnOnce(&mut WatchedTask)) {
         let mut task = self.0.get(id).copied().unwrap_or_default();
         change(&mut task);
         self.0.insert(id, task);
     }
 
-    pub(crate) fn heard(&mut self, notice: &Notice, session: &Session, judge: &mut Judge) {
+    pub(crate) fn heard(
+        &mut self,
+        notice: &Notice,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         if notice.method == "notifications/tasks/status" {
             check_unrelated(notice.params, notice.method, judge);
             self.saw(notice.params, None, session, judge);
         }
     }
 
-    pub(crate) fn answered(&mut self, call: &Call, session: &Session, judge: &mut Judge) {
-        if judge.revision() != R4 || call.input != Input::Valid {
+    pub(crate) fn answered(
+        &mut self,
+        call: &WatchedRequest,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
+        if judge.revision() != R4 || call.input != SentInput::Valid {
             return;
         }
         if call.method == "tools/call" {
@@ -168,14 +178,19 @@ impl Tasks {
         }
     }
 
-    fn called(&mut self, call: &Call, session: &Session, judge: &mut Judge) {
+    fn called(
+        &mut self,
+        call: &WatchedRequest,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         let has_tasks = session
             .capability("tasks")
             .member("requests")
             .member("tools")
             .has("call");
         let name = call.params.str_at("name").unwrap_or_default();
-        let tool = session.catalog.listing(List::Tools).get(name);
+        let tool = session.catalog.listing(WatchedList::Tools).get(name);
         let support = tool.map(|tool| {
             tool.definition
                 .member("execution")
@@ -215,7 +230,13 @@ impl Tasks {
         }
     }
 
-    fn created(&mut self, call: &Call, task: &Json, is_wanted: bool, judge: &mut Judge) {
+    fn created(
+        &mut self,
+        call: &WatchedRequest,
+        task: &Json,
+        is_wanted: bool,
+        judge: &mut RuleContext,
+    ) {
         judge.pass(CAPABILITY_DECLARED);
         if !call
             .result
@@ -237,7 +258,13 @@ impl Tasks {
 
     /// `asked_at` is the number of the request that showed the task. Only a request that was sent
     /// after the task's end was seen cannot show an older state.
-    fn saw(&mut self, state: &Json, asked_at: Option<u64>, session: &Session, judge: &mut Judge) {
+    fn saw(
+        &mut self,
+        state: &Json,
+        asked_at: Option<u64>,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         let (id, status) = (
             state.member("taskId"),
             state.str_at("status").unwrap_or_default(),
@@ -276,7 +303,7 @@ impl Tasks {
     }
 }
 
-fn check_unrelated(holder: &Json, method: &str, judge: &mut Judge) {
+fn check_unrelated(holder: &Json, method: &str, judge: &mut RuleContext) {
     judge.require(
         RELATED_META_OMITTED,
         holder.meta(RELATED_TASK).is_null(),

@@ -3,17 +3,17 @@
 use mcp_parity_model::Json;
 
 use super::mrtr;
-use crate::call::Call;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{
     CLIENT_CAPABILITIES, INVALID_PARAMS, Lenient, METHOD_NOT_FOUND, MISSING_CAPABILITY,
     TASKS_EXTENSION,
 };
 use crate::recent::Recent;
 use crate::rule::{R5, rules};
-use crate::session::Session;
-use crate::shapes::Shape;
+use crate::session::ConversationState;
+use crate::shapes::MessageShape;
 use crate::shapes::results::TASK;
 use crate::text::{looks_made_up, quote};
 
@@ -60,7 +60,11 @@ rules! {
         needs(TASKS_EXTENSION);
 }
 
-pub(crate) fn removed_method(call: &Call, session: &Session, judge: &mut Judge) {
+pub(crate) fn removed_method(
+    call: &WatchedRequest,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
     if call.method == "tasks/result" && session.declares(TASKS_EXTENSION) {
         judge.expect_code(LEGACY_REMOVED, call, METHOD_NOT_FOUND, "`tasks/result`");
     }
@@ -68,10 +72,15 @@ pub(crate) fn removed_method(call: &Call, session: &Session, judge: &mut Judge) 
 
 /// By task id, whether the task is still to be asked for the first time.
 #[derive(Default)]
-pub(crate) struct Tasks(Recent<bool>);
+pub(crate) struct ExtensionTasks(Recent<bool>);
 
-impl Tasks {
-    pub(crate) fn answered(&mut self, call: &Call, session: &Session, judge: &mut Judge) {
+impl ExtensionTasks {
+    pub(crate) fn answered(
+        &mut self,
+        call: &WatchedRequest,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         if judge.revision() < R5 {
             return;
         }
@@ -83,7 +92,7 @@ impl Tasks {
         if let Some(task) = call.result_of_type("task") {
             return self.created(call, task, is_declared, judge);
         }
-        if call.input != Input::Valid || !session.declares(TASKS_EXTENSION) {
+        if call.input != SentInput::Valid || !session.declares(TASKS_EXTENSION) {
             return;
         }
         match (call.method, call.result) {
@@ -116,14 +125,21 @@ impl Tasks {
         }
     }
 
-    fn created(&mut self, call: &Call, task: &Json, is_declared: bool, judge: &mut Judge) {
-        let is_sound = judge.require(CREATE_RESULT, call.method == "tools/call", || {
-            format!("the `{}` result has the type `task`", call.method)
-        }) && judge.require(
-            OPT_IN,
-            is_declared,
-            || "a request that did not declare the tasks extension got a task",
-        ) && Shape::Ruled(CREATE_RESULT, &TASK).check(task, "a new task", judge);
+    fn created(
+        &mut self,
+        call: &WatchedRequest,
+        task: &Json,
+        is_declared: bool,
+        judge: &mut RuleContext,
+    ) {
+        let is_sound =
+            judge.require(CREATE_RESULT, call.method == "tools/call", || {
+                format!("the `{}` result has the type `task`", call.method)
+            }) && judge.require(
+                OPT_IN,
+                is_declared,
+                || "a request that did not declare the tasks extension got a task",
+            ) && MessageShape::Ruled(CREATE_RESULT, &TASK).check(task, "a new task", judge);
         if is_sound {
             // One with a short life may rightly be gone by the time it is asked for.
             let lasts = task
@@ -134,7 +150,7 @@ impl Tasks {
         }
     }
 
-    fn polled(&mut self, call: &Call, judge: &mut Judge) {
+    fn polled(&mut self, call: &WatchedRequest, judge: &mut RuleContext) {
         let id = call.params.member("taskId");
         if id.as_str().is_some_and(looks_made_up) {
             return judge.expect_code(
@@ -151,7 +167,7 @@ impl Tasks {
                 || "`tasks/get` did not find a task that was just announced",
             );
         }
-        let shape = Shape::Ruled(GET_BY_STATUS, &TASK);
+        let shape = MessageShape::Ruled(GET_BY_STATUS, &TASK);
         let Some(task) = call
             .result
             .filter(|task| shape.check(task, "the `tasks/get` result", judge))

@@ -4,13 +4,13 @@ use mcp_parity_model::{Json, Level};
 use mcp_parity_schema::Fit;
 
 use super::schema::check_usable;
-use crate::call::Call;
-use crate::catalog::List;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::catalog::WatchedList;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{INTERNAL_ERROR, INVALID_PARAMS, Lenient};
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::text::quote;
 
 rules! {
@@ -56,12 +56,17 @@ rules! {
 }
 
 /// `fits` tells whether the result has the right shape.
-pub(crate) fn answered(call: &Call, fits: bool, session: &Session, judge: &mut Judge) {
+pub(crate) fn answered(
+    call: &WatchedRequest,
+    fits: bool,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
     if call.method != "tools/call" {
         return;
     }
     let name = call.params.str_at("name").unwrap_or_default();
-    if let Some(tool) = session.catalog.listing(List::Tools).get(name) {
+    if let Some(tool) = session.catalog.listing(WatchedList::Tools).get(name) {
         let schema = tool.input_schema(&session.limits);
         let obstacle = match (schema, call.params.get("arguments")) {
             (Ok(schema), Some(arguments)) => schema.obstacle_for(arguments),
@@ -70,7 +75,7 @@ pub(crate) fn answered(call: &Call, fits: bool, session: &Session, judge: &mut J
         check_usable(name, "inputSchema", obstacle.as_ref(), judge);
     }
     match &call.input {
-        Input::BadParams => {
+        SentInput::BadParams => {
             let level = if call.succeeded() {
                 Level::Warning
             } else {
@@ -85,10 +90,10 @@ pub(crate) fn answered(call: &Call, fits: bool, session: &Session, judge: &mut J
                 ),
             }
         }
-        Input::UnlistedTool => unlisted(call, name, session, judge),
-        Input::BadArguments(how) => bad_arguments(call, name, how, judge),
-        Input::Valid if call.is_tool_error() => judge.pass(FAILURE_IN_RESULT),
-        Input::Valid if call.code() == Some(INTERNAL_ERROR) => {
+        SentInput::UnlistedTool => unlisted(call, name, session, judge),
+        SentInput::BadArguments(how) => bad_arguments(call, name, how, judge),
+        SentInput::Valid if call.is_tool_error() => judge.pass(FAILURE_IN_RESULT),
+        SentInput::Valid if call.code() == Some(INTERNAL_ERROR) => {
             let message = format!(
                 "{} failed with error -32603, which the model does not see",
                 quote(name)
@@ -102,8 +107,13 @@ pub(crate) fn answered(call: &Call, fits: bool, session: &Session, judge: &mut J
     }
 }
 
-fn unlisted(call: &Call, name: &str, session: &Session, judge: &mut Judge) {
-    let mut listed = session.catalog.listing(List::Tools).names();
+fn unlisted(
+    call: &WatchedRequest,
+    name: &str,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
+    let mut listed = session.catalog.listing(WatchedList::Tools).names();
     if judge.applies(NAME_CASE_SENSITIVE) && listed.any(|listed| listed.eq_ignore_ascii_case(name))
     {
         judge.require(NAME_CASE_SENSITIVE, !call.succeeded(), || {
@@ -129,7 +139,7 @@ fn unlisted(call: &Call, name: &str, session: &Session, judge: &mut Judge) {
     }
 }
 
-fn bad_arguments(call: &Call, name: &str, how: &str, judge: &mut Judge) {
+fn bad_arguments(call: &WatchedRequest, name: &str, how: &str, judge: &mut RuleContext) {
     if call.complete().is_some() || call.error.is_some() {
         judge.require(INPUTS_VALIDATED, !call.succeeded(), || {
             format!(
@@ -149,7 +159,7 @@ fn bad_arguments(call: &Call, name: &str, how: &str, judge: &mut Judge) {
     }
 }
 
-fn check_output(result: &Json, name: &str, session: &Session, judge: &mut Judge) {
+fn check_output(result: &Json, name: &str, session: &ConversationState, judge: &mut RuleContext) {
     let blocks = result.items_at("content");
     if blocks
         .iter()
@@ -169,7 +179,7 @@ fn check_output(result: &Json, name: &str, session: &Session, judge: &mut Judge)
     if !judge.applies(STRUCTURED_CONFORMS) {
         return;
     }
-    let tool = session.catalog.listing(List::Tools).get(name);
+    let tool = session.catalog.listing(WatchedList::Tools).get(name);
     let tool = tool.filter(|tool| tool.definition.has("outputSchema"));
     let Some(structured) = result.get("structuredContent") else {
         if tool.is_some() {
@@ -208,7 +218,7 @@ fn check_output(result: &Json, name: &str, session: &Session, judge: &mut Judge)
     check_text_copy(structured, blocks, name, judge);
 }
 
-fn check_text_copy(structured: &Json, blocks: &[Json], name: &str, judge: &mut Judge) {
+fn check_text_copy(structured: &Json, blocks: &[Json], name: &str, judge: &mut RuleContext) {
     // SDKs wrap a plain value in an object of one member, and write the bare value as text.
     let members = structured.as_object().filter(|members| members.len() == 1);
     let bare = members

@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use mcp_parity_model::Json;
 
 use super::headers;
-use crate::call::Call;
-use crate::catalog::List;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::call::WatchedRequest;
+use crate::catalog::WatchedList;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::Lenient;
 use crate::rule::rules;
-use crate::shapes::Place;
+use crate::shapes::ValueLocation;
 use crate::text::quote;
 
 rules! {
@@ -50,7 +50,7 @@ rules! {
         needs("tools");
 }
 
-pub(crate) fn check_definition(tool: &Json, _: &Place, judge: &mut Judge) {
+pub(crate) fn check_definition(tool: &Json, _: &ValueLocation, judge: &mut RuleContext) {
     let name = tool.str_at("name").unwrap_or_default();
     let is_plain = name
         .chars()
@@ -68,18 +68,18 @@ pub(crate) fn check_definition(tool: &Json, _: &Place, judge: &mut Judge) {
     headers::check_annotations(name, tool.member("inputSchema"), judge);
 }
 
-pub(crate) fn listed(call: &Call, judge: &mut Judge) {
+pub(crate) fn listed(call: &WatchedRequest, judge: &mut RuleContext) {
     if call.method != "tools/list" {
         return;
     }
-    if call.input == Input::Valid && !call.params.has("cursor") {
+    if call.input == SentInput::Valid && !call.params.has("cursor") {
         judge.expect_result(LIST_WORKS, call, "`tools/list`");
     }
     let mut names = HashSet::new();
     for (name, _) in call
         .complete()
         .into_iter()
-        .flat_map(|page| List::Tools.items(page))
+        .flat_map(|page| WatchedList::Tools.items(page))
     {
         if names.insert(name) {
             judge.pass(NAME_UNIQUE);
@@ -89,7 +89,7 @@ pub(crate) fn listed(call: &Call, judge: &mut Judge) {
     }
 }
 
-pub(crate) fn name_repeats(name: &str, judge: &mut Judge) {
+pub(crate) fn name_repeats(name: &str, judge: &mut RuleContext) {
     judge.tool = Some(name.to_owned());
     judge.fail(
         NAME_UNIQUE,

@@ -1,14 +1,14 @@
 //! Shapes that several messages share.
 
-use super::Shape::{self, *};
+use super::MessageShape::{self, *};
 use super::{Field, optional, required};
 use crate::areas::{content, meta, resources, schema, tools};
 use crate::rule::{R2, R3, R4, R5};
 
-pub(super) const OBJECT: Shape = Object(&[]);
-pub(super) const TEXTS: Shape = List(&Text);
-pub(super) const ROLE: Shape = Word(&["user", "assistant"]);
-pub(super) const META: Shape = Checked(&OBJECT, meta::check_keys);
+pub(super) const OBJECT: MessageShape = Object(&[]);
+pub(super) const TEXTS: MessageShape = List(&Text);
+pub(super) const ROLE: MessageShape = Word(&["user", "assistant"]);
+pub(super) const META: MessageShape = Checked(&OBJECT, meta::check_keys);
 pub(super) const ITEM_META: Field = optional("_meta", META).since(R3);
 pub(super) const NAME: Field = required("name", Text);
 pub(super) const TITLE: Field = optional("title", Text).since(R3);
@@ -16,7 +16,7 @@ pub(super) const DESCRIPTION: Field = optional("description", Text);
 pub(super) const MIME_TYPE: Field = optional("mimeType", Text);
 const URI: Field = required("uri", Checked(&Text, resources::check_uri));
 
-const ICON: Shape = Object(&[
+const ICON: MessageShape = Object(&[
     required("src", Checked(&Text, content::check_icon_source)),
     MIME_TYPE,
     optional("sizes", TEXTS),
@@ -24,7 +24,7 @@ const ICON: Shape = Object(&[
 ]);
 pub(super) const ICONS: Field = optional("icons", List(&ICON)).since(R4);
 
-const ANNOTATION_FIELDS: Shape = Object(&[
+const ANNOTATION_FIELDS: MessageShape = Object(&[
     optional("audience", List(&ROLE)),
     optional("priority", Fraction),
     optional("lastModified", Text).since(R3),
@@ -34,7 +34,7 @@ pub(super) const ANNOTATIONS: Field = optional(
     Ruled(content::ANNOTATIONS_VALID, &ANNOTATION_FIELDS),
 );
 
-pub(super) const IMPLEMENTATION: Shape = Object(&[
+pub(super) const IMPLEMENTATION: MessageShape = Object(&[
     NAME,
     required("version", Text),
     TITLE,
@@ -43,7 +43,7 @@ pub(super) const IMPLEMENTATION: Shape = Object(&[
     optional("websiteUrl", Text).since(R4),
 ]);
 
-pub(super) const RESOURCE: Shape = Object(&[
+pub(super) const RESOURCE: MessageShape = Object(&[
     URI,
     NAME,
     TITLE,
@@ -55,7 +55,7 @@ pub(super) const RESOURCE: Shape = Object(&[
     ITEM_META,
 ]);
 
-pub(super) const RESOURCE_CONTENTS: Shape = All(&[
+pub(super) const RESOURCE_CONTENTS: MessageShape = All(&[
     Object(&[URI, MIME_TYPE, ITEM_META]),
     AnyOf(
         &[
@@ -66,7 +66,7 @@ pub(super) const RESOURCE_CONTENTS: Shape = All(&[
     ),
 ]);
 
-const MEDIA: Shape = Object(&[
+const MEDIA: MessageShape = Object(&[
     required("data", Checked(&Text, content::check_data)),
     required("mimeType", Checked(&Text, content::check_mime_type)),
     ANNOTATIONS,
@@ -78,13 +78,13 @@ pub(super) const TEXT_BLOCK: Field = required(
 );
 pub(super) const IMAGE_BLOCK: Field = required("image", MEDIA);
 pub(super) const AUDIO_BLOCK: Field = required("audio", MEDIA).since(R2);
-const EMBEDDED: Shape = Object(&[
+const EMBEDDED: MessageShape = Object(&[
     required("resource", RESOURCE_CONTENTS),
     ANNOTATIONS,
     ITEM_META,
 ]);
 
-pub(super) const CONTENT_BLOCK: Shape = Tagged(&[
+pub(super) const CONTENT_BLOCK: MessageShape = Tagged(&[
     TEXT_BLOCK,
     IMAGE_BLOCK,
     AUDIO_BLOCK,
@@ -93,27 +93,27 @@ pub(super) const CONTENT_BLOCK: Shape = Tagged(&[
 ]);
 
 const DIALECT: Field = optional("$schema", Text).since(R4);
-const OBJECT_SCHEMA: Shape = Object(&[
+const OBJECT_SCHEMA: MessageShape = Object(&[
     required("type", Word(&["object"])),
     optional("properties", Map(&OBJECT)).until(R4),
     optional("required", TEXTS).until(R4),
     DIALECT,
 ]);
-const INPUT_SCHEMA: Shape = Ruled(tools::INPUT_SCHEMA_OBJECT, &OBJECT_SCHEMA);
-const OUTPUT_SCHEMA: Shape = Ruled(tools::OUTPUT_SCHEMA_OBJECT, &OBJECT_SCHEMA);
-const TOOL_ANNOTATIONS: Shape = Object(&[
+const INPUT_SCHEMA: MessageShape = Ruled(tools::INPUT_SCHEMA_OBJECT, &OBJECT_SCHEMA);
+const OUTPUT_SCHEMA: MessageShape = Ruled(tools::OUTPUT_SCHEMA_OBJECT, &OBJECT_SCHEMA);
+const TOOL_ANNOTATIONS: MessageShape = Object(&[
     optional("title", Text),
     optional("readOnlyHint", Bool),
     optional("destructiveHint", Bool),
     optional("idempotentHint", Bool),
     optional("openWorldHint", Bool),
 ]);
-const EXECUTION: Shape = Object(&[optional(
+const EXECUTION: MessageShape = Object(&[optional(
     "taskSupport",
     Word(&["forbidden", "optional", "required"]),
 )]);
 
-pub(super) const TOOL: Shape = Object(&[
+pub(super) const TOOL: MessageShape = Object(&[
     NAME,
     TITLE,
     DESCRIPTION,

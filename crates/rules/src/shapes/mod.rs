@@ -1,6 +1,6 @@
 //! The shapes of messages in each revision, and the walk that holds a value against one.
 //!
-//! A misfit is charged to the innermost [`Shape::Ruled`] around it, so the most specific rule
+//! A misfit is charged to the innermost [`MessageShape::Ruled`] around it, so the most specific rule
 //! speaks and no other does.
 
 pub(crate) mod common;
@@ -12,16 +12,16 @@ use mcp_parity_model::{Json, Revision};
 
 use crate::Rule;
 use crate::areas::{lifecycle, schema};
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::{is_id, is_integer};
 use crate::rule::{R1, R5};
 use crate::text::{quote, show};
-pub(crate) use place::Place;
+pub(crate) use place::ValueLocation;
 
 /// A further check of a value that has the right shape.
-pub(crate) type Hook = fn(&Json, &Place, &mut Judge);
+pub(crate) type ExtraCheck = fn(&Json, &ValueLocation, &mut RuleContext);
 
-pub(crate) enum Shape {
+pub(crate) enum MessageShape {
     Any,
     Null,
     Bool,
@@ -34,33 +34,33 @@ pub(crate) enum Shape {
     Fraction,
     Id,
     Word(&'static [&'static str]),
-    List(&'static Shape),
-    Map(&'static Shape),
+    List(&'static MessageShape),
+    Map(&'static MessageShape),
     /// Members that are not named, or are of another revision, are let be.
     Object(&'static [Field]),
     /// An object that has each of these shapes.
-    All(&'static [Shape]),
+    All(&'static [MessageShape]),
     /// The first that fits, and words for them all.
-    AnyOf(&'static [Shape], &'static str),
+    AnyOf(&'static [MessageShape], &'static str),
     /// An object whose `type` names its shape.
     Tagged(&'static [Field]),
     /// The value picks its shape.
-    Chosen(fn(&Json) -> &'static Shape),
-    Ruled(&'static Rule, &'static Shape),
-    Checked(&'static Shape, Hook),
+    Chosen(fn(&Json) -> &'static MessageShape),
+    Ruled(&'static Rule, &'static MessageShape),
+    Checked(&'static MessageShape, ExtraCheck),
     /// Findings inside it name the tool.
-    Tool(&'static Shape),
+    Tool(&'static MessageShape),
 }
 
 pub(crate) struct Field {
     name: &'static str,
-    shape: Shape,
+    shape: MessageShape,
     is_required: bool,
     first: Revision,
     last: Revision,
 }
 
-pub(crate) const fn required(name: &'static str, shape: Shape) -> Field {
+pub(crate) const fn required(name: &'static str, shape: MessageShape) -> Field {
     Field {
         name,
         shape,
@@ -70,7 +70,7 @@ pub(crate) const fn required(name: &'static str, shape: Shape) -> Field {
     }
 }
 
-pub(crate) const fn optional(name: &'static str, shape: Shape) -> Field {
+pub(crate) const fn optional(name: &'static str, shape: MessageShape) -> Field {
     let mut field = required(name, shape);
     field.is_required = false;
     field
@@ -88,16 +88,16 @@ impl Field {
     }
 }
 
-impl Shape {
+impl MessageShape {
     /// Holds `value`, which findings call `subject`, against the shape. Tells whether it fits.
-    pub(crate) fn check(&self, value: &Json, subject: &str, judge: &mut Judge) -> bool {
+    pub(crate) fn check(&self, value: &Json, subject: &str, judge: &mut RuleContext) -> bool {
         judge.pass(schema::MESSAGES_VALID);
-        let mut walk = Walk {
+        let mut walk = ShapeWalk {
             judge,
             rule: schema::MESSAGES_VALID,
             is_trial: false,
         };
-        walk.value(self, value, &Place::Root(subject))
+        walk.value(self, value, &ValueLocation::Root(subject))
     }
 
     fn wanted(&self) -> String {
@@ -143,37 +143,37 @@ fn either<'a>(words: impl Iterator<Item = &'a str>) -> String {
     quoted.join(" or ")
 }
 
-struct Walk<'w, 'j> {
-    judge: &'w mut Judge<'j>,
+struct ShapeWalk<'w, 'j> {
+    judge: &'w mut RuleContext<'j>,
     rule: &'static Rule,
     /// An alternative is being tried, and nothing is told.
     is_trial: bool,
 }
 
-impl Walk<'_, '_> {
-    fn value(&mut self, shape: &Shape, value: &Json, place: &Place) -> bool {
+impl ShapeWalk<'_, '_> {
+    fn value(&mut self, shape: &MessageShape, value: &Json, place: &ValueLocation) -> bool {
         // `&` in the folds below goes on after a misfit, so that all of them are told.
         match (shape, value) {
-            (Shape::List(item), Json::Array(items)) => {
+            (MessageShape::List(item), Json::Array(items)) => {
                 items.iter().enumerate().fold(true, |fits, (index, value)| {
-                    fits & self.value(item, value, &Place::Index(place, index))
+                    fits & self.value(item, value, &ValueLocation::Index(place, index))
                 })
             }
-            (Shape::Map(item), Json::Object(members)) => {
+            (MessageShape::Map(item), Json::Object(members)) => {
                 members.iter().fold(true, |fits, (key, value)| {
-                    fits & self.value(item, value, &Place::Key(place, key))
+                    fits & self.value(item, value, &ValueLocation::Key(place, key))
                 })
             }
-            (Shape::Object(fields), Json::Object(_)) => {
+            (MessageShape::Object(fields), Json::Object(_)) => {
                 let fields = fields.iter();
                 fields.fold(true, |fits, field| fits & self.field(field, value, place))
             }
-            (Shape::All(parts), Json::Object(_)) => {
+            (MessageShape::All(parts), Json::Object(_)) => {
                 let parts = parts.iter();
                 parts.fold(true, |fits, part| fits & self.value(part, value, place))
             }
-            (Shape::Tagged(kinds), Json::Object(_)) => self.tagged(kinds, value, place),
-            (Shape::AnyOf(options, _), _) => {
+            (MessageShape::Tagged(kinds), Json::Object(_)) => self.tagged(kinds, value, place),
+            (MessageShape::AnyOf(options, _), _) => {
                 let was_trial = std::mem::replace(&mut self.is_trial, true);
                 let fitting = options.iter().find(|o| self.value(o, value, place));
                 self.is_trial = was_trial;
@@ -182,8 +182,8 @@ impl Walk<'_, '_> {
                     None => self.misfit(Some(value), &shape.wanted(), place),
                 }
             }
-            (Shape::Chosen(choose), _) => self.value(choose(value), value, place),
-            (Shape::Ruled(rule, inner), _) => {
+            (MessageShape::Chosen(choose), _) => self.value(choose(value), value, place),
+            (MessageShape::Ruled(rule, inner), _) => {
                 let outer = self.rule;
                 if !self.is_trial && self.judge.applies(rule) {
                     self.judge.pass(rule);
@@ -193,20 +193,20 @@ impl Walk<'_, '_> {
                 self.rule = outer;
                 fits
             }
-            (Shape::Checked(inner, hook), _) => {
+            (MessageShape::Checked(inner, hook), _) => {
                 let fits = self.value(inner, value, place);
                 if fits && !self.is_trial {
                     hook(value, place, self.judge);
                 }
                 fits
             }
-            (Shape::Tool(inner), _) => {
+            (MessageShape::Tool(inner), _) => {
                 let Some(name) = value.str_at("name") else {
                     return self.value(inner, value, place);
                 };
                 let outer = self.judge.tool.replace(name.to_owned());
                 let subject = format!("the tool {}", quote(name));
-                let fits = self.value(inner, value, &Place::Root(&subject));
+                let fits = self.value(inner, value, &ValueLocation::Root(&subject));
                 self.judge.tool = outer;
                 fits
             }
@@ -214,18 +214,18 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn field(&mut self, field: &Field, object: &Json, place: &Place) -> bool {
+    fn field(&mut self, field: &Field, object: &Json, place: &ValueLocation) -> bool {
         if !(field.first..=field.last).contains(&self.judge.revision()) {
             return true;
         }
-        let place = Place::Key(place, field.name);
+        let place = ValueLocation::Key(place, field.name);
         match object.get(field.name) {
             Some(value) => self.value(&field.shape, value, &place),
             None => !field.is_required || self.misfit(None, &field.shape.wanted(), &place),
         }
     }
 
-    fn tagged(&mut self, kinds: &[Field], value: &Json, place: &Place) -> bool {
+    fn tagged(&mut self, kinds: &[Field], value: &Json, place: &ValueLocation) -> bool {
         let revision = self.judge.revision();
         match kinds
             .iter()
@@ -240,13 +240,17 @@ impl Walk<'_, '_> {
             None => {
                 let known = kinds.iter().filter(|kind| kind.first <= revision);
                 let wanted = either(known.map(|kind| kind.name));
-                self.misfit(value.get("type"), &wanted, &Place::Key(place, "type"))
+                self.misfit(
+                    value.get("type"),
+                    &wanted,
+                    &ValueLocation::Key(place, "type"),
+                )
             }
         }
     }
 
     /// Always false, so that it can end a test of fit.
-    fn misfit(&mut self, found: Option<&Json>, wanted: &str, place: &Place) -> bool {
+    fn misfit(&mut self, found: Option<&Json>, wanted: &str, place: &ValueLocation) -> bool {
         if !self.is_trial {
             let found = found.map_or("missing".to_owned(), show);
             let problem = format!("is {found}; {wanted} is required");

@@ -3,17 +3,17 @@
 use mcp_parity_model::{Json, excerpt, pointer};
 
 use crate::Rule;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::text::show;
 
-pub(crate) enum Place<'a> {
+pub(crate) enum ValueLocation<'a> {
     /// Words for the whole: "the `tools/list` result".
     Root(&'a str),
-    Key(&'a Place<'a>, &'a str),
-    Index(&'a Place<'a>, usize),
+    Key(&'a ValueLocation<'a>, &'a str),
+    Index(&'a ValueLocation<'a>, usize),
 }
 
-impl Place<'_> {
+impl ValueLocation<'_> {
     /// The words for the whole, and a JSON pointer into it.
     fn parts(&self, with_indexes: bool) -> (&str, String) {
         let (parent, step) = match self {
@@ -27,7 +27,7 @@ impl Place<'_> {
     }
 
     /// `problem` completes "the value …". The same place in many items makes one finding.
-    pub(crate) fn fail(&self, rule: &Rule, problem: &str, judge: &mut Judge) {
+    pub(crate) fn fail(&self, rule: &Rule, problem: &str, judge: &mut RuleContext) {
         let message = match self.parts(true) {
             (subject, pointer) if pointer.is_empty() => format!("{subject} {problem}"),
             (subject, pointer) => format!("in {subject}, {pointer} {problem}"),
@@ -43,7 +43,7 @@ impl Place<'_> {
         value: &Json,
         format: fn(&str) -> bool,
         name: &str,
-        judge: &mut Judge,
+        judge: &mut RuleContext,
     ) {
         if value.as_str().is_some_and(format) {
             judge.pass(rule);

@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{Json, Revision};
 
-use super::Shape::{self, *};
+use super::MessageShape::{self, *};
 use super::common::*;
 use super::results::{CORE_TASK, TASK};
 use super::{Field, optional, required};
@@ -11,7 +11,7 @@ use crate::message::{LOG_LEVELS, SUBSCRIPTION_ID};
 use crate::rule::{R1, R2, R3, R4, R5};
 
 /// The revision that brought a method, and the shape of its params.
-pub(crate) fn of(method: &str) -> Option<(Revision, &'static Shape)> {
+pub(crate) fn of(method: &str) -> Option<(Revision, &'static MessageShape)> {
     Some(match method {
         "ping"
         | "roots/list"
@@ -32,33 +32,33 @@ pub(crate) fn of(method: &str) -> Option<(Revision, &'static Shape)> {
     })
 }
 
-const PARAMS_META: Shape = All(&[META, Object(&[optional(SUBSCRIPTION_ID, Id).since(R5)])]);
-pub(crate) const ANY_PARAMS: Shape = Object(&[optional("_meta", PARAMS_META)]);
+const PARAMS_META: MessageShape = All(&[META, Object(&[optional(SUBSCRIPTION_ID, Id).since(R5)])]);
+pub(crate) const ANY_PARAMS: MessageShape = Object(&[optional("_meta", PARAMS_META)]);
 
-const UPDATED: Shape = Object(&[required("uri", Text)]);
-const ELICITATION_COMPLETE: Shape = Object(&[required("elicitationId", Text)]);
+const UPDATED: MessageShape = Object(&[required("uri", Text)]);
+const ELICITATION_COMPLETE: MessageShape = Object(&[required("elicitationId", Text)]);
 
-const LOG: Shape = Object(&[
+const LOG: MessageShape = Object(&[
     required("level", Word(LOG_LEVELS)),
     required("data", Any),
     optional("logger", Text),
 ]);
 
-const PROGRESS: Shape = Object(&[
+const PROGRESS: MessageShape = Object(&[
     required("progressToken", Id),
     required("progress", Number),
     optional("total", Number),
     optional("message", Text).since(R2),
 ]);
 
-const CANCELLED: Shape = Object(&[
+const CANCELLED: MessageShape = Object(&[
     required("requestId", Id).until(R3),
     optional("requestId", Id).since(R4).until(R4),
     required("requestId", Id).since(R5),
     optional("reason", Text),
 ]);
 
-const ACKNOWLEDGED: Shape = Object(&[required(
+const ACKNOWLEDGED: MessageShape = Object(&[required(
     "notifications",
     Object(&[
         optional("toolsListChanged", Bool),
@@ -72,20 +72,20 @@ const AS_TASK: Field = optional("task", Object(&[optional("ttl", Integer)]))
     .since(R4)
     .until(R4);
 
-const TOOL_USE: Shape = Object(&[
+const TOOL_USE: MessageShape = Object(&[
     required("id", Text),
     NAME,
     required("input", OBJECT),
     ITEM_META,
 ]);
-const TOOL_RESULT: Shape = Object(&[
+const TOOL_RESULT: MessageShape = Object(&[
     required("toolUseId", Text),
     required("content", List(&CONTENT_BLOCK)),
     optional("isError", Bool),
     optional("structuredContent", OBJECT).until(R4),
     ITEM_META,
 ]);
-const SAMPLING_BLOCK: Shape = Tagged(&[
+const SAMPLING_BLOCK: MessageShape = Tagged(&[
     TEXT_BLOCK,
     IMAGE_BLOCK,
     AUDIO_BLOCK,
@@ -93,27 +93,27 @@ const SAMPLING_BLOCK: Shape = Tagged(&[
     required("tool_result", TOOL_RESULT).since(R4),
 ]);
 
-fn one_block_or_many(content: &Json) -> &'static Shape {
+fn one_block_or_many(content: &Json) -> &'static MessageShape {
     match content {
         Json::Array(_) => &List(&SAMPLING_BLOCK),
         _ => &SAMPLING_BLOCK,
     }
 }
 
-const SAMPLING_MESSAGE: Shape = Object(&[
+const SAMPLING_MESSAGE: MessageShape = Object(&[
     required("role", ROLE),
     required("content", SAMPLING_BLOCK).until(R3),
     required("content", Chosen(one_block_or_many)).since(R4),
     ITEM_META.since(R4),
 ]);
-const PREFERENCES: Shape = Object(&[
+const PREFERENCES: MessageShape = Object(&[
     optional("hints", List(&Object(&[optional("name", Text)]))),
     optional("costPriority", Fraction),
     optional("speedPriority", Fraction),
     optional("intelligencePriority", Fraction),
 ]);
-const TOOL_CHOICE: Shape = Object(&[optional("mode", Word(&["auto", "none", "required"]))]);
-const SAMPLING: Shape = Object(&[
+const TOOL_CHOICE: MessageShape = Object(&[optional("mode", Word(&["auto", "none", "required"]))]);
+const SAMPLING: MessageShape = Object(&[
     required("messages", List(&SAMPLING_MESSAGE)),
     required("maxTokens", Integer),
     optional("systemPrompt", Text),
@@ -130,14 +130,14 @@ const SAMPLING: Shape = Object(&[
     AS_TASK,
 ]);
 
-fn elicitation_by_mode(params: &Json) -> &'static Shape {
+fn elicitation_by_mode(params: &Json) -> &'static MessageShape {
     match params.str_at("mode") {
         Some("url") => &URL_ELICITATION,
         _ => &Ruled(elicitation::FORM_SHAPE, &FORM),
     }
 }
 
-pub(crate) const URL_ELICITATION: Shape = Ruled(
+pub(crate) const URL_ELICITATION: MessageShape = Ruled(
     elicitation::URL_SHAPE,
     &Object(&[
         required("mode", Word(&["url"])),
@@ -148,8 +148,9 @@ pub(crate) const URL_ELICITATION: Shape = Ruled(
     ]),
 );
 
-const TITLED_OPTIONS: Shape = List(&Object(&[required("const", Text), required("title", Text)]));
-const STRING_FIELD: Shape = All(&[
+const TITLED_OPTIONS: MessageShape =
+    List(&Object(&[required("const", Text), required("title", Text)]));
+const STRING_FIELD: MessageShape = All(&[
     Object(&[optional("default", Text).since(R4)]),
     AnyOf(
         &[
@@ -164,25 +165,25 @@ const STRING_FIELD: Shape = All(&[
         "a choice, or a string with whole-number lengths and a known `format`",
     ),
 ]);
-const NUMBER_FIELD: Shape = Object(&[
+const NUMBER_FIELD: MessageShape = Object(&[
     optional("minimum", Number),
     optional("maximum", Number),
     optional("default", Number).since(R4),
 ]);
-const CHOICES: Shape = AnyOf(
+const CHOICES: MessageShape = AnyOf(
     &[
         Object(&[required("type", Word(&["string"])), required("enum", TEXTS)]),
         Object(&[required("anyOf", TITLED_OPTIONS)]),
     ],
     "one with the choices in `enum` or `anyOf`",
 );
-const MULTIPLE_CHOICE_FIELD: Shape = Object(&[
+const MULTIPLE_CHOICE_FIELD: MessageShape = Object(&[
     required("items", CHOICES),
     optional("minItems", Integer),
     optional("maxItems", Integer),
     optional("default", TEXTS),
 ]);
-const FORM_FIELD: Shape = All(&[
+const FORM_FIELD: MessageShape = All(&[
     Object(&[TITLE, DESCRIPTION]),
     Tagged(&[
         required("string", STRING_FIELD),
@@ -192,7 +193,7 @@ const FORM_FIELD: Shape = All(&[
         required("array", MULTIPLE_CHOICE_FIELD).since(R4),
     ]),
 ]);
-const FORM: Shape = Object(&[
+const FORM: MessageShape = Object(&[
     optional("mode", Word(&["form"])).since(R4),
     required("message", Text),
     required(

@@ -1,6 +1,6 @@
 //! The shape of each method's result.
 
-use super::Shape::{self, *};
+use super::MessageShape::{self, *};
 use super::common::*;
 use super::{Field, optional, required};
 use crate::areas::{
@@ -10,7 +10,7 @@ use crate::message::SERVER_INFO;
 use crate::rule::{R2, R3, R4, R5};
 
 /// The shape of a complete result, apart from [`ANY_RESULT`] and [`CACHE_HINTS`].
-pub(crate) fn of(method: &str) -> Option<&'static Shape> {
+pub(crate) fn of(method: &str) -> Option<&'static MessageShape> {
     Some(match method {
         "initialize" => &Ruled(lifecycle::INITIALIZE_RESULT, &INITIALIZE),
         "server/discover" => &Ruled(discover::IMPLEMENTED, &DISCOVER),
@@ -26,13 +26,13 @@ pub(crate) fn of(method: &str) -> Option<&'static Shape> {
     })
 }
 
-const RESULT_META: Shape = All(&[
+const RESULT_META: MessageShape = All(&[
     META,
     Object(&[optional(SERVER_INFO, IMPLEMENTATION).since(R5)]),
 ]);
-pub(crate) const ANY_RESULT: Shape = Object(&[optional("_meta", RESULT_META)]);
+pub(crate) const ANY_RESULT: MessageShape = Object(&[optional("_meta", RESULT_META)]);
 
-pub(crate) const CACHE_HINTS: Shape = Ruled(
+pub(crate) const CACHE_HINTS: MessageShape = Ruled(
     caching::HINTS_PRESENT,
     &Object(&[
         required("ttlMs", Ruled(caching::HINTS_VALID, &Count)),
@@ -44,7 +44,7 @@ pub(crate) const CACHE_HINTS: Shape = Ruled(
 );
 
 const LIST_CHANGED: Field = optional("listChanged", Bool);
-const TASK_CAPABILITY: Shape = Object(&[
+const TASK_CAPABILITY: MessageShape = Object(&[
     optional("list", OBJECT),
     optional("cancel", OBJECT),
     optional(
@@ -52,7 +52,7 @@ const TASK_CAPABILITY: Shape = Object(&[
         Object(&[optional("tools", Object(&[optional("call", OBJECT)]))]),
     ),
 ]);
-const CAPABILITIES: Shape = Object(&[
+const CAPABILITIES: MessageShape = Object(&[
     optional("tools", Object(&[LIST_CHANGED])),
     optional("prompts", Object(&[LIST_CHANGED])),
     optional(
@@ -70,14 +70,14 @@ const CAPABILITIES: Shape = Object(&[
     .since(R5),
 ]);
 
-const INITIALIZE: Shape = Object(&[
+const INITIALIZE: MessageShape = Object(&[
     required("protocolVersion", Text),
     required("capabilities", CAPABILITIES),
     required("serverInfo", IMPLEMENTATION),
     optional("instructions", Text),
 ]);
 
-const DISCOVER: Shape = Object(&[
+const DISCOVER: MessageShape = Object(&[
     required("supportedVersions", TEXTS),
     required("capabilities", CAPABILITIES),
     optional("instructions", Text),
@@ -85,7 +85,7 @@ const DISCOVER: Shape = Object(&[
 
 const NEXT_CURSOR: Field = optional("nextCursor", Text);
 
-const TOOLS: Shape = Object(&[
+const TOOLS: MessageShape = Object(&[
     required(
         "tools",
         List(&Tool(&Checked(&TOOL, tools::check_definition))),
@@ -93,7 +93,7 @@ const TOOLS: Shape = Object(&[
     NEXT_CURSOR,
 ]);
 
-const CALL: Shape = Object(&[
+const CALL: MessageShape = Object(&[
     required("content", List(&CONTENT_BLOCK)),
     optional("isError", Bool),
     optional(
@@ -104,9 +104,9 @@ const CALL: Shape = Object(&[
     .until(R4),
 ]);
 
-const RESOURCES: Shape = Object(&[required("resources", List(&RESOURCE)), NEXT_CURSOR]);
+const RESOURCES: MessageShape = Object(&[required("resources", List(&RESOURCE)), NEXT_CURSOR]);
 
-const TEMPLATE: Shape = Object(&[
+const TEMPLATE: MessageShape = Object(&[
     required("uriTemplate", Checked(&Text, resources::check_template)),
     NAME,
     TITLE,
@@ -116,12 +116,13 @@ const TEMPLATE: Shape = Object(&[
     ICONS,
     ITEM_META,
 ]);
-const TEMPLATES: Shape = Object(&[required("resourceTemplates", List(&TEMPLATE)), NEXT_CURSOR]);
+const TEMPLATES: MessageShape =
+    Object(&[required("resourceTemplates", List(&TEMPLATE)), NEXT_CURSOR]);
 
-const READ: Shape = Object(&[required("contents", List(&RESOURCE_CONTENTS))]);
+const READ: MessageShape = Object(&[required("contents", List(&RESOURCE_CONTENTS))]);
 
-const ARGUMENT: Shape = Object(&[NAME, TITLE, DESCRIPTION, optional("required", Bool)]);
-const PROMPT: Shape = Object(&[
+const ARGUMENT: MessageShape = Object(&[NAME, TITLE, DESCRIPTION, optional("required", Bool)]);
+const PROMPT: MessageShape = Object(&[
     NAME,
     TITLE,
     DESCRIPTION,
@@ -129,15 +130,16 @@ const PROMPT: Shape = Object(&[
     ICONS,
     ITEM_META,
 ]);
-const PROMPTS: Shape = Object(&[required("prompts", List(&PROMPT)), NEXT_CURSOR]);
+const PROMPTS: MessageShape = Object(&[required("prompts", List(&PROMPT)), NEXT_CURSOR]);
 
-const PROMPT_MESSAGE: Shape = Object(&[
+const PROMPT_MESSAGE: MessageShape = Object(&[
     required("role", ROLE),
     required("content", Checked(&CONTENT_BLOCK, prompts::check_embedded)),
 ]);
-const GET_PROMPT: Shape = Object(&[required("messages", List(&PROMPT_MESSAGE)), DESCRIPTION]);
+const GET_PROMPT: MessageShape =
+    Object(&[required("messages", List(&PROMPT_MESSAGE)), DESCRIPTION]);
 
-const COMPLETION: Shape = Object(&[required(
+const COMPLETION: MessageShape = Object(&[required(
     "completion",
     Object(&[
         required("values", Checked(&TEXTS, completion::check_count)),
@@ -146,9 +148,9 @@ const COMPLETION: Shape = Object(&[required(
     ]),
 )]);
 
-const LIFETIME: Shape = AnyOf(&[Integer, Null], "an integer or null");
+const LIFETIME: MessageShape = AnyOf(&[Integer, Null], "an integer or null");
 /// A task of either design.
-pub(crate) const TASK: Shape = Object(&[
+pub(crate) const TASK: MessageShape = Object(&[
     required("taskId", Text),
     required(
         "status",
@@ -168,11 +170,11 @@ pub(crate) const TASK: Shape = Object(&[
     required("ttlMs", LIFETIME).since(R5),
     optional("pollIntervalMs", Integer).since(R5),
 ]);
-pub(crate) const CORE_TASK: Shape = Ruled(tasks::FIELDS, &TASK);
-pub(crate) const CREATED_TASK: Shape = Object(&[required("task", CORE_TASK)]);
-pub(crate) const TASKS: Shape = Object(&[required("tasks", List(&CORE_TASK)), NEXT_CURSOR]);
+pub(crate) const CORE_TASK: MessageShape = Ruled(tasks::FIELDS, &TASK);
+pub(crate) const CREATED_TASK: MessageShape = Object(&[required("task", CORE_TASK)]);
+pub(crate) const TASKS: MessageShape = Object(&[required("tasks", List(&CORE_TASK)), NEXT_CURSOR]);
 
-pub(crate) const INPUT_REQUIRED: Shape = Object(&[
+pub(crate) const INPUT_REQUIRED: MessageShape = Object(&[
     optional("inputRequests", OBJECT),
     optional("requestState", Text),
 ]);

@@ -15,8 +15,8 @@
 use std::sync::Arc;
 
 use mcp_parity_model::{
-    Circumstance, Ending, Frame, HttpExchange, Json, Protection, Refusal, Revision, StreamEvent,
-    Traffic,
+    Circumstance, Ending, Frame, HttpExchange, HttpRefusal, Json, Protection, Revision,
+    StreamEvent, Traffic,
 };
 use serde_json::{Value, json};
 
@@ -102,7 +102,7 @@ fn pairs(headers: &Value) -> Vec<(String, String)> {
 }
 
 pub(crate) fn refusal(status: &str, media_type: &str) -> Ending {
-    let mut refusal = Refusal::new(status.parse().unwrap(), "");
+    let mut refusal = HttpRefusal::new(status.parse().unwrap(), "");
     refusal.headers = vec![("content-type".to_owned(), media_type.to_owned())];
     Ending::Refused(refusal)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use mcp_parity_model::{Outcome, excerpt};
 use mcp_parity_process::{Launch, run_task};
-use mcp_parity_spec::{Action, Content, Template};
+use mcp_parity_spec::{Action, FileContent, Template};
 
 use super::attempt::Attempt;
 use crate::files::{
@@ -28,8 +28,8 @@ impl Attempt<'_> {
                 mode,
             } => {
                 let bytes = match content {
-                    Content::Text(text) => self.text(text)?.into_bytes(),
-                    Content::Bytes(bytes) => bytes.clone(),
+                    FileContent::Text(text) => self.text(text)?.into_bytes(),
+                    FileContent::Bytes(bytes) => bytes.clone(),
                 };
                 let (mode, is_small) = (*mode, bytes.len() <= FEW_BYTES);
                 self.on_path(path, LastLink::Follow, is_small, move |path| {
@@ -67,9 +67,9 @@ impl Attempt<'_> {
                     .map_err(|error| error.to_string())?;
                 let shown = excerpt(&shell_words::join(&argv), 200);
                 let mut launch = Launch::new(argv, confine(&self.dir, ".", LastLink::Follow)?);
-                launch.allowance = self.stage.server.context.settings.allowance();
+                launch.allowance = self.slot.server.context.settings.allowance();
                 let ran = run_task(&launch, Some(self.timeout(timeout))).await;
-                let ran = ran.map(|daemons| self.stage.place.adopt(daemons));
+                let ran = ran.map(|daemons| self.slot.environment.adopt(daemons));
                 ran.map_err(|error| {
                     format!("{shown}: {error}\n{}", error.output)
                         .trim_end()

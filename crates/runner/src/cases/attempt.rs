@@ -1,4 +1,4 @@
-//! One case on one stage, from its folder to its teardown.
+//! One case on one slot, from its folder to its teardown.
 //!
 //! A future is as large as its largest path, and is copied as it is passed on. So here and in the
 //! steps, the paths that a plain call does not take are boxed.
@@ -9,21 +9,21 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use mcp_parity_model::{Direction, Ending, Failure, Frame, Status, WireMessage};
-use mcp_parity_process::Mark;
-use mcp_parity_protocol::Answer;
+use mcp_parity_process::OutputPosition;
+use mcp_parity_protocol::Completed;
 use mcp_parity_spec::{Case, Hook, Scope, Step, TemplateError};
 
-use super::scenario::Scene;
-use super::stage::{Stage, case_dir};
+use super::scenario::ScenarioState;
+use super::slot::{ServerSlot, case_dir};
 use super::timing::Stopwatch;
-use super::{CaseRun, Operator};
+use super::{CaseRun, ManualCaller};
 use crate::Connection;
 use crate::files::{holds_few_files, in_background_unless, remove_tree};
 
 const MAX_WIRE_MESSAGES: usize = 100;
 
 pub(super) struct Attempt<'a> {
-    pub(super) stage: &'a Stage,
+    pub(super) slot: &'a ServerSlot,
     pub(super) case_id: Option<Arc<str>>,
     pub(super) dir: PathBuf,
     pub(super) scope: Scope,
@@ -32,11 +32,11 @@ pub(super) struct Attempt<'a> {
     /// Its `dir` exists, and its steps' changes to files are looked for.
     pub(super) has_files: bool,
     pub(super) run: CaseRun,
-    pub(super) scene: Scene,
+    pub(super) scene: ScenarioState,
     /// Present while the case is being timed. Its files are not watched then.
     pub(super) stopwatch: Option<Stopwatch>,
     /// Present for a call that a person makes.
-    pub(super) operator: Option<&'a dyn Operator>,
+    pub(super) operator: Option<&'a dyn ManualCaller>,
     /// The person cancelled its request.
     pub(super) is_cancelled: bool,
     /// Each observation gets the notifications that came before its reply, expected or not.
@@ -45,7 +45,7 @@ pub(super) struct Attempt<'a> {
     /// Its folder was made, so its teardown is due.
     has_entered: bool,
     /// The process last spoken to, and where its stderr stood when the case first did.
-    spoken_to: Option<(Arc<Connection>, Mark)>,
+    spoken_to: Option<(Arc<Connection>, OutputPosition)>,
 }
 
 pub(super) fn case_scope(
@@ -60,22 +60,22 @@ pub(super) fn case_scope(
 
 impl<'a> Attempt<'a> {
     /// For the hooks of a whole spec, whose `dir` is the workspace.
-    pub(super) fn in_workspace(stage: &'a Stage, mut scope: Scope) -> Self {
-        let dir = stage.place.workspace().to_path_buf();
+    pub(super) fn in_workspace(slot: &'a ServerSlot, mut scope: Scope) -> Self {
+        let dir = slot.environment.workspace().to_path_buf();
         scope.set("dir", dir.to_string_lossy().into_owned().into());
-        Self::new(stage, dir, scope)
+        Self::new(slot, dir, scope)
     }
 
-    fn new(stage: &'a Stage, dir: PathBuf, scope: Scope) -> Self {
+    fn new(slot: &'a ServerSlot, dir: PathBuf, scope: Scope) -> Self {
         Self {
-            stage,
+            slot,
             case_id: None,
             dir,
             scope,
             alone: true,
             has_files: true,
             run: CaseRun::new(),
-            scene: Scene::new(stage.server.context.settings.limits),
+            scene: ScenarioState::new(slot.server.context.settings.limits),
             stopwatch: None,
             operator: None,
             is_cancelled: false,
@@ -86,13 +86,13 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    pub(super) fn of_case(stage: &'a Stage, case: &Case, scope: Scope, alone: bool) -> Self {
+    pub(super) fn of_case(slot: &'a ServerSlot, case: &Case, scope: Scope, alone: bool) -> Self {
         if !case.is_fileless {
-            stage.use_files();
+            slot.use_files();
         }
-        let mut attempt = Self::new(stage, case_dir(&stage.place, &case.id), scope);
+        let mut attempt = Self::new(slot, case_dir(&slot.environment, &case.id), scope);
         attempt.case_id = Some(case.id.as_str().into());
-        (attempt.alone, attempt.has_files) = (alone, stage.has_files());
+        (attempt.alone, attempt.has_files) = (alone, slot.has_files());
         attempt.scene.is_scenario = case.is_scenario();
         attempt
     }
@@ -135,7 +135,7 @@ impl<'a> Attempt<'a> {
         if !self.has_files {
             return Ok(());
         }
-        if self.stage.place.workspace().is_symlink() {
+        if self.slot.environment.workspace().is_symlink() {
             return Err("the workspace was replaced by a link".to_owned());
         }
         std::fs::create_dir_all(&self.dir)
@@ -145,7 +145,7 @@ impl<'a> Attempt<'a> {
     async fn leave(&self) {
         // What will not go now is tried again with the whole workspace.
         if self.has_files
-            && !self.stage.place.workspace().is_symlink()
+            && !self.slot.environment.workspace().is_symlink()
             && std::fs::remove_dir(&self.dir).is_err()
         {
             let dir = self.dir.clone();
@@ -156,7 +156,7 @@ impl<'a> Attempt<'a> {
 
     /// Runs hooks until one fails or the run is interrupted.
     pub(super) async fn set_up(&mut self, name: &str, hooks: &[Hook]) {
-        let interrupt = &self.stage.server.context.interrupt;
+        let interrupt = &self.slot.server.context.interrupt;
         for hook in hooks {
             match interrupt.run_until_cancelled(self.hook(name, hook)).await {
                 Some(true) => {}
@@ -174,7 +174,7 @@ impl<'a> Attempt<'a> {
     }
 
     async fn hook(&mut self, name: &str, hook: &Hook) -> bool {
-        self.stage.use_files();
+        self.slot.use_files();
         let Err(problem) = Box::pin(self.act(&hook.action, hook.timeout)).await else {
             return true;
         };
@@ -198,7 +198,7 @@ impl<'a> Attempt<'a> {
     }
 
     pub(super) async fn take_step(&mut self, index: usize, step: &Step) {
-        let interrupt = &self.stage.server.context.interrupt;
+        let interrupt = &self.slot.server.context.interrupt;
         let taken = interrupt.run_until_cancelled(pin!(self.step(step))).await;
         let Some(taken) = taken else {
             return self.interrupted().await;
@@ -220,19 +220,19 @@ impl<'a> Attempt<'a> {
     async fn interrupted(&mut self) {
         self.run = CaseRun::halted();
         if let Some((connection, _)) = self.spoken_to.take() {
-            self.stage.discard(&connection).await;
+            self.slot.discard(&connection).await;
         }
     }
 
     pub(super) async fn connection(&mut self) -> Result<Arc<Connection>, String> {
         let connection = match self.guest().await? {
             Some(guest) => guest,
-            None => self.stage.connection().await.map_err(|error| {
+            None => self.slot.connection().await.map_err(|error| {
                 self.run.stderr.clone_from(&error.stderr);
                 format!("the server could not be started again: {error}")
             })?,
         };
-        if !self.stage.is_held {
+        if !self.slot.is_held {
             self.scene.attend(&connection);
         }
         if self
@@ -264,13 +264,13 @@ impl<'a> Attempt<'a> {
     }
 
     /// Keeps an answer's messages, and has a process that crashed or hangs replaced.
-    pub(super) async fn note(&mut self, answer: &Answer, connection: &Arc<Connection>) {
+    pub(super) async fn note(&mut self, answer: &Completed, connection: &Arc<Connection>) {
         self.keep_wire(&answer.wire);
         if let Ending::Refused(refusal) = &answer.exchange.ending {
-            self.stage.server.ledger().unauthorized |= refusal.wants_authorization();
-        } else if answer.exchange.reply().is_none() && !self.stage.is_held {
+            self.slot.server.log().unauthorized |= refusal.wants_authorization();
+        } else if answer.exchange.reply().is_none() && !self.slot.is_held {
             self.run.spoiled = true;
-            self.stage.discard(connection).await;
+            self.slot.discard(connection).await;
         }
     }
 
@@ -295,12 +295,12 @@ impl<'a> Attempt<'a> {
         }
         self.run.duration = self.began.elapsed();
         self.keep_stderr();
-        let (place, run) = (&self.stage.place, &mut self.run);
+        let (environment, run) = (&self.slot.environment, &mut self.run);
         let dir = self.case_id.as_ref().map(|_| self.dir.as_path());
-        place.mask(&mut run.observations, dir);
-        place.mask(&mut run.failures, dir);
-        place.mask(&mut run.wire, dir);
-        place.mask(&mut run.stderr, dir);
+        environment.mask(&mut run.observations, dir);
+        environment.mask(&mut run.failures, dir);
+        environment.mask(&mut run.wire, dir);
+        environment.mask(&mut run.stderr, dir);
         (self.scope, self.run)
     }
 }

@@ -2,13 +2,13 @@
 
 mod action;
 mod attempt;
-mod lane;
 mod running;
 mod scenario;
 mod server_set;
-mod stage;
+mod slot;
 mod step;
 mod timing;
+mod worker;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,13 +17,13 @@ use chrono::{DateTime, Utc};
 use mcp_parity_model::{CaseOutline, CaseResult, Failure, Observation, Status, WireMessage};
 use mcp_parity_spec::Spec;
 
-pub(crate) use lane::Lane;
-pub use running::{Operator, RunningServer, Stop};
+pub use running::{ManualCaller, RunningServer, Stop};
 pub use server_set::ServerSet;
-pub use timing::{Setback, Subject, Turn};
+pub use timing::{BenchCase, RepeatFailure, TimedServer};
+pub(crate) use worker::ServerWorker;
 
 /// A spec with only its selected cases.
-pub(crate) struct Batch {
+pub(crate) struct SelectedSpec {
     pub(crate) spec: Spec,
     /// The others, with their positions among all.
     pub(crate) left_out: Vec<(usize, CaseOutline)>,
@@ -31,11 +31,11 @@ pub(crate) struct Batch {
     pub(crate) first: usize,
 }
 
-/// A lane is through with a case of a batch.
+/// A worker is through with a case of a batch.
 pub(crate) struct Finished {
-    pub(crate) batch: Arc<Batch>,
+    pub(crate) batch: Arc<SelectedSpec>,
     pub(crate) index: usize,
-    pub(crate) lane: usize,
+    pub(crate) worker: usize,
     pub(crate) run: CaseRun,
 }
 

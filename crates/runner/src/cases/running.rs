@@ -12,12 +12,12 @@ use tokio::sync::Mutex;
 
 use super::CaseRun;
 use super::attempt::Attempt;
-use super::stage::Stage;
-use crate::files::{Snapshot, copy_tree, in_background, remove_tree};
+use super::slot::ServerSlot;
+use crate::files::{FileListing, copy_tree, in_background, remove_tree};
 use crate::{Connection, Server, StartError};
 
 /// The person behind a call that is made by hand.
-pub trait Operator {
+pub trait ManualCaller {
     /// Is ready once the request to `server` is to be cancelled, in place of the run's timeout.
     fn stop<'a>(&'a self, server: &'a str) -> LocalBoxFuture<'a, Stop>;
     /// Whether another call ran at the same time, so that changed files may be that one's.
@@ -35,9 +35,9 @@ pub enum Stop {
 
 /// A process with its workspace, and the spare processes on which its cases are repeated.
 pub struct RunningServer {
-    stage: Stage,
+    slot: ServerSlot,
     /// The workspace as every generated case is to find it.
-    pristine: RefCell<Arc<Snapshot>>,
+    pristine: RefCell<Arc<FileListing>>,
     /// The cases so far that may have changed its state. A spare gets them before a repeat.
     pub(super) writes: RefCell<Vec<Rc<Case>>>,
     /// Why no more of its cases are repeated.
@@ -51,21 +51,21 @@ pub struct RunningServer {
 impl RunningServer {
     /// A process that crashes or hangs is replaced before the next case.
     pub async fn new(connection: Connection) -> Self {
-        let server = Self::of(Stage::around(connection, false));
+        let server = Self::of(ServerSlot::around(connection, false));
         server.pristine.replace(server.files().await);
         server
     }
 
     /// The caller keeps the conversation: it hears the server's questions, and nothing restarts.
     pub fn held(connection: Arc<Connection>) -> Self {
-        let mut stage = Stage::around(connection, false);
-        stage.is_held = true;
-        Self::of(stage)
+        let mut slot = ServerSlot::around(connection, false);
+        slot.is_held = true;
+        Self::of(slot)
     }
 
-    fn of(stage: Stage) -> Self {
+    fn of(slot: ServerSlot) -> Self {
         Self {
-            stage,
+            slot,
             pristine: RefCell::default(),
             writes: RefCell::default(),
             barrier: RefCell::default(),
@@ -76,26 +76,26 @@ impl RunningServer {
 
     /// The same server, with a fresh process, workspace and state.
     pub(super) async fn fresh(&self) -> Result<Self, StartError> {
-        let Stage {
+        let ServerSlot {
             server, revision, ..
-        } = &self.stage;
+        } = &self.slot;
         Ok(Self::new(server.start_fresh(*revision).await?).await)
     }
 
     pub fn server(&self) -> &Arc<Server> {
-        &self.stage.server
+        &self.slot.server
     }
 
     pub(super) fn revision(&self) -> mcp_parity_model::Revision {
-        self.stage.revision
+        self.slot.revision
     }
 
     pub fn workspace(&self) -> &Path {
-        self.stage.place.workspace()
+        self.slot.environment.workspace()
     }
 
     pub async fn connection(&self) -> Result<Arc<Connection>, StartError> {
-        self.stage.connection().await
+        self.slot.connection().await
     }
 
     /// Takes one step outside any case. Nothing is masked, compared or recorded.
@@ -111,14 +111,14 @@ impl RunningServer {
     }
 
     fn attempt_in_workspace(&self) -> Attempt<'_> {
-        Attempt::in_workspace(&self.stage, self.stage.place.scope(self.server().id()))
+        Attempt::in_workspace(&self.slot, self.slot.environment.scope(self.server().id()))
     }
 
     /// Only a spec's case has a folder of its own. What a generated one changes is put back.
-    pub(super) async fn play(&self, case: &Case, operator: Option<&dyn Operator>) -> CaseRun {
+    pub(super) async fn play(&self, case: &Case, operator: Option<&dyn ManualCaller>) -> CaseRun {
         if case.origin == Origin::Spec {
-            let scope = self.stage.place.scope(self.server().id());
-            return Attempt::of_case(&self.stage, case, scope, true)
+            let scope = self.slot.environment.scope(self.server().id());
+            return Attempt::of_case(&self.slot, case, scope, true)
                 .play(case)
                 .await;
         }
@@ -172,22 +172,22 @@ impl RunningServer {
         has_changed
     }
 
-    async fn files(&self) -> Arc<Snapshot> {
-        self.stage.snapshot(self.workspace()).await
+    async fn files(&self) -> Arc<FileListing> {
+        self.slot.snapshot(self.workspace()).await
     }
 
     async fn restore(&self) {
         let (path, fixture) = (self.workspace().to_path_buf(), self.server().fixture());
         if let Err(cause) = in_background(move || refill(&path, fixture.as_deref())).await {
             let reason = format!("its workspace could not be put back: {cause}");
-            self.server().ledger().lost.get_or_insert(reason);
+            self.server().log().lost.get_or_insert(reason);
         }
         self.pristine.replace(self.files().await);
     }
 
     /// Ends the process in good order, for the rules to see. The spares are killed with `self`.
     pub async fn stop(&self) {
-        self.stage.stop().await;
+        self.slot.stop().await;
     }
 }
 

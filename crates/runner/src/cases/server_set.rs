@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use mcp_parity_model::{Event, Origin, Revision, Status};
 use mcp_parity_spec::{Case, Spec};
 
-use super::{CaseRun, Operator, RunningServer};
+use super::{CaseRun, ManualCaller, RunningServer};
 use crate::collector::may_be_volatile;
 use crate::negotiation::{NO_SHARED_REVISION, revisions};
 use crate::repeatable::{obstacle, writes};
@@ -63,7 +63,7 @@ impl Session {
         servers: &ServerSet,
         spec: &Spec,
         case: &Case,
-        operator: Option<&dyn Operator>,
+        operator: Option<&dyn ManualCaller>,
     ) -> io::Result<JudgedCase> {
         let all = servers.0.iter().map(Rc::as_ref);
         let running = Vec::from_iter(all.filter(|one| case.applies_to(one.server().id())));
@@ -74,7 +74,7 @@ impl Session {
         )
         .await;
         let mut judged = JudgedCase::new(spec, case, servers.revision());
-        if operator.is_some_and(Operator::overlapped) && forget_files(&mut runs) {
+        if operator.is_some_and(ManualCaller::overlapped) && forget_files(&mut runs) {
             let note = "Files changed while another call ran, so they were not compared.";
             judged.comparison.note = Some(note.to_owned());
         }
@@ -85,7 +85,7 @@ impl Session {
 
         let earlier = Vec::from_iter(running.iter().map(|one| one.writes.borrow().len()));
         let mut barrier = self.note_history(&running, spec, case, &judged);
-        if operator.is_some_and(Operator::was_asked) {
+        if operator.is_some_and(ManualCaller::was_asked) {
             barrier.get_or_insert_with(|| "a server asked a question".to_owned());
         }
         let mut spare = 0;
@@ -126,7 +126,7 @@ impl Session {
         &self,
         one: &RunningServer,
         case: &Case,
-        operator: Option<&dyn Operator>,
+        operator: Option<&dyn ManualCaller>,
     ) -> CaseRun {
         if let Some(reason) = &case.skip {
             return CaseRun::not_run(Status::Skipped, reason);

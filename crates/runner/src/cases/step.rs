@@ -7,7 +7,7 @@ use mcp_parity_model::{
     Direction, Ending, Exchange, Failure, Frame, Json, Observation, Outcome, WireMessage, excerpt,
     nearest,
 };
-use mcp_parity_protocol::{Answer, Request};
+use mcp_parity_protocol::{Completed, Request};
 use mcp_parity_spec::{
     self as spec, Capture, Input, JsonTemplate, Move, Step, StepAction, Template,
 };
@@ -21,11 +21,11 @@ use crate::files::{in_background_unless, read_for_expectation};
 impl Attempt<'_> {
     /// The expectations that were not met, or else why the step could not be taken.
     pub(super) async fn step(&mut self, step: &Step) -> Result<Vec<Failure>, String> {
-        let stage = self.stage;
+        let slot = self.slot;
         self.scene.speak_as(step.manner.client.as_ref());
         // What a process writes as it starts is no step's doing, and neither are a hook's files.
         let root = if self.alone {
-            stage.place.workspace().to_path_buf()
+            slot.environment.workspace().to_path_buf()
         } else {
             self.dir.clone()
         };
@@ -36,7 +36,7 @@ impl Attempt<'_> {
             _ => {
                 self.connection().await?;
                 match self.has_files && self.stopwatch.is_none() {
-                    true => Some(stage.snapshot(&root).await),
+                    true => Some(slot.snapshot(&root).await),
                     false => None,
                 }
             }
@@ -48,7 +48,7 @@ impl Attempt<'_> {
             answer,
             ..
         } = &mut taken;
-        stage.server.implementation().fails_when.apply(observation);
+        slot.server.implementation().fails_when.apply(observation);
         // A task, or a request that is sent back for input, outlasts one exchange.
         let duration = match answer {
             Some(answer) if step.manner.task.is_none() && step.manner.script.is_none() => {
@@ -67,19 +67,19 @@ impl Attempt<'_> {
             observation.notifications = answer.notifications().cloned().collect();
         }
         if let Some(before) = before {
-            let after = stage.snapshot(&root).await;
+            let after = slot.snapshot(&root).await;
             if after.differs_from(&before) {
-                let (dir, place) = (self.dir.clone(), Arc::clone(&stage.place));
-                let limits = stage.server.context.settings.limits;
+                let (dir, environment) = (self.dir.clone(), Arc::clone(&slot.environment));
+                let limits = slot.server.context.settings.limits;
                 let is_small = after.is_small();
-                let changes = move || after.changes(&before, &dir, &place, &limits);
+                let changes = move || after.changes(&before, &dir, &environment, &limits);
                 observation.files = in_background_unless(is_small, changes).await;
             }
         }
-        let limits = &stage.server.context.settings.limits;
+        let limits = &slot.server.context.settings.limits;
         let file_at = |path: &str| read_for_expectation(&self.dir, path, limits);
         let unmet = step.expect.check(
-            &spec::Answer::new(observation, duration, &file_at),
+            &spec::StepOutput::new(observation, duration, &file_at),
             &self.scope,
         );
         let mut unmet = taken.failures(step, unmet);
@@ -163,7 +163,7 @@ impl Attempt<'_> {
     pub(super) async fn exchange(
         &mut self,
         mut request: Request,
-    ) -> Result<(Observation, Answer), String> {
+    ) -> Result<(Observation, Completed), String> {
         let connection = self.connection().await?;
         let mut stop = None;
         let answer = match (&mut self.stopwatch, self.operator) {
@@ -172,7 +172,7 @@ impl Attempt<'_> {
             (None, Some(operator)) => {
                 request.timeout = Duration::MAX;
                 request.log_level = connection.declares("logging").then_some("debug");
-                let stopping = async { stop = Some(operator.stop(self.stage.server.id()).await) };
+                let stopping = async { stop = Some(operator.stop(self.slot.server.id()).await) };
                 Box::pin(connection.send_until(&request, stopping)).await
             }
         };
@@ -186,7 +186,7 @@ impl Attempt<'_> {
                 (observation.outcome, observation.detail) = (Outcome::NoReply, Some(words));
             }
         }
-        let fails_when = &self.stage.server.implementation().fails_when;
+        let fails_when = &self.slot.server.implementation().fails_when;
         fails_when.apply(&mut observation);
         Ok((observation, answer))
     }
@@ -223,7 +223,7 @@ impl Attempt<'_> {
     }
 
     pub(super) fn timeout(&self, own: Option<Duration>) -> Duration {
-        own.unwrap_or(self.stage.server.context.settings.timeout)
+        own.unwrap_or(self.slot.server.context.settings.timeout)
     }
 
     pub(super) fn text(&self, template: &Template) -> Result<String, String> {
@@ -253,7 +253,7 @@ fn not_listed(tool: &str, connection: &Connection) -> String {
     format!("the server does not list the tool `{tool}`{hint}")
 }
 
-pub(super) fn observe_request(request: Request, answer: &Answer) -> Observation {
+pub(super) fn observe_request(request: Request, answer: &Completed) -> Observation {
     let mut observation = observe(&answer.exchange, request.timeout);
     observation.method = request.method;
     observation.params = request.params;

@@ -9,16 +9,16 @@ use mcp_parity_model::{Comparison, DifferenceKind, Event, ServerStatus, Status, 
 use tokio::sync::mpsc;
 
 use super::{Collector, Waiting};
-use crate::cases::{Batch, CaseRun, Finished, Lane};
+use crate::cases::{CaseRun, Finished, SelectedSpec, ServerWorker};
 use crate::repeatable::obstacle;
 use crate::{JudgedCase, Recheck};
 
-/// One pass of a case, with the lanes.
-type Runs = Vec<(usize, CaseRun)>;
+/// One pass of a case, with the workers.
+type PassRuns = Vec<(usize, CaseRun)>;
 
 /// A case with its secrets still in, since it may have to be compared again.
 pub(super) struct Open {
-    pub(super) batch: Arc<Batch>,
+    pub(super) batch: Arc<SelectedSpec>,
     pub(super) index: usize,
     pub(super) judged: JudgedCase,
 }
@@ -94,7 +94,7 @@ impl Collector<'_> {
     }
 
     /// Runs the cases again, up to the last that is open, until none is.
-    pub(crate) async fn recheck(&mut self, batches: &[Arc<Batch>], limit: usize) {
+    pub(crate) async fn recheck(&mut self, batches: &[Arc<SelectedSpec>], limit: usize) {
         // Overlapping cases finish out of order, so the barrier may have moved up.
         if let Some((first, _)) = self.passes.barrier {
             let behind = self.passes.open.split_off(&first);
@@ -128,7 +128,7 @@ impl Collector<'_> {
     async fn repeat(
         &mut self,
         pass: usize,
-        batches: &[Arc<Batch>],
+        batches: &[Arc<SelectedSpec>],
         last: usize,
         limit: usize,
     ) -> bool {
@@ -136,49 +136,51 @@ impl Collector<'_> {
         let cases = last + 1;
         context.emit(Event::Repeating { pass, cases });
         let (finished, mut runs) = mpsc::unbounded_channel();
-        let lanes = servers.iter().enumerate().filter_map(|(index, server)| {
-            let ledger = server.ledger();
-            let record = ledger.records.last()?;
+        let workers = servers.iter().enumerate().filter_map(|(index, server)| {
+            let log = server.log();
+            let record = log.records.last()?;
             let revision = record
                 .revision
                 .filter(|_| record.status == ServerStatus::Ready)?;
-            let lane = Lane {
+            let worker = ServerWorker {
                 index,
                 server,
                 halt: context.interrupt.child_token(),
                 repeats_until: Some(last),
                 finished: finished.clone(),
             };
-            Some(lane.repeat(revision, batches))
+            Some(worker.repeat(revision, batches))
         });
-        let lanes: Vec<_> = lanes.collect();
+        let workers: Vec<_> = workers.collect();
         drop(finished);
-        let mut waiting = Waiting::new(lanes.len());
+        let mut waiting = Waiting::new(workers.len());
         let collecting = async {
             while let Some(Finished {
                 batch,
                 index,
-                lane,
+                worker,
                 run,
             }) = runs.recv().await
             {
                 context.emit(Event::CaseFinished {
-                    implementation: servers[lane].id(),
+                    implementation: servers[worker].id(),
                     failed: run.status.fails(),
                 });
                 if let Some(all) =
-                    waiting.add(batch.first + index, lane, run, &mut self.session.spool)
+                    waiting.add(batch.first + index, worker, run, &mut self.session.spool)
                 {
                     self.add_pass(pass, batch, index, all);
                 }
             }
         };
-        let running = stream::iter(lanes).buffer_unordered(limit).collect::<()>();
+        let running = stream::iter(workers)
+            .buffer_unordered(limit)
+            .collect::<()>();
         tokio::join!(biased; collecting, running);
-        servers.iter().all(|server| server.ledger().lost.is_none())
+        servers.iter().all(|server| server.log().lost.is_none())
     }
 
-    fn add_pass(&mut self, pass: usize, batch: Arc<Batch>, index: usize, runs: Runs) {
+    fn add_pass(&mut self, pass: usize, batch: Arc<SelectedSpec>, index: usize, runs: PassRuns) {
         let number = batch.first + index;
         if runs.iter().any(|(_, run)| run.cut_short) {
             return;
@@ -186,8 +188,8 @@ impl Collector<'_> {
         let Some(mut case) = self.passes.open.remove(&number) else {
             return self.confirm(pass, batch, index, runs);
         };
-        for (lane, run) in runs {
-            case.judged.add_repeat(lane, pass, run);
+        for (worker, run) in runs {
+            case.judged.add_repeat(worker, pass, run);
         }
         self.compare(&mut case.judged);
         if case.judged.wants_pass {
@@ -199,7 +201,7 @@ impl Collector<'_> {
 
     /// A case that has its verdict runs again when a later case needs another pass. That can fail
     /// it, but cannot clear an earlier failure.
-    fn confirm(&mut self, pass: usize, batch: Arc<Batch>, index: usize, runs: Runs) {
+    fn confirm(&mut self, pass: usize, batch: Arc<SelectedSpec>, index: usize, runs: PassRuns) {
         let recorded = self
             .session
             .cases
@@ -208,14 +210,14 @@ impl Collector<'_> {
             return;
         };
         let (mut has_changed, mut has_failed) = (false, false);
-        for (lane, mut run) in runs {
-            let result = &judged.results[lane];
+        for (worker, mut run) in runs {
+            let result = &judged.results[worker];
             // The first pass has lost its secrets already.
             self.session.redact(&mut run.observations);
             let first = result.observations.load();
             has_changed |= first.is_ok_and(|first| *first != *run.observations);
             has_failed |= run.status.fails() && result.status == Status::Passed;
-            judged.add_repeat(lane, pass, run);
+            judged.add_repeat(worker, pass, run);
         }
         let first = judged.comparison.clone();
         if has_changed && first.verdict != Verdict::Unstable {

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
-use mcp_parity_compare::{Framing, Side, pictured, variations};
+use mcp_parity_compare::{Side, SnapshotFilter, from_snapshot, variations};
 use mcp_parity_model::{
     CaseResult, CompareSettings, Comparison, Difference, Failure, Json, Observation, Status,
     Verdict,
@@ -35,20 +35,20 @@ pub struct SnapshotSettings {
 }
 
 /// One step that has a snapshot.
-struct Subject<'a> {
+struct SnapshotStep<'a> {
     case: &'a Comparison,
     step: usize,
     wanted: &'a Snapshot,
 }
 
 /// What one implementation, which met every other expectation, answered in each pass.
-struct Witness {
+struct ServerAnswers {
     result: CaseResult,
     /// With their secrets still in.
     passes: Vec<(Observation, DateTime<Utc>, DateTime<Utc>)>,
 }
 
-impl Witness {
+impl ServerAnswers {
     fn without(&self, secrets: &Secrets) -> Self {
         let passes = self.passes.iter();
         let passes = passes.map(|(seen, started, ended)| (secrets.removed(seen), *started, *ended));
@@ -71,7 +71,11 @@ impl Collector<'_> {
             self.updates(),
             self.session.settings().snapshots.write_missing,
         );
-        let Some(Ok(file)) = spec.path.as_deref().map(|path| self.shelf.open(path)) else {
+        let Some(Ok(file)) = spec
+            .path
+            .as_deref()
+            .map(|path| self.snapshot_files.open(path))
+        else {
             return false;
         };
         let is_due = |name: &String| updates || (writes && !file.snapshots.contains_key(name));
@@ -88,29 +92,29 @@ impl Collector<'_> {
         let (comparison, results) = (&judged.comparison, &judged.results);
         let mut unmet = Vec::new();
         for (step, name, wanted) in case.snapshots() {
-            let subject = Subject {
+            let subject = SnapshotStep {
                 case: comparison,
                 step,
                 wanted,
             };
-            let witnesses = results
+            let answers = results
                 .iter()
-                .filter_map(|result| self.witness(result, step));
-            let witnesses: Vec<_> = witnesses.collect();
+                .filter_map(|result| self.answers_of(result, step));
+            let answers: Vec<_> = answers.collect();
             let failed = results.iter().find(|result| result.status.fails());
             let stored = match spec.path.as_deref() {
-                _ if witnesses.is_empty() => continue,
-                Some(path) => self.stored(path, &name, &subject, &witnesses, failed),
+                _ if answers.is_empty() => continue,
+                Some(path) => self.stored(path, &name, &subject, &answers, failed),
                 None => Err("only a spec that is in a file can have snapshots".to_owned()),
             };
-            for witness in &witnesses {
+            for answers_of in &answers {
                 let failures = stored
                     .clone()
-                    .and_then(|stored| self.mismatches(&subject, &stored, witness));
+                    .and_then(|stored| self.mismatches(&subject, &stored, answers_of));
                 let failures = failures.unwrap_or_else(|why| vec![Failure::new("snapshot", why)]);
                 for mut failure in failures.into_iter().take(MAX_FAILURES) {
                     failure.step = Some(step);
-                    let id = witness.result.implementation.clone();
+                    let id = answers_of.result.implementation.clone();
                     unmet.push((id, failure.at(wanted.position.as_ref())));
                 }
             }
@@ -128,8 +132,8 @@ impl Collector<'_> {
 
     pub(super) fn close_snapshots(&mut self) {
         let prune = self.session.settings().snapshots.prune && !self.halt.is_cancelled();
-        for told in std::mem::take(&mut self.shelf).close(prune) {
-            self.session.doubts.unjudged |= told.is_err();
+        for told in std::mem::take(&mut self.snapshot_files).close(prune) {
+            self.session.accept_usage.unjudged |= told.is_err();
             let (Ok(notice) | Err(notice)) = told;
             if !self.session.report.notices.contains(&notice) {
                 self.session.report.notices.push(notice);
@@ -137,7 +141,7 @@ impl Collector<'_> {
         }
     }
 
-    fn witness(&self, result: &CaseResult, step: usize) -> Option<Witness> {
+    fn answers_of(&self, result: &CaseResult, step: usize) -> Option<ServerAnswers> {
         if result.status != Status::Passed {
             return None;
         }
@@ -151,7 +155,7 @@ impl Collector<'_> {
             let took = TimeDelta::microseconds((milliseconds * 1000.0) as i64);
             Some((seen, started, started + took))
         });
-        Some(Witness {
+        Some(ServerAnswers {
             passes: passes.collect(),
             result: result.clone(),
         })
@@ -162,19 +166,19 @@ impl Collector<'_> {
         &mut self,
         spec: &Path,
         name: &str,
-        subject: &Subject<'_>,
-        witnesses: &[Witness],
+        subject: &SnapshotStep<'_>,
+        answers: &[ServerAnswers],
         failed: Option<&CaseResult>,
     ) -> Result<Json, String> {
         let (updates, settings) = (self.updates(), self.session.settings().snapshots.clone());
-        let file = self.shelf.open(spec).as_ref();
+        let file = self.snapshot_files.open(spec).as_ref();
         let file = file.map_err(|_| "the snapshot file cannot be read")?;
         let old = file.snapshots.get(name).cloned();
-        let is_source = |witness: &&Witness| {
+        let is_source = |answers_of: &&ServerAnswers| {
             let reference = settings.reference.as_ref();
-            reference.is_none_or(|id| *id == witness.result.implementation)
+            reference.is_none_or(|id| *id == answers_of.result.implementation)
         };
-        let sources: Vec<_> = witnesses.iter().filter(is_source).collect();
+        let sources: Vec<_> = answers.iter().filter(is_source).collect();
         match old {
             Some(old) if !updates || self.suits(subject, &old, &sources) => return Ok(old),
             None if !settings.write_missing && !settings.update => {
@@ -206,7 +210,7 @@ impl Collector<'_> {
             }
             is_steady = true;
             if self.suits(subject, &new, &sources) {
-                self.shelf.put(spec, name, new.clone());
+                self.snapshot_files.put(spec, name, new.clone());
                 return Ok(new);
             }
         }
@@ -218,9 +222,14 @@ impl Collector<'_> {
         )
     }
 
-    fn suits(&mut self, subject: &Subject<'_>, stored: &Json, witnesses: &[&Witness]) -> bool {
-        witnesses.iter().all(|witness| {
-            let mismatches = self.mismatches(subject, stored, witness);
+    fn suits(
+        &mut self,
+        subject: &SnapshotStep<'_>,
+        stored: &Json,
+        answers: &[&ServerAnswers],
+    ) -> bool {
+        answers.iter().all(|answers_of| {
+            let mismatches = self.mismatches(subject, stored, answers_of);
             mismatches.is_ok_and(|found| found.is_empty())
         })
     }
@@ -229,27 +238,27 @@ impl Collector<'_> {
     /// also matches if it does once only the snapshot's own secrets are removed, from both.
     fn mismatches(
         &mut self,
-        subject: &Subject<'_>,
+        subject: &SnapshotStep<'_>,
         stored: &Json,
-        witness: &Witness,
+        answers_of: &ServerAnswers,
     ) -> Result<Vec<Failure>, String> {
         let context = Arc::clone(&self.session.context);
-        let as_written = self.differences(subject, stored, &witness.without(&context.secrets));
+        let as_written = self.differences(subject, stored, &answers_of.without(&context.secrets));
         if as_written.as_ref().is_ok_and(Vec::is_empty) {
             return as_written;
         }
         let mut stored = stored.clone();
         let own = (context.secrets).behind(&marks_in(&mut stored), &Fingerprints::new());
         own.remove_from(&mut stored);
-        self.differences(subject, &stored, &witness.without(&own))
+        self.differences(subject, &stored, &answers_of.without(&own))
     }
 
     /// Those of the first pass that has any.
     fn differences(
         &mut self,
-        subject: &Subject<'_>,
+        subject: &SnapshotStep<'_>,
         stored: &Json,
-        witness: &Witness,
+        answers_of: &ServerAnswers,
     ) -> Result<Vec<Failure>, String> {
         const DAMAGED: &str = "the snapshot is damaged; `parity test -u` writes it again";
         let volatile = stored
@@ -259,16 +268,16 @@ impl Collector<'_> {
             .transpose()
             .map_err(|_| DAMAGED)?
             .unwrap_or_default();
-        let id = &witness.result.implementation;
-        if witness.passes.is_empty() {
+        let id = &answers_of.result.implementation;
+        if answers_of.passes.is_empty() {
             return Err("the step has no answer to hold against the snapshot".to_owned());
         }
-        for (seen, started, ended) in &witness.passes {
-            let picture = framing(subject, &volatile).picture(seen, *started, *ended)?;
+        for (seen, started, ended) in &answers_of.passes {
+            let picture = framing(subject, &volatile).to_snapshot(seen, *started, *ended)?;
             let side = |picture: &Json| {
-                let mut observation = pictured(picture, &seen.method).ok_or(DAMAGED)?;
+                let mut observation = from_snapshot(picture, &seen.method).ok_or(DAMAGED)?;
                 observation.params.clone_from(&seen.params);
-                let mut side = witness.result.clone();
+                let mut side = answers_of.result.clone();
                 (side.observations, side.repeats) = (vec![observation].into(), Vec::new());
                 Ok::<_, &str>(side)
             };
@@ -288,8 +297,8 @@ impl Collector<'_> {
     }
 }
 
-fn framing<'a>(subject: &Subject<'a>, volatile: &'a CompareSettings) -> Framing<'a> {
-    Framing {
+fn framing<'a>(subject: &SnapshotStep<'a>, volatile: &'a CompareSettings) -> SnapshotFilter<'a> {
+    SnapshotFilter {
         exclude: &subject.wanted.exclude,
         properties: &subject.wanted.properties,
         volatile,
@@ -297,7 +306,7 @@ fn framing<'a>(subject: &Subject<'a>, volatile: &'a CompareSettings) -> Framing<
 }
 
 /// The picture of an answer, with its revision and the settings that find its volatile values.
-fn take(subject: &Subject<'_>, source: &Witness) -> Result<Json, String> {
+fn take(subject: &SnapshotStep<'_>, source: &ServerAnswers) -> Result<Json, String> {
     let [(seen, started, ended), repeats @ ..] = &source.passes[..] else {
         return Err("the step has no answer to take a snapshot of".to_owned());
     };
@@ -306,8 +315,9 @@ fn take(subject: &Subject<'_>, source: &Witness) -> Result<Json, String> {
         side.again(std::slice::from_ref(seen), *started, *ended)
     });
     let volatile = variations(&side, &[]).pop().unwrap_or_default().settings;
-    let mut picture = framing(subject, &volatile).picture(seen, *started, *ended)?;
-    let plain = framing(subject, &CompareSettings::default()).picture(seen, *started, *ended)?;
+    let mut picture = framing(subject, &volatile).to_snapshot(seen, *started, *ended)?;
+    let plain =
+        framing(subject, &CompareSettings::default()).to_snapshot(seen, *started, *ended)?;
     let is_masked = picture != plain;
     if let Some(members) = picture.as_object_mut() {
         let revision = source.result.revision.map(|one| one.to_string().into());

@@ -1,4 +1,4 @@
-//! The runs that wait for the other lanes to finish their case.
+//! The runs that wait for the other workers to finish their case.
 
 use std::collections::HashMap;
 
@@ -11,39 +11,39 @@ use crate::spool::Spool;
 const NEAR: usize = 2;
 
 pub(super) struct Waiting {
-    lanes: usize,
-    /// By the case's number: each run's lane, and its observations if they were taken out.
+    workers: usize,
+    /// By the case's number: each run's worker, and its observations if they were taken out.
     runs: HashMap<usize, Vec<(usize, CaseRun, Option<Observations>)>>,
 }
 
 impl Waiting {
-    pub(super) fn new(lanes: usize) -> Self {
+    pub(super) fn new(workers: usize) -> Self {
         let runs = HashMap::new();
-        Self { lanes, runs }
+        Self { workers, runs }
     }
 
-    /// Gives all runs of the case in the order of their lanes, if this was the last.
+    /// Gives all runs of the case in the order of their workers, if this was the last.
     pub(super) fn add(
         &mut self,
         number: usize,
-        lane: usize,
+        worker: usize,
         mut run: CaseRun,
         spool: &mut Spool,
     ) -> Option<Vec<(usize, CaseRun)>> {
         let mut all = self.runs.remove(&number).unwrap_or_default();
-        // A lane may be any distance ahead of the slowest.
-        let is_far_ahead = all.len() + 1 < self.lanes && self.runs.len() > NEAR;
+        // A worker may be any distance ahead of the slowest.
+        let is_far_ahead = all.len() + 1 < self.workers && self.runs.len() > NEAR;
         let stored =
             is_far_ahead.then(|| spool.store(std::mem::take(&mut run.observations).into()));
-        all.push((lane, run, stored));
-        if all.len() < self.lanes {
+        all.push((worker, run, stored));
+        if all.len() < self.workers {
             self.runs.insert(number, all);
             return None;
         }
-        all.sort_unstable_by_key(|(lane, ..)| *lane);
+        all.sort_unstable_by_key(|(worker, ..)| *worker);
         Some(
             all.into_iter()
-                .map(|(lane, run, stored)| (lane, restored(run, stored)))
+                .map(|(worker, run, stored)| (worker, restored(run, stored)))
                 .collect(),
         )
     }

@@ -8,7 +8,7 @@ mod tree;
 
 pub(crate) use confine::{LastLink, confine};
 pub(crate) use copy::copy_tree;
-pub(crate) use snapshot::Snapshot;
+pub(crate) use snapshot::FileListing;
 pub(crate) use state::{read_for_expectation, sha256};
 pub(crate) use tree::{holds_few_files, remove_tree, set_mode, symlink};
 

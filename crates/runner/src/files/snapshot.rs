@@ -11,17 +11,17 @@ use mcp_parity_model::{Bound, FileKind, FileState, Limit, Limits};
 
 use super::state::{contents, describe, sha256};
 use super::{FEW_BYTES, FEW_ENTRIES};
-use crate::Place;
+use crate::Environment;
 
 /// An image is kept up to so many times the size of a text, and all of a step up to so many.
 const IMAGE_FACTOR: usize = 8;
 const STEP_FACTOR: usize = 16;
 
 #[derive(Debug, Default)]
-pub(crate) struct Snapshot(BTreeMap<PathBuf, Entry>);
+pub(crate) struct FileListing(BTreeMap<PathBuf, ListedFile>);
 
 #[derive(Debug, Clone)]
-struct Entry {
+struct ListedFile {
     /// A file's contents are here as a hash only.
     state: FileState,
     changed_at: Option<SystemTime>,
@@ -29,7 +29,7 @@ struct Entry {
     settled: bool,
 }
 
-impl Snapshot {
+impl FileListing {
     /// Reads the tree at `root`. Files that `earlier` has, untouched since, are not read again.
     pub(crate) fn take(root: &Path, earlier: &Self, limits: &Limits) -> Self {
         let mut bytes_read = 0;
@@ -39,7 +39,7 @@ impl Snapshot {
             let Ok(metadata) = fs::symlink_metadata(&path) else {
                 continue;
             };
-            let mut entry = Entry::read(
+            let mut entry = ListedFile::read(
                 &path,
                 &metadata,
                 earlier.0.get(&path),
@@ -79,7 +79,7 @@ impl Snapshot {
     }
 
     pub(crate) fn differs_from(&self, before: &Self) -> bool {
-        let differ = |(now, then): ((&PathBuf, &Entry), (&PathBuf, &Entry))| {
+        let differ = |(now, then): ((&PathBuf, &ListedFile), (&PathBuf, &ListedFile))| {
             now.0 != then.0 || now.1.differs_from(then.1)
         };
         self.0.len() != before.0.len() || self.0.iter().zip(&before.0).any(differ)
@@ -90,7 +90,7 @@ impl Snapshot {
         &self,
         before: &Self,
         dir: &Path,
-        place: &Place,
+        environment: &Environment,
         limits: &Limits,
     ) -> BTreeMap<String, FileState> {
         let mut changes = BTreeMap::new();
@@ -103,7 +103,7 @@ impl Snapshot {
             {
                 let mut state = entry.state.clone();
                 if state.sha256.take().is_some() {
-                    fill_contents(&mut state, path, dir, place, &mut room, limits);
+                    fill_contents(&mut state, path, dir, environment, &mut room, limits);
                 }
                 changes.insert(name_from(dir, path), state);
             }
@@ -115,7 +115,7 @@ impl Snapshot {
     }
 }
 
-impl Entry {
+impl ListedFile {
     fn read(
         path: &Path,
         metadata: &Metadata,
@@ -186,7 +186,7 @@ fn fill_contents(
     state: &mut FileState,
     path: &Path,
     dir: &Path,
-    place: &Place,
+    environment: &Environment,
     room: &mut usize,
     limits: &Limits,
 ) {
@@ -199,7 +199,7 @@ fn fill_contents(
         Ok(text) if text.len() <= most.min(*room) => {
             *room -= text.len();
             state.text = Some(
-                place
+                environment
                     .masked(text, Some(dir))
                     .unwrap_or_else(|| text.to_owned()),
             );
@@ -211,7 +211,7 @@ fn fill_contents(
                 *room -= bytes.len();
                 state.image = Some(BASE64_STANDARD.encode(&bytes));
             }
-            place.mask_bytes(&mut bytes);
+            environment.mask_bytes(&mut bytes);
             state.sha256 = Some(sha256(&bytes));
         }
     }
@@ -277,16 +277,16 @@ mod tests {
 
     #[test]
     fn every_kind_of_change_is_seen_and_nothing_else() {
-        let (place, limits) = (
-            Place::new(None, Default::default()).unwrap(),
+        let (environment, limits) = (
+            Environment::new(None, Default::default()).unwrap(),
             &Limits::DEFAULT,
         );
-        let dir = place.workspace().join("case");
+        let dir = environment.workspace().join("case");
         fs::create_dir(&dir).unwrap();
         for name in ["same", "edited", "chmodded", "removed"] {
             fs::write(dir.join(name), "one").unwrap();
         }
-        let before = Snapshot::take(place.workspace(), &Snapshot::default(), limits);
+        let before = FileListing::take(environment.workspace(), &FileListing::default(), limits);
         fs::write(dir.join("same"), "one").unwrap();
         fs::write(dir.join("edited"), "two").unwrap();
         set_mode(&dir.join("chmodded"), 0o751).unwrap();
@@ -294,8 +294,12 @@ mod tests {
         fs::write(dir.join("../stray"), dir.to_str().unwrap()).unwrap();
         symlink(Path::new("."), &dir.join("loop")).unwrap();
 
-        let changes = Snapshot::take(place.workspace(), &before, limits)
-            .changes(&before, &dir, &place, limits);
+        let changes = FileListing::take(environment.workspace(), &before, limits).changes(
+            &before,
+            &dir,
+            &environment,
+            limits,
+        );
         let names: Vec<_> = changes.keys().collect();
         assert_eq!(names, ["../stray", "chmodded", "edited", "loop", "removed"]);
         assert_eq!(changes["../stray"].text.as_deref(), Some("{{ dir }}"));

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use mcp_parity_spec::Home;
 
-use super::Plan;
+use super::IsolationPlan;
 
 /// The variables that name folders in a home.
 const IN_HOME: &[(&str, &str)] = match cfg!(windows) {
@@ -134,7 +134,7 @@ pub(super) fn make_folders(root: &Path) -> io::Result<()> {
 /// The variables for a process in `root`. Its `own` variables are set after these, and so win.
 pub(super) fn variables(
     root: &Path,
-    plan: &Plan,
+    plan: &IsolationPlan,
     own: &[(String, String)],
     inherits: bool,
 ) -> Vec<(String, String)> {

@@ -14,15 +14,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use mcp_parity_model::Event;
-use mcp_parity_process::{Launch, Policy, Sandbox};
+use mcp_parity_process::{Launch, Sandbox, SandboxPolicy};
 use mcp_parity_spec::Home;
 
-use crate::place::unplaced_scope;
+use crate::environment::preview_scope;
 use crate::server::{launch_of, render_launch};
-use crate::{Place, Server, StartError};
+use crate::{Environment, Server, StartError};
 use launcher::Installed;
-pub(crate) use notices::{Aftermath, explain};
-pub(crate) use plan::{Plan, Sealing};
+pub(crate) use notices::{IsolationLog, explain};
+pub(crate) use plan::{IsolationPlan, Sealing};
 
 /// Programs write here whatever `TMPDIR` says.
 const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
@@ -37,7 +37,7 @@ const OFFLINE: [(&str, &str); 4] = [
 /// A server's isolation, once it is prepared.
 #[derive(Debug, Default)]
 pub(crate) struct Isolation {
-    pub(crate) plan: Plan,
+    pub(crate) plan: IsolationPlan,
     /// By the service's name, or `None` for the server itself.
     installed: HashMap<Option<String>, Installed>,
 }
@@ -46,8 +46,8 @@ impl Server {
     /// Decides on the isolation, and has the launchers install while they can still reach out.
     pub(crate) async fn prepare_isolation(&self) -> Result<(), StartError> {
         let implementation = self.implementation();
-        let plan = Plan::of(implementation, &self.context.settings).await?;
-        let scope = unplaced_scope(implementation);
+        let plan = IsolationPlan::of(implementation, &self.context.settings).await?;
+        let scope = preview_scope(implementation);
         let mut launches = Vec::new();
         if plan.home == Home::Private || plan.seal().is_some() {
             if implementation.wrapper.is_empty() && implementation.container.is_none() {
@@ -82,7 +82,7 @@ impl Isolation {
         for (name, program) in &self.installed {
             program.copy_to(&install_folder(root, name.as_deref()))?;
         }
-        let policy = Policy {
+        let policy = SandboxPolicy {
             root: root.to_owned(),
             views: self.views(),
             writable: plan.writable.clone(),
@@ -115,14 +115,19 @@ impl Isolation {
         views
     }
 
-    /// Puts the launch of the server, or else of one of its services, into `place`.
-    pub(crate) fn apply(&self, launch: &mut Launch, place: &Place, service: Option<&str>) {
+    /// Puts the launch of the server, or else of one of its services, into `environment`.
+    pub(crate) fn apply(
+        &self,
+        launch: &mut Launch,
+        environment: &Environment,
+        service: Option<&str>,
+    ) {
         let plan = &self.plan;
         let own = std::mem::take(&mut launch.env);
         if plan.has_private_folders {
-            launch.env = home::variables(place.root(), plan, &own, launch.inherit_env);
+            launch.env = home::variables(environment.root(), plan, &own, launch.inherit_env);
         }
-        if place.sandbox.is_some() {
+        if environment.sandbox.is_some() {
             // The cache would be refused or discarded, and named in the report.
             launch
                 .env
@@ -134,9 +139,9 @@ impl Isolation {
         }
         launch.env.extend(own);
         if let Some(program) = self.installed.get(&service.map(str::to_owned)) {
-            program.replace_launcher(launch, &install_folder(place.root(), service));
+            program.replace_launcher(launch, &install_folder(environment.root(), service));
         }
-        launch.sandbox.clone_from(&place.sandbox);
+        launch.sandbox.clone_from(&environment.sandbox);
         launch.adds_to_tmp = service.is_some();
     }
 }

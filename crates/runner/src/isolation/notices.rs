@@ -9,7 +9,7 @@ use mcp_parity_model::{Json, ServerStatus, Traffic, excerpt, first_few};
 use mcp_parity_process::{Denial, Sandbox};
 use mcp_parity_spec::Home;
 
-use super::{Plan, Sealing};
+use super::{IsolationPlan, Sealing};
 use crate::{Server, Session};
 
 const MAX_NAMED: usize = 5;
@@ -20,7 +20,7 @@ const HOME_ADVICE: &str =
 
 /// What a server's sandboxes have seen, and how its calls went.
 #[derive(Debug, Default)]
-pub(crate) struct Aftermath {
+pub(crate) struct IsolationLog {
     denials: BTreeSet<Denial>,
     /// Relative to the working folder.
     discarded: BTreeSet<PathBuf>,
@@ -29,7 +29,7 @@ pub(crate) struct Aftermath {
     has_succeeded: bool,
 }
 
-impl Aftermath {
+impl IsolationLog {
     pub(crate) fn observe(&mut self, traffic: &Traffic) {
         match traffic {
             Traffic::Sent(frame) => {
@@ -47,8 +47,8 @@ impl Aftermath {
         }
     }
 
-    /// Takes in one place, as it is dropped.
-    pub(crate) fn add(&mut self, plan: &Plan, sandbox: Option<&Sandbox>) {
+    /// Takes in one environment, as it is dropped.
+    pub(crate) fn add(&mut self, plan: &IsolationPlan, sandbox: Option<&Sandbox>) {
         for folder in &plan.working_folders {
             match sandbox.filter(|sandbox| sandbox.has_view(folder)) {
                 Some(_) if self.discarded.len() > MAX_KEPT => {}
@@ -64,7 +64,7 @@ impl Aftermath {
 }
 
 /// Sentences to follow the reason why a server did not start.
-pub(crate) fn explain(plan: &Plan, sandbox: Option<&Sandbox>) -> Vec<String> {
+pub(crate) fn explain(plan: &IsolationPlan, sandbox: Option<&Sandbox>) -> Vec<String> {
     let denials = sandbox.map(Sandbox::denials).unwrap_or_default();
     let stopped = stops(&denials).map(|stop| format!("The seal stopped it when it {stop}"));
     let mut sentences = Vec::from_iter(stopped);
@@ -127,7 +127,7 @@ impl Session {
 
 /// `is_in_doubt` is false if the server passed its cases, which then only test refusals.
 fn notices_of(server: &Server, is_in_doubt: bool) -> Vec<String> {
-    let is_ready = (server.ledger().records.iter()).any(|one| one.status == ServerStatus::Ready);
+    let is_ready = (server.log().records.iter()).any(|one| one.status == ServerStatus::Ready);
     let Some(plan) = server
         .isolation
         .get()
@@ -136,24 +136,24 @@ fn notices_of(server: &Server, is_in_doubt: bool) -> Vec<String> {
     else {
         return Vec::new();
     };
-    let aftermath = server.aftermath();
+    let isolation_log = server.isolation_log();
     let mut notices = Vec::from_iter(match &plan.sealing {
         Sealing::NotWanted => None,
         Sealing::Sealed(seal) => Some(format!("sealed with {}.", seal.name())),
         Sealing::Container(_) => Some("sealed by its container.".to_owned()),
         Sealing::Unsealed(reason) => Some(format!("not sealed, since {reason}.")),
     });
-    let denials = Vec::from_iter(aftermath.denials.iter().cloned());
+    let denials = Vec::from_iter(isolation_log.denials.iter().cloned());
     notices.extend(stops(&denials).map(|stop| format!("the seal stopped it when it {stop}")));
-    if !aftermath.discarded.is_empty() {
-        let paths = aftermath.discarded.iter();
+    if !isolation_log.discarded.is_empty() {
+        let paths = isolation_log.discarded.iter();
         let names = paths.map(|path| excerpt(&path.to_string_lossy(), 100));
         notices.push(format!(
             "its changes to the working folder were discarded: {}. `--writable PATH` keeps them.",
             first_few(names, MAX_NAMED)
         ));
     }
-    if aftermath.lacks_view {
+    if isolation_log.lacks_view {
         let result = match plan.seal() {
             Some(_) => "refused",
             None => "real, and other servers see them",
@@ -162,7 +162,7 @@ fn notices_of(server: &Server, is_in_doubt: bool) -> Vec<String> {
             "this machine allows no private view of the working folder, so writes there are {result}."
         ));
     }
-    let has_only_failed = aftermath.was_called && !aftermath.has_succeeded;
+    let has_only_failed = isolation_log.was_called && !isolation_log.has_succeeded;
     if has_only_failed && is_in_doubt && plan.home == Home::Private && denials.is_empty() {
         notices.push(format!("every call failed. It had {HOME_ADVICE}"));
     }

@@ -48,7 +48,7 @@ pub(crate) enum Sealing {
 }
 
 #[derive(Debug)]
-pub(crate) struct Plan {
+pub(crate) struct IsolationPlan {
     pub(crate) sealing: Sealing,
     pub(crate) home: Home,
     /// A temporary folder and, unless it keeps the user's, a home.
@@ -61,7 +61,7 @@ pub(crate) struct Plan {
 }
 
 /// That of a server which runs alone.
-impl Default for Plan {
+impl Default for IsolationPlan {
     fn default() -> Self {
         Self {
             sealing: Sealing::NotWanted,
@@ -75,7 +75,7 @@ impl Default for Plan {
     }
 }
 
-impl Plan {
+impl IsolationPlan {
     pub(super) async fn of(
         server: &Implementation,
         settings: &Settings,

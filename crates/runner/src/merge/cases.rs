@@ -7,15 +7,15 @@ use std::io;
 use mcp_parity_model::{CaseResult, Comparison, Revision, Status, Texts, Verdict};
 use mcp_parity_secrets::{has_unidentified_mark, identify};
 
-use super::fit::{Layout, Round};
-use super::{MergeError, Part};
+use super::fit::{MergeLayout, MergeRound};
+use super::{MergeError, PartialReport};
 use crate::Judge;
 use crate::collector::may_be_volatile;
 
 type Held<'a> = HashMap<(Option<Revision>, &'a str), (&'a Comparison, &'a [CaseResult])>;
 
 pub(super) struct Cases<'a> {
-    parts: &'a [Part],
+    parts: &'a [PartialReport],
     /// The cases of each part, by revision and id.
     held: Vec<Held<'a>>,
     /// How many diverge with a removed secret in them that has no fingerprint.
@@ -25,7 +25,7 @@ pub(super) struct Cases<'a> {
 }
 
 impl<'a> Cases<'a> {
-    pub(super) fn new(parts: &'a [Part]) -> Self {
+    pub(super) fn new(parts: &'a [PartialReport]) -> Self {
         let held = parts.iter().map(|part| {
             let cases = part.report.cases();
             let keyed = cases.map(|both| ((both.0.revision, both.0.case_id.as_str()), both));
@@ -43,8 +43,8 @@ impl<'a> Cases<'a> {
     pub(super) fn join(
         &mut self,
         judge: &mut Judge,
-        layout: &Layout,
-        round: &Round,
+        layout: &MergeLayout,
+        round: &MergeRound,
         case_id: &'a str,
     ) -> Result<(Comparison, Vec<CaseResult>), MergeError> {
         let mut found = Vec::new();
@@ -177,7 +177,7 @@ fn unspoken(run: &str, id: &str, case: &Comparison) -> CaseResult {
 
 /// Two secrets of one name need not be equal, so each mark gets its fingerprint, or else the
 /// implementation's id. Tells whether any got the id.
-pub(super) fn keep_apart(part: &Part, id: &str, item: &mut impl Texts) -> bool {
+pub(super) fn keep_apart(part: &PartialReport, id: &str, item: &mut impl Texts) -> bool {
     identify(item, &part.run.fingerprints, &format!("{id}'s "));
     let found = Cell::new(false);
     item.rewrite(&|text| {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use mcp_parity_model::{Accept, Report, Revision, ServerStatus};
 
-use super::{MergeError, Part};
+use super::{MergeError, PartialReport};
 
 const AS_IS: &str = "`parity report --as-is` shows one report as it stands";
 
@@ -32,7 +32,7 @@ fn check_complete(name: &str, report: &Report) -> Result<(), MergeError> {
 }
 
 /// Never empty.
-pub(super) fn parts(reports: Vec<(String, Report)>) -> Result<Vec<Part>, MergeError> {
+pub(super) fn parts(reports: Vec<(String, Report)>) -> Result<Vec<PartialReport>, MergeError> {
     let parts = reports.into_iter().map(|(name, report)| part(name, report));
     let parts = parts.collect::<Result<Vec<_>, _>>()?;
     let Some((first, others)) = parts.split_first() else {
@@ -43,7 +43,7 @@ pub(super) fn parts(reports: Vec<(String, Report)>) -> Result<Vec<Part>, MergeEr
     Ok(parts)
 }
 
-fn part(name: String, mut report: Report) -> Result<Part, MergeError> {
+fn part(name: String, mut report: Report) -> Result<PartialReport, MergeError> {
     check_complete(&name, &report)?;
     let Ok([mut run]) = <[_; 1]>::try_from(std::mem::take(&mut report.runs)) else {
         let message = format!("{name} is itself a merge");
@@ -54,7 +54,7 @@ fn part(name: String, mut report: Report) -> Result<Part, MergeError> {
         let help = "only `parity test` records what a merge needs; name this report alone";
         return Err(MergeError::new(message, help));
     };
-    Ok(Part {
+    Ok(PartialReport {
         name,
         report,
         run,
@@ -62,8 +62,8 @@ fn part(name: String, mut report: Report) -> Result<Part, MergeError> {
     })
 }
 
-fn check_alike(a: &Part, b: &Part) -> Result<(), MergeError> {
-    let entries = |part: &Part| -> Vec<Accept> {
+fn check_alike(a: &PartialReport, b: &PartialReport) -> Result<(), MergeError> {
+    let entries = |part: &PartialReport| -> Vec<Accept> {
         let mut entries = part.run.accept.clone();
         entries.iter_mut().for_each(|entry| entry.position = None);
         entries
@@ -88,21 +88,21 @@ fn check_alike(a: &Part, b: &Part) -> Result<(), MergeError> {
 }
 
 /// Which report holds what.
-pub(super) struct Layout {
+pub(super) struct MergeLayout {
     /// In the config's order, then in that of the reports.
     pub(super) implementations: Vec<String>,
     /// Newest first.
-    pub(super) rounds: Vec<Round>,
+    pub(super) rounds: Vec<MergeRound>,
 }
 
-pub(super) struct Round {
+pub(super) struct MergeRound {
     pub(super) revision: Option<Revision>,
     /// For each implementation, its parts by shard. None if it does not speak the revision.
     pub(super) sources: Vec<Vec<usize>>,
 }
 
-impl Layout {
-    pub(super) fn of(parts: &mut [Part]) -> Result<Self, MergeError> {
+impl MergeLayout {
+    pub(super) fn of(parts: &mut [PartialReport]) -> Result<Self, MergeError> {
         place_the_unstarted(parts);
         let ran = || parts.iter().flat_map(|part| &part.report.implementations);
         let mut implementations = Vec::new();
@@ -117,7 +117,7 @@ impl Layout {
             let sources = implementations.iter();
             let sources = sources.map(|id| sources_of(parts, &held, id, revision));
             let sources = sources.collect::<Result<_, _>>()?;
-            Ok(Round { revision, sources })
+            Ok(MergeRound { revision, sources })
         });
         Ok(Self {
             rounds: rounds.collect::<Result<_, MergeError>>()?,
@@ -127,7 +127,7 @@ impl Layout {
 }
 
 /// The revisions of a part's rounds. An empty shard has only its servers to tell them by.
-fn revisions(part: &Part) -> BTreeSet<Option<Revision>> {
+fn revisions(part: &PartialReport) -> BTreeSet<Option<Revision>> {
     let of_cases = part.report.comparisons.iter().map(|case| case.revision);
     let of_servers = part.run.servers.iter().filter_map(|server| server.revision);
     let (of_cases, of_servers) = (
@@ -144,8 +144,8 @@ fn revisions(part: &Part) -> BTreeSet<Option<Revision>> {
 }
 
 /// A run in which no server started has no revision. Beside others, it would have had theirs.
-fn place_the_unstarted(parts: &mut [Part]) {
-    let is_unstarted = |part: &Part| {
+fn place_the_unstarted(parts: &mut [PartialReport]) {
+    let is_unstarted = |part: &PartialReport| {
         let mut servers = part.run.servers.iter();
         servers.all(|server| server.status != ServerStatus::Ready && server.revision.is_none())
     };
@@ -154,18 +154,18 @@ fn place_the_unstarted(parts: &mut [Part]) {
         return;
     };
     for part in parts.iter_mut().filter(|part| is_unstarted(part)) {
-        let Part { report, run, .. } = part;
+        let PartialReport { report, run, .. } = part;
         let of_cases = report.comparisons.iter_mut().map(|of| &mut of.revision);
         let of_results = report.results.iter_mut().map(|of| &mut of.revision);
         let of_servers = run.servers.iter_mut().map(|of| &mut of.revision);
-        for place in of_cases.chain(of_results).chain(of_servers) {
-            *place = revision;
+        for environment in of_cases.chain(of_results).chain(of_servers) {
+            *environment = revision;
         }
     }
 }
 
 fn sources_of(
-    parts: &[Part],
+    parts: &[PartialReport],
     held: &[BTreeSet<Option<Revision>>],
     id: &String,
     revision: Option<Revision>,

@@ -9,14 +9,14 @@ mod rest;
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Basis, Report, Revision, Run, ServerRecord, Shard};
+use mcp_parity_model::{MergeInputs, Report, Revision, Run, ServerRecord, Shard};
 
 use crate::Judge;
-use crate::conclusion::{Doubts, settle};
-use crate::exercise::Exercise;
+use crate::coverage::RoundCoverage;
+use crate::finish::{AcceptUsage, settle};
 use cases::{Cases, keep_apart};
 pub use fit::check_whole;
-use fit::{Layout, Round};
+use fit::{MergeLayout, MergeRound};
 
 /// Why reports do not make a whole.
 #[derive(Debug, thiserror::Error)]
@@ -39,15 +39,15 @@ impl MergeError {
 }
 
 /// The report of one run of specs.
-struct Part {
+struct PartialReport {
     /// What messages call it.
     name: String,
     report: Report,
     run: Run,
-    basis: Basis,
+    basis: MergeInputs,
 }
 
-impl Part {
+impl PartialReport {
     fn shard(&self) -> Shard {
         self.run.shard.unwrap_or(Shard::WHOLE)
     }
@@ -61,29 +61,29 @@ impl Part {
 /// Merges reports, each with a name for messages. Their order changes no verdict.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
     let mut parts = fit::parts(reports)?;
-    let layout = Layout::of(&mut parts)?;
+    let layout = MergeLayout::of(&mut parts)?;
     let mut judge = judge_of(&parts)?;
-    let mut doubts = Doubts {
+    let mut accept_usage = AcceptUsage {
         tested: true,
         unjudged: parts.iter().any(|part| part.basis.unjudged),
-        ..Doubts::default()
+        ..AcceptUsage::default()
     };
     let mut report = rest::gather(&parts, &layout);
     let mut cases = Cases::new(&parts);
     for round in &layout.rounds {
-        let mut exercise = Exercise::new(round.revision);
+        let mut coverage = RoundCoverage::new(round.revision);
         for outline in parts[0].basis.specs.iter().flat_map(|spec| &spec.cases) {
             if outline.filtered {
-                let covering = exercise.covering(&judge, outline);
-                doubts.unexercised.extend(covering);
+                let covering = coverage.covering(&judge, outline);
+                accept_usage.unexercised.extend(covering);
                 continue;
             }
             let (case, results) = cases.join(&mut judge, &layout, round, &outline.id)?;
-            exercise.note(&judge, &mut doubts, outline, &case, &results);
+            coverage.note(&judge, &mut accept_usage, outline, &case, &results);
             report.add_case(case, results);
         }
         for servers in line_ups(&parts, &layout, round) {
-            exercise.compare_tools(&mut judge, &mut doubts, &servers, &mut report);
+            coverage.compare_tools(&mut judge, &mut accept_usage, &servers, &mut report);
         }
     }
     report.notices.extend(cases.notices());
@@ -95,13 +95,13 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
         let notice = format!("The config also has {ids}, of which no report was given.");
         report.notices.push(notice);
     }
-    settle(&mut report, &judge, &doubts, &basis, false);
+    settle(&mut report, &judge, &accept_usage, &basis, false);
     Ok(report)
 }
 
 /// The judge of the runs, as it stood at their end.
-fn judge_of(parts: &[Part]) -> Result<Judge, MergeError> {
-    let Part { run, basis, .. } = &parts[0];
+fn judge_of(parts: &[PartialReport]) -> Result<Judge, MergeError> {
+    let PartialReport { run, basis, .. } = &parts[0];
     let mut counts = basis.specs.iter().map(|spec| spec.accepts);
     let configured = counts.try_fold(run.accept.len(), usize::checked_sub);
     let configured = configured.ok_or_else(|| MergeError::damaged("`accept` entries are missing"));
@@ -119,7 +119,11 @@ fn judge_of(parts: &[Part]) -> Result<Judge, MergeError> {
 }
 
 /// The servers of a round as each shard found them, since a build may have changed in between.
-fn line_ups(parts: &[Part], layout: &Layout, round: &Round) -> Vec<Vec<ServerRecord>> {
+fn line_ups(
+    parts: &[PartialReport],
+    layout: &MergeLayout,
+    round: &MergeRound,
+) -> Vec<Vec<ServerRecord>> {
     let shards = round.sources.iter().map(Vec::len).max().unwrap_or(0);
     let line_up = |shard: usize| {
         let sources = layout.implementations.iter().zip(&round.sources);
@@ -135,10 +139,10 @@ fn line_ups(parts: &[Part], layout: &Layout, round: &Round) -> Vec<Vec<ServerRec
 }
 
 /// The basis of the one run that would have done the work of all.
-fn joint_basis(parts: &[Part], layout: &Layout) -> Basis {
+fn joint_basis(parts: &[PartialReport], layout: &MergeLayout) -> MergeInputs {
     let bases = || parts.iter().map(|part| &part.basis);
     let named = BTreeSet::from_iter(bases().filter_map(|basis| basis.revision));
-    let mut joint = Basis::default();
+    let mut joint = MergeInputs::default();
     for id in bases().flat_map(|basis| &basis.configured) {
         if !joint.configured.contains(id) {
             joint.configured.push(id.clone());

@@ -7,12 +7,12 @@ use indexmap::{IndexMap, IndexSet};
 use mcp_parity_compare::missing_descriptions;
 use mcp_parity_model::{Finding, Report, RuleCoverage};
 
-use super::Part;
-use super::fit::Layout;
-use crate::conclusion::{NOTHING_CHECKED, cause};
+use super::PartialReport;
+use super::fit::MergeLayout;
+use crate::finish::{NOTHING_CHECKED, cause};
 
 /// A report with no cases yet.
-pub(super) fn gather(parts: &[Part], layout: &Layout) -> Report {
+pub(super) fn gather(parts: &[PartialReport], layout: &MergeLayout) -> Report {
     let mut report = Report::new(parts[0].run.clone(), layout.implementations.clone());
     report.runs = parts.iter().map(|part| part.run.clone()).collect();
     let starts = parts.iter().map(|part| part.run.started);
@@ -25,7 +25,7 @@ pub(super) fn gather(parts: &[Part], layout: &Layout) -> Report {
     report
 }
 
-fn findings(parts: &[Part], id: &str) -> Vec<Finding> {
+fn findings(parts: &[PartialReport], id: &str) -> Vec<Finding> {
     let all = parts.iter().flat_map(|part| &part.report.findings);
     let mut by_cause = IndexMap::<_, Vec<&Finding>>::new();
     for finding in all.filter(|finding| finding.implementation == id) {
@@ -51,7 +51,7 @@ fn findings(parts: &[Part], id: &str) -> Vec<Finding> {
     findings
 }
 
-fn rules(parts: &[Part], id: &str) -> Vec<RuleCoverage> {
+fn rules(parts: &[PartialReport], id: &str) -> Vec<RuleCoverage> {
     let all = parts.iter().flat_map(|part| &part.report.rules);
     let mut greatest = BTreeMap::new();
     for rule in all.filter(|rule| rule.implementation == id) {
@@ -63,7 +63,7 @@ fn rules(parts: &[Part], id: &str) -> Vec<RuleCoverage> {
 }
 
 /// Less those on what the merge judges anew.
-fn notices(part: &Part) -> Vec<String> {
+fn notices(part: &PartialReport) -> Vec<String> {
     let rounds = part
         .report
         .surface

@@ -1,6 +1,6 @@
 use mcp_parity_model::{Failure, Json, Observation, Position};
 
-use super::select::Document;
+use super::select::Queryable;
 
 /// A value to take from an answer, for the templates of later steps.
 #[derive(Debug, Clone)]
@@ -15,7 +15,7 @@ pub struct Capture {
 impl Capture {
     pub fn extract(&self, observation: &Observation) -> Result<Json, Box<Failure>> {
         let Self { name, path, .. } = self;
-        let document = Document::of(observation);
+        let document = Queryable::of(observation);
         let cause = match document.select(path).as_deref() {
             Ok([(_, value)]) => return Ok(Json::clone(value)),
             Ok([]) => format!("{path} selects nothing"),

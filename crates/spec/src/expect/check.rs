@@ -8,8 +8,8 @@ use std::time::Duration;
 use mcp_parity_model::{Failure, Json, Location, Observation, Outcome, Position};
 
 use super::notifications;
-use super::select::Document;
-use super::{Answer, BinaryCheck, FileCheck, Matcher, Notification, Subset, brief, unchecked};
+use super::select::Queryable;
+use super::{BinaryCheck, FileCheck, Matcher, Notification, StepOutput, Subset, brief, unchecked};
 use crate::template::expression;
 use crate::{Scope, Snapshot, Template};
 
@@ -49,9 +49,9 @@ impl fmt::Debug for CustomCheck {
     }
 }
 
-pub(super) fn all(checks: &[Check], answer: &Answer<'_>, scope: &Scope) -> Vec<Failure> {
+pub(super) fn all(checks: &[Check], answer: &StepOutput<'_>, scope: &Scope) -> Vec<Failure> {
     let observation = answer.observation;
-    let document = LazyCell::new(|| Document::of(observation));
+    let document = LazyCell::new(|| Queryable::of(observation));
     let at = |location: &Location, matcher: &Matcher| {
         matcher.check(&location.to_string(), document.view.at(location), scope)
     };
@@ -112,7 +112,7 @@ fn payload(view: &Json, index: usize) -> Location {
 }
 
 /// Of many values that fail, only the first is told.
-fn selected(path: &Template, matcher: &Matcher, from: &Document, scope: &Scope) -> Vec<Failure> {
+fn selected(path: &Template, matcher: &Matcher, from: &Queryable, scope: &Scope) -> Vec<Failure> {
     let path = path.render(scope).map_err(|error| error.to_string());
     match path.and_then(|path| Ok((from.select(&path)?, path))) {
         Err(cause) => vec![unchecked("paths", cause).at(matcher.position())],
@@ -125,7 +125,7 @@ fn selected(path: &Template, matcher: &Matcher, from: &Document, scope: &Scope) 
     }
 }
 
-fn assertion(source: &str, answer: &Answer<'_>, view: &Json, scope: &Scope) -> Option<Failure> {
+fn assertion(source: &str, answer: &StepOutput<'_>, view: &Json, scope: &Scope) -> Option<Failure> {
     let observation = answer.observation;
     let mut scope = scope.clone();
     let names = expression::names(source).unwrap_or_default();

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use mcp_parity_model::{Observation, Outcome};
 
-use super::{Answer, Check, check};
+use super::{Check, StepOutput, check};
 use crate::Scope;
 
 /// How a server says that a call failed, where it does not set `isError`.
@@ -18,7 +18,7 @@ impl FailsWhen {
         if observation.outcome != Outcome::Success || observation.method != "tools/call" {
             return;
         }
-        let answer = Answer::new(observation, Duration::ZERO, &|_| Ok(None));
+        let answer = StepOutput::new(observation, Duration::ZERO, &|_| Ok(None));
         let shows = |sign: &Vec<Check>| check::all(sign, &answer, &Scope::default()).is_empty();
         if self.signs.iter().any(shows) {
             observation.outcome = Outcome::ToolError;

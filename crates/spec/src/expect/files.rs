@@ -3,7 +3,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use mcp_parity_model::{Failure, FileKind, FileState, Json, Location, Position};
 
-use super::{Answer, ImageCheck, Matcher, unchecked, unmet};
+use super::{ImageCheck, Matcher, StepOutput, unchecked, unmet};
 use crate::{Scope, Template};
 
 const CHECK: &str = "files";
@@ -30,12 +30,12 @@ pub(crate) enum FileFacet {
 }
 
 impl FileCheck {
-    pub(super) fn check(&self, answer: &Answer<'_>, scope: &Scope) -> Vec<Failure> {
+    pub(super) fn check(&self, answer: &StepOutput<'_>, scope: &Scope) -> Vec<Failure> {
         let failures = self.try_check(answer, scope);
         failures.unwrap_or_else(|cause| vec![unchecked(CHECK, cause).at(Some(&self.position))])
     }
 
-    fn try_check(&self, answer: &Answer<'_>, scope: &Scope) -> Result<Vec<Failure>, String> {
+    fn try_check(&self, answer: &StepOutput<'_>, scope: &Scope) -> Result<Vec<Failure>, String> {
         let name = self.name(scope)?;
         let location = Location::root().key(CHECK).key(&name);
         let found = (answer.file_at)(&name)?.filter(|(state, _)| state.kind != FileKind::Removed);

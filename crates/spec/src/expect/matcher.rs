@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use mcp_parity_model::{Failure, Json, Position};
 
 use super::subset::is_subset;
-use super::{Pattern, Schema, brief, unchecked, unmet};
+use super::{ExpectedSchema, Pattern, brief, unchecked, unmet};
 use crate::{JsonTemplate, Scope, Template, TemplateError};
 
 pub(crate) const TYPE_NAMES: &[&str] = &[
@@ -35,7 +35,7 @@ pub(crate) enum Test {
     Max(Operand),
     MinLength(Operand),
     MaxLength(Operand),
-    Schema(Schema),
+    Schema(ExpectedSchema),
     Not(Matcher),
 }
 
@@ -57,7 +57,7 @@ impl Operand {
 }
 
 /// What a test made of a value.
-struct Trial {
+struct MatchResult {
     /// `None` if the test does not apply to such a value, which fails its negation too.
     holds: Option<bool>,
     /// What it asks the value to do: "contain \"a\"".
@@ -95,7 +95,12 @@ impl Matcher {
 }
 
 impl Test {
-    fn apply(&self, actual: Option<&Json>, scope: &Scope, negated: bool) -> Result<Trial, String> {
+    fn apply(
+        &self,
+        actual: Option<&Json>,
+        scope: &Scope,
+        negated: bool,
+    ) -> Result<MatchResult, String> {
         let render = |operand: &Operand| operand.render(scope).map_err(|error| error.to_string());
         let (holds, demand, expected) = match self {
             Self::Equals(operand) => {
@@ -144,7 +149,7 @@ impl Test {
             }
             Self::Not(matcher) => return negation(matcher, actual, scope, !negated),
         };
-        Ok(Trial {
+        Ok(MatchResult {
             holds,
             demand,
             expected,
@@ -171,7 +176,7 @@ fn negation(
     actual: Option<&Json>,
     scope: &Scope,
     negated: bool,
-) -> Result<Trial, String> {
+) -> Result<MatchResult, String> {
     let trials = matcher.0.iter();
     let trials = trials.map(|condition| condition.test.apply(actual, scope, negated));
     let trials = trials.collect::<Result<Vec<_>, _>>()?;
@@ -184,7 +189,7 @@ fn negation(
     let demands: Vec<_> = trials.iter().map(|trial| trial.demand.as_str()).collect();
     let demand = format!("not {}", demands.join(" and "));
     let expected = trials.into_iter().next().map(|trial| trial.expected);
-    Ok(Trial {
+    Ok(MatchResult {
         holds,
         demand,
         expected: Json::object([("not", expected.unwrap_or_default())]),

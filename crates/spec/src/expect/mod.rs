@@ -28,7 +28,7 @@ pub(crate) use files::{FileCheck, FileFacet};
 pub(crate) use matcher::{Condition, Matcher, Operand, TYPE_NAMES, Test};
 pub(crate) use notifications::Notification;
 pub(crate) use pattern::{Pattern, check_regex};
-pub(crate) use schema::Schema;
+pub(crate) use schema::ExpectedSchema;
 pub(crate) use select::parse_path;
 pub(crate) use subset::Subset;
 pub use subset::is_subset;
@@ -37,13 +37,13 @@ type FileAt<'a> = &'a dyn Fn(&str) -> Result<Option<(FileState, Vec<u8>)>, Strin
 
 /// What a step brought about, as expectations see it.
 #[derive(Clone, Copy)]
-pub struct Answer<'a> {
+pub struct StepOutput<'a> {
     observation: &'a Observation,
     duration: Duration,
     file_at: FileAt<'a>,
 }
 
-impl<'a> Answer<'a> {
+impl<'a> StepOutput<'a> {
     /// `file_at` gives what is at a path from the case's `dir`, and the bytes of a file there.
     pub fn new(observation: &'a Observation, duration: Duration, file_at: FileAt<'a>) -> Self {
         Self {
@@ -54,7 +54,7 @@ impl<'a> Answer<'a> {
     }
 }
 
-impl fmt::Debug for Answer<'_> {
+impl fmt::Debug for StepOutput<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Answer")
             .field("observation", self.observation)
@@ -65,7 +65,7 @@ impl fmt::Debug for Answer<'_> {
 
 /// The outcomes that a step may have.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Wanted {
+pub(crate) enum WantedOutcome {
     #[default]
     Success,
     Refusal,
@@ -75,14 +75,18 @@ pub(crate) enum Wanted {
 /// What a step should bring about. The default asks only for success.
 #[derive(Debug, Clone, Default)]
 pub struct Expect {
-    wanted: Wanted,
+    wanted: WantedOutcome,
     /// The line that says so, if one does.
     position: Option<Position>,
     checks: Arc<[Check]>,
 }
 
 impl Expect {
-    pub(crate) fn new(wanted: Wanted, position: Option<Position>, checks: Vec<Check>) -> Self {
+    pub(crate) fn new(
+        wanted: WantedOutcome,
+        position: Option<Position>,
+        checks: Vec<Check>,
+    ) -> Self {
         Self {
             wanted,
             position,
@@ -92,12 +96,12 @@ impl Expect {
 
     /// Accepts every outcome, so that the step is only compared.
     pub fn any() -> Self {
-        Self::new(Wanted::Any, None, Vec::new())
+        Self::new(WantedOutcome::Any, None, Vec::new())
     }
 
     /// The same checks, of a refusal.
     pub fn refused(self) -> Self {
-        let wanted = Wanted::Refusal;
+        let wanted = WantedOutcome::Refusal;
         Self { wanted, ..self }
     }
 
@@ -113,11 +117,11 @@ impl Expect {
 
     #[cfg(test)]
     pub(crate) fn expects_failure(&self) -> bool {
-        self.wanted == Wanted::Refusal
+        self.wanted == WantedOutcome::Refusal
     }
 
     pub fn accepts_any_outcome(&self) -> bool {
-        self.wanted == Wanted::Any
+        self.wanted == WantedOutcome::Any
     }
 
     pub fn expects_notifications(&self) -> bool {
@@ -134,7 +138,7 @@ impl Expect {
     }
 
     /// Every expectation that is not met; if the outcome is wrong, only that.
-    pub fn check(&self, answer: &Answer<'_>, scope: &Scope) -> Vec<Failure> {
+    pub fn check(&self, answer: &StepOutput<'_>, scope: &Scope) -> Vec<Failure> {
         match self.wrong_outcome(answer.observation) {
             Some(failure) => vec![failure],
             None => check::all(&self.checks, answer, scope),
@@ -144,8 +148,8 @@ impl Expect {
     fn wrong_outcome(&self, observation: &Observation) -> Option<Failure> {
         let outcome = observation.outcome;
         let wanted = match self.wanted {
-            Wanted::Success if outcome != Outcome::Success => "success",
-            Wanted::Refusal if !outcome.is_refusal() => "an error",
+            WantedOutcome::Success if outcome != Outcome::Success => "success",
+            WantedOutcome::Refusal if !outcome.is_refusal() => "an error",
             _ => return None,
         };
         let code = observation.error.as_ref().and_then(|e| e.get("code"));

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use regex::Regex;
 
-use crate::template::Part;
+use crate::template::TemplatePart;
 use crate::{Scope, Template, TemplateError};
 
 const CACHED_REGEXES: usize = 256;
@@ -21,7 +21,7 @@ impl Pattern {
     /// A template that is the whole pattern gives a regex. One inside it gives plain text.
     pub(crate) fn render(&self, scope: &Scope) -> Result<String, TemplateError> {
         match self.template.parts()[..] {
-            [Part::Expression(expression)] => scope.text_of(expression),
+            [TemplatePart::Expression(expression)] => scope.text_of(expression),
             _ => self
                 .template
                 .fill(|expression| Ok(regex::escape(&scope.text_of(expression)?))),

@@ -6,9 +6,9 @@ use jsonschema::Validator;
 use mcp_parity_model::{Json, excerpt};
 
 #[derive(Debug, Clone)]
-pub(crate) struct Schema(Arc<(Json, Validator)>);
+pub(crate) struct ExpectedSchema(Arc<(Json, Validator)>);
 
-impl Schema {
+impl ExpectedSchema {
     /// A `$ref` to a URL or a file is an error: nothing is fetched.
     pub(crate) fn new(source: Json) -> Result<Self, String> {
         let validator = jsonschema::options()

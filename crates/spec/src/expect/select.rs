@@ -10,13 +10,13 @@ pub(crate) fn parse_path(path: &str) -> Result<JsonPath, String> {
 }
 
 /// `$`, ready to be queried.
-pub(super) struct Document {
+pub(super) struct Queryable {
     pub(super) view: Json,
     /// The copy that the JSONPath library needs. It finds places; values come from `view`.
     rounded: OnceCell<serde_json::Value>,
 }
 
-impl Document {
+impl Queryable {
     pub(super) fn of(observation: &Observation) -> Self {
         Self {
             view: observation.view(),

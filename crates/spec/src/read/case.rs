@@ -8,8 +8,8 @@ use mcp_parity_model::CompareSettings;
 use super::Reader;
 use super::fields::Fields;
 use super::scenario::Plot;
-use super::table::{Row, name_of, sample};
-use crate::yaml::{Kind, Node, Value};
+use super::table::{TableRow, name_of, sample};
+use crate::yaml::{NodeKind, YamlNode, YamlValue};
 use crate::{Case, Hook, Step, StepAction, Template, schema};
 
 /// What a spec hands to its cases, and a case to its steps.
@@ -70,9 +70,9 @@ impl Reader<'_> {
         }
     }
 
-    fn skip(&mut self, node: &Node) -> Option<Option<String>> {
+    fn skip(&mut self, node: &YamlNode) -> Option<Option<String>> {
         self.setting(node, |reader, node| match node.kind() {
-            Some(Kind::Bool(skip)) => Some(skip.then(|| "marked `skip`".to_owned())),
+            Some(NodeKind::Bool(skip)) => Some(skip.then(|| "marked `skip`".to_owned())),
             _ => reader.word(node).map(Some),
         })
     }
@@ -99,7 +99,7 @@ impl Reader<'_> {
     }
 
     /// One case, or one for each row of its table.
-    pub(super) fn case(&mut self, node: &Node, spec: &Defaults) -> Option<Vec<Case>> {
+    pub(super) fn case(&mut self, node: &YamlNode, spec: &Defaults) -> Option<Vec<Case>> {
         let fields = self.fields(node, "a case", &schema::CASE)?;
         self.optional(&fields, "description", Self::string);
         let first_column = self.names.len();
@@ -111,7 +111,7 @@ impl Reader<'_> {
         });
 
         let Some(rows) = rows else {
-            let case = self.body(&fields, spec, name.as_ref(), Row::new())?;
+            let case = self.body(&fields, spec, name.as_ref(), TableRow::new())?;
             return (!fields.has("each")).then(|| vec![case]);
         };
         // The body is read anew for each row, so that every row is checked.
@@ -130,7 +130,7 @@ impl Reader<'_> {
         fields: &Fields,
         spec: &Defaults,
         name: Option<&Template>,
-        row: Row,
+        row: TableRow,
     ) -> Option<Case> {
         let defaults = self.defaults(fields, spec);
         let steps = self.steps(fields, &defaults).unwrap_or_default();
@@ -171,7 +171,7 @@ impl Reader<'_> {
 }
 
 /// Goes by the words alone, and so errs towards yes.
-fn may_concern_files(node: &Node) -> bool {
+fn may_concern_files(node: &YamlNode) -> bool {
     let names_folder = |text: &str| {
         text.contains("{{")
             && ["dir", "workspace", "state"]
@@ -179,12 +179,12 @@ fn may_concern_files(node: &Node) -> bool {
                 .any(|name| text.contains(name))
     };
     match &node.value {
-        Value::Scalar(text, _) => names_folder(text),
-        Value::List(items) => items.iter().any(may_concern_files),
-        Value::Map(entries) => entries.iter().any(|entry| {
+        YamlValue::Scalar(text, _) => names_folder(text),
+        YamlValue::List(items) => items.iter().any(may_concern_files),
+        YamlValue::Map(entries) => entries.iter().any(|entry| {
             entry.key == "files" || names_folder(&entry.key) || may_concern_files(&entry.node)
         }),
-        Value::Invalid => true,
+        YamlValue::Invalid => true,
     }
 }
 

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::Reader;
 use super::config::implementation_names;
 use crate::catalog::parse_link;
-use crate::yaml::{self, Entry, Node, Source};
-use crate::{Catalog, Listing, Mistakes, check_id, parse_base_url, schema};
+use crate::yaml::{self, MapEntry, Source, YamlNode};
+use crate::{Catalog, CatalogEntry, Mistakes, check_id, parse_base_url, schema};
 use mcp_parity_model::Limits;
 
 const CATALOG_KEYS: &[&str] = &[
@@ -29,7 +29,7 @@ pub(crate) fn catalog_file(path: &Path) -> Result<Catalog, Mistakes> {
 }
 
 impl Reader<'_> {
-    fn catalog(&mut self, node: &Node) -> Option<Catalog> {
+    fn catalog(&mut self, node: &YamlNode) -> Option<Catalog> {
         let fields = self.top_fields(node, "the catalog", CATALOG_KEYS)?;
         let servers = self.with_names(&implementation_names(), |reader| {
             reader.required(&fields, "servers", Self::listings)
@@ -46,7 +46,7 @@ impl Reader<'_> {
         })
     }
 
-    fn listings(&mut self, node: &Node) -> Option<Vec<Listing>> {
+    fn listings(&mut self, node: &YamlNode) -> Option<Vec<CatalogEntry>> {
         let mut listings: Vec<_> = self.each_entry(node, Self::listing)?;
         listings.retain(|listing| listing.implementation.enabled);
         if listings.is_empty() {
@@ -56,13 +56,13 @@ impl Reader<'_> {
         Some(listings)
     }
 
-    fn listing(&mut self, entry: &Entry) -> Option<Listing> {
+    fn listing(&mut self, entry: &MapEntry) -> Option<CatalogEntry> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
         let keys = [LISTING_KEYS, &schema::IMPLEMENTATION].concat();
         let fields = self.fields(&entry.node, "a server", &keys)?;
         let help = "a catalog runs no specs; remove it";
         self.forbid(&fields, &["expectedCategories"], "servers", help);
-        Some(Listing {
+        Some(CatalogEntry {
             implementation: self.implementation_with(entry, &fields, &[]),
             description: self.optional(&fields, "description", Self::word),
             category: self.optional(&fields, "category", Self::word),

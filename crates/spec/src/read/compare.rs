@@ -8,7 +8,7 @@ use super::Reader;
 use super::fields::Fields;
 use crate::mistake::suggest;
 use crate::schema;
-use crate::yaml::Node;
+use crate::yaml::YamlNode;
 
 impl Reader<'_> {
     /// `outer`, with what the `compare` among `fields` adds to it.
@@ -23,7 +23,7 @@ impl Reader<'_> {
         }
     }
 
-    fn compare_block(&mut self, node: &Node) -> Option<CompareSettings> {
+    fn compare_block(&mut self, node: &YamlNode) -> Option<CompareSettings> {
         let fields = self.fields(node, "`compare`", &schema::COMPARE)?;
         let mut settings = CompareSettings::default();
         settings.ignore = self.list(&fields, "ignore", Self::json_path);
@@ -45,7 +45,7 @@ impl Reader<'_> {
         Some(settings)
     }
 
-    fn glob(&mut self, node: &Node) -> Option<String> {
+    fn glob(&mut self, node: &YamlNode) -> Option<String> {
         let text = self.word(node)?;
         match globset::Glob::new(&text) {
             Ok(_) => Some(text),
@@ -56,13 +56,13 @@ impl Reader<'_> {
         }
     }
 
-    fn tolerance(&mut self, node: &Node) -> Option<f64> {
+    fn tolerance(&mut self, node: &YamlNode) -> Option<f64> {
         let number = node.spelling().and_then(|text| text.parse::<f64>().ok());
         let number = number.filter(|number| number.is_finite() && *number >= 0.0);
         number.or_else(|| self.wrong_type(node, "a number that is not negative", "write 0.001"))
     }
 
-    fn difference_kind(&mut self, node: &Node) -> Option<DifferenceKind> {
+    fn difference_kind(&mut self, node: &YamlNode) -> Option<DifferenceKind> {
         let text = self.text(node)?;
         text.parse().ok().or_else(|| {
             let kinds = DifferenceKind::ALL.iter().map(ToString::to_string);
@@ -72,7 +72,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn accept(&mut self, node: &Node) -> Option<Accept> {
+    pub(super) fn accept(&mut self, node: &YamlNode) -> Option<Accept> {
         let fields = self.fields(node, "an `accept` entry", &schema::ACCEPT)?;
         let mut accept = Accept::default();
         accept.position = Some(self.position(node));
@@ -110,7 +110,7 @@ impl Reader<'_> {
         Some(accept)
     }
 
-    fn some_revisions(&mut self, node: &Node) -> Option<Vec<Revision>> {
+    fn some_revisions(&mut self, node: &YamlNode) -> Option<Vec<Revision>> {
         if node.is_empty() {
             let help = "name a revision, or leave the key out for all";
             return self.fail(node, "the list is empty", help);
@@ -126,7 +126,7 @@ impl Reader<'_> {
     }
 
     /// At least one implementation id.
-    pub(super) fn some_ids(&mut self, node: &Node) -> Option<Vec<String>> {
+    pub(super) fn some_ids(&mut self, node: &YamlNode) -> Option<Vec<String>> {
         if node.is_empty() {
             return self.fail(node, "the list is empty", "name an implementation");
         }

@@ -11,7 +11,7 @@ use super::Reader;
 use super::fields::Fields;
 use crate::command::split_words;
 use crate::template::SERVER_NAMES;
-use crate::yaml::{self, Entry, Node, Source};
+use crate::yaml::{self, MapEntry, Source, YamlNode};
 use crate::{
     Config, Implementation, Mistakes, Remote, Rename, Service, Template, check_id, paths, schema,
 };
@@ -37,7 +37,7 @@ pub(crate) fn config_file(path: &Path, limits: &Limits) -> Result<Config, Mistak
 }
 
 impl Reader<'_> {
-    fn config(&mut self, node: &Node) -> Option<Config> {
+    fn config(&mut self, node: &YamlNode) -> Option<Config> {
         let fields = self.top_fields(node, "the config", &schema::CONFIG)?;
         let entries = self.optional(&fields, "implementations", Self::entries);
         self.known = entries.map(|entries| entries.iter().map(|e| e.key.to_string()).collect());
@@ -79,14 +79,14 @@ impl Reader<'_> {
         })
     }
 
-    fn concurrency(&mut self, node: &Node) -> Option<usize> {
+    fn concurrency(&mut self, node: &YamlNode) -> Option<usize> {
         match self.count(node)? {
             0 => self.fail(node, "nothing can run with a limit of 0", "write 1 or more"),
             limit => Some(limit),
         }
     }
 
-    fn implementation(&mut self, entry: &Entry, shared: &[Service]) -> Option<Implementation> {
+    fn implementation(&mut self, entry: &MapEntry, shared: &[Service]) -> Option<Implementation> {
         self.accept_or_report(&entry.key_node(), check_id(&entry.key));
         let fields = self.fields(&entry.node, "an implementation", &schema::IMPLEMENTATION)?;
         Some(self.implementation_with(entry, &fields, shared))
@@ -94,7 +94,7 @@ impl Reader<'_> {
 
     pub(super) fn implementation_with(
         &mut self,
-        entry: &Entry,
+        entry: &MapEntry,
         fields: &Fields,
         shared: &[Service],
     ) -> Implementation {
@@ -156,7 +156,7 @@ impl Reader<'_> {
         }
     }
 
-    fn wrapper(&mut self, node: &Node) -> Option<Vec<Template>> {
+    fn wrapper(&mut self, node: &YamlNode) -> Option<Vec<Template>> {
         let words = self.each_of(node, Self::template)?;
         match node.spelling() {
             Some(line) => self.accept_or_report(node, split_words(line)),
@@ -226,7 +226,7 @@ impl Reader<'_> {
         })
     }
 
-    fn headers(&mut self, node: &Node) -> Option<IndexMap<String, Template>> {
+    fn headers(&mut self, node: &YamlNode) -> Option<IndexMap<String, Template>> {
         self.each_entry(node, |reader, entry| {
             if entry.key.is_empty()
                 || entry
@@ -240,7 +240,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn env(&mut self, node: &Node) -> Option<IndexMap<String, Template>> {
+    pub(super) fn env(&mut self, node: &YamlNode) -> Option<IndexMap<String, Template>> {
         self.each_entry(node, |reader, entry| {
             if entry.key.is_empty() || entry.key.contains(['=', '\0']) {
                 let message = format!("`{}` cannot name an environment variable", entry.key);
@@ -250,13 +250,13 @@ impl Reader<'_> {
         })
     }
 
-    fn renames(&mut self, node: &Node) -> Option<IndexMap<String, Rename>> {
+    fn renames(&mut self, node: &YamlNode) -> Option<IndexMap<String, Rename>> {
         self.each_entry(node, |reader, entry| {
             Some((entry.key.to_string(), reader.rename(&entry.node)?))
         })
     }
 
-    fn rename(&mut self, node: &Node) -> Option<Rename> {
+    fn rename(&mut self, node: &YamlNode) -> Option<Rename> {
         if !node.is_map() {
             return Some(Rename {
                 tool: Some(self.word(node)?),

@@ -2,11 +2,11 @@
 
 use super::Reader;
 use super::config::PREPARE_NAMES;
-use crate::yaml::Node;
+use crate::yaml::YamlNode;
 use crate::{Container, Mount, schema};
 
 impl Reader<'_> {
-    pub(super) fn container(&mut self, node: &Node, has_url: bool) -> Option<Container> {
+    pub(super) fn container(&mut self, node: &YamlNode, has_url: bool) -> Option<Container> {
         let fields = self.fields(node, "`container`", &schema::CONTAINER)?;
         let network = self.optional(&fields, "network", Self::word);
         if has_url && network.as_deref() != Some("host") {
@@ -33,7 +33,7 @@ impl Reader<'_> {
         })
     }
 
-    fn mount(&mut self, node: &Node) -> Option<Mount> {
+    fn mount(&mut self, node: &YamlNode) -> Option<Mount> {
         let fields = self.fields(node, "a mount", &schema::MOUNT)?;
         let source = self.required(&fields, "source", Self::existing_path);
         let target = self.required(&fields, "target", |reader, node| {

@@ -5,26 +5,28 @@ use mcp_parity_model::Location;
 
 use super::Reader;
 use super::fields::Fields;
-use super::matcher::Subject;
-use crate::expect::{ANSWER_NAMES, BinaryCheck, Check, FileCheck, FileFacet, Notification, Wanted};
+use super::matcher::MatchTarget;
+use crate::expect::{
+    ANSWER_NAMES, BinaryCheck, Check, FileCheck, FileFacet, Notification, WantedOutcome,
+};
 use crate::expect::{Matcher, Operand, Subset, Test};
-use crate::template::{Part, expression};
-use crate::yaml::{Entry, Kind, Node};
+use crate::template::{TemplatePart, expression};
+use crate::yaml::{MapEntry, NodeKind, YamlNode};
 use crate::{Expect, FailsWhen, JsonTemplate, Template, schema};
 
 impl Reader<'_> {
-    pub(super) fn expect(&mut self, node: &Node) -> Option<Expect> {
+    pub(super) fn expect(&mut self, node: &YamlNode) -> Option<Expect> {
         let fields = self.fields(node, "`expect`", &schema::EXPECT)?;
         let implies_refusal = fields.get("error").or(fields.get("errorPattern"));
         let wanted = match self.optional(&fields, "success", Self::wanted) {
-            Some(Wanted::Success) => {
+            Some(WantedOutcome::Success) => {
                 let help = "these expect an error: remove `success`";
                 self.forbid(&fields, &["error", "errorPattern"], "success: true", help);
-                Wanted::Success
+                WantedOutcome::Success
             }
             Some(wanted) => wanted,
-            None if implies_refusal.is_some() => Wanted::Refusal,
-            None => Wanted::Success,
+            None if implies_refusal.is_some() => WantedOutcome::Refusal,
+            None => WantedOutcome::Success,
         };
         let position = fields.get("success").or(implies_refusal);
         let position = position.map(|node| self.position(node));
@@ -33,7 +35,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn fails_when(&mut self, fields: &Fields) -> FailsWhen {
-        let sign = |reader: &mut Self, node: &Node| {
+        let sign = |reader: &mut Self, node: &YamlNode| {
             reader.not_empty(node)?;
             let fields = reader.fields(node, "`failsWhen`", &schema::FAILS_WHEN)?;
             let checks = fields
@@ -46,16 +48,16 @@ impl Reader<'_> {
         FailsWhen { signs }
     }
 
-    fn wanted(&mut self, node: &Node) -> Option<Wanted> {
+    fn wanted(&mut self, node: &YamlNode) -> Option<WantedOutcome> {
         self.setting(node, |reader, node| match node.kind() {
-            Some(Kind::Bool(true)) => Some(Wanted::Success),
-            Some(Kind::Bool(false)) => Some(Wanted::Refusal),
-            _ if node.spelling() == Some("any") => Some(Wanted::Any),
+            Some(NodeKind::Bool(true)) => Some(WantedOutcome::Success),
+            Some(NodeKind::Bool(false)) => Some(WantedOutcome::Refusal),
+            _ if node.spelling() == Some("any") => Some(WantedOutcome::Any),
             _ => reader.wrong_type(node, "true, false or any", "write it without quotes"),
         })
     }
 
-    fn checks(&mut self, entry: &Entry) -> Option<Vec<Check>> {
+    fn checks(&mut self, entry: &MapEntry) -> Option<Vec<Check>> {
         let node = &entry.node;
         if [
             "error",
@@ -80,7 +82,7 @@ impl Reader<'_> {
                 Check::ErrorText(self.single(node, "errorPattern", test))
             }
             "text" => {
-                let matcher = self.matcher(node, "text", Subject::Text)?;
+                let matcher = self.matcher(node, "text", MatchTarget::Text)?;
                 Check::At(Location::root().key("text"), matcher)
             }
             "json" if node.is_blank() => {
@@ -100,7 +102,12 @@ impl Reader<'_> {
     }
 
     /// A partial match of the member of `parent` that the entry names.
-    fn subset(&mut self, entry: &Entry, check: &'static str, parent: &Location) -> Option<Check> {
+    fn subset(
+        &mut self,
+        entry: &MapEntry,
+        check: &'static str,
+        parent: &Location,
+    ) -> Option<Check> {
         Some(Check::Subset(Box::new(Subset {
             check,
             at: parent.key(&entry.key),
@@ -110,10 +117,15 @@ impl Reader<'_> {
     }
 
     /// What a step gathered in order: a list, or a matcher.
-    fn sequence(&mut self, entry: &Entry, check: &'static str, parent: &Location) -> Option<Check> {
+    fn sequence(
+        &mut self,
+        entry: &MapEntry,
+        check: &'static str,
+        parent: &Location,
+    ) -> Option<Check> {
         let node = &entry.node;
         if node.is_map() {
-            let matcher = self.strict_matcher(node, check, Subject::Any)?;
+            let matcher = self.strict_matcher(node, check, MatchTarget::Any)?;
             Some(Check::At(parent.key(&entry.key), matcher))
         } else if node.is_list() || node.has_template() {
             self.subset(entry, check, parent)
@@ -126,7 +138,7 @@ impl Reader<'_> {
         }
     }
 
-    fn asked(&mut self, node: &Node) -> Option<Vec<Check>> {
+    fn asked(&mut self, node: &YamlNode) -> Option<Vec<Check>> {
         let fields = self.fields(node, "`asked`", &schema::ASKED)?;
         let asked = Location::root().key("asked");
         let kinds = schema::ASKED.iter().filter_map(|kind| fields.entry(kind));
@@ -137,11 +149,11 @@ impl Reader<'_> {
         )
     }
 
-    fn error(&mut self, node: &Node) -> Option<Vec<Check>> {
+    fn error(&mut self, node: &YamlNode) -> Option<Vec<Check>> {
         let fields = self.fields(node, "`error`", &schema::EXPECTED_ERROR)?;
         let members = [
-            ("code", "error.code", Subject::Number),
-            ("message", "error.message", Subject::Text),
+            ("code", "error.code", MatchTarget::Number),
+            ("message", "error.message", MatchTarget::Text),
         ];
         let checks = members.into_iter().filter_map(|(key, check, subject)| {
             let matcher = self.matcher(fields.get(key)?, check, subject)?;
@@ -150,7 +162,7 @@ impl Reader<'_> {
         Some(checks.collect())
     }
 
-    fn content(&mut self, node: &Node) -> Option<Vec<Check>> {
+    fn content(&mut self, node: &YamlNode) -> Option<Vec<Check>> {
         let content = Location::root().key("content");
         if node.is_list() && node.is_empty() {
             let none = Test::Equals(Operand::Value(JsonTemplate::array(Vec::new())));
@@ -161,24 +173,25 @@ impl Reader<'_> {
         Some(checks.flatten().collect())
     }
 
-    fn block(&mut self, node: &Node, content: &Location, index: usize) -> Option<Vec<Check>> {
+    fn block(&mut self, node: &YamlNode, content: &Location, index: usize) -> Option<Vec<Check>> {
         self.not_empty(node)?;
         let fields = self.fields(node, "a content block", &schema::CONTENT_BLOCK)?;
         let at = |key, matcher| Check::At(content.index(index).key(key), matcher);
         let mut checks = Vec::new();
         for (key, check) in [("type", "content.type"), ("mimeType", "content.mimeType")] {
-            let matcher = self.optional(&fields, key, |r, n| r.matcher(n, check, Subject::Text));
+            let matcher =
+                self.optional(&fields, key, |r, n| r.matcher(n, check, MatchTarget::Text));
             checks.extend(matcher.map(|matcher| at(key, matcher)));
         }
         checks.extend(self.optional(&fields, "textPattern", |reader, node| {
             let test = Test::Matches(reader.pattern(node, false)?);
             Some(at("text", reader.single(node, "content.textPattern", test)))
         }));
-        let lengths = self.conditions(&fields, &schema::LENGTHS, "content", Subject::Text);
+        let lengths = self.conditions(&fields, &schema::LENGTHS, "content", MatchTarget::Text);
         checks.extend(lengths.map(|matcher| Check::Payload(index, matcher)));
         let image = self.optional(&fields, "image", Self::image);
         let size = self.optional(&fields, "size", |reader, node| {
-            reader.matcher(node, "content.size", Subject::Number)
+            reader.matcher(node, "content.size", MatchTarget::Number)
         });
         if image.is_some() || size.is_some() {
             checks.push(Check::Binary(Box::new(BinaryCheck { index, image, size })));
@@ -186,13 +199,13 @@ impl Reader<'_> {
         Some(checks)
     }
 
-    fn selection(&mut self, entry: &Entry) -> Option<Check> {
+    fn selection(&mut self, entry: &MapEntry) -> Option<Check> {
         let path = self.json_path_template(&entry.key_node());
-        let matcher = self.matcher(&entry.node, "paths", Subject::Any);
+        let matcher = self.matcher(&entry.node, "paths", MatchTarget::Any);
         Some(Check::Path(path?, matcher?))
     }
 
-    fn file(&mut self, entry: &Entry) -> Option<Check> {
+    fn file(&mut self, entry: &MapEntry) -> Option<Check> {
         let node = &entry.node;
         let path = self.inner_path(&entry.key_node());
         let mut image = None;
@@ -210,7 +223,7 @@ impl Reader<'_> {
             image = self.optional(&fields, "image", Self::image).map(Box::new);
             (exists, self.facets(&fields, &text_keys))
         } else {
-            let matcher = self.matcher(node, "files", Subject::Text)?;
+            let matcher = self.matcher(node, "files", MatchTarget::Text)?;
             (true, vec![(FileFacet::Text, matcher)])
         };
         Some(Check::File(FileCheck {
@@ -224,7 +237,7 @@ impl Reader<'_> {
 
     fn facets(&mut self, fields: &Fields, text_keys: &[&str]) -> Vec<(FileFacet, Matcher)> {
         // These are compared in one spelling, whichever was written.
-        let mut exactly = |key, check, spell: fn(&mut Self, &Node) -> Option<String>| {
+        let mut exactly = |key, check, spell: fn(&mut Self, &YamlNode) -> Option<String>| {
             let node = fields.get(key)?;
             let text = Template::literal(&spell(self, node)?);
             Some(self.single(node, check, Test::Equals(Operand::Text(text))))
@@ -242,9 +255,9 @@ impl Reader<'_> {
                 .map(|bytes| BASE64_STANDARD.encode(bytes))
         });
         let mut matcher = |key, check, subject| self.matcher(fields.get(key)?, check, subject);
-        let target = matcher("target", "files.target", Subject::Text);
-        let size = matcher("size", "files.size", Subject::Number);
-        let text = self.conditions(fields, text_keys, "files", Subject::Text);
+        let target = matcher("target", "files.target", MatchTarget::Text);
+        let size = matcher("size", "files.size", MatchTarget::Number);
+        let text = self.conditions(fields, text_keys, "files", MatchTarget::Text);
         let facets = [
             (FileFacet::Kind, kind),
             (FileFacet::Mode, mode),
@@ -257,13 +270,13 @@ impl Reader<'_> {
         facets.filter_map(|(facet, m)| Some((facet, m?))).collect()
     }
 
-    fn assertion(&mut self, node: &Node) -> Option<Check> {
+    fn assertion(&mut self, node: &YamlNode) -> Option<Check> {
         const HELP: &str = "write an expression without braces, as in `json.total > 0`";
         let text = self.word(node)?;
         // Braces around the whole of it do no harm.
         let braced = Template::parse(text.trim()).unwrap_or_default();
         let source = match braced.parts()[..] {
-            [Part::Expression(inside)] => inside,
+            [TemplatePart::Expression(inside)] => inside,
             _ => text.trim(),
         };
         let used = match expression::names(source) {
@@ -277,7 +290,7 @@ impl Reader<'_> {
         Some(Check::Assert(source.into(), self.position(node)))
     }
 
-    fn notification(&mut self, node: &Node) -> Option<Notification> {
+    fn notification(&mut self, node: &YamlNode) -> Option<Notification> {
         let (method, params, count) = if node.is_map() {
             let fields = self.fields(node, "a notification", &schema::NOTIFICATION)?;
             (

@@ -4,12 +4,12 @@ use mcp_parity_model::nearest;
 
 use super::Reader;
 use crate::mistake::suggest;
-use crate::yaml::{Entry, Node, Value};
+use crate::yaml::{MapEntry, YamlNode, YamlValue};
 
 /// A map whose keys have been checked.
 pub(super) struct Fields<'n> {
-    pub(super) node: &'n Node<'n>,
-    pub(super) entries: &'n [Entry<'n>],
+    pub(super) node: &'n YamlNode<'n>,
+    pub(super) entries: &'n [MapEntry<'n>],
     /// What the map is, for messages: "a case".
     what: &'static str,
     /// The keys that were probably meant by unknown ones.
@@ -17,11 +17,11 @@ pub(super) struct Fields<'n> {
 }
 
 impl<'n> Fields<'n> {
-    pub(super) fn entry(&self, key: &str) -> Option<&'n Entry<'n>> {
+    pub(super) fn entry(&self, key: &str) -> Option<&'n MapEntry<'n>> {
         self.entries.iter().find(|entry| entry.key == key)
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<&'n Node<'n>> {
+    pub(super) fn get(&self, key: &str) -> Option<&'n YamlNode<'n>> {
         self.entry(key).map(|entry| &entry.node)
     }
 
@@ -36,9 +36,9 @@ impl<'n> Fields<'n> {
 
 impl Reader<'_> {
     /// A map with any keys.
-    pub(super) fn entries<'n>(&mut self, node: &'n Node<'n>) -> Option<&'n [Entry<'n>]> {
+    pub(super) fn entries<'n>(&mut self, node: &'n YamlNode<'n>) -> Option<&'n [MapEntry<'n>]> {
         match &node.value {
-            Value::Map(entries) => Some(entries),
+            YamlValue::Map(entries) => Some(entries),
             _ => self.wrong_type(node, "a map", "write `{ key: value }`"),
         }
     }
@@ -46,7 +46,7 @@ impl Reader<'_> {
     /// A map whose keys are among `keys`.
     pub(super) fn fields<'n>(
         &mut self,
-        node: &'n Node<'n>,
+        node: &'n YamlNode<'n>,
         what: &'static str,
         keys: &[&'static str],
     ) -> Option<Fields<'n>> {
@@ -56,7 +56,7 @@ impl Reader<'_> {
     /// The top of a document, where keys that start with `x-` are free to hold anchors.
     pub(super) fn top_fields<'n>(
         &mut self,
-        node: &'n Node<'n>,
+        node: &'n YamlNode<'n>,
         what: &'static str,
         keys: &[&'static str],
     ) -> Option<Fields<'n>> {
@@ -66,12 +66,12 @@ impl Reader<'_> {
 
     fn fields_except<'n>(
         &mut self,
-        node: &'n Node<'n>,
+        node: &'n YamlNode<'n>,
         what: &'static str,
         keys: &[&'static str],
         is_free: fn(&str) -> bool,
     ) -> Option<Fields<'n>> {
-        let Value::Map(entries) = &node.value else {
+        let YamlValue::Map(entries) = &node.value else {
             let help = format!("write a map with keys from `{}`", keys.join("`, `"));
             return self.wrong_type(node, what, &help);
         };
@@ -102,7 +102,7 @@ impl Reader<'_> {
         &mut self,
         fields: &Fields<'n>,
         key: &str,
-        read: impl FnOnce(&mut Self, &'n Node<'n>) -> Option<T>,
+        read: impl FnOnce(&mut Self, &'n YamlNode<'n>) -> Option<T>,
     ) -> Option<T> {
         read(self, fields.get(key)?)
     }
@@ -111,7 +111,7 @@ impl Reader<'_> {
         &mut self,
         fields: &Fields<'n>,
         key: &str,
-        read: impl FnOnce(&mut Self, &'n Node<'n>) -> Option<T>,
+        read: impl FnOnce(&mut Self, &'n YamlNode<'n>) -> Option<T>,
     ) -> Option<T> {
         match fields.get(key) {
             Some(node) => read(self, node),
@@ -128,7 +128,7 @@ impl Reader<'_> {
         &mut self,
         fields: &Fields<'n>,
         keys: &[&str],
-    ) -> Option<&'n Entry<'n>> {
+    ) -> Option<&'n MapEntry<'n>> {
         let mut present = fields.entries.iter().filter(|e| keys.contains(&&*e.key));
         let first = present.next()?;
         for other in present {
@@ -150,8 +150,8 @@ impl Reader<'_> {
     /// Reads every item of a list, or a single value as a list of one.
     pub(super) fn each_of<'n, T>(
         &mut self,
-        node: &'n Node<'n>,
-        mut read: impl FnMut(&mut Self, &'n Node<'n>) -> Option<T>,
+        node: &'n YamlNode<'n>,
+        mut read: impl FnMut(&mut Self, &'n YamlNode<'n>) -> Option<T>,
     ) -> Option<Vec<T>> {
         let items = node.items();
         let mut values = Vec::with_capacity(items.len());
@@ -164,7 +164,7 @@ impl Reader<'_> {
         &mut self,
         fields: &Fields<'n>,
         key: &str,
-        read: impl FnMut(&mut Self, &'n Node<'n>) -> Option<T>,
+        read: impl FnMut(&mut Self, &'n YamlNode<'n>) -> Option<T>,
     ) -> Vec<T> {
         let list = self.optional(fields, key, |reader, node| reader.each_of(node, read));
         list.unwrap_or_default()
@@ -173,8 +173,8 @@ impl Reader<'_> {
     /// Reads every entry of a map with any keys.
     pub(super) fn each_entry<'n, T, C: FromIterator<T>>(
         &mut self,
-        node: &'n Node<'n>,
-        mut read: impl FnMut(&mut Self, &'n Entry<'n>) -> Option<T>,
+        node: &'n YamlNode<'n>,
+        mut read: impl FnMut(&mut Self, &'n MapEntry<'n>) -> Option<T>,
     ) -> Option<C> {
         let entries = self.entries(node)?.iter();
         let values: Vec<_> = entries.map(|entry| read(self, entry)).collect();

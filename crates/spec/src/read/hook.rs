@@ -2,11 +2,11 @@
 
 use super::Reader;
 use super::fields::Fields;
-use crate::yaml::{Entry, Node};
-use crate::{Action, Content, Hook, Template, schema};
+use crate::yaml::{MapEntry, YamlNode};
+use crate::{Action, FileContent, Hook, Template, schema};
 
 impl Reader<'_> {
-    pub(super) fn hook(&mut self, node: &Node) -> Option<Hook> {
+    pub(super) fn hook(&mut self, node: &YamlNode) -> Option<Hook> {
         let fields = self.fields(node, "a hook", &schema::HOOK)?;
         let timeout = self.optional(&fields, "timeout", Self::duration);
         let action = match self.one_of(&fields, &schema::ACTIONS) {
@@ -33,7 +33,7 @@ impl Reader<'_> {
         })
     }
 
-    fn call(&mut self, fields: &Fields, tool: &Node) -> Option<Action> {
+    fn call(&mut self, fields: &Fields, tool: &YamlNode) -> Option<Action> {
         let (tool, input) = (self.word_template(tool), self.input(fields));
         let capture = self.captures(fields);
         Some(Action::Call {
@@ -44,7 +44,7 @@ impl Reader<'_> {
     }
 
     /// An action that does not involve the server.
-    pub(super) fn local_action(&mut self, entry: &Entry) -> Option<Action> {
+    pub(super) fn local_action(&mut self, entry: &MapEntry) -> Option<Action> {
         let node = &entry.node;
         match &*entry.key {
             "write" => self.write(node),
@@ -56,14 +56,16 @@ impl Reader<'_> {
         }
     }
 
-    fn write(&mut self, node: &Node) -> Option<Action> {
+    fn write(&mut self, node: &YamlNode) -> Option<Action> {
         let fields = self.fields(node, "`write`", &schema::WRITE)?;
         let path = self.required(&fields, "path", Self::inner_path);
         let mode = self.optional(&fields, "mode", Self::mode);
         let content = match self.one_of(&fields, &["text", "base64"]) {
-            Some(entry) if entry.key == "base64" => self.base64(&entry.node).map(Content::Bytes),
-            Some(entry) => self.template(&entry.node).map(Content::Text),
-            None => Some(Content::Text(Template::default())),
+            Some(entry) if entry.key == "base64" => {
+                self.base64(&entry.node).map(FileContent::Bytes)
+            }
+            Some(entry) => self.template(&entry.node).map(FileContent::Text),
+            None => Some(FileContent::Text(Template::default())),
         };
         Some(Action::Write {
             path: path?,
@@ -73,7 +75,7 @@ impl Reader<'_> {
     }
 
     /// Without `to`, a folder's contents land in `dir`, and a file keeps its name there.
-    fn copy(&mut self, node: &Node) -> Option<Action> {
+    fn copy(&mut self, node: &YamlNode) -> Option<Action> {
         let (from, to) = if node.is_map() {
             let fields = self.fields(node, "`copy`", &schema::COPY)?;
             let from = self.required(&fields, "from", Self::existing_path);
@@ -89,7 +91,7 @@ impl Reader<'_> {
         Some(Action::Copy { from, to })
     }
 
-    fn symlink(&mut self, node: &Node) -> Option<Action> {
+    fn symlink(&mut self, node: &YamlNode) -> Option<Action> {
         let fields = self.fields(node, "`symlink`", &schema::SYMLINK)?;
         let path = self.required(&fields, "path", Self::inner_path);
         let target = self.required(&fields, "target", Self::word_template);

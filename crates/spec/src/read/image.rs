@@ -1,24 +1,24 @@
 //! `image` in an expectation, and `images` in `compare`.
 
-use mcp_parity_image::Format;
+use mcp_parity_image::ImageFormat;
 use mcp_parity_model::ImageSettings;
 
 use super::Reader;
-use super::matcher::Subject;
+use super::matcher::MatchTarget;
 use crate::Template;
 use crate::expect::{ImageCheck, Operand, Test};
 use crate::schema;
-use crate::yaml::Node;
+use crate::yaml::YamlNode;
 
 impl Reader<'_> {
-    pub(super) fn image(&mut self, node: &Node) -> Option<ImageCheck> {
+    pub(super) fn image(&mut self, node: &YamlNode) -> Option<ImageCheck> {
         let fields = self.fields(node, "`image`", &schema::IMAGE)?;
         let format = self.optional(&fields, "format", |reader, node| {
-            let name = reader.choice(node, "image format", Format::NAMES)?;
+            let name = reader.choice(node, "image format", ImageFormat::NAMES)?;
             let test = Test::Equals(Operand::Text(Template::literal(name)));
             Some(reader.single(node, "image.format", test))
         });
-        let mut side = |key, check| self.matcher(fields.get(key)?, check, Subject::Number);
+        let mut side = |key, check| self.matcher(fields.get(key)?, check, MatchTarget::Number);
         Some(ImageCheck {
             format,
             width: side("width", "image.width"),
@@ -27,7 +27,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn image_settings(&mut self, node: &Node) -> Option<ImageSettings> {
+    pub(super) fn image_settings(&mut self, node: &YamlNode) -> Option<ImageSettings> {
         let fields = self.fields(node, "`images`", &schema::IMAGES)?;
         let mut settings = ImageSettings::default();
         settings.tolerance = self.optional(&fields, "tolerance", |reader, node| {

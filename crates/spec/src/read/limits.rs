@@ -5,10 +5,10 @@ use mcp_parity_model::{Limit, Limits};
 use super::Reader;
 use crate::limits::parse_bound;
 use crate::schema;
-use crate::yaml::Node;
+use crate::yaml::YamlNode;
 
 impl Reader<'_> {
-    pub(super) fn limits(&mut self, node: &Node) -> Option<Limits> {
+    pub(super) fn limits(&mut self, node: &YamlNode) -> Option<Limits> {
         let fields = self.fields(node, "`limits`", &schema::LIMITS)?;
         let mut limits = Limits::DEFAULT;
         for limit in Limit::ALL {

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use super::Reader;
 use super::fields::Fields;
 use crate::JsonTemplate;
-use crate::expect::{Condition, Matcher, Operand, Schema, TYPE_NAMES, Test};
+use crate::expect::{Condition, ExpectedSchema, Matcher, Operand, TYPE_NAMES, Test};
 use crate::schema;
-use crate::yaml::{Kind, Node, Value};
+use crate::yaml::{NodeKind, YamlNode, YamlValue};
 
 /// What a matcher is applied to.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Subject {
+pub(super) enum MatchTarget {
     /// Always text, so `1.10` means "1.10".
     Text,
     Number,
@@ -20,7 +20,7 @@ pub(super) enum Subject {
 
 impl Reader<'_> {
     /// Refuses `""`, `[]` and `{}` where they would let everything pass.
-    pub(super) fn not_empty(&mut self, node: &Node) -> Option<()> {
+    pub(super) fn not_empty(&mut self, node: &YamlNode) -> Option<()> {
         if !node.is_empty() {
             return Some(());
         }
@@ -31,11 +31,11 @@ impl Reader<'_> {
     /// A plain value, or a map of tests. `check` names it in failures.
     pub(super) fn matcher(
         &mut self,
-        node: &Node,
+        node: &YamlNode,
         check: &'static str,
-        subject: Subject,
+        subject: MatchTarget,
     ) -> Option<Matcher> {
-        if subject == Subject::Any && is_plain_object(node) {
+        if subject == MatchTarget::Any && is_plain_object(node) {
             return self.equality(node, check, subject);
         }
         self.strict_matcher(node, check, subject)
@@ -44,28 +44,33 @@ impl Reader<'_> {
     /// Takes every map for a map of tests, so that a misspelled one is found.
     pub(super) fn strict_matcher(
         &mut self,
-        node: &Node,
+        node: &YamlNode,
         check: &'static str,
-        subject: Subject,
+        subject: MatchTarget,
     ) -> Option<Matcher> {
         if !node.is_map() {
             return self.equality(node, check, subject);
         }
         self.not_empty(node)?;
         let what = match subject {
-            Subject::Any => "a matcher (an object to compare with goes in `equals`)",
+            MatchTarget::Any => "a matcher (an object to compare with goes in `equals`)",
             _ => "a matcher",
         };
         let fields = self.fields(node, what, &schema::MATCHER)?;
         self.conditions(&fields, &schema::MATCHER, check, subject)
     }
 
-    fn equality(&mut self, node: &Node, check: &'static str, subject: Subject) -> Option<Matcher> {
+    fn equality(
+        &mut self,
+        node: &YamlNode,
+        check: &'static str,
+        subject: MatchTarget,
+    ) -> Option<Matcher> {
         let test = Test::Equals(self.operand(node, subject)?);
         Some(self.single(node, check, test))
     }
 
-    pub(super) fn single(&self, node: &Node, check: &'static str, test: Test) -> Matcher {
+    pub(super) fn single(&self, node: &YamlNode, check: &'static str, test: Test) -> Matcher {
         Matcher(vec![Condition {
             check: Cow::Borrowed(check),
             test,
@@ -79,7 +84,7 @@ impl Reader<'_> {
         fields: &Fields,
         keys: &[&str],
         check: &'static str,
-        subject: Subject,
+        subject: MatchTarget,
     ) -> Option<Matcher> {
         let entries = fields.entries.iter().filter(|e| keys.contains(&&*e.key));
         let entries: Vec<_> = entries.collect();
@@ -106,9 +111,9 @@ impl Reader<'_> {
     fn test(
         &mut self,
         key: &str,
-        node: &Node,
+        node: &YamlNode,
         check: &'static str,
-        subject: Subject,
+        subject: MatchTarget,
     ) -> Option<Test> {
         match key {
             "equals" => self.operand(node, subject).map(Test::Equals),
@@ -120,12 +125,12 @@ impl Reader<'_> {
                 names.map(Test::Type)
             }
             "exists" => self.flag(node).map(Test::Exists),
-            "min" | "max" if subject == Subject::Text => {
+            "min" | "max" if subject == MatchTarget::Text => {
                 let help = format!("use `{key}Length`, or `paths` with `$.json`");
                 self.fail(node, format!("`{key}` does not apply to text"), help)
             }
-            "min" => self.operand(node, Subject::Number).map(Test::Min),
-            "max" => self.operand(node, Subject::Number).map(Test::Max),
+            "min" => self.operand(node, MatchTarget::Number).map(Test::Min),
+            "max" => self.operand(node, MatchTarget::Number).map(Test::Max),
             "minLength" => self.length(node).map(Test::MinLength),
             "maxLength" => self.length(node).map(Test::MaxLength),
             "schema" => self.schema(node).map(Test::Schema),
@@ -133,10 +138,12 @@ impl Reader<'_> {
         }
     }
 
-    fn operand(&mut self, node: &Node, subject: Subject) -> Option<Operand> {
+    fn operand(&mut self, node: &YamlNode, subject: MatchTarget) -> Option<Operand> {
         match subject {
-            Subject::Text => self.template(node).map(Operand::Text),
-            Subject::Number if node.kind() != Some(Kind::Number) && !node.has_template() => {
+            MatchTarget::Text => self.template(node).map(Operand::Text),
+            MatchTarget::Number
+                if node.kind() != Some(NodeKind::Number) && !node.has_template() =>
+            {
                 self.wrong_type(node, "a number", "write it without quotes")
             }
             _ if node.is_blank() => self.wrong_type(node, "a value", "write `null` to mean null"),
@@ -144,9 +151,9 @@ impl Reader<'_> {
         }
     }
 
-    fn parts(&mut self, node: &Node, subject: Subject) -> Option<Operand> {
+    fn parts(&mut self, node: &YamlNode, subject: MatchTarget) -> Option<Operand> {
         self.not_empty(node)?;
-        if subject != Subject::Text || !node.is_list() {
+        if subject != MatchTarget::Text || !node.is_list() {
             return self.operand(node, subject);
         }
         let parts = self.each_of(node, |reader, node| {
@@ -156,15 +163,15 @@ impl Reader<'_> {
         Some(Operand::Value(JsonTemplate::array(parts?)))
     }
 
-    fn length(&mut self, node: &Node) -> Option<Operand> {
+    fn length(&mut self, node: &YamlNode) -> Option<Operand> {
         if node.has_template() {
-            return self.operand(node, Subject::Number);
+            return self.operand(node, MatchTarget::Number);
         }
         let count = self.count(node)?;
         Some(Operand::Value(JsonTemplate::literal(count.into())))
     }
 
-    fn schema(&mut self, node: &Node) -> Option<Schema> {
+    fn schema(&mut self, node: &YamlNode) -> Option<ExpectedSchema> {
         self.entries(node)?;
         self.not_empty(node)?;
         let source = self.json(node)?;
@@ -175,7 +182,7 @@ impl Reader<'_> {
         {
             return Some(known.clone());
         }
-        match Schema::new(source) {
+        match ExpectedSchema::new(source) {
             Ok(schema) => {
                 self.schemas.insert(node.offset, schema.clone());
                 Some(schema)
@@ -187,7 +194,12 @@ impl Reader<'_> {
         }
     }
 
-    fn negated(&mut self, node: &Node, check: &'static str, subject: Subject) -> Option<Matcher> {
+    fn negated(
+        &mut self,
+        node: &YamlNode,
+        check: &'static str,
+        subject: MatchTarget,
+    ) -> Option<Matcher> {
         let matcher = self.strict_matcher(node, check, subject)?;
         if matcher.0.iter().any(|c| matches!(c.test, Test::Exists(_))) {
             let help = "write `exists: true` or `exists: false` in place of `not`";
@@ -198,11 +210,11 @@ impl Reader<'_> {
 }
 
 /// A map in which no key is a test, or one slip away from the name of a longer one.
-fn is_plain_object(node: &Node) -> bool {
+fn is_plain_object(node: &YamlNode) -> bool {
     let is_test = |key: &str| {
         let is_near = |test: &&str| strsim::osa_distance(key, test) <= usize::from(test.len() > 4);
         schema::MATCHER.iter().any(is_near)
     };
-    matches!(&node.value, Value::Map(entries)
+    matches!(&node.value, YamlValue::Map(entries)
         if !entries.is_empty() && !entries.iter().any(|entry| is_test(&entry.key)))
 }

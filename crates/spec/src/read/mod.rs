@@ -32,9 +32,9 @@ use std::path::{Path, PathBuf};
 
 use mcp_parity_model::{Position, excerpt};
 
-use crate::expect::Schema;
+use crate::expect::ExpectedSchema;
 use crate::mistake::suggest;
-use crate::yaml::{Kind, Node, Source, Value};
+use crate::yaml::{NodeKind, Source, YamlNode, YamlValue};
 use crate::{Mistake, Scope, paths};
 
 pub(crate) use snapshot::snapshot_file;
@@ -56,7 +56,7 @@ struct Reader<'r> {
     /// What is known of a run's scope before the run, to try templates on.
     sample: Scope,
     /// By offset: rows and aliases read a schema many times, and compiling one is slow.
-    schemas: HashMap<usize, Schema>,
+    schemas: HashMap<usize, ExpectedSchema>,
     plot: scenario::Plot,
     mistakes: Vec<Mistake>,
 }
@@ -77,11 +77,11 @@ impl<'r> Reader<'r> {
         }
     }
 
-    fn position(&self, node: &Node) -> Position {
+    fn position(&self, node: &YamlNode) -> Position {
         self.source.position(node.offset)
     }
 
-    fn report(&mut self, node: &Node, message: impl Into<String>, help: impl Into<String>) {
+    fn report(&mut self, node: &YamlNode, message: impl Into<String>, help: impl Into<String>) {
         let mistake = Mistake::new(message).at(Some(&self.position(node)));
         self.mistakes.push(mistake.with_help(help));
     }
@@ -89,7 +89,7 @@ impl<'r> Reader<'r> {
     /// Reports a mistake that leaves no value.
     fn fail<T>(
         &mut self,
-        node: &Node,
+        node: &YamlNode,
         message: impl Into<String>,
         help: impl Into<String>,
     ) -> Option<T> {
@@ -98,7 +98,7 @@ impl<'r> Reader<'r> {
     }
 
     /// Reports an error whose message says all there is to say.
-    fn accept_or_report<T>(&mut self, node: &Node, result: Result<T, String>) -> Option<T> {
+    fn accept_or_report<T>(&mut self, node: &YamlNode, result: Result<T, String>) -> Option<T> {
         let report = |message| {
             let mistake = Mistake::new(message).at(Some(&self.source.position(node.offset)));
             self.mistakes.push(mistake);
@@ -106,14 +106,14 @@ impl<'r> Reader<'r> {
         result.map_err(report).ok()
     }
 
-    fn wrong_type<T>(&mut self, node: &Node, wanted: &str, help: &str) -> Option<T> {
+    fn wrong_type<T>(&mut self, node: &YamlNode, wanted: &str, help: &str) -> Option<T> {
         let found = match &node.value {
-            Value::Invalid => return None,
+            YamlValue::Invalid => return None,
             _ if node.is_blank() => "nothing".to_owned(),
-            Value::Scalar(text, Kind::Text) => format!("the text {:?}", excerpt(text, 40)),
-            Value::Scalar(text, _) => format!("`{text}`"),
-            Value::List(_) => "a list".to_owned(),
-            Value::Map(_) => "a map".to_owned(),
+            YamlValue::Scalar(text, NodeKind::Text) => format!("the text {:?}", excerpt(text, 40)),
+            YamlValue::Scalar(text, _) => format!("`{text}`"),
+            YamlValue::List(_) => "a list".to_owned(),
+            YamlValue::Map(_) => "a map".to_owned(),
         };
         self.fail(node, format!("expected {wanted}, found {found}"), help)
     }
@@ -130,10 +130,10 @@ impl<'r> Reader<'r> {
     /// `help` is for a file that has none.
     fn sole_document<'n>(
         &mut self,
-        documents: &'n [Node<'n>],
+        documents: &'n [YamlNode<'n>],
         what: &str,
         help: &str,
-    ) -> Option<&'n Node<'n>> {
+    ) -> Option<&'n YamlNode<'n>> {
         match documents {
             [] => self.report_empty(what, help),
             [_] => {}
@@ -147,8 +147,8 @@ impl<'r> Reader<'r> {
     }
 
     /// Checks `version`. In a newer format, nothing else is worth reporting.
-    fn check_version(&mut self, document: &Node) -> Option<()> {
-        let Value::Map(entries) = &document.value else {
+    fn check_version(&mut self, document: &YamlNode) -> Option<()> {
+        let YamlValue::Map(entries) = &document.value else {
             return Some(());
         };
         let Some(entry) = entries.iter().find(|entry| entry.key == "version") else {
@@ -170,7 +170,7 @@ impl<'r> Reader<'r> {
     }
 
     /// A list of implementation ids.
-    fn ids(&mut self, node: &Node) -> Option<Vec<String>> {
+    fn ids(&mut self, node: &YamlNode) -> Option<Vec<String>> {
         self.each_of(node, |reader, node| {
             let id = reader.word(node)?;
             let Some(known) = &reader.known else {

@@ -6,7 +6,7 @@ use super::Reader;
 use crate::Needs;
 use crate::mistake::suggest;
 use crate::schema;
-use crate::yaml::Node;
+use crate::yaml::YamlNode;
 
 const CAPABILITIES: &[&str] = &[
     "tools",
@@ -25,7 +25,7 @@ const OPEN_CAPABILITIES: &[&str] = &["tasks.", "extensions.", "experimental."];
 
 impl Reader<'_> {
     /// A case's needs, together with its spec's.
-    pub(super) fn needs(&mut self, node: &Node, outer: &Needs) -> Option<Needs> {
+    pub(super) fn needs(&mut self, node: &YamlNode, outer: &Needs) -> Option<Needs> {
         let fields = self.fields(node, "`needs`", &schema::NEEDS)?;
         let mut needs = outer.clone();
         let since = self.optional(&fields, "since", Self::needed_revision);
@@ -57,17 +57,17 @@ impl Reader<'_> {
         Some(needs)
     }
 
-    fn needed_revision(&mut self, node: &Node) -> Option<Revision> {
+    fn needed_revision(&mut self, node: &YamlNode) -> Option<Revision> {
         let names: Vec<_> = Revision::ALL.iter().map(|known| known.as_str()).collect();
         self.choice(node, "revision", &names)?.parse().ok()
     }
 
-    fn needed_transport(&mut self, node: &Node) -> Option<Transport> {
+    fn needed_transport(&mut self, node: &YamlNode) -> Option<Transport> {
         let name = self.choice(node, "transport", schema::TRANSPORTS)?;
         name.parse().ok()
     }
 
-    fn capability(&mut self, node: &Node) -> Option<String> {
+    fn capability(&mut self, node: &YamlNode) -> Option<String> {
         let path = self.setting(node, Self::word)?;
         let is_open = OPEN_CAPABILITIES.iter().any(|open| path.starts_with(open));
         if is_open || CAPABILITIES.contains(&&*path) {

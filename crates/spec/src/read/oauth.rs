@@ -2,11 +2,11 @@
 
 use super::Reader;
 use crate::schema;
-use crate::yaml::Node;
+use crate::yaml::YamlNode;
 use mcp_parity_model::OAuthSettings;
 
 impl Reader<'_> {
-    pub(super) fn oauth(&mut self, node: &Node) -> Option<OAuthSettings> {
+    pub(super) fn oauth(&mut self, node: &YamlNode) -> Option<OAuthSettings> {
         let fields = self.fields(node, "`oauth`", &schema::OAUTH)?;
         let mut settings = OAuthSettings::default();
         for &key in schema::OAUTH.iter() {

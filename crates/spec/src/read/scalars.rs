@@ -10,7 +10,7 @@ use mcp_parity_model::Json;
 use super::Reader;
 use crate::expect::{check_regex, parse_path};
 use crate::mistake::suggest;
-use crate::yaml::{self, Kind, Node, Value};
+use crate::yaml::{self, NodeKind, YamlNode, YamlValue};
 use crate::{parse_duration, paths};
 
 pub(super) const REGEX_HELP: &str =
@@ -19,7 +19,7 @@ pub(super) const PATH_HELP: &str = "write it as in $.json.items[0].name or $.fil
 
 impl Reader<'_> {
     /// Any scalar, as it was spelled: `1.10` and `no` stay as they are.
-    pub(super) fn text<'n>(&mut self, node: &'n Node<'n>) -> Option<&'n str> {
+    pub(super) fn text<'n>(&mut self, node: &'n YamlNode<'n>) -> Option<&'n str> {
         let text = node.spelling().filter(|_| !node.is_blank());
         let help = match node.is_blank() {
             true => "give a value, or remove the key",
@@ -28,12 +28,12 @@ impl Reader<'_> {
         text.or_else(|| self.wrong_type(node, "text", help))
     }
 
-    pub(super) fn string(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn string(&mut self, node: &YamlNode) -> Option<String> {
         self.text(node).map(str::to_owned)
     }
 
     /// Text that is not empty.
-    pub(super) fn word(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn word(&mut self, node: &YamlNode) -> Option<String> {
         match self.text(node)? {
             text if text.trim().is_empty() => self.fail(node, "the text is empty", "fill it in"),
             text => Some(text.to_owned()),
@@ -42,7 +42,7 @@ impl Reader<'_> {
 
     pub(super) fn choice(
         &mut self,
-        node: &Node,
+        node: &YamlNode,
         what: &str,
         choices: &[&'static str],
     ) -> Option<&'static str> {
@@ -54,14 +54,14 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn flag(&mut self, node: &Node) -> Option<bool> {
+    pub(super) fn flag(&mut self, node: &YamlNode) -> Option<bool> {
         self.setting(node, |reader, node| match node.kind() {
-            Some(Kind::Bool(value)) => Some(value),
+            Some(NodeKind::Bool(value)) => Some(value),
             _ => reader.wrong_type(node, "true or false", "write `true` or `false`, unquoted"),
         })
     }
 
-    pub(super) fn count(&mut self, node: &Node) -> Option<usize> {
+    pub(super) fn count(&mut self, node: &YamlNode) -> Option<usize> {
         self.setting(node, |reader, node| {
             let count = node.spelling().and_then(|text| text.parse().ok());
             count
@@ -69,7 +69,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn duration(&mut self, node: &Node) -> Option<Duration> {
+    pub(super) fn duration(&mut self, node: &YamlNode) -> Option<Duration> {
         self.setting(node, |reader, node| {
             let text = reader.text(node)?;
             reader.accept_or_report(node, parse_duration(text))
@@ -77,7 +77,7 @@ impl Reader<'_> {
     }
 
     /// Permission bits, in octal however they are written.
-    pub(super) fn mode(&mut self, node: &Node) -> Option<u32> {
+    pub(super) fn mode(&mut self, node: &YamlNode) -> Option<u32> {
         self.setting(node, |reader, node| {
             let digits = node.spelling().map(|text| text.trim_start_matches("0o"));
             let mode = digits.and_then(|digits| u32::from_str_radix(digits, 8).ok());
@@ -88,7 +88,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn base64(&mut self, node: &Node) -> Option<Vec<u8>> {
+    pub(super) fn base64(&mut self, node: &YamlNode) -> Option<Vec<u8>> {
         self.setting(node, |reader, node| {
             let text: String = reader.text(node)?.split_ascii_whitespace().collect();
             match BASE64_STANDARD_NO_PAD.decode(text.trim_end_matches('=')) {
@@ -101,7 +101,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn regex(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn regex(&mut self, node: &YamlNode) -> Option<String> {
         let text = self.text(node)?;
         if text.is_empty() {
             return self.fail(node, "the regex is empty", "say what it should match");
@@ -112,7 +112,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn json_path(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn json_path(&mut self, node: &YamlNode) -> Option<String> {
         let text = self.text(node)?;
         match parse_path(text) {
             Ok(_) => Some(text.to_owned()),
@@ -121,7 +121,7 @@ impl Reader<'_> {
     }
 
     /// A path from the folder of the file being read.
-    pub(super) fn path(&mut self, node: &Node) -> Option<PathBuf> {
+    pub(super) fn path(&mut self, node: &YamlNode) -> Option<PathBuf> {
         let text = self.word(node)?;
         if node.has_template() {
             let help = "write a path relative to this file";
@@ -130,7 +130,7 @@ impl Reader<'_> {
         Some(paths::normalise(&self.folder.join(text)))
     }
 
-    pub(super) fn existing_path(&mut self, node: &Node) -> Option<PathBuf> {
+    pub(super) fn existing_path(&mut self, node: &YamlNode) -> Option<PathBuf> {
         let path = self.path(node)?;
         match path.metadata() {
             Ok(_) => Some(path),
@@ -141,7 +141,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn existing_folder(&mut self, node: &Node) -> Option<PathBuf> {
+    pub(super) fn existing_folder(&mut self, node: &YamlNode) -> Option<PathBuf> {
         match self.existing_path(node)? {
             path if path.is_dir() => Some(path),
             path => {
@@ -152,22 +152,22 @@ impl Reader<'_> {
     }
 
     /// Any value, with templates left as text.
-    pub(super) fn json(&mut self, node: &Node) -> Option<Json> {
+    pub(super) fn json(&mut self, node: &YamlNode) -> Option<Json> {
         match &node.value {
-            Value::Scalar(text, Kind::Text) => Some(Json::from(&**text)),
-            Value::Scalar(_, Kind::Null) => Some(Json::Null),
-            Value::Scalar(_, Kind::Bool(value)) => Some(Json::Bool(*value)),
-            Value::Scalar(text, Kind::Number) => yaml::number(text).or_else(|| {
+            YamlValue::Scalar(text, NodeKind::Text) => Some(Json::from(&**text)),
+            YamlValue::Scalar(_, NodeKind::Null) => Some(Json::Null),
+            YamlValue::Scalar(_, NodeKind::Bool(value)) => Some(Json::Bool(*value)),
+            YamlValue::Scalar(text, NodeKind::Number) => yaml::number(text).or_else(|| {
                 let help = "quote it to mean text, or send it with `inputJson`";
                 self.fail(node, format!("JSON has no number `{text}`"), help)
             }),
-            Value::List(_) => self.each_of(node, Self::json).map(Json::Array),
-            Value::Map(_) => self
+            YamlValue::List(_) => self.each_of(node, Self::json).map(Json::Array),
+            YamlValue::Map(_) => self
                 .each_entry(node, |reader, entry| {
                     Some((entry.key.to_string(), reader.json(&entry.node)?))
                 })
                 .map(Json::Object),
-            Value::Invalid => None,
+            YamlValue::Invalid => None,
         }
     }
 }

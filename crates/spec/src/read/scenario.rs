@@ -11,7 +11,7 @@ use super::fields::Fields;
 use super::script::{literal, object};
 use crate::mistake::suggest;
 use crate::parse_duration;
-use crate::yaml::{Entry, Node, Value};
+use crate::yaml::{MapEntry, YamlNode, YamlValue};
 use crate::{AsTask, Awaited, Cancel, JsonTemplate, Manner, Move, StepAction, Template, schema};
 
 const NOTIFICATIONS: &[&str] = &[
@@ -38,9 +38,9 @@ pub(super) struct Plot {
 }
 
 /// The entry at `key` in the map at `node`.
-fn inside<'n>(node: Option<&'n Node<'n>>, key: &str) -> Option<&'n Entry<'n>> {
+fn inside<'n>(node: Option<&'n YamlNode<'n>>, key: &str) -> Option<&'n MapEntry<'n>> {
     match &node?.value {
-        Value::Map(entries) => entries.iter().find(|entry| entry.key == key),
+        YamlValue::Map(entries) => entries.iter().find(|entry| entry.key == key),
         _ => None,
     }
 }
@@ -142,7 +142,7 @@ impl Reader<'_> {
     }
 
     fn follow_session(&mut self, fields: &Fields, verb: &str, client: Option<String>) {
-        let session = fields.get("session").and_then(Node::spelling);
+        let session = fields.get("session").and_then(YamlNode::spelling);
         if session == Some("reconnect") || verb == "restart" {
             self.plot.ended.remove(&client);
         } else if self.plot.ended.contains(&client) && !usable_with(verb).is_empty() {
@@ -153,7 +153,7 @@ impl Reader<'_> {
         }
     }
 
-    fn cancel(&mut self, node: &Node) -> Option<Cancel> {
+    fn cancel(&mut self, node: &YamlNode) -> Option<Cancel> {
         self.setting(node, |reader, node| match node.spelling() {
             Some("progress") => Some(Cancel::AtProgress),
             text => match text.map(parse_duration) {
@@ -180,7 +180,11 @@ impl Reader<'_> {
         Some(AsTask::Start(name))
     }
 
-    pub(super) fn scenario_action(&mut self, fields: &Fields, verb: &Entry) -> Option<StepAction> {
+    pub(super) fn scenario_action(
+        &mut self,
+        fields: &Fields,
+        verb: &MapEntry,
+    ) -> Option<StepAction> {
         let node = &verb.node;
         Some(StepAction::Move(match &*verb.key {
             "complete" => return self.completion(node),
@@ -207,7 +211,7 @@ impl Reader<'_> {
         }))
     }
 
-    fn task_name(&mut self, node: &Node) -> Option<String> {
+    fn task_name(&mut self, node: &YamlNode) -> Option<String> {
         let name = self.word(node)?;
         if self.plot.tasks.contains(&name) {
             return Some(name);
@@ -221,7 +225,7 @@ impl Reader<'_> {
     }
 
     /// A misspelled method would make `quiet` pass, so only a full name may be the server's own.
-    fn awaited(&mut self, fields: &Fields, node: &Node) -> Option<Awaited> {
+    fn awaited(&mut self, fields: &Fields, node: &YamlNode) -> Option<Awaited> {
         let params = self.optional(fields, "params", |reader, node| {
             reader.entries(node)?;
             reader.json_template(node)
@@ -240,7 +244,7 @@ impl Reader<'_> {
     }
 
     /// No notification has a shortened or misspelled method, so a `count` of 0 would always hold.
-    pub(super) fn check_absent_method(&mut self, node: &Node, method: &str) {
+    pub(super) fn check_absent_method(&mut self, node: &YamlNode, method: &str) {
         let in_full = method.strip_prefix("notifications/");
         let name = in_full.unwrap_or(method);
         if let Some(known) =
@@ -255,7 +259,7 @@ impl Reader<'_> {
         }
     }
 
-    fn completion(&mut self, node: &Node) -> Option<StepAction> {
+    fn completion(&mut self, node: &YamlNode) -> Option<StepAction> {
         let fields = self.fields(node, "`complete`", &schema::COMPLETE)?;
         let name = self.required(&fields, "argument", Self::word_template);
         let value = self.optional(&fields, "value", Self::template);

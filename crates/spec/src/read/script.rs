@@ -3,8 +3,8 @@
 use mcp_parity_model::Json;
 
 use super::Reader;
-use crate::yaml::Node;
-use crate::{Answers, JsonTemplate, Response, Script, Template, schema};
+use crate::yaml::YamlNode;
+use crate::{Answers, JsonTemplate, Script, ScriptedResponse, Template, schema};
 
 /// An object with fixed keys.
 pub(super) fn object<'k>(
@@ -19,7 +19,7 @@ pub(super) fn literal(text: &str) -> JsonTemplate {
 }
 
 impl Reader<'_> {
-    pub(super) fn script(&mut self, node: &Node) -> Option<Script> {
+    pub(super) fn script(&mut self, node: &YamlNode) -> Option<Script> {
         let fields = self.fields(node, "`answer`", &schema::ANSWER)?;
         if fields.entries.is_empty() {
             return self.fail(
@@ -44,8 +44,8 @@ impl Reader<'_> {
 
     fn answers(
         &mut self,
-        node: &Node,
-        read: fn(&mut Self, &Node) -> Option<Response>,
+        node: &YamlNode,
+        read: fn(&mut Self, &YamlNode) -> Option<ScriptedResponse>,
     ) -> Option<Answers> {
         if node.is_list() && node.is_empty() {
             return self.fail(
@@ -60,12 +60,12 @@ impl Reader<'_> {
         })
     }
 
-    fn sample(&mut self, node: &Node) -> Option<Response> {
+    fn sample(&mut self, node: &YamlNode) -> Option<ScriptedResponse> {
         if node.is_map() {
             return self.response(node, "a sampling answer", &schema::REPLY);
         }
         let text = JsonTemplate::text(self.template(node)?);
-        Some(Response::Result(object([
+        Some(ScriptedResponse::Result(object([
             ("role", literal("assistant")),
             (
                 "content",
@@ -76,22 +76,22 @@ impl Reader<'_> {
         ])))
     }
 
-    fn elicited(&mut self, node: &Node) -> Option<Response> {
+    fn elicited(&mut self, node: &YamlNode) -> Option<ScriptedResponse> {
         if node.is_map() {
             return self.response(node, "an elicitation answer", &schema::ELICITATION_REPLY);
         }
         Some(match self.choice(node, "action", schema::USER_ACTIONS)? {
-            "accept" => Response::Accept(None),
-            action => Response::Result(object([("action", literal(action))])),
+            "accept" => ScriptedResponse::Accept(None),
+            action => ScriptedResponse::Result(object([("action", literal(action))])),
         })
     }
 
     fn response(
         &mut self,
-        node: &Node,
+        node: &YamlNode,
         what: &'static str,
         keys: &[&'static str],
-    ) -> Option<Response> {
+    ) -> Option<ScriptedResponse> {
         let fields = self.fields(node, what, keys)?;
         if fields.entries.is_empty() {
             let help = format!("give it one of `{}`", keys.join("`, `"));
@@ -99,21 +99,25 @@ impl Reader<'_> {
         }
         let entry = self.one_of(&fields, keys)?;
         match &*entry.key {
-            "error" => self.refusal(&entry.node).map(Response::Error),
-            "accept" => Some(Response::Accept(Some(self.object_template(&entry.node)?))),
-            _ => self.object_template(&entry.node).map(Response::Result),
+            "error" => self.refusal(&entry.node).map(ScriptedResponse::Error),
+            "accept" => Some(ScriptedResponse::Accept(Some(
+                self.object_template(&entry.node)?,
+            ))),
+            _ => self
+                .object_template(&entry.node)
+                .map(ScriptedResponse::Result),
         }
     }
 
     /// A map, or a template that may give one.
-    fn object_template(&mut self, node: &Node) -> Option<JsonTemplate> {
+    fn object_template(&mut self, node: &YamlNode) -> Option<JsonTemplate> {
         if !node.spelling().is_some_and(|text| text.starts_with("{{")) {
             self.entries(node)?;
         }
         self.json_template(node)
     }
 
-    fn refusal(&mut self, node: &Node) -> Option<JsonTemplate> {
+    fn refusal(&mut self, node: &YamlNode) -> Option<JsonTemplate> {
         let fields = self.fields(node, "an error", &schema::REPLY_ERROR)?;
         let code = self.required(&fields, "code", |reader, node| {
             let code = node.spelling().and_then(|text| text.parse::<i64>().ok());

@@ -6,7 +6,7 @@ use regex::Regex;
 use super::Reader;
 use super::fields::Fields;
 use crate::template::expression;
-use crate::yaml::{Entry, Node};
+use crate::yaml::{MapEntry, YamlNode};
 use crate::{Readiness, Service, schema};
 
 const READY_HELP: &str = "write `port`, or a map with `output`, `file` or `run`";
@@ -36,7 +36,7 @@ impl Reader<'_> {
         self.sample.set("services", Json::object(values));
     }
 
-    fn service(&mut self, entry: &Entry, earlier: &[Service]) -> Option<Service> {
+    fn service(&mut self, entry: &MapEntry, earlier: &[Service]) -> Option<Service> {
         self.check_name(&entry.key_node(), &entry.key);
         let fields = self.fields(&entry.node, "a service", &schema::SERVICE)?;
         let cwd = self.optional(&fields, "cwd", Self::existing_folder);
@@ -63,14 +63,14 @@ impl Reader<'_> {
         Some(service)
     }
 
-    fn check_name(&mut self, node: &Node, name: &str) {
+    fn check_name(&mut self, node: &YamlNode, name: &str) {
         if !expression::is_name(name) {
             let message = format!("a template cannot name `{name}`");
             self.report(node, message, "use letters, digits and `_`, and no keyword");
         }
     }
 
-    fn readiness(&mut self, node: &Node) -> Option<Readiness> {
+    fn readiness(&mut self, node: &YamlNode) -> Option<Readiness> {
         if node.spelling() == Some("port") {
             return Some(Readiness::Port);
         }

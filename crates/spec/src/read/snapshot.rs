@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Reader;
-use crate::yaml::{self, Node, Source};
+use crate::yaml::{self, Source, YamlNode};
 use crate::{Mistakes, Snapshot, SnapshotFile, schema};
 use mcp_parity_model::Limits;
 
@@ -24,7 +24,7 @@ pub(crate) fn snapshot_file(source: &Source, path: &Path) -> Result<SnapshotFile
 }
 
 impl Reader<'_> {
-    fn snapshot_file(&mut self, node: &Node) -> Option<SnapshotFile> {
+    fn snapshot_file(&mut self, node: &YamlNode) -> Option<SnapshotFile> {
         let fields = self.top_fields(node, "a snapshot file", &["version", "snapshots"])?;
         let snapshots = self.required(&fields, "snapshots", |reader, node| {
             reader.each_entry(node, |reader, entry| {
@@ -34,7 +34,7 @@ impl Reader<'_> {
         Some(SnapshotFile { snapshots })
     }
 
-    pub(super) fn snapshot(&mut self, node: &Node) -> Option<Snapshot> {
+    pub(super) fn snapshot(&mut self, node: &YamlNode) -> Option<Snapshot> {
         let mut snapshot = Snapshot {
             position: Some(self.position(node)),
             ..Snapshot::default()

@@ -9,7 +9,7 @@ use super::case::Defaults;
 use super::fields::Fields;
 use super::templates::sample_scope;
 use crate::template::CASE_NAMES;
-use crate::yaml::{self, Node, Source};
+use crate::yaml::{self, Source, YamlNode};
 use crate::{Case, Mistake, Spec, paths, schema};
 
 /// A spec for each document. With mistakes, they hold only the cases that could be read.
@@ -38,7 +38,7 @@ pub(crate) fn spec_file(
 }
 
 impl Reader<'_> {
-    fn spec(&mut self, node: &Node) -> Option<Spec> {
+    fn spec(&mut self, node: &YamlNode) -> Option<Spec> {
         let fields = self.top_fields(node, "a spec", &schema::SPEC)?;
         let tool_key = self.one_of(&fields, &["tool", "name"]);
         let tool = self.required(&fields, tool_key.map_or("tool", |e| &e.key), Self::word);

@@ -3,12 +3,12 @@
 use super::Reader;
 use super::case::Defaults;
 use super::fields::Fields;
-use crate::yaml::{Entry, Node};
+use crate::yaml::{MapEntry, YamlNode};
 use crate::{Capture, Input, JsonTemplate, Step, StepAction, schema};
 
 impl Reader<'_> {
     /// An item of `steps`.
-    pub(super) fn step(&mut self, node: &Node, case: &Defaults) -> Option<Step> {
+    pub(super) fn step(&mut self, node: &YamlNode, case: &Defaults) -> Option<Step> {
         let fields = self.fields(node, "a step", &schema::STEP)?;
         let name = self.optional(&fields, "name", Self::word);
         let compare = self.compare(&fields, &case.compare);
@@ -74,7 +74,7 @@ impl Reader<'_> {
     fn step_action(
         &mut self,
         fields: &Fields,
-        verb: Option<&Entry>,
+        verb: Option<&MapEntry>,
         case: &Defaults,
     ) -> Option<StepAction> {
         let Some(verb) = verb.filter(|verb| verb.key != "call") else {
@@ -122,7 +122,7 @@ impl Reader<'_> {
     }
 
     /// Any value may be sent, but a bare `input:` is more likely a slip than a null.
-    fn arguments(&mut self, node: &Node) -> Option<JsonTemplate> {
+    fn arguments(&mut self, node: &YamlNode) -> Option<JsonTemplate> {
         if node.is_blank() {
             return self.wrong_type(node, "a value", "write `{}` or `null`, or remove the key");
         }

@@ -5,18 +5,18 @@ use mcp_parity_model::Json;
 
 use super::Reader;
 use super::templates::sample_scope;
-use crate::yaml::Node;
+use crate::yaml::YamlNode;
 use crate::{JsonTemplate, Scope, Template};
 
-pub(super) type Row = IndexMap<String, Json>;
+pub(super) type TableRow = IndexMap<String, Json>;
 
 impl Reader<'_> {
     /// Reads `each`, and declares its columns.
-    pub(super) fn rows(&mut self, node: &Node) -> Option<Vec<Row>> {
+    pub(super) fn rows(&mut self, node: &YamlNode) -> Option<Vec<TableRow>> {
         if node.is_empty() {
             return self.fail(node, "`each` has no rows", "add one, or remove `each`");
         }
-        let mut columns: IndexMap<&str, Node> = IndexMap::new();
+        let mut columns: IndexMap<&str, YamlNode> = IndexMap::new();
         let rows = self.each_of(node, |reader, row| {
             reader.scoped(|reader| {
                 reader.each_entry(row, |reader, entry| {
@@ -33,7 +33,7 @@ impl Reader<'_> {
         for key in columns.values() {
             self.declare(key);
         }
-        let rows: Vec<Row> = rows?;
+        let rows: Vec<TableRow> = rows?;
         for (row, node) in rows.iter().zip(node.items()) {
             for column in columns.keys().filter(|column| !row.contains_key(**column)) {
                 let help = "every row needs the same keys";
@@ -46,7 +46,7 @@ impl Reader<'_> {
 }
 
 /// A column that only the run can render is left out, and with it the checks that need it.
-pub(super) fn sample(row: &Row) -> Scope {
+pub(super) fn sample(row: &TableRow) -> Scope {
     let mut scope = sample_scope(true);
     for (name, value) in row {
         let value = JsonTemplate::parse(value).and_then(|value| value.render(&scope));
@@ -58,7 +58,7 @@ pub(super) fn sample(row: &Row) -> Scope {
 }
 
 /// A name shows a row's values as written, so that it is the same in every run.
-pub(super) fn name_of(name: &Template, row: &Row) -> Result<String, String> {
+pub(super) fn name_of(name: &Template, row: &TableRow) -> Result<String, String> {
     let name = match name.as_literal() {
         Some(name) if row.is_empty() => name.to_owned(),
         Some(name) => {

@@ -9,7 +9,7 @@ use super::scalars::{PATH_HELP, REGEX_HELP};
 use crate::expect::{Pattern, check_regex, parse_path};
 use crate::mistake::suggest;
 use crate::template::{CASE_NAMES, expression};
-use crate::yaml::{Kind, Node, Value};
+use crate::yaml::{NodeKind, YamlNode, YamlValue};
 use crate::{ClientSettings, CommandLine, JsonTemplate, Scope, Template, TemplateError, schema};
 use crate::{paths, shell};
 
@@ -50,7 +50,7 @@ impl Reader<'_> {
     }
 
     /// Makes a capture or a column visible to the templates read from here on.
-    pub(super) fn declare(&mut self, node: &Node) -> Option<String> {
+    pub(super) fn declare(&mut self, node: &YamlNode) -> Option<String> {
         let name = self.string(node)?;
         if CASE_NAMES.contains(&name.as_str()) {
             let message = format!("`{name}` is a built-in variable");
@@ -66,7 +66,7 @@ impl Reader<'_> {
 
     pub(super) fn check_names(
         &mut self,
-        node: &Node,
+        node: &YamlNode,
         used: &[String],
         also: &[&str],
     ) -> Option<()> {
@@ -81,7 +81,7 @@ impl Reader<'_> {
         all_known
     }
 
-    pub(super) fn template(&mut self, node: &Node) -> Option<Template> {
+    pub(super) fn template(&mut self, node: &YamlNode) -> Option<Template> {
         match Template::parse_with_names(self.text(node)?) {
             Ok((template, used)) => {
                 self.check_names(node, &used, &[])?;
@@ -101,18 +101,18 @@ impl Reader<'_> {
     }
 
     /// A template that names something, and so is not empty.
-    pub(super) fn word_template(&mut self, node: &Node) -> Option<Template> {
+    pub(super) fn word_template(&mut self, node: &YamlNode) -> Option<Template> {
         self.word(node)?;
         self.template(node)
     }
 
-    pub(super) fn json_template(&mut self, node: &Node) -> Option<JsonTemplate> {
+    pub(super) fn json_template(&mut self, node: &YamlNode) -> Option<JsonTemplate> {
         match &node.value {
-            Value::Scalar(_, Kind::Text) => self.template(node).map(JsonTemplate::text),
-            Value::List(_) => self
+            YamlValue::Scalar(_, NodeKind::Text) => self.template(node).map(JsonTemplate::text),
+            YamlValue::List(_) => self
                 .each_of(node, Self::json_template)
                 .map(JsonTemplate::array),
-            Value::Map(_) => self
+            YamlValue::Map(_) => self
                 .each_entry(node, |reader, entry| {
                     let key = reader.template(&entry.key_node());
                     key.zip(reader.json_template(&entry.node))
@@ -135,27 +135,27 @@ impl Reader<'_> {
     /// A setting that is fixed before the run. Its templates are rendered here and now.
     pub(super) fn setting<T>(
         &mut self,
-        node: &Node,
-        read: impl FnOnce(&mut Self, &Node) -> Option<T>,
+        node: &YamlNode,
+        read: impl FnOnce(&mut Self, &YamlNode) -> Option<T>,
     ) -> Option<T> {
         if !node.has_template() {
             return read(self, node);
         }
         let (text, kind) = match self.template(node)?.render_value(&self.sample) {
-            Ok(Json::String(text)) => (text, Kind::Text),
-            Ok(Json::Bool(value)) => (value.to_string(), Kind::Bool(value)),
-            Ok(other) => (other.to_string(), Kind::Text),
+            Ok(Json::String(text)) => (text, NodeKind::Text),
+            Ok(Json::Bool(value)) => (value.to_string(), NodeKind::Bool(value)),
+            Ok(other) => (other.to_string(), NodeKind::Text),
             Err(error) => {
                 let help = "this is fixed before the run, from `env` and the columns of `each`";
                 return self.fail(node, error.to_string(), help);
             }
         };
-        let value = Value::Scalar(text.into(), kind);
-        read(self, &Node { value, ..*node })
+        let value = YamlValue::Scalar(text.into(), kind);
+        read(self, &YamlNode { value, ..*node })
     }
 
     /// A path that stays inside `dir`.
-    pub(super) fn inner_path(&mut self, node: &Node) -> Option<Template> {
+    pub(super) fn inner_path(&mut self, node: &YamlNode) -> Option<Template> {
         let template = self.word_template(node)?;
         let dir = self.sample.text_of("dir").ok()?;
         let stays_inside = |path: &str| {
@@ -171,7 +171,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn pattern(&mut self, node: &Node, ignore_case: bool) -> Option<Pattern> {
+    pub(super) fn pattern(&mut self, node: &YamlNode, ignore_case: bool) -> Option<Pattern> {
         self.not_empty(node)?;
         let pattern = Pattern {
             template: self.template(node)?,
@@ -187,7 +187,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn json_path_template(&mut self, node: &Node) -> Option<Template> {
+    pub(super) fn json_path_template(&mut self, node: &YamlNode) -> Option<Template> {
         let template = self.template(node)?;
         let check = |path: &str| parse_path(path).map(drop);
         match self.try_out(|scope| template.render(scope), check) {
@@ -196,7 +196,7 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn command_line(&mut self, node: &Node) -> Option<CommandLine> {
+    pub(super) fn command_line(&mut self, node: &YamlNode) -> Option<CommandLine> {
         if node.is_empty() {
             return self.fail(node, "the command is empty", "name a program");
         }
@@ -209,7 +209,7 @@ impl Reader<'_> {
         Some(CommandLine::Shell(script))
     }
 
-    pub(super) fn client(&mut self, node: &Node) -> Option<ClientSettings> {
+    pub(super) fn client(&mut self, node: &YamlNode) -> Option<ClientSettings> {
         let fields = self.fields(node, "`client`", &schema::CLIENT)?;
         let roots = self.optional(&fields, "roots", |reader, node| {
             reader.each_of(node, Self::word_template)

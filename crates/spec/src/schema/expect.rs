@@ -1,6 +1,6 @@
 //! The keys of `expect` blocks and matchers.
 
-use mcp_parity_image::Format;
+use mcp_parity_image::ImageFormat;
 use serde_json::{Value, json};
 
 use super::shapes::*;
@@ -65,7 +65,7 @@ tables! {
     }
 
     IMAGE {
-        "format": choice(Format::NAMES) => "What the bytes are, whatever they are called.",
+        "format": choice(ImageFormat::NAMES) => "What the bytes are, whatever they are called.",
         "width": matcher() => "In pixels.",
         "height": matcher() => "In pixels.",
     }

@@ -7,10 +7,10 @@ use super::{Scope, Template, TemplateError};
 
 /// A JSON value whose strings and keys may be templates.
 #[derive(Debug, Clone)]
-pub struct JsonTemplate(Shape);
+pub struct JsonTemplate(TemplateShape);
 
 #[derive(Debug, Clone)]
-enum Shape {
+enum TemplateShape {
     Literal(Arc<Json>),
     Text(Template),
     Array(Arc<[JsonTemplate]>),
@@ -20,7 +20,7 @@ enum Shape {
 impl JsonTemplate {
     /// A value that renders as it is, even if its strings hold `{{`.
     pub fn literal(value: Json) -> Self {
-        Self(Shape::Literal(Arc::new(value)))
+        Self(TemplateShape::Literal(Arc::new(value)))
     }
 
     /// Reads each string and key of `value` as a template.
@@ -49,27 +49,27 @@ impl JsonTemplate {
     }
 
     pub(crate) fn text(template: Template) -> Self {
-        Self(Shape::Text(template))
+        Self(TemplateShape::Text(template))
     }
 
     pub(crate) fn array(items: Vec<Self>) -> Self {
-        Self(Shape::Array(items.into()))
+        Self(TemplateShape::Array(items.into()))
     }
 
     pub(crate) fn object(members: Vec<(Template, Self)>) -> Self {
-        Self(Shape::Object(members.into()))
+        Self(TemplateShape::Object(members.into()))
     }
 
     /// A string that is just `{{ x }}` becomes the value of `x`, whatever its type.
     pub fn render(&self, scope: &Scope) -> Result<Json, TemplateError> {
         match &self.0 {
-            Shape::Literal(value) => Ok(Json::clone(value)),
-            Shape::Text(template) => template.render_value(scope),
-            Shape::Array(items) => {
+            TemplateShape::Literal(value) => Ok(Json::clone(value)),
+            TemplateShape::Text(template) => template.render_value(scope),
+            TemplateShape::Array(items) => {
                 let items = items.iter().map(|item| item.render(scope));
                 items.collect::<Result<_, _>>().map(Json::Array)
             }
-            Shape::Object(members) => {
+            TemplateShape::Object(members) => {
                 let members = members.iter();
                 let members = members.map(|(k, v)| Ok((k.render(scope)?, v.render(scope)?)));
                 members.collect::<Result<_, _>>().map(Json::Object)

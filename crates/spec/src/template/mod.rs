@@ -47,7 +47,7 @@ pub struct Template {
 }
 
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Part<'t> {
+pub(crate) enum TemplatePart<'t> {
     Text(&'t str),
     Expression(&'t str),
 }
@@ -86,7 +86,7 @@ impl Template {
         if source.contains("{{") {
             template.has_expressions = true;
             for part in split(source)? {
-                if let Part::Expression(expression) = part {
+                if let TemplatePart::Expression(expression) = part {
                     names.extend(expression::names(expression)?);
                 }
             }
@@ -126,7 +126,7 @@ impl Template {
             return Ok(text.into());
         }
         match self.parts()[..] {
-            [Part::Expression(expression)] => expression::evaluate(expression, scope),
+            [TemplatePart::Expression(expression)] => expression::evaluate(expression, scope),
             _ => self.render(scope).map(Json::String),
         }
     }
@@ -142,23 +142,23 @@ impl Template {
         let mut filled = String::new();
         for part in self.parts() {
             match part {
-                Part::Text(text) => filled.push_str(text),
-                Part::Expression(expression) => filled.push_str(&value_of(expression)?),
+                TemplatePart::Text(text) => filled.push_str(text),
+                TemplatePart::Expression(expression) => filled.push_str(&value_of(expression)?),
             }
         }
         Ok(filled)
     }
 
     /// Found again on each use: that is quick, and keeps a large suite small.
-    pub(crate) fn parts(&self) -> Vec<Part<'_>> {
+    pub(crate) fn parts(&self) -> Vec<TemplatePart<'_>> {
         let parts = self.has_expressions.then(|| split(&self.source).ok());
         parts
             .flatten()
-            .unwrap_or_else(|| vec![Part::Text(&self.source)])
+            .unwrap_or_else(|| vec![TemplatePart::Text(&self.source)])
     }
 }
 
-fn split(mut source: &str) -> Result<Vec<Part<'_>>, TemplateError> {
+fn split(mut source: &str) -> Result<Vec<TemplatePart<'_>>, TemplateError> {
     let mut parts = Vec::new();
     while let Some(mut start) = source.find("{{") {
         // Of `{{{`, the first brace is text, as in `${{{ name }}}` or a regex's `a{{{ n }}}`.
@@ -166,16 +166,16 @@ fn split(mut source: &str) -> Result<Vec<Part<'_>>, TemplateError> {
             start += 1;
         }
         if start > 0 {
-            parts.push(Part::Text(&source[..start]));
+            parts.push(TemplatePart::Text(&source[..start]));
         }
         let inside = &source[start + 2..];
         let end = end_of_expression(inside)
             .ok_or_else(|| TemplateError::new("a `{{` is never closed by `}}`"))?;
-        parts.push(Part::Expression(inside[..end].trim()));
+        parts.push(TemplatePart::Expression(inside[..end].trim()));
         source = &inside[end + 2..];
     }
     if !source.is_empty() {
-        parts.push(Part::Text(source));
+        parts.push(TemplatePart::Text(source));
     }
     Ok(parts)
 }

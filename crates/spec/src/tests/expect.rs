@@ -3,7 +3,7 @@ use std::time::Duration;
 use mcp_parity_model::{Failure, Observation, Outcome};
 
 use super::*;
-use crate::{Answer, Capture, Expect, Scope};
+use crate::{Capture, Expect, Scope, StepOutput};
 
 fn reply(text: &str) -> Observation {
     Observation::of_reply("tools/call", &json(text))
@@ -23,7 +23,7 @@ fn rpc_error() -> Observation {
 fn run(expect: &Expect, observation: &Observation) -> Vec<Failure> {
     let mut scope = Scope::default();
     scope.set("dir", "/a+b".into());
-    let answer = Answer::new(observation, Duration::from_millis(50), &|_| Ok(None));
+    let answer = StepOutput::new(observation, Duration::from_millis(50), &|_| Ok(None));
     expect.check(&answer, &scope)
 }
 

@@ -3,7 +3,7 @@ use std::time::Duration;
 use mcp_parity_model::{FileKind, FileState, Observation, Outcome};
 
 use super::*;
-use crate::{Answer, Scope};
+use crate::{Scope, StepOutput};
 
 fn file_at(path: &str) -> Result<Option<(FileState, Vec<u8>)>, String> {
     let (kind, bytes): (_, &[u8]) = match path {
@@ -26,7 +26,7 @@ fn messages(files: &str) -> Vec<String> {
     let observation = Observation::new("tools/call", Outcome::Success);
     let mut scope = Scope::default();
     scope.set("dir", "/d".into());
-    let answer = Answer::new(&observation, Duration::ZERO, &file_at);
+    let answer = StepOutput::new(&observation, Duration::ZERO, &file_at);
     let failures = case.steps[0].expect.check(&answer, &scope);
     failures
         .into_iter()

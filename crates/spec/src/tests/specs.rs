@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::{Action, Content, Hook, Input, Step, StepAction, Template, load_specs};
+use crate::{Action, FileContent, Hook, Input, Step, StepAction, Template, load_specs};
 
 fn titles(hooks: &[Hook]) -> Vec<String> {
     hooks.iter().map(|hook| hook.action.title()).collect()
@@ -108,7 +108,7 @@ fn a_row_can_fill_in_a_setting() {
         assert_eq!(case.steps[0].expect.expects_failure(), !ok);
         assert_eq!(case.steps[0].timeout, Some(Duration::from_secs(seconds)));
         assert!(matches!(&case.setup[0].action,
-            Action::Write { content: Content::Bytes(bytes), mode, .. }
+            Action::Write { content: FileContent::Bytes(bytes), mode, .. }
             if bytes == data && *mode == Some(bits)));
     }
 }
@@ -145,7 +145,7 @@ fn every_verb_makes_its_step() {
         }
     ));
     assert!(matches!(action(9),
-        StepAction::Action(Action::Write { content: Content::Bytes(bytes), .. })
+        StepAction::Action(Action::Write { content: FileContent::Bytes(bytes), .. })
         if bytes == &[0, 255]));
 }
 

@@ -14,25 +14,25 @@ pub(crate) use source::Source;
 
 /// An alias shares the lists and maps of its anchor, so a clone is cheap.
 #[derive(Debug, Clone)]
-pub(crate) struct Node<'s> {
+pub(crate) struct YamlNode<'s> {
     /// In bytes. A list or map starts at its first part, and an alias at its anchor.
     pub(crate) offset: usize,
-    pub(crate) value: Value<'s>,
+    pub(crate) value: YamlValue<'s>,
 }
 
 #[derive(Debug, Clone)]
-pub(crate) enum Value<'s> {
+pub(crate) enum YamlValue<'s> {
     /// The text as written, and what YAML takes it for.
-    Scalar(Cow<'s, str>, Kind),
-    List(Rc<[Node<'s>]>),
+    Scalar(Cow<'s, str>, NodeKind),
+    List(Rc<[YamlNode<'s>]>),
     /// With merges applied, and no key twice.
-    Map(Rc<[Entry<'s>]>),
+    Map(Rc<[MapEntry<'s>]>),
     /// Stands for what the parser has already reported.
     Invalid,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum NodeKind {
     Text,
     Null,
     Bool(bool),
@@ -40,24 +40,24 @@ pub(crate) enum Kind {
 }
 
 #[derive(Debug, Clone)]
-pub(crate) struct Entry<'s> {
+pub(crate) struct MapEntry<'s> {
     pub(crate) key: Cow<'s, str>,
     pub(crate) key_offset: usize,
-    pub(crate) node: Node<'s>,
+    pub(crate) node: YamlNode<'s>,
 }
 
-impl Node<'_> {
+impl YamlNode<'_> {
     /// The spelling of a scalar of any kind.
     pub(crate) fn spelling(&self) -> Option<&str> {
         match &self.value {
-            Value::Scalar(text, _) => Some(text),
+            YamlValue::Scalar(text, _) => Some(text),
             _ => None,
         }
     }
 
-    pub(crate) fn kind(&self) -> Option<Kind> {
+    pub(crate) fn kind(&self) -> Option<NodeKind> {
         match self.value {
-            Value::Scalar(_, kind) => Some(kind),
+            YamlValue::Scalar(_, kind) => Some(kind),
             _ => None,
         }
     }
@@ -67,38 +67,38 @@ impl Node<'_> {
     }
 
     pub(crate) fn is_map(&self) -> bool {
-        matches!(self.value, Value::Map(_))
+        matches!(self.value, YamlValue::Map(_))
     }
 
     pub(crate) fn is_list(&self) -> bool {
-        matches!(self.value, Value::List(_))
+        matches!(self.value, YamlValue::List(_))
     }
 
     /// Whether nothing at all was written, as after a bare `key:`.
     pub(crate) fn is_blank(&self) -> bool {
-        matches!(&self.value, Value::Scalar(text, Kind::Null) if text.is_empty())
+        matches!(&self.value, YamlValue::Scalar(text, NodeKind::Null) if text.is_empty())
     }
 
     /// Whether it is `""`, `[]` or `{}`.
     pub(crate) fn is_empty(&self) -> bool {
         match &self.value {
-            Value::Scalar(text, kind) => text.is_empty() && *kind == Kind::Text,
-            Value::List(items) => items.is_empty(),
-            Value::Map(entries) => entries.is_empty(),
-            Value::Invalid => false,
+            YamlValue::Scalar(text, kind) => text.is_empty() && *kind == NodeKind::Text,
+            YamlValue::List(items) => items.is_empty(),
+            YamlValue::Map(entries) => entries.is_empty(),
+            YamlValue::Invalid => false,
         }
     }
 
     /// The items of a list. Anything else is a list of one.
     pub(crate) fn items(&self) -> &[Self] {
         match &self.value {
-            Value::List(items) => items,
+            YamlValue::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
 }
 
-impl Kind {
+impl NodeKind {
     /// What a scalar without quotes is. Digits with a leading zero, such as `007`, are text.
     fn of_plain(text: &str) -> Self {
         let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
@@ -137,12 +137,12 @@ pub(crate) fn number(spelling: &str) -> Option<Json> {
     Json::parse(&format!("{sign}{magnitude}")).ok()
 }
 
-impl<'s> Entry<'s> {
+impl<'s> MapEntry<'s> {
     /// The key, to be read as a value is.
-    pub(crate) fn key_node(&self) -> Node<'s> {
-        Node {
+    pub(crate) fn key_node(&self) -> YamlNode<'s> {
+        YamlNode {
             offset: self.key_offset,
-            value: Value::Scalar(self.key.clone(), Kind::Text),
+            value: YamlValue::Scalar(self.key.clone(), NodeKind::Text),
         }
     }
 }

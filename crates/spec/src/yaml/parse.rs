@@ -9,7 +9,7 @@ use libyaml_safer::{EventData as Event, Mark, Parser, ScalarStyle};
 use mcp_parity_model::{Bound, Limit, Limits};
 
 use super::syntax::{QUOTE_TEMPLATE, explain, is_forbidden};
-use super::{Entry, Kind, Node, Source, Value};
+use super::{MapEntry, NodeKind, Source, YamlNode, YamlValue};
 use crate::Mistake;
 
 /// Whatever reads the tree is recursive, so this bounds its stack.
@@ -20,7 +20,7 @@ const BYTES_PER_SOURCE_BYTE: usize = 8;
 const STANDARD_TAGS: &str = "tag:yaml.org,2002:";
 
 /// The documents that hold anything, up to the first that is not YAML.
-pub(crate) fn parse<'s>(source: &'s Source, limits: &Limits) -> (Vec<Node<'s>>, Vec<Mistake>) {
+pub(crate) fn parse<'s>(source: &'s Source, limits: &Limits) -> (Vec<YamlNode<'s>>, Vec<Mistake>) {
     let (spare, length) = (limits.get(Limit::AliasValues), source.text().len());
     let mut events = Parser::new();
     events.set_input(source.text().as_bytes());
@@ -64,7 +64,7 @@ struct TreeBuilder<'s> {
     events: Parser<&'s [u8]>,
     mistakes: Vec<Mistake>,
     /// The latest value of each name. It is absent while that value is being read.
-    anchors: HashMap<String, Option<(Node<'s>, TreeSize)>>,
+    anchors: HashMap<String, Option<(YamlNode<'s>, TreeSize)>>,
     /// The values and bytes of the file so far, and the greatest depth in the current node.
     size: TreeSize,
     max_values: usize,
@@ -126,7 +126,7 @@ impl<'s> TreeBuilder<'s> {
     }
 
     /// The value that starts with `event`.
-    fn node(&mut self, (event, offset): (Event, usize), depth: usize) -> Option<Node<'s>> {
+    fn node(&mut self, (event, offset): (Event, usize), depth: usize) -> Option<YamlNode<'s>> {
         let (anchor, tag, bytes) = match &event {
             Event::Alias { anchor } => return self.alias(anchor, offset, depth),
             Event::Scalar {
@@ -170,7 +170,7 @@ impl<'s> TreeBuilder<'s> {
         Some(node)
     }
 
-    fn alias(&mut self, anchor: &str, offset: usize, depth: usize) -> Option<Node<'s>> {
+    fn alias(&mut self, anchor: &str, offset: usize, depth: usize) -> Option<YamlNode<'s>> {
         let Some(latest) = self.anchors.get(anchor).cloned() else {
             let help = "define it earlier with `&`, or quote a value that starts with `*`";
             return self.fail(offset, format!("unknown anchor `{anchor}`"), help);
@@ -188,23 +188,30 @@ impl<'s> TreeBuilder<'s> {
         style: ScalarStyle,
         tag: Option<&str>,
         offset: usize,
-    ) -> Option<Node<'s>> {
+    ) -> Option<YamlNode<'s>> {
         let kind = match tag {
-            None if style == ScalarStyle::Plain => Kind::of_plain(&text),
-            Some(name @ ("int" | "float" | "bool" | "null")) => match (name, Kind::of_plain(&text))
-            {
-                ("int" | "float", kind @ Kind::Number)
-                | ("bool", kind @ Kind::Bool(_))
-                | ("null", kind @ Kind::Null) => kind,
-                _ => return self.fail(offset, format!("this is no `!!{name}`"), "remove the tag"),
-            },
-            _ => Kind::Text,
+            None if style == ScalarStyle::Plain => NodeKind::of_plain(&text),
+            Some(name @ ("int" | "float" | "bool" | "null")) => {
+                match (name, NodeKind::of_plain(&text)) {
+                    ("int" | "float", kind @ NodeKind::Number)
+                    | ("bool", kind @ NodeKind::Bool(_))
+                    | ("null", kind @ NodeKind::Null) => kind,
+                    _ => {
+                        return self.fail(
+                            offset,
+                            format!("this is no `!!{name}`"),
+                            "remove the tag",
+                        );
+                    }
+                }
+            }
+            _ => NodeKind::Text,
         };
-        let value = Value::Scalar(text.into(), kind);
-        Some(Node { offset, value })
+        let value = YamlValue::Scalar(text.into(), kind);
+        Some(YamlNode { offset, value })
     }
 
-    fn list(&mut self, start: usize, depth: usize) -> Option<Node<'s>> {
+    fn list(&mut self, start: usize, depth: usize) -> Option<YamlNode<'s>> {
         let mut items = Vec::new();
         loop {
             match self.next_event()? {
@@ -212,13 +219,13 @@ impl<'s> TreeBuilder<'s> {
                 item => items.push(self.node(item, depth)?),
             }
         }
-        Some(Node {
+        Some(YamlNode {
             offset: items.first().map_or(start, |item| item.offset),
-            value: Value::List(items.into()),
+            value: YamlValue::List(items.into()),
         })
     }
 
-    fn map(&mut self, start: usize, depth: usize) -> Option<Node<'s>> {
+    fn map(&mut self, start: usize, depth: usize) -> Option<YamlNode<'s>> {
         let (mut entries, mut merges, mut is_valid) = (Vec::new(), Vec::new(), true);
         let mut first_key = None;
         loop {
@@ -231,18 +238,18 @@ impl<'s> TreeBuilder<'s> {
             first_key.get_or_insert(key_offset);
             match key.value {
                 // In quotes, `<<` is an ordinary key.
-                Value::Scalar(key, _)
+                YamlValue::Scalar(key, _)
                     if key == "<<" && self.source.text()[key_offset..].starts_with('<') =>
                 {
                     merges.push(node);
                 }
-                Value::Scalar(key, _) => entries.push(Entry {
+                YamlValue::Scalar(key, _) => entries.push(MapEntry {
                     key,
                     key_offset,
                     node,
                 }),
                 // To YAML, `{{ x }}` is a map whose key is a map.
-                Value::Map(_) => {
+                YamlValue::Map(_) => {
                     is_valid = false;
                     self.report(key_offset, "a template needs quotes here", QUOTE_TEMPLATE);
                 }
@@ -262,18 +269,18 @@ impl<'s> TreeBuilder<'s> {
             is_new
         });
         // A map's own keys win over merged ones, and an earlier merge over a later one.
-        for merged in merges.iter().flat_map(Node::items) {
-            if let Value::Map(more) = &merged.value {
+        for merged in merges.iter().flat_map(YamlNode::items) {
+            if let YamlValue::Map(more) = &merged.value {
                 entries.extend(more.iter().filter(|e| seen.insert(e.key.clone())).cloned());
             } else {
                 self.report(merged.offset, "`<<` merges only maps", "write `<<: *name`");
             }
         }
-        Some(Node {
+        Some(YamlNode {
             offset: first_key.unwrap_or(start),
             value: match is_valid {
-                true => Value::Map(entries.into()),
-                false => Value::Invalid,
+                true => YamlValue::Map(entries.into()),
+                false => YamlValue::Invalid,
             },
         })
     }

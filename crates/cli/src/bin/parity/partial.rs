@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
-use mcp_parity_model::{Basis, RunKind};
+use mcp_parity_model::{MergeInputs, RunKind};
 use serde::Deserialize;
 
 /// Where such a run writes instead, below the output folder.
@@ -21,7 +21,7 @@ pub(crate) enum Narrowing {
 
 /// The little that is needed of a report that may be very large.
 #[derive(Deserialize)]
-struct Earlier {
+struct EarlierReport {
     runs: Vec<EarlierRun>,
 }
 
@@ -29,7 +29,7 @@ struct Earlier {
 struct EarlierRun {
     command: RunKind,
     /// Absent in a merged report.
-    basis: Option<Basis>,
+    basis: Option<MergeInputs>,
 }
 
 impl Narrowing {
@@ -38,7 +38,7 @@ impl Narrowing {
     pub(crate) fn must_keep(self, folder: &Path) -> bool {
         let path = folder.join("report.json");
         let read = || serde_json::from_reader(BufReader::new(File::open(&path).ok()?)).ok();
-        let Some(Earlier { runs }) = path.is_file().then(read).flatten() else {
+        let Some(EarlierReport { runs }) = path.is_file().then(read).flatten() else {
             return false;
         };
         runs.iter().any(|run| {

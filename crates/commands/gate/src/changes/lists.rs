@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use mcp_parity_model::{Inventory, Json};
 
 use crate::changes::Class;
-use crate::changes::log::{Log, differing, transition};
+use crate::changes::log::{ChangeLog, differing, transition};
 use crate::changes::tools::compare_tools;
 
 /// Entries by their names, in the order listed.
-pub(crate) struct Listing<'a> {
+pub(crate) struct NamedItems<'a> {
     pub(crate) removed: Vec<(&'a str, &'a Json)>,
     pub(crate) kept: Vec<(&'a str, &'a Json, &'a Json)>,
     pub(crate) added: Vec<(&'a str, &'a Json)>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> NamedItems<'a> {
     /// `what` names the list in a message, and `key` is the member that names an entry.
-    fn of(log: &mut Log, what: &str, key: &str, lists: [&'a [Json]; 2]) -> Self {
+    fn of(log: &mut ChangeLog, what: &str, key: &str, lists: [&'a [Json]; 2]) -> Self {
         let named = |list: &'a [Json]| list.iter().filter_map(|one| Some((one.str_at(key)?, one)));
         let [old, new] = lists.map(|list| named(list).collect::<HashMap<_, _>>());
         if old.len() + new.len() < lists[0].len() + lists[1].len() {
@@ -32,20 +32,21 @@ impl<'a> Listing<'a> {
     }
 }
 
-pub(crate) fn compare_lists<'a>(log: &mut Log, old: &'a Inventory, new: &'a Inventory) {
-    let listing = |log: &mut Log, method: &str, key, list: fn(&'a Inventory) -> &'a [Json]| {
-        let mut listing = Listing::of(log, method, key, [list(old), list(new)]);
-        // What seems to be missing may be on a page that was not read.
-        if old.incomplete.iter().any(|unread| unread == method) {
-            log.skip(format!("{method}: the baseline's list is incomplete"));
-            listing.added.clear();
-        }
-        if new.incomplete.iter().any(|unread| unread == method) {
-            log.skip(format!("{method}: the new list is incomplete"));
-            listing.removed.clear();
-        }
-        listing
-    };
+pub(crate) fn compare_lists<'a>(log: &mut ChangeLog, old: &'a Inventory, new: &'a Inventory) {
+    let listing =
+        |log: &mut ChangeLog, method: &str, key, list: fn(&'a Inventory) -> &'a [Json]| {
+            let mut listing = NamedItems::of(log, method, key, [list(old), list(new)]);
+            // What seems to be missing may be on a page that was not read.
+            if old.incomplete.iter().any(|unread| unread == method) {
+                log.skip(format!("{method}: the baseline's list is incomplete"));
+                listing.added.clear();
+            }
+            if new.incomplete.iter().any(|unread| unread == method) {
+                log.skip(format!("{method}: the new list is incomplete"));
+                listing.removed.clear();
+            }
+            listing
+        };
     let tools = listing(log, "tools/list", "name", |all| &all.tools);
     compare_tools(log, tools);
     let prompts = listing(log, "prompts/list", "name", |all| &all.prompts);
@@ -58,7 +59,13 @@ pub(crate) fn compare_lists<'a>(log: &mut Log, old: &'a Inventory, new: &'a Inve
 }
 
 /// Compares the members that all entries can have, and any unknown ones, but not those in `own`.
-pub(crate) fn compare_labels(log: &mut Log, subject: &str, old: &Json, new: &Json, own: &[&str]) {
+pub(crate) fn compare_labels(
+    log: &mut ChangeLog,
+    subject: &str,
+    old: &Json,
+    new: &Json,
+    own: &[&str],
+) {
     for (key, a, b) in differing(Some(old), Some(new)).filter(|(key, ..)| !own.contains(key)) {
         let class = match key {
             "description" => {
@@ -75,7 +82,7 @@ pub(crate) fn compare_labels(log: &mut Log, subject: &str, old: &Json, new: &Jso
     }
 }
 
-fn compare_prompts(log: &mut Log, prompts: Listing) {
+fn compare_prompts(log: &mut ChangeLog, prompts: NamedItems) {
     for (name, _) in prompts.removed {
         let subject = format!("prompt {name}");
         log.removal(Class::PromptRemoved, &subject, "is no longer listed");
@@ -84,7 +91,7 @@ fn compare_prompts(log: &mut Log, prompts: Listing) {
         let subject = format!("prompt {name}");
         compare_labels(log, &subject, old, new, &["arguments"]);
         let arguments = [old, new].map(|prompt| prompt.items_at("arguments"));
-        let arguments = Listing::of(log, &subject, "name", arguments);
+        let arguments = NamedItems::of(log, &subject, "name", arguments);
         compare_arguments(log, &subject, arguments);
     }
     for (name, _) in prompts.added {
@@ -92,7 +99,7 @@ fn compare_prompts(log: &mut Log, prompts: Listing) {
     }
 }
 
-fn compare_arguments(log: &mut Log, prompt: &str, arguments: Listing) {
+fn compare_arguments(log: &mut ChangeLog, prompt: &str, arguments: NamedItems) {
     let subject = |name| format!("{prompt}, argument {name}");
     let is_required = |argument: &Json| argument.get("required") == Some(&Json::Bool(true));
     for (name, _) in arguments.removed {
@@ -117,7 +124,7 @@ fn compare_arguments(log: &mut Log, prompt: &str, arguments: Listing) {
     }
 }
 
-fn compare_resources(log: &mut Log, kind: &str, resources: Listing) {
+fn compare_resources(log: &mut ChangeLog, kind: &str, resources: NamedItems) {
     for (uri, _) in resources.removed {
         let subject = format!("{kind} {uri}");
         log.removal(Class::ResourceRemoved, &subject, "is no longer listed");

@@ -12,14 +12,14 @@ const SHOWN_CHARACTERS: usize = 80;
 const SAME_MEANING: f64 = 0.6;
 
 #[derive(Default)]
-pub(crate) struct Log {
+pub(crate) struct ChangeLog {
     changes: Vec<Change>,
     not_compared: Vec<String>,
     /// One version was listed with credentials and one without, which may hide entries.
     pub(crate) credentials_differ: bool,
 }
 
-impl Log {
+impl ChangeLog {
     pub(crate) fn add(
         &mut self,
         class: Class,

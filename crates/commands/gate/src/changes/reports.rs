@@ -6,13 +6,13 @@ use mcp_parity_model::{
 };
 
 use crate::changes::Class;
-use crate::changes::log::Log;
+use crate::changes::log::ChangeLog;
 use crate::changes::server::{SERVER, compare_inventories, now_protected};
 
 /// The changes of each server of `new`, by its id, with those of the gate's reasons and decision.
 pub fn compare_reports(old: &Report, new: &Report) -> Vec<(String, Changes)> {
     let each = new.gate.iter().map(|after| {
-        let (id, mut log) = (&after.implementation, Log::default());
+        let (id, mut log) = (&after.implementation, ChangeLog::default());
         let since = compare(&mut log, old, new, id);
         if let Some(before) = counterpart(old, id).and_then(|id| assessment(old, id)) {
             compare_verdicts(&mut log, before, after);
@@ -24,7 +24,7 @@ pub fn compare_reports(old: &Report, new: &Report) -> Vec<(String, Changes)> {
 
 /// The changes to what the server `id` of `new` offers. Neither report need be decided yet.
 pub fn compare_server(old: &Report, new: &Report, id: &str) -> Changes {
-    let mut log = Log::default();
+    let mut log = ChangeLog::default();
     let since = compare(&mut log, old, new, id);
     log.finish(since)
 }
@@ -49,7 +49,7 @@ fn inventory(report: &Report, id: &str) -> Option<Inventory> {
 }
 
 /// Gives the baseline's name.
-fn compare(log: &mut Log, old: &Report, new: &Report, id: &str) -> String {
+fn compare(log: &mut ChangeLog, old: &Report, new: &Report, id: &str) -> String {
     let Some(old_id) = counterpart(old, id) else {
         log.skip(format!("the baseline has no server `{id}`"));
         return old.implementations.join(", ");
@@ -92,7 +92,7 @@ fn compare(log: &mut Log, old: &Report, new: &Report, id: &str) -> String {
     }
 }
 
-fn compare_verdicts(log: &mut Log, old: &Assessment, new: &Assessment) {
+fn compare_verdicts(log: &mut ChangeLog, old: &Assessment, new: &Assessment) {
     // What each run held against its own baseline says nothing about these two.
     let [before, after] = [old, new].map(|assessment| {
         let is_own = |reason: &&Reason| reason.concern != Concern::Baseline;

@@ -4,7 +4,7 @@ use mcp_parity_model::{Access, Authorization, Inventory, Json, Transport, challe
 
 use crate::changes::Class;
 use crate::changes::lists::compare_lists;
-use crate::changes::log::{Log, differing, transition};
+use crate::changes::log::{ChangeLog, differing, transition};
 
 pub(crate) const SERVER: &str = "server";
 
@@ -12,7 +12,7 @@ pub(crate) const SERVER: &str = "server";
 const SLOWER_BY: f64 = 100.0;
 const SLOWER_TIMES: f64 = 1.25;
 
-pub(crate) fn compare_inventories(log: &mut Log, old: &Inventory, new: &Inventory) {
+pub(crate) fn compare_inventories(log: &mut ChangeLog, old: &Inventory, new: &Inventory) {
     log.credentials_differ = old.authorization.authenticated != new.authorization.authenticated;
     compare_connection(log, old, new);
     compare_authorization(log, &old.authorization, &new.authorization);
@@ -22,7 +22,7 @@ pub(crate) fn compare_inventories(log: &mut Log, old: &Inventory, new: &Inventor
     compare_lists(log, old, new);
 }
 
-fn compare_connection(log: &mut Log, old: &Inventory, new: &Inventory) {
+fn compare_connection(log: &mut ChangeLog, old: &Inventory, new: &Inventory) {
     if old.transport != new.transport {
         let class = match (old.transport, new.transport) {
             (Transport::Http, Transport::Sse) => Class::TransportDowngraded,
@@ -51,12 +51,12 @@ fn compare_connection(log: &mut Log, old: &Inventory, new: &Inventory) {
     }
 }
 
-pub(crate) fn now_protected(log: &mut Log) {
+pub(crate) fn now_protected(log: &mut ChangeLog) {
     let message = "now refuses a client without credentials";
     log.add(Class::AuthorizationRequired, SERVER, message);
 }
 
-fn compare_authorization(log: &mut Log, old: &Authorization, new: &Authorization) {
+fn compare_authorization(log: &mut ChangeLog, old: &Authorization, new: &Authorization) {
     match (old.access, new.access) {
         (Access::Open, Access::Open) => {}
         (Access::Open, Access::Protected) => now_protected(log),
@@ -69,7 +69,7 @@ fn compare_authorization(log: &mut Log, old: &Authorization, new: &Authorization
     }
 }
 
-fn compare_oauth(log: &mut Log, old: &Authorization, new: &Authorization) {
+fn compare_oauth(log: &mut ChangeLog, old: &Authorization, new: &Authorization) {
     let [old_resource, new_resource] = [old, new].map(|one| one.resource_metadata.as_ref());
     compare_metadata(log, "protected resource", old_resource, new_resource);
     for issuer in &old.issuer_metadata {
@@ -91,7 +91,7 @@ fn compare_oauth(log: &mut Log, old: &Authorization, new: &Authorization) {
     }
 }
 
-fn compare_metadata(log: &mut Log, of: &str, old: Option<&Json>, new: Option<&Json>) {
+fn compare_metadata(log: &mut ChangeLog, of: &str, old: Option<&Json>, new: Option<&Json>) {
     let subject = format!("{of} metadata");
     if old.is_some() && new.is_none() {
         log.add(Class::OauthMetadataRemoved, &subject, "is no longer served");
@@ -109,7 +109,7 @@ fn compare_metadata(log: &mut Log, of: &str, old: Option<&Json>, new: Option<&Js
     }
 }
 
-fn compare_capabilities(log: &mut Log, old: &Inventory, new: &Inventory) {
+fn compare_capabilities(log: &mut ChangeLog, old: &Inventory, new: &Inventory) {
     // Each revision has its own optional capabilities.
     let removed = match old.revision == new.revision {
         true => Class::CapabilityRemoved,

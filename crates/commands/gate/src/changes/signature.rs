@@ -10,9 +10,9 @@ use mcp_parity_model::{Change, Json, first_few};
 use mcp_parity_schema::{GapKind, SchemaGap, Witnesses, gaps, possible_types};
 
 use crate::changes::Class;
-use crate::changes::log::{Log, shown, transition};
+use crate::changes::log::{ChangeLog, shown, transition};
 
-pub(crate) fn compare_inputs(log: &mut Log, subject: &str, old: &Json, new: &Json) {
+pub(crate) fn compare_inputs(log: &mut ChangeLog, subject: &str, old: &Json, new: &Json) {
     let mut witnesses = Witnesses::new(old, new);
     let mut told = HashSet::new();
     // Arguments are an object, whether or not the schema says so.
@@ -38,7 +38,7 @@ pub(crate) fn compare_inputs(log: &mut Log, subject: &str, old: &Json, new: &Jso
     }
 }
 
-pub(crate) fn compare_outputs(log: &mut Log, subject: &str, old: &Json, new: &Json) {
+pub(crate) fn compare_outputs(log: &mut ChangeLog, subject: &str, old: &Json, new: &Json) {
     let mut witnesses = Witnesses::new(new, old);
     let reverse = gaps(old, new);
     let is_removal = |gap: &&SchemaGap| matches!(gap.kind, GapKind::Refused | GapKind::Undeclared);
@@ -68,7 +68,7 @@ pub(crate) fn compare_outputs(log: &mut Log, subject: &str, old: &Json, new: &Js
 
 /// A gap that is only suspected keeps its class if a value is found in it.
 fn add_loss<'l>(
-    log: &'l mut Log,
+    log: &'l mut ChangeLog,
     subject: &str,
     gap: &SchemaGap,
     (class, message): (Class, String),

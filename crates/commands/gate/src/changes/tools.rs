@@ -5,8 +5,8 @@ use mcp_parity_model::Json;
 use mcp_parity_schema::normalize_schema;
 
 use crate::changes::Class;
-use crate::changes::lists::{Listing, compare_labels};
-use crate::changes::log::{Log, differing, say_the_same, transition};
+use crate::changes::lists::{NamedItems, compare_labels};
+use crate::changes::log::{ChangeLog, differing, say_the_same, transition};
 use crate::changes::signature::{compare_inputs, compare_outputs};
 
 /// Each hint, with the value that makes hosts more careful.
@@ -19,7 +19,7 @@ const HINTS: [(&str, bool); 4] = [
 
 const SCHEMAS: [&str; 2] = ["inputSchema", "outputSchema"];
 
-pub(crate) fn compare_tools(log: &mut Log, tools: Listing) {
+pub(crate) fn compare_tools(log: &mut ChangeLog, tools: NamedItems) {
     let signature = |tool: &Json| tool.get("inputSchema").map(normalize_schema);
     let mut added: Vec<_> = (tools.added.iter())
         .map(|(name, tool)| (*name, *tool, signature(tool)))
@@ -47,7 +47,7 @@ pub(crate) fn compare_tools(log: &mut Log, tools: Listing) {
     }
 }
 
-fn compare_tool(log: &mut Log, subject: &str, old: &Json, new: &Json) {
+fn compare_tool(log: &mut ChangeLog, subject: &str, old: &Json, new: &Json) {
     for part in SCHEMAS {
         let [a, b] = [old, new].map(|tool| tool.get(part).filter(|schema| !schema.is_null()));
         if [a, b].into_iter().flatten().any(has_redaction) {
@@ -94,7 +94,7 @@ fn compare_tool(log: &mut Log, subject: &str, old: &Json, new: &Json) {
 }
 
 /// Both have the protocol's defaults filled in.
-fn compare_hints(log: &mut Log, subject: &str, old: Option<&Json>, new: Option<&Json>) {
+fn compare_hints(log: &mut ChangeLog, subject: &str, old: Option<&Json>, new: Option<&Json>) {
     for (key, old, new) in differing(old, new) {
         let careful = HINTS.iter().find(|(hint, _)| *hint == key);
         let class = match careful {

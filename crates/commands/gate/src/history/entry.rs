@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Entry {
+pub struct HistoryEntry {
     /// Later reports have greater ids, and no id is given twice.
     pub id: u64,
     pub timestamp: DateTime<Utc>,
@@ -26,7 +26,7 @@ pub struct Entry {
     pub reasons: usize,
 }
 
-impl Entry {
+impl HistoryEntry {
     pub(crate) fn new(id: u64, report: &Report, assessment: &Assessment, project: &Path) -> Self {
         let name = &assessment.implementation;
         let record = report.servers().find(|record| record.id == *name);

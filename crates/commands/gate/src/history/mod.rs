@@ -4,8 +4,8 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `N.jsonl` | A line with the [`Entry`] of id N, then a line with its report |
-//! | `state.json` | The [`Limits`], and the last id given |
+//! | `N.jsonl` | A line with the [`HistoryEntry`] of id N, then a line with its report |
+//! | `state.json` | The [`Retention`], and the last id given |
 //! | `lock` | Nothing; whoever changes the folder locks it |
 //! | `.parity-draft-*` | The file being written, until it is renamed |
 //!
@@ -22,9 +22,9 @@ mod writer;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use entry::Entry;
-pub use retention::Limits;
-pub use store::{History, Listing};
+pub use entry::HistoryEntry;
+pub use retention::Retention;
+pub use store::{History, HistoryListing};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

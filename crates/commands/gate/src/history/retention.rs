@@ -2,18 +2,18 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-use crate::history::Entry;
+use crate::history::HistoryEntry;
 
 /// How many reports stay. They are stored with the history, since all projects share it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Limits {
+pub struct Retention {
     pub per_server: NonZeroUsize,
     pub total: NonZeroUsize,
 }
 
-impl Default for Limits {
+impl Default for Retention {
     fn default() -> Self {
         Self {
             per_server: const { NonZeroUsize::new(10).unwrap() },
@@ -22,9 +22,9 @@ impl Default for Limits {
     }
 }
 
-impl Limits {
+impl Retention {
     /// The ids that must go, of `entries` that are newest first. The first `fresh` always stay.
-    pub(crate) fn surplus(self, entries: &[Entry], fresh: usize) -> Vec<u64> {
+    pub(crate) fn surplus(self, entries: &[HistoryEntry], fresh: usize) -> Vec<u64> {
         let (fresh, older) = entries.split_at(fresh.min(entries.len()));
         let (mut kept, mut surplus) = (Vec::from_iter(fresh), Vec::new());
         for entry in older {

@@ -7,16 +7,16 @@ use mcp_parity_report::read_json;
 use serde::{Deserialize, Serialize};
 
 use crate::history::writer::Writer;
-use crate::history::{Entry, Error, Limits, excerpt};
+use crate::history::{Error, HistoryEntry, Retention, excerpt};
 
 const LAYOUT: u32 = 1;
 const STATE: &str = "state.json";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct State {
+struct StoreState {
     last_id: u64,
-    limits: Limits,
+    limits: Retention,
 }
 
 /// A folder of past reports. Its methods block, and any number of processes may use it at once.
@@ -27,9 +27,9 @@ pub struct History {
 
 #[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct Listing {
+pub struct HistoryListing {
     /// Newest first.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<HistoryEntry>,
     /// The ids that cannot be read, and why. They stay until they are deleted.
     pub damaged: Vec<(u64, Error)>,
 }
@@ -50,7 +50,7 @@ impl History {
     /// Keeps a report for each server that the gate decided on, then drops what is over the limits.
     /// `report` must be free of secrets, as a session's is. `project` is the folder in which its
     /// ids and command lines have their meaning.
-    pub fn add(&self, report: &Report, project: &Path) -> Result<Vec<Entry>, Error> {
+    pub fn add(&self, report: &Report, project: &Path) -> Result<Vec<HistoryEntry>, Error> {
         let writer = Writer::lock(&self.folder)?;
         let mut state = self.state()?;
         let last = self.ids()?.into_iter().fold(state.last_id, u64::max);
@@ -59,7 +59,7 @@ impl History {
         self.write_state(&writer, &state)?;
         let mut added = Vec::new();
         for (assessment, before) in report.gate.iter().zip(last..) {
-            let entry = Entry::new(before + 1, report, assessment, project);
+            let entry = HistoryEntry::new(before + 1, report, assessment, project);
             writer.replace(&self.path(entry.id), |out| {
                 serde_json::to_writer(&mut *out, &entry)?;
                 writeln!(out)?;
@@ -74,8 +74,8 @@ impl History {
         Ok(added)
     }
 
-    pub fn list(&self) -> Result<Listing, Error> {
-        let mut listing = Listing::default();
+    pub fn list(&self) -> Result<HistoryListing, Error> {
+        let mut listing = HistoryListing::default();
         for id in self.ids()? {
             match self.entry(id) {
                 Ok(entry) => listing.entries.push(entry),
@@ -96,11 +96,11 @@ impl History {
         })
     }
 
-    pub fn entry(&self, id: u64) -> Result<Entry, Error> {
+    pub fn entry(&self, id: u64) -> Result<HistoryEntry, Error> {
         let entry = serde_json::from_str(&self.line(id, 0)?);
-        let entry: Entry = entry.map_err(Error::damaged(&self.path(id)))?;
+        let entry: HistoryEntry = entry.map_err(Error::damaged(&self.path(id)))?;
         // The file's name decides, so that a copy is dropped in its own turn.
-        Ok(Entry { id, ..entry })
+        Ok(HistoryEntry { id, ..entry })
     }
 
     pub fn report(&self, id: u64) -> Result<Report, Error> {
@@ -117,12 +117,12 @@ impl History {
         ids.iter().try_for_each(|id| writer.remove(&self.path(*id)))
     }
 
-    pub fn limits(&self) -> Result<Limits, Error> {
+    pub fn limits(&self) -> Result<Retention, Error> {
         Ok(self.state()?.limits)
     }
 
     /// What is over the new limits goes when the next report is added.
-    pub fn change_limits(&self, change: impl FnOnce(&mut Limits)) -> Result<Limits, Error> {
+    pub fn change_limits(&self, change: impl FnOnce(&mut Retention)) -> Result<Retention, Error> {
         let writer = Writer::lock(&self.folder)?;
         let mut state = self.state()?;
         change(&mut state.limits);
@@ -163,16 +163,16 @@ impl History {
     }
 
     /// A damaged one is an error, since the default limits might drop what the user meant to keep.
-    fn state(&self) -> Result<State, Error> {
+    fn state(&self) -> Result<StoreState, Error> {
         let path = self.folder.join(STATE);
         match fs::read(&path) {
             Ok(bytes) => serde_json::from_slice(&bytes).map_err(Error::damaged(&path)),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(State::default()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(StoreState::default()),
             Err(error) => Err(Error::system(&path)(error)),
         }
     }
 
-    fn write_state(&self, writer: &Writer, state: &State) -> Result<(), Error> {
+    fn write_state(&self, writer: &Writer, state: &StoreState) -> Result<(), Error> {
         let path = self.folder.join(STATE);
         writer.replace(&path, |out| Ok(serde_json::to_writer(out, state)?))
     }

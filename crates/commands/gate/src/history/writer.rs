@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
-use mcp_parity_files::{Access, Draft, Lock, remove_drafts};
+use mcp_parity_files::{Draft, Lock, Visibility, remove_drafts};
 
 use crate::history::Error;
 
@@ -25,7 +25,7 @@ impl Writer {
         path: &Path,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Error> {
-        let draft = Draft::new(path, Access::Private, write);
+        let draft = Draft::new(path, Visibility::Private, write);
         draft.and_then(Draft::replace).map_err(Error::system(path))
     }
 

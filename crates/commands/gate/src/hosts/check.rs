@@ -4,10 +4,10 @@ use mcp_parity_model::{Access, Finding, Inventory, Json, Transport, excerpt, poi
 use serde::Deserialize;
 
 use super::schema_check::SchemaCheck;
-use crate::breach::{Breach, named_tools};
+use crate::breach::{BrokenRule, named_tools};
 
 /// What the checks know of one server.
-pub(crate) struct Subject<'a> {
+pub(crate) struct CheckedServer<'a> {
     /// It stands for the name that a user gives the server in a host.
     pub(crate) id: &'a str,
     pub(crate) inventory: &'a Inventory,
@@ -19,7 +19,7 @@ pub(crate) struct Subject<'a> {
 
 #[derive(Debug, Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Check {
+pub(crate) enum HostCheck {
     Server(ServerCheck),
     Tool(ToolCheck),
     Schema(SchemaCheck),
@@ -72,8 +72,8 @@ pub(crate) enum ToolCheck {
     TrueOutputProperty,
 }
 
-impl Check {
-    pub(crate) fn breaches(&self, subject: &Subject<'_>) -> Vec<Breach> {
+impl HostCheck {
+    pub(crate) fn breaches(&self, subject: &CheckedServer<'_>) -> Vec<BrokenRule> {
         let tools = named_tools(subject.inventory);
         match self {
             Self::Server(check) => check.breaches(subject),
@@ -89,7 +89,7 @@ impl Check {
 }
 
 impl ServerCheck {
-    fn breaches(&self, subject: &Subject<'_>) -> Vec<Breach> {
+    fn breaches(&self, subject: &CheckedServer<'_>) -> Vec<BrokenRule> {
         let inventory = subject.inventory;
         let (tools, login) = (inventory.tools.len(), &inventory.authorization);
         let found = match self {
@@ -101,7 +101,7 @@ impl ServerCheck {
                     .skip(inventory.first_page.unwrap_or(tools));
                 let names = later.filter_map(|tool| tool.str_at("name"));
                 return names
-                    .map(|name| Breach::of_tool(name, "is on a later page"))
+                    .map(|name| BrokenRule::of_tool(name, "is on a later page"))
                     .collect();
             }
             Self::TextBytes { max } => return long_texts(inventory, *max),
@@ -126,25 +126,25 @@ impl ServerCheck {
                 broken.map(|finding| format!("it breaks {}", finding.rule))
             }
         };
-        found.map(Breach::of_server).into_iter().collect()
+        found.map(BrokenRule::of_server).into_iter().collect()
     }
 }
 
-fn long_texts(inventory: &Inventory, max: usize) -> Vec<Breach> {
+fn long_texts(inventory: &Inventory, max: usize) -> Vec<BrokenRule> {
     let excess = |text: &str| (text.len() > max).then(|| format!("{} bytes", text.len()));
     let instructions = inventory.instructions.as_deref().and_then(excess);
     let instructions =
-        instructions.map(|size| Breach::of_server(format!("its instructions have {size}")));
+        instructions.map(|size| BrokenRule::of_server(format!("its instructions have {size}")));
     let descriptions = named_tools(inventory).filter_map(|(name, tool)| {
         let size = excess(tool.str_at("description")?)?;
-        Some(Breach::of_tool(name, format!("has {size}")).at("/description"))
+        Some(BrokenRule::of_tool(name, format!("has {size}")).at("/description"))
     });
     instructions.into_iter().chain(descriptions).collect()
 }
 
 impl ToolCheck {
-    fn breaches(&self, server: &str, name: &str, tool: &Json) -> Vec<Breach> {
-        let at = |pointer: &str, what: String| Breach::of_tool(name, what).at(pointer);
+    fn breaches(&self, server: &str, name: &str, tool: &Json) -> Vec<BrokenRule> {
+        let at = |pointer: &str, what: String| BrokenRule::of_tool(name, what).at(pointer);
         let description = tool.str_at("description");
         let found = match self {
             Self::ToolName { extra, first } => respelled(name, extra, first.as_deref(), usize::MAX)

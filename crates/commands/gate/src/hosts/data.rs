@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use mcp_parity_model::Reception;
 use serde::Deserialize;
 
-use super::check::Check;
+use super::check::HostCheck;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -21,7 +21,7 @@ pub(crate) static DATA: LazyLock<Data> = LazyLock::new(|| {
 pub(crate) struct Data {
     version: u32,
     pub(crate) hosts: Vec<Host>,
-    pub(crate) rules: Vec<Rule>,
+    pub(crate) rules: Vec<HostRule>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -43,17 +43,17 @@ impl Host {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Rule {
+pub(crate) struct HostRule {
     pub(crate) id: String,
     pub(crate) asks: String,
     pub(crate) fix: String,
-    pub(crate) check: Check,
-    pub(crate) evidence: Vec<Evidence>,
+    pub(crate) check: HostCheck,
+    pub(crate) evidence: Vec<RuleSource>,
 }
 
-impl Rule {
+impl HostRule {
     /// What is known of the host itself, or else of the host that it is a mode of.
-    pub(crate) fn evidence_on(&self, host: &Host) -> Option<&Evidence> {
+    pub(crate) fn evidence_on(&self, host: &Host) -> Option<&RuleSource> {
         let mut ids = [&host.id].into_iter().chain(&host.mode_of);
         ids.find_map(|id| self.evidence.iter().find(|one| one.hosts.contains(id)))
     }
@@ -61,7 +61,7 @@ impl Rule {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Evidence {
+pub(crate) struct RuleSource {
     pub(crate) hosts: Vec<String>,
     pub(crate) effect: Reception,
     /// Completes "the host …".

@@ -6,9 +6,9 @@ mod schema_check;
 
 use mcp_parity_model::{Concern, Finding, HostFit, Objection, Reason, Reception, Severity};
 
-pub(crate) use self::check::Subject;
+pub(crate) use self::check::CheckedServer;
 pub(crate) use self::data::DATA;
-use self::data::{Evidence, Host, Rule};
+use self::data::{Host, HostRule, RuleSource};
 use crate::breach::{broken_rule, findings, level_of, open_places};
 use crate::decision::Verdicts;
 
@@ -20,13 +20,13 @@ pub fn host_names() -> impl Iterator<Item = &'static str> {
 /// What one host makes of a broken rule.
 struct Stand<'a> {
     column: usize,
-    evidence: &'a Evidence,
+    evidence: &'a RuleSource,
     severity: Option<Severity>,
 }
 
 /// Holds a server to every host's rules, and gives the tool-by-host table.
 pub(crate) fn judge(
-    subject: &Subject<'_>,
+    subject: &CheckedServer<'_>,
     clients: &[String],
     verdicts: &mut Verdicts,
 ) -> Vec<HostFit> {
@@ -65,7 +65,7 @@ pub(crate) fn judge(
     table
 }
 
-fn severity(evidence: &Evidence, is_named: bool) -> Option<Severity> {
+fn severity(evidence: &RuleSource, is_named: bool) -> Option<Severity> {
     match evidence.effect {
         Reception::Fits | Reception::Altered => None,
         // No server is made for every host: a stdio server is not at fault for having no URL.
@@ -92,7 +92,7 @@ fn enter(column: &mut HostFit, stand: &Stand<'_>, findings: &[Finding]) {
 }
 
 fn reason(
-    rule: &Rule,
+    rule: &HostRule,
     stands: &[Stand<'_>],
     table: &[HostFit],
     findings: &[Finding],

@@ -6,7 +6,7 @@ use mcp_parity_model::{Json, excerpt, pointer};
 use mcp_parity_schema::{meta_schema_fault, recursive_reference, visit};
 use serde::Deserialize;
 
-use crate::breach::Breach;
+use crate::breach::BrokenRule;
 
 const BOUNDS: &[&str] = &[
     "minimum",
@@ -59,21 +59,22 @@ pub(crate) enum Measure {
 }
 
 /// A pointer from a subschema, and what is wrong there.
-type Fault = (String, String);
+type SchemaFault = (String, String);
 
 impl SchemaCheck {
-    pub(crate) fn breaches(&self, tool: &str, root: &Json) -> Vec<Breach> {
+    pub(crate) fn breaches(&self, tool: &str, root: &Json) -> Vec<BrokenRule> {
         let mut faults = Vec::from_iter(self.of_whole(root));
         visit(root, &mut |path, schema| {
             let found = self.of_part(path, schema).into_iter();
             faults.extend(found.map(|(below, what)| (pointer(path) + &below, what)));
         });
-        let breach =
-            |(place, what): Fault| Breach::of_tool(tool, what).at(&format!("/inputSchema{place}"));
+        let breach = |(place, what): SchemaFault| {
+            BrokenRule::of_tool(tool, what).at(&format!("/inputSchema{place}"))
+        };
         faults.into_iter().map(breach).collect()
     }
 
-    fn of_whole(&self, root: &Json) -> Option<Fault> {
+    fn of_whole(&self, root: &Json) -> Option<SchemaFault> {
         match self {
             Self::RootType if root.str_at("type") != Some("object") => {
                 Some(fault("type", "is not `object`"))
@@ -91,7 +92,7 @@ impl SchemaCheck {
         }
     }
 
-    fn of_part(&self, path: &[String], schema: &Json) -> Vec<Fault> {
+    fn of_part(&self, path: &[String], schema: &Json) -> Vec<SchemaFault> {
         let keys = || {
             schema
                 .as_object()
@@ -217,7 +218,7 @@ impl Measure {
     }
 }
 
-fn fault(keyword: &str, what: &str) -> Fault {
+fn fault(keyword: &str, what: &str) -> SchemaFault {
     (pointer([keyword]), what.to_owned())
 }
 

@@ -2,10 +2,10 @@
 
 use mcp_parity_model::Json;
 
-use crate::expression::{Expression, Method, RESULT_MEMBERS, Segment};
+use crate::expression::{AccessStep, Expression, Method, RESULT_MEMBERS};
 use crate::javascript::{Operator, index, is_truthy, number, to_number};
 
-type Written = Result<String, String>;
+type ConvertedAssertion = Result<String, String>;
 
 /// Conditions that must all hold.
 pub(super) fn conditions(expression: &Expression) -> Result<Vec<String>, String> {
@@ -17,8 +17,8 @@ pub(super) fn conditions(expression: &Expression) -> Result<Vec<String>, String>
 }
 
 /// A member of something absent fails an `assert`. With `lenient`, it must be absent too.
-fn condition(expression: &Expression, lenient: bool) -> Written {
-    let joined = |parts: &[Expression], word: &str| -> Written {
+fn condition(expression: &Expression, lenient: bool) -> ConvertedAssertion {
+    let joined = |parts: &[Expression], word: &str| -> ConvertedAssertion {
         let parts = parts
             .iter()
             .map(|part| Ok(format!("({})", condition(part, true)?)));
@@ -33,7 +33,10 @@ fn condition(expression: &Expression, lenient: bool) -> Written {
         Expression::Compare(left, operator, right) => comparison(left, *operator, right, lenient)?,
         Expression::IsArray(inner) => format!("{} is sequence", value(inner, lenient)?),
         Expression::Path(name, segments) => {
-            let test = |whole: &[Segment], name_of_test: &str, part: &Expression| -> Written {
+            let test = |whole: &[AccessStep],
+                        name_of_test: &str,
+                        part: &Expression|
+             -> ConvertedAssertion {
                 let whole = path(name, whole, false)?;
                 Ok(format!(
                     "{whole} is {name_of_test}({})",
@@ -41,13 +44,13 @@ fn condition(expression: &Expression, lenient: bool) -> Written {
                 ))
             };
             match segments.split_last() {
-                Some((Segment::Call(Method::Includes(part)), whole)) => {
+                Some((AccessStep::Call(Method::Includes(part)), whole)) => {
                     format!("{} in {}", value(part, false)?, path(name, whole, false)?)
                 }
-                Some((Segment::Call(Method::StartsWith(part)), whole)) => {
+                Some((AccessStep::Call(Method::StartsWith(part)), whole)) => {
                     test(whole, "startingwith", part)?
                 }
-                Some((Segment::Call(Method::EndsWith(part)), whole)) => {
+                Some((AccessStep::Call(Method::EndsWith(part)), whole)) => {
                     test(whole, "endingwith", part)?
                 }
                 // An empty array or object is true in JavaScript.
@@ -60,7 +63,12 @@ fn condition(expression: &Expression, lenient: bool) -> Written {
     })
 }
 
-fn comparison(left: &Expression, operator: Operator, right: &Expression, lenient: bool) -> Written {
+fn comparison(
+    left: &Expression,
+    operator: Operator,
+    right: &Expression,
+    lenient: bool,
+) -> ConvertedAssertion {
     let word;
     let right = match right {
         Expression::Path(name, rest) if rest.is_empty() && root(name).is_err() => {
@@ -117,7 +125,7 @@ fn comparison(left: &Expression, operator: Operator, right: &Expression, lenient
     })
 }
 
-fn value(expression: &Expression, lenient: bool) -> Written {
+fn value(expression: &Expression, lenient: bool) -> ConvertedAssertion {
     match expression {
         Expression::Literal(Some(literal)) => Ok(literal.to_string()),
         Expression::Path(name, segments) => path(name, segments, lenient),
@@ -125,7 +133,7 @@ fn value(expression: &Expression, lenient: bool) -> Written {
     }
 }
 
-fn root(name: &str) -> Written {
+fn root(name: &str) -> ConvertedAssertion {
     match name {
         "result" => Ok(name.to_owned()),
         _ if RESULT_MEMBERS.contains(&name) => Ok(format!("result.{name}")),
@@ -133,12 +141,12 @@ fn root(name: &str) -> Written {
     }
 }
 
-fn path(name: &str, segments: &[Segment], lenient: bool) -> Written {
+fn path(name: &str, segments: &[AccessStep], lenient: bool) -> ConvertedAssertion {
     let mut path = root(name)?;
     for segment in segments {
         let filter = match segment {
-            Segment::Member(key) if key == "length" => "length",
-            Segment::Member(key) => {
+            AccessStep::Member(key) if key == "length" => "length",
+            AccessStep::Member(key) => {
                 if lenient {
                     path = format!("({path} | default({{}}))");
                 }
@@ -153,10 +161,10 @@ fn path(name: &str, segments: &[Segment], lenient: bool) -> Written {
                 };
                 continue;
             }
-            Segment::Call(Method::Lower) => "lower",
-            Segment::Call(Method::Upper) => "upper",
-            Segment::Call(Method::Trim) => "trim",
-            Segment::Call(_) => return Err("a spec has no such use of a method".to_owned()),
+            AccessStep::Call(Method::Lower) => "lower",
+            AccessStep::Call(Method::Upper) => "upper",
+            AccessStep::Call(Method::Trim) => "trim",
+            AccessStep::Call(_) => return Err("a spec has no such use of a method".to_owned()),
         };
         path = format!("({path} | {filter})");
     }

@@ -10,7 +10,7 @@ use mcp_parity_spec::{CaseDraft, Mistakes, SpecDraft, StepDraft, escape_template
 
 use crate::expression::parse;
 use crate::snapshot::Snapshots;
-use crate::suite::{Kind, REQUEST_TIMEOUT, Suite, Test};
+use crate::suite::{JestSuite, JestTest, REQUEST_TIMEOUT, TestKind};
 
 const SPEC_FILE: &str = "specs/mcp-jest.yaml";
 const ANSWERED: &str = "result is not none";
@@ -30,7 +30,7 @@ pub struct Conversion {
 /// The specs give the verdicts of `parity jest`, or with `strict` those of `parity jest --strict`.
 pub fn convert(path: &Path, folder: &Path, strict: bool) -> Result<Conversion, Mistakes> {
     let suite = crate::config::load(path)?;
-    let snapshots = Snapshots::load(folder.join(Suite::snapshot_folder()));
+    let snapshots = Snapshots::load(folder.join(JestSuite::snapshot_folder()));
     let mut converter = Converter {
         notes: [&suite.warnings[..], &snapshots.warnings].concat(),
         snapshots,
@@ -44,7 +44,7 @@ pub fn convert(path: &Path, folder: &Path, strict: bool) -> Result<Conversion, M
             case.skip = Some("left out by `filter` or `skip`".to_owned());
         }
         let tool = match test.kind {
-            Kind::Tool if !test.subject().is_empty() => test.subject(),
+            TestKind::Tool if !test.subject().is_empty() => test.subject(),
             kind => kind.plural(),
         };
         match specs.last_mut().filter(|spec| spec.tool == tool) {
@@ -53,7 +53,7 @@ pub fn convert(path: &Path, folder: &Path, strict: bool) -> Result<Conversion, M
         }
     }
     let mut notes = converter.notes;
-    if !strict && suite.tests.iter().any(|test| test.kind == Kind::Tool) {
+    if !strict && suite.tests.iter().any(|test| test.kind == TestKind::Tool) {
         let note = "As in mcp-jest, a case with `success: any` also passes on `isError`: remove \
                     that line to demand success, or make it `false` to demand an error";
         notes.push(note.to_owned());
@@ -72,7 +72,7 @@ pub fn convert(path: &Path, folder: &Path, strict: bool) -> Result<Conversion, M
 }
 
 /// Its values are written as JSON, which is YAML too.
-fn config(suite: &Suite, has_specs: bool) -> String {
+fn config(suite: &JestSuite, has_specs: bool) -> String {
     let server = &suite.server;
     let mut keys: Vec<(&str, Json)> = Vec::new();
     if let Some((url, transport)) = server.remote() {
@@ -115,13 +115,13 @@ struct Demands {
 }
 
 impl Converter {
-    fn case(&mut self, test: &Test) -> CaseDraft {
+    fn case(&mut self, test: &JestTest) -> CaseDraft {
         let named = |key| (key, Json::from(test.subject()));
         let arguments = ("arguments", test.args.clone());
         let (method, params) = match test.kind {
-            Kind::Tool => ("tools/call", vec![named("name"), arguments]),
-            Kind::Resource => ("resources/read", vec![named("uri")]),
-            Kind::Prompt => ("prompts/get", vec![named("name"), arguments]),
+            TestKind::Tool => ("tools/call", vec![named("name"), arguments]),
+            TestKind::Resource => ("resources/read", vec![named("uri")]),
+            TestKind::Prompt => ("prompts/get", vec![named("name"), arguments]),
         };
         let step = StepDraft::request(method, Some(&Json::object(params)));
         let (step, skip) = match self.demands(test) {
@@ -139,9 +139,9 @@ impl Converter {
         case
     }
 
-    fn demands(&mut self, test: &Test) -> Result<Demands, String> {
+    fn demands(&mut self, test: &JestTest) -> Result<Demands, String> {
         let mut demands = Demands::default();
-        if test.kind == Kind::Resource && test.key.contains(['*', '?', '[', '(', '|']) {
+        if test.kind == TestKind::Resource && test.key.contains(['*', '?', '[', '(', '|']) {
             return Err("a spec reads one URI, and this is a pattern".to_owned());
         }
         if let Some(wanted) = &test.snapshot {
@@ -161,7 +161,7 @@ impl Converter {
         Ok(demands)
     }
 
-    fn expecting(&mut self, mut step: StepDraft, test: &Test, demands: Demands) -> StepDraft {
+    fn expecting(&mut self, mut step: StepDraft, test: &JestTest, demands: Demands) -> StepDraft {
         let Demands {
             mut assertions,
             mut paths,
@@ -182,7 +182,7 @@ impl Converter {
         }
         if test.should_throw && self.strict {
             step = step.expecting("success", false.into());
-        } else if test.kind == Kind::Tool && (!self.strict || test.foresees_error()) {
+        } else if test.kind == TestKind::Tool && (!self.strict || test.foresees_error()) {
             step = step.expecting("success", "any".into());
             assertions.insert(0, ANSWERED.to_owned());
             if test.should_throw {

@@ -3,10 +3,13 @@
 use mcp_parity_model::{Json, Location};
 
 use crate::javascript::index;
-use crate::snapshot::{Wanted, steps};
+use crate::snapshot::{SnapshotRequest, steps};
 
 /// A matcher for each largest part of `stored` that the filters leave whole.
-pub(super) fn paths(wanted: &Wanted, stored: &Json) -> Result<Vec<(String, Json)>, String> {
+pub(super) fn paths(
+    wanted: &SnapshotRequest,
+    stored: &Json,
+) -> Result<Vec<(String, Json)>, String> {
     let properties: Vec<_> = wanted.properties.iter().map(|path| steps(path)).collect();
     if properties
         .iter()
@@ -14,7 +17,7 @@ pub(super) fn paths(wanted: &Wanted, stored: &Json) -> Result<Vec<(String, Json)
     {
         return Err("its snapshot has a `length` among its properties".to_owned());
     }
-    let mut walk = Walk {
+    let mut walk = SnapshotWalk {
         properties,
         exclude: wanted.exclude.iter().map(|path| steps(path)).collect(),
         found: Vec::new(),
@@ -30,7 +33,7 @@ pub(super) fn paths(wanted: &Wanted, stored: &Json) -> Result<Vec<(String, Json)
     Ok(walk.found)
 }
 
-struct Walk<'a> {
+struct SnapshotWalk<'a> {
     properties: Vec<Vec<&'a str>>,
     exclude: Vec<Vec<&'a str>>,
     found: Vec<(String, Json)>,
@@ -41,7 +44,7 @@ fn meet(path: &[&str], here: &[String]) -> bool {
     path.iter().zip(here).all(|(step, own)| step == own)
 }
 
-impl Walk<'_> {
+impl SnapshotWalk<'_> {
     fn is_whole(&self, here: &[String]) -> bool {
         let covers = |path: &Vec<&str>| path.len() <= here.len() && meet(path, here);
         (self.properties.is_empty() || self.properties.iter().any(covers))

@@ -5,8 +5,8 @@ use std::cell::Cell;
 
 use mcp_parity_model::{Json, Observation, Outcome, excerpt};
 
-use super::{Expression, Method, Segment};
-use crate::javascript::{Value, is_truthy, member, to_text};
+use super::{AccessStep, Expression, Method};
+use crate::javascript::{JsValue, is_truthy, member, to_text};
 
 /// One pays for a node of the tree, or for 64 bytes of text.
 const FUEL: usize = 2_000_000;
@@ -24,7 +24,7 @@ pub(crate) const RESULT_MEMBERS: [&str; 7] = [
 ];
 
 pub(super) fn holds(expression: &Expression, subject: &Json) -> Result<bool, String> {
-    let scope = Scope {
+    let scope = Bindings {
         subject,
         parameters: Vec::new(),
         fuel: &Cell::new(FUEL),
@@ -33,13 +33,13 @@ pub(super) fn holds(expression: &Expression, subject: &Json) -> Result<bool, Str
 }
 
 #[derive(Clone)]
-struct Scope<'a> {
+struct Bindings<'a> {
     subject: &'a Json,
     parameters: Vec<(&'a str, &'a Json)>,
     fuel: &'a Cell<usize>,
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Bindings<'a> {
     fn spend(&self, amount: usize) -> Result<(), String> {
         let left = self.fuel.get().checked_sub(amount);
         self.fuel.set(left.ok_or("it is too much work")?);
@@ -50,7 +50,7 @@ impl<'a> Scope<'a> {
         Ok(self.value(expression)?.as_deref().is_some_and(is_truthy))
     }
 
-    fn value(&self, expression: &'a Expression) -> Result<Value<'a>, String> {
+    fn value(&self, expression: &'a Expression) -> Result<JsValue<'a>, String> {
         self.spend(1)?;
         let verdict = match expression {
             Expression::Literal(value) => return Ok(value.as_ref().map(Cow::Borrowed)),
@@ -82,7 +82,7 @@ impl<'a> Scope<'a> {
     }
 
     /// Or else the last.
-    fn first_that_is(&self, wanted: bool, parts: &'a [Expression]) -> Result<Value<'a>, String> {
+    fn first_that_is(&self, wanted: bool, parts: &'a [Expression]) -> Result<JsValue<'a>, String> {
         let mut value = None;
         for part in parts {
             value = self.value(part)?;
@@ -93,7 +93,7 @@ impl<'a> Scope<'a> {
         Ok(value)
     }
 
-    fn name(&self, name: &str) -> Result<Value<'a>, String> {
+    fn name(&self, name: &str) -> Result<JsValue<'a>, String> {
         let parameter = self.parameters.iter().rfind(|(known, _)| *known == name);
         let found = parameter
             .map(|(_, value)| *value)
@@ -108,14 +108,14 @@ impl<'a> Scope<'a> {
         }
     }
 
-    fn path(&self, name: &str, segments: &'a [Segment]) -> Result<Value<'a>, String> {
+    fn path(&self, name: &str, segments: &'a [AccessStep]) -> Result<JsValue<'a>, String> {
         let mut value = self.name(name)?;
         for segment in segments {
             let text = value.as_deref().and_then(Json::as_str);
             self.spend(1 + text.map_or(0, str::len) / 64)?;
             value = match segment {
-                Segment::Member(key) => member(value, key),
-                Segment::Call(method) => Some(Cow::Owned(self.call(value.as_deref(), method)?)),
+                AccessStep::Member(key) => member(value, key),
+                AccessStep::Call(method) => Some(Cow::Owned(self.call(value.as_deref(), method)?)),
             };
         }
         Ok(value)
@@ -168,7 +168,7 @@ impl<'a> Scope<'a> {
         body: &Expression,
     ) -> Result<bool, String> {
         for item in items {
-            let mut inner: Scope<'_> = self.clone();
+            let mut inner: Bindings<'_> = self.clone();
             inner.parameters.push((name, item));
             if inner.holds(body)? == wanted {
                 return Ok(true);

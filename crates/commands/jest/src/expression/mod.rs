@@ -12,7 +12,7 @@ use mcp_parity_model::Json;
 use crate::javascript::as_parsed;
 
 pub(crate) use evaluate::RESULT_MEMBERS;
-pub(crate) use syntax::{Expression, Method, Segment, parse};
+pub(crate) use syntax::{AccessStep, Expression, Method, parse};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Reading {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use mcp_parity_model::Json;
 use regex::Regex;
 
-use crate::javascript::{Operator, Value, is_truthy, member, number};
+use crate::javascript::{JsValue, Operator, is_truthy, member, number};
 
 static SIZE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?:length|count)\s*([<=>]+)\s*([0-9]+)").expect("the pattern is fixed")
@@ -72,7 +72,7 @@ fn cut(text: &str) -> Option<(&str, Operator, &str)> {
     (!right.contains(['\n', '\r'])).then_some((left, operator, right))
 }
 
-fn follow<'a>(path: &str, subject: &'a Json) -> Value<'a> {
+fn follow<'a>(path: &str, subject: &'a Json) -> JsValue<'a> {
     subject.as_object()?;
     path.split('.')
         .try_fold(Cow::Borrowed(subject), |value, step| {

@@ -13,7 +13,7 @@ pub(crate) enum Expression {
     Literal(Option<Json>),
     /// The result's text holds this.
     Contains(String),
-    Path(String, Vec<Segment>),
+    Path(String, Vec<AccessStep>),
     IsArray(Box<Self>),
     Not(Box<Self>),
     Compare(Box<Self>, Operator, Box<Self>),
@@ -22,7 +22,7 @@ pub(crate) enum Expression {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub(crate) enum Segment {
+pub(crate) enum AccessStep {
     Member(String),
     Call(Method),
 }
@@ -60,7 +60,7 @@ pub(crate) fn parse(text: &str) -> Result<Expression, String> {
     if let Some(part) = text.strip_prefix("contains:") {
         return Ok(Expression::Contains(part.to_owned()));
     }
-    let mut parser = Parser {
+    let mut parser = ExpressionParser {
         rest: text,
         depth: 0,
     };
@@ -71,14 +71,14 @@ pub(crate) fn parse(text: &str) -> Result<Expression, String> {
     }
 }
 
-struct Parser<'a> {
+struct ExpressionParser<'a> {
     rest: &'a str,
     depth: usize,
 }
 
 type Parsed<T = Expression> = Result<T, String>;
 
-impl<'a> Parser<'a> {
+impl<'a> ExpressionParser<'a> {
     fn expected(&self, what: &str) -> String {
         match self.rest.trim() {
             "" => format!("expected {what} at the end"),
@@ -201,7 +201,7 @@ impl<'a> Parser<'a> {
         Ok(Some(text))
     }
 
-    fn segments(&mut self) -> Parsed<Vec<Segment>> {
+    fn segments(&mut self) -> Parsed<Vec<AccessStep>> {
         let mut segments = Vec::new();
         loop {
             if self.eat("[") || self.eat("?.[") {
@@ -210,12 +210,12 @@ impl<'a> Parser<'a> {
                     None => self.run_of(|c| c.is_ascii_digit()),
                 };
                 self.need("]")?;
-                segments.push(Segment::Member(key.to_owned()));
+                segments.push(AccessStep::Member(key.to_owned()));
             } else if self.eat(".") || self.eat("?.") {
                 let name = self.word()?;
                 segments.push(match self.eat("(") {
-                    true => Segment::Call(self.method(name)?),
-                    false => Segment::Member(name.to_owned()),
+                    true => AccessStep::Call(self.method(name)?),
+                    false => AccessStep::Member(name.to_owned()),
                 });
             } else {
                 return Ok(segments);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use mcp_parity_model::{Json, Object};
 
-use super::Wanted;
+use super::SnapshotRequest;
 use crate::javascript::{index, member};
 
 /// A greater index in `properties` is taken for a key, so that it makes no huge array.
@@ -17,7 +17,7 @@ pub(crate) fn steps(path: &str) -> Vec<&str> {
     steps.take(MAX_STEPS + 1).collect()
 }
 
-impl Wanted {
+impl SnapshotRequest {
     pub(crate) fn filter(&self, data: &Json) -> Json {
         let mut kept = match self.properties.is_empty() {
             true => data.clone(),
@@ -96,7 +96,7 @@ mod tests {
             ("a[4000000000]", "", r#"{"a":{}}"#),
         ] {
             let paths = |text: &str| text.split_whitespace().map(str::to_owned).collect();
-            let wanted = Wanted {
+            let wanted = SnapshotRequest {
                 name: None,
                 properties: paths(properties),
                 exclude: paths(exclude),

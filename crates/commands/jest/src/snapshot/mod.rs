@@ -12,7 +12,7 @@ use mcp_parity_files::{Lock, read_text, replace};
 use mcp_parity_model::Json;
 
 use crate::javascript::{as_parsed, sorted};
-use crate::suite::Kind;
+use crate::suite::TestKind;
 
 pub(crate) use filter::steps;
 
@@ -20,21 +20,21 @@ const ENDING: &str = ".snap.json";
 
 /// The `snapshot` of a test.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Wanted {
+pub(crate) struct SnapshotRequest {
     pub(crate) name: Option<String>,
     pub(crate) properties: Vec<String>,
     pub(crate) exclude: Vec<String>,
 }
 
-impl Wanted {
+impl SnapshotRequest {
     /// `subject` is a tool's or a prompt's key, or the URI that was read.
-    pub(crate) fn name(&self, kind: Kind, subject: &str) -> String {
+    pub(crate) fn name(&self, kind: TestKind, subject: &str) -> String {
         let kept = |unit: u16| match u8::try_from(unit) {
             Ok(byte) if byte.is_ascii_alphanumeric() || byte == b'-' => char::from(byte),
             _ => '_',
         };
         let subject = match kind {
-            Kind::Resource => subject.encode_utf16().map(kept).collect(),
+            TestKind::Resource => subject.encode_utf16().map(kept).collect(),
             _ => subject.to_owned(),
         };
         let base = format!("{}-{subject}", kind.word());
@@ -87,7 +87,7 @@ impl Snapshots {
     pub(crate) fn check(
         &mut self,
         name: &str,
-        wanted: &Wanted,
+        wanted: &SnapshotRequest,
         result: &Json,
         update: bool,
     ) -> Result<(), String> {

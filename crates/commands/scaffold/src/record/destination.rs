@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf, is_separator};
 
-use mcp_parity_files::{Access, Draft};
+use mcp_parity_files::{Draft, Visibility};
 
 use crate::record::Error;
 
@@ -75,7 +75,7 @@ impl Destination {
     fn draft(&self, text: &str) -> io::Result<Draft> {
         // The file is private, since it holds a session's traffic. Its folder is the user's.
         self.path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        Draft::new(&self.path, Access::Private, |out| {
+        Draft::new(&self.path, Visibility::Private, |out| {
             out.write_all(text.as_bytes())
         })
     }

@@ -10,7 +10,7 @@ use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft};
 use regex::{Captures, Regex};
 
 use crate::record::Options;
-use crate::record::recording::Call;
+use crate::record::recording::RecordedCall;
 use crate::record::steady::steady_part;
 use crate::record::words::{regex, words_of_key};
 
@@ -19,17 +19,17 @@ static REDACTED: LazyLock<Regex> = LazyLock::new(|| regex(r"\[redacted ([^\]]+)\
 const WORKSPACE: &str = "\0workspace\0";
 
 /// The call whose answer first held an id, and the path to it.
-type Origin<'a> = (usize, &'a str);
+type IdSource<'a> = (usize, &'a str);
 
 /// Each call is a case, except that calls which hand on an id are the steps of one.
 pub(crate) fn spec(
     name: &str,
-    calls: &[Call],
+    calls: &[RecordedCall],
     redactor: &TrafficSecrets,
     options: &Options,
 ) -> String {
-    let mut origins = HashMap::<String, Origin>::new();
-    let mut captures = BTreeMap::<Origin, String>::new();
+    let mut origins = HashMap::<String, IdSource>::new();
+    let mut captures = BTreeMap::<IdSource, String>::new();
     let mut variables = BTreeSet::new();
     // The first call of each case.
     let mut starts = Vec::new();
@@ -102,7 +102,7 @@ fn with_variables(text: &str, variables: &mut BTreeSet<String>) -> String {
 
 fn expecting(
     mut step: StepDraft,
-    call: &Call,
+    call: &RecordedCall,
     redactor: &TrafficSecrets,
     options: &Options,
 ) -> StepDraft {

@@ -22,7 +22,7 @@ const MAX_CALLS: usize = 500;
 const MAX_BYTES: usize = 4 * 1024 * 1024;
 const MAX_TOOLS: usize = 10_000;
 
-pub(crate) struct Call {
+pub(crate) struct RecordedCall {
     /// The request's, until its reply has come.
     awaited: Option<Json>,
     pub(crate) method: &'static str,
@@ -42,7 +42,7 @@ pub(crate) struct Recording {
     destination: Option<Destination>,
     options: Options,
     redactor: TrafficSecrets,
-    calls: Vec<Call>,
+    calls: Vec<RecordedCall>,
     bytes: usize,
     listed: HashSet<String>,
     warn: fn(&str),
@@ -97,8 +97,9 @@ impl Recording {
             let room = MAX_TOOLS - self.listed.len();
             self.listed.extend(names.take(room).map(str::to_owned));
 
-            let answers =
-                |call: &Call| call.awaited.is_some() && call.awaited.as_ref() == reply.get("id");
+            let answers = |call: &RecordedCall| {
+                call.awaited.is_some() && call.awaited.as_ref() == reply.get("id")
+            };
             if let Some(index) = self.calls.iter().rposition(answers) {
                 self.settle(index, &reply);
                 self.save();
@@ -159,7 +160,7 @@ fn messages(line: &[u8]) -> Vec<Json> {
     }
 }
 
-fn call_of(request: &Json) -> Option<Call> {
+fn call_of(request: &Json) -> Option<RecordedCall> {
     let mut recorded = RECORDED.into_iter();
     let (method, keys) = recorded.find(|(method, _)| request.str_at("method") == Some(method))?;
     let params = request.get("params")?;
@@ -170,7 +171,7 @@ fn call_of(request: &Json) -> Option<Call> {
     let kept = keys
         .iter()
         .filter_map(|key| Some((*key, params.get(key)?.clone())));
-    Some(Call {
+    Some(RecordedCall {
         awaited: Some(request.get("id")?.clone()),
         method,
         params: Json::object(kept),

@@ -4,13 +4,13 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use mcp_parity_files::{Access, Draft};
+use mcp_parity_files::{Draft, Visibility};
 use mcp_parity_report::{write_html, write_json};
 use mcp_parity_spec::{Catalog, check_id};
 use serde::Deserialize;
 
 use crate::catalog::Site;
-use crate::catalog::pages::{self, Pages};
+use crate::catalog::pages::{self, SitePages};
 use crate::catalog::site::{KIND, VERSION};
 
 const INDEX: &str = "catalog.json";
@@ -19,7 +19,7 @@ const SERVER_FILES: [&str; 4] = ["index.html", "report.html", "report.json", "ba
 /// What is needed of the site that a folder already holds.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Earlier {
+struct EarlierSite {
     kind: String,
     format_version: u32,
     servers: Vec<EarlierServer>,
@@ -30,7 +30,7 @@ struct EarlierServer {
     id: String,
 }
 
-impl Earlier {
+impl EarlierSite {
     fn read(folder: &Path) -> Option<Self> {
         let earlier: Self = serde_json::from_slice(&fs::read(folder.join(INDEX)).ok()?).ok()?;
         (earlier.kind == KIND).then_some(earlier)
@@ -45,7 +45,7 @@ pub fn obstacle_in(folder: &Path, catalog: &Catalog) -> io::Result<Option<String
         files => files.map_err(at(folder))?.flatten(),
     };
     let is_hidden = |file: fs::DirEntry| file.file_name().as_encoded_bytes().starts_with(b".");
-    let Some(site) = Earlier::read(folder) else {
+    let Some(site) = EarlierSite::read(folder) else {
         return Ok((!files.all(is_hidden)).then(|| "files that are not a catalog's".to_owned()));
     };
     if site.format_version > VERSION {
@@ -75,7 +75,7 @@ impl Site {
 
     /// Writes the site, and removes the pages of servers that an earlier one had and this has not.
     pub fn save(&self, folder: &Path) -> io::Result<()> {
-        let pages = Pages::new(self)?;
+        let pages = SitePages::new(self)?;
         self.remove_unlisted(folder)?;
         // First, so that the folder is known as a site even if the rest is cut short.
         write(&folder.join(INDEX), |out| self.write_json(out))?;
@@ -94,7 +94,7 @@ impl Site {
 
     /// A badge that nobody renews must not go on saying "passed".
     fn remove_unlisted(&self, folder: &Path) -> io::Result<()> {
-        let earlier = Earlier::read(folder).map(|site| site.servers);
+        let earlier = EarlierSite::read(folder).map(|site| site.servers);
         for EarlierServer { id } in earlier.into_iter().flatten() {
             if check_id(&id).is_err() || self.servers.iter().any(|server| server.id == id) {
                 continue;
@@ -116,7 +116,7 @@ fn write_text(path: &Path, text: &str) -> io::Result<()> {
 }
 
 fn write(path: &Path, contents: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let draft = Draft::new(path, Access::Usual, contents);
+    let draft = Draft::new(path, Visibility::Usual, contents);
     draft.and_then(Draft::replace).map_err(at(path))
 }
 

@@ -9,5 +9,5 @@ mod site;
 mod standing;
 
 pub use folder::{index_of, obstacle_in};
-pub use site::{Server, Site};
-pub use standing::Standing;
+pub use site::{ListedServer, Site};
+pub use standing::Grade;

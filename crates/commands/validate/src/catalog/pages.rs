@@ -5,7 +5,7 @@ use std::io;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 
-use crate::catalog::{Server, Site, Standing};
+use crate::catalog::{Grade, ListedServer, Site};
 
 const TEMPLATES: [(&str, &str); 5] = [
     ("layout.html", include_str!("../../web/layout.html")),
@@ -25,14 +25,14 @@ pub(crate) fn style() -> String {
     .join("\n")
 }
 
-pub(crate) struct Pages {
+pub(crate) struct SitePages {
     templates: Environment<'static>,
     site: Value,
     /// Each standing that some server has, with its words and the number of such servers.
     tally: Value,
 }
 
-impl Pages {
+impl SitePages {
     pub(crate) fn new(site: &Site) -> io::Result<Self> {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
@@ -46,7 +46,7 @@ impl Pages {
                 .add_template(name, source)
                 .map_err(io::Error::other)?;
         }
-        let tally = Standing::ALL.iter().filter_map(|standing| {
+        let tally = Grade::ALL.iter().filter_map(|standing| {
             let such = site.servers.iter().filter(|one| one.standing == *standing);
             let number = such.count();
             (number > 0).then_some((standing, standing.words(), number))
@@ -58,7 +58,7 @@ impl Pages {
         })
     }
 
-    pub(crate) fn render(&self, name: &str, server: Option<&Server>) -> io::Result<String> {
+    pub(crate) fn render(&self, name: &str, server: Option<&ListedServer>) -> io::Result<String> {
         let values = context! {
             site => self.site.clone(),
             tally => self.tally.clone(),

@@ -2,10 +2,10 @@
 
 use mcp_parity_model::{Coverage, Finding, Json, Level, Report, Revision, Transport, excerpt};
 use mcp_parity_report::{Snippets, embeddable_url, printable};
-use mcp_parity_spec::{Catalog, Listing};
+use mcp_parity_spec::{Catalog, CatalogEntry};
 use serde::Serialize;
 
-use crate::catalog::Standing;
+use crate::catalog::Grade;
 
 pub(crate) const KIND: &str = "parity-catalog";
 pub(crate) const VERSION: u32 = 1;
@@ -23,13 +23,13 @@ pub struct Site {
     description: Option<String>,
     base_url: String,
     /// In the catalog's order.
-    pub servers: Vec<Server>,
+    pub servers: Vec<ListedServer>,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Server {
+pub struct ListedServer {
     pub id: String,
     name: String,
     description: Option<String>,
@@ -39,7 +39,7 @@ pub struct Server {
     homepage: Option<String>,
     /// Of its page.
     url: String,
-    pub standing: Standing,
+    pub standing: Grade,
     verdict: &'static str,
     meaning: &'static str,
     /// Why it was not checked in full.
@@ -54,7 +54,7 @@ pub struct Server {
     rules_not_exercised: usize,
     pub errors: usize,
     pub warnings: usize,
-    findings: Vec<Breach>,
+    findings: Vec<BrokenRuleView>,
     tool_count: usize,
     tools: Vec<Tool>,
     snippets: Snippets,
@@ -63,7 +63,7 @@ pub struct Server {
 }
 
 #[derive(Debug, Serialize)]
-struct Breach {
+struct BrokenRuleView {
     rule: String,
     level: Level,
     message: String,
@@ -91,16 +91,16 @@ impl Site {
     }
 
     /// `report` is the validation of that server alone.
-    pub fn add(&mut self, listing: &Listing, report: Report) {
+    pub fn add(&mut self, listing: &CatalogEntry, report: Report) {
         self.servers
-            .push(Server::new(listing, report, &self.base_url));
+            .push(ListedServer::new(listing, report, &self.base_url));
     }
 }
 
-impl Server {
-    fn new(listing: &Listing, report: Report, base_url: &str) -> Self {
+impl ListedServer {
+    fn new(listing: &CatalogEntry, report: Report, base_url: &str) -> Self {
         let id = &listing.implementation.id;
-        let (standing, url) = (Standing::of(&report), format!("{base_url}servers/{id}/"));
+        let (standing, url) = (Grade::of(&report), format!("{base_url}servers/{id}/"));
         let record = report.servers().max_by_key(|record| record.revision);
         let tools = record.map_or(&[][..], |record| &record.tools);
         let info = record.and_then(|record| record.server_info.as_ref());
@@ -147,7 +147,7 @@ impl Server {
                 .findings
                 .iter()
                 .take(MAX_LISTED)
-                .map(Breach::new)
+                .map(BrokenRuleView::new)
                 .collect(),
             tool_count: tools.len(),
             tools: tools.iter().take(MAX_LISTED).map(Tool::new).collect(),
@@ -160,7 +160,7 @@ impl Server {
     }
 }
 
-impl Breach {
+impl BrokenRuleView {
     fn new(finding: &Finding) -> Self {
         Self {
             rule: finding.rule.clone(),

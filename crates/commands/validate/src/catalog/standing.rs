@@ -1,12 +1,12 @@
 use mcp_parity_model::{Exit, Level, Report, ServerStatus};
-use mcp_parity_report::{Badge, Tone};
+use mcp_parity_report::{Badge, BadgeColour};
 use serde::Serialize;
 
 /// What a validation of one server comes to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
-pub enum Standing {
+pub enum Grade {
     Passed,
     Warnings,
     Failed,
@@ -16,7 +16,7 @@ pub enum Standing {
     Unchecked,
 }
 
-impl Standing {
+impl Grade {
     pub(crate) const ALL: &[Self] = &[
         Self::Passed,
         Self::Warnings,
@@ -70,11 +70,11 @@ impl Standing {
 
     pub(crate) fn badge(self) -> Badge {
         let tone = match self {
-            Self::Passed => Tone::Good,
-            Self::Warnings => Tone::Warn,
-            Self::Failed | Self::Unreachable => Tone::Bad,
-            Self::Unverified => Tone::Locked,
-            Self::Unchecked => Tone::Unknown,
+            Self::Passed => BadgeColour::Good,
+            Self::Warnings => BadgeColour::Warn,
+            Self::Failed | Self::Unreachable => BadgeColour::Bad,
+            Self::Unverified => BadgeColour::Locked,
+            Self::Unchecked => BadgeColour::Unknown,
         };
         Badge::new("MCP protocol", self.words(), tone)
     }

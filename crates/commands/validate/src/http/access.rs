@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Circumstance, Ending, Json, Protection, Refusal, Revision, Traffic, Transport,
+    Circumstance, Ending, HttpRefusal, Json, Protection, Revision, Traffic, Transport,
     challenge_parameter,
 };
 use mcp_parity_protocol::{Client, Endpoint, Profile, Tampering};
@@ -44,7 +44,7 @@ pub(super) async fn probe(prober: &Prober<'_>, endpoint: &Endpoint) -> Option<()
 }
 
 /// Finds the server that follows the specification's scheme only until a session is open.
-async fn challenge_at_opening(client: &Client, endpoint: &Endpoint) -> Option<Refusal> {
+async fn challenge_at_opening(client: &Client, endpoint: &Endpoint) -> Option<HttpRefusal> {
     client.session_id()?;
     let (sender, exchanges) = mpsc::channel();
     let keep = move |traffic: &Traffic| {
@@ -70,7 +70,7 @@ async fn challenge_at_opening(client: &Client, endpoint: &Endpoint) -> Option<Re
 
 /// For a server that does not let parity in.
 pub(crate) async fn probe_from_outside(server: &Arc<Server>) -> Option<()> {
-    let place = server.new_place().await.ok()?;
+    let place = server.new_environment().await.ok()?;
     let profile = server.profile(&place).ok()?;
     let link = server.launch(&place, &profile).await.ok()?;
     knock(link.client()).await;
@@ -108,14 +108,14 @@ fn with_made_up_token(endpoint: &Endpoint) -> Tampering {
     as_stranger(endpoint).set("authorization", "Bearer parity-made-up-token")
 }
 
-fn denial(ending: Ending) -> Option<Refusal> {
+fn denial(ending: Ending) -> Option<HttpRefusal> {
     match ending {
         Ending::Refused(refusal) if refusal.wants_authorization() => Some(refusal),
         _ => None,
     }
 }
 
-async fn notice_protection(client: &Client, url: &Url, refusal: &Refusal) {
+async fn notice_protection(client: &Client, url: &Url, refusal: &HttpRefusal) {
     if let Some(protection) = protection(url, refusal.header("www-authenticate")).await {
         let protected = Circumstance::Protected(Box::new(protection));
         client.record(&Traffic::Noticed(protected));

@@ -1,6 +1,6 @@
 //! What a client without credentials meets, for a server's inventory.
 
-use mcp_parity_model::{Access, Authorization, Ending, Refusal};
+use mcp_parity_model::{Access, Authorization, Ending, HttpRefusal};
 use mcp_parity_protocol::{Client, Endpoint, OpenError, Opening};
 use mcp_parity_runner::Connection;
 
@@ -45,7 +45,7 @@ pub async fn authorization(connection: &Connection) -> Authorization {
 }
 
 /// Some servers let anyone open a conversation, and guard only what follows.
-async fn enter(stranger: &Client, connection: &Connection) -> Result<(), Option<Refusal>> {
+async fn enter(stranger: &Client, connection: &Connection) -> Result<(), Option<HttpRefusal>> {
     match stranger
         .open(&Opening::new(connection.revision(), PATIENCE))
         .await

@@ -5,7 +5,7 @@ use mcp_parity_model::{Json, Revision};
 use mcp_parity_protocol::List;
 use serde_json::{Map, Value, json};
 
-use super::Plan;
+use super::ProbePlan;
 use crate::probe::Probe;
 
 /// How many of the listed resources are read, and how many prompts are got.
@@ -20,7 +20,7 @@ fn required_arguments(prompt: &Json) -> impl Iterator<Item = &str> {
     required.filter_map(|argument| argument.str_at("name"))
 }
 
-impl Plan<'_> {
+impl ProbePlan<'_> {
     pub(super) fn made_up_cursors(&self) -> Vec<Probe> {
         let cursor = json!({ "cursor": "parity-no-such-cursor" });
         let lists = self.lists.complete().into_iter();

@@ -4,13 +4,13 @@ use mcp_parity_model::{MAX_SAFE_INTEGER, Transport};
 use mcp_parity_protocol::List;
 use serde_json::{Value, json};
 
-use super::Plan;
+use super::ProbePlan;
 use crate::probe::{Probe, UNKNOWN_METHOD, UNKNOWN_NOTIFICATION};
 
 /// More than a pipe holds, so that the server cannot get the message in one read.
 const PADDING: usize = 70_000;
 
-impl Plan<'_> {
+impl ProbePlan<'_> {
     pub(super) fn unusual_messages(&self) -> Vec<Probe> {
         let mut probes = vec![Probe::Lookup(self.plain()), Probe::Pipeline];
         if !self.is_stateless() {

@@ -13,14 +13,14 @@ use serde_json::Value;
 use crate::lists::Lists;
 use crate::probe::{Probe, sentinel};
 
-pub(crate) struct Plan<'a> {
+pub(crate) struct ProbePlan<'a> {
     connection: &'a Connection,
     lists: &'a Lists,
     /// The tools that parity may call.
     callable: &'a [Json],
 }
 
-impl<'a> Plan<'a> {
+impl<'a> ProbePlan<'a> {
     pub(crate) fn new(connection: &'a Connection, lists: &'a Lists, callable: &'a [Json]) -> Self {
         Self {
             connection,

@@ -6,7 +6,7 @@ use mcp_parity_model::mcp::{
 use mcp_parity_protocol::Request;
 use serde_json::{Value, json};
 
-use super::Plan;
+use super::ProbePlan;
 use super::features::{UNKNOWN_RESOURCE, UNKNOWN_TASK};
 use crate::probe::Probe;
 
@@ -23,7 +23,7 @@ fn with_extension(id: &str) -> Value {
     json!({ CLIENT_CAPABILITIES: { "extensions": { id: {} } } })
 }
 
-impl Plan<'_> {
+impl ProbePlan<'_> {
     /// An ordinary request. Servers treat `server/discover` apart, so it is the last resort.
     fn ordinary(&self, meta: Value) -> Request {
         let list = self.lists.complete().first().map(|list| list.method());

@@ -4,7 +4,7 @@ use mcp_parity_model::Json;
 use mcp_parity_protocol::Request;
 use mcp_parity_schema::example_arguments;
 
-use super::Plan;
+use super::ProbePlan;
 use crate::probe::Probe;
 
 fn name(tool: &Json) -> &str {
@@ -15,7 +15,7 @@ fn schema(tool: &Json) -> &Json {
     tool.get("inputSchema").unwrap_or(&Json::Null)
 }
 
-impl Plan<'_> {
+impl ProbePlan<'_> {
     fn call(&self, name: &str, arguments: Json) -> Request {
         let params = Json::object([("name", name.into()), ("arguments", arguments)]);
         self.connection.new_request("tools/call", Some(params))

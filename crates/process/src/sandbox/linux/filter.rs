@@ -12,7 +12,7 @@ use libc::{
     SECCOMP_RET_ERRNO, SECCOMP_RET_USER_NOTIF, c_long, seccomp_data, sock_filter,
 };
 
-use super::syscalls::{self, Call};
+use super::syscalls::{self, Syscall};
 
 /// `AUDIT_ARCH_*`, for the architectures whose calls the table knows.
 const ARCHITECTURE: Option<u32> = match () {
@@ -85,22 +85,22 @@ fn program(architecture: u32) -> Vec<sock_filter> {
 }
 
 /// Allows the forms of a call that are frequent and cannot leave the sandbox.
-fn harmless_forms(call: Call) -> Vec<sock_filter> {
+fn harmless_forms(call: Syscall) -> Vec<sock_filter> {
     let (load, tests) = match call {
-        Call::Open { flags, .. } => (flags, vec![unless(BPF_JSET, WRITING as u32, ALLOW)]),
-        Call::Access { mode, .. } => (mode, vec![unless(BPF_JSET, libc::W_OK as u32, ALLOW)]),
-        Call::Ioctl => (
+        Syscall::Open { flags, .. } => (flags, vec![unless(BPF_JSET, WRITING as u32, ALLOW)]),
+        Syscall::Access { mode, .. } => (mode, vec![unless(BPF_JSET, libc::W_OK as u32, ALLOW)]),
+        Syscall::Ioctl => (
             1,
             vec![unless(BPF_JEQ, libc::FS_IOC_SETFLAGS as u32, ALLOW)],
         ),
         // The length of the address.
-        Call::SendTo => (5, vec![when(BPF_JEQ, 0, ALLOW)]),
+        Syscall::SendTo => (5, vec![when(BPF_JEQ, 0, ALLOW)]),
         // Signal 0 only asks whether a process exists. Go interrupts its own threads with SIGURG.
-        Call::Signal { signal } => {
+        Syscall::Signal { signal } => {
             let harmless = [0, libc::SIGURG as u32];
             (signal, harmless.map(|one| when(BPF_JEQ, one, ALLOW)).into())
         }
-        Call::Control { pid } => (pid, vec![when(BPF_JEQ, 0, ALLOW)]),
+        Syscall::Control { pid } => (pid, vec![when(BPF_JEQ, 0, ALLOW)]),
         _ => return Vec::new(),
     };
     [&[argument(load)], tests.as_flattened()].concat()

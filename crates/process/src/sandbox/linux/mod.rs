@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Denial, Policy, Sandbox, Seal};
+use super::{Denial, Sandbox, SandboxPolicy, Seal};
 use crate::Launch;
 use crate::tree::linux::ProcessId;
 use guard::Guard;
@@ -33,14 +33,14 @@ const DEVICES: [&str; 7] = [
 ];
 
 #[derive(Debug)]
-pub(super) struct State {
+pub(super) struct LinuxSandbox {
     namespaces: Option<Namespaces>,
     guard: Option<Arc<Guard>>,
 }
 
-impl State {
+impl LinuxSandbox {
     /// Also gives the indices of the views that were mounted.
-    pub(super) fn new(policy: &Policy) -> io::Result<(Self, Vec<usize>)> {
+    pub(super) fn new(policy: &SandboxPolicy) -> io::Result<(Self, Vec<usize>)> {
         let (namespaces, mounted) = match policy.seal {
             Some(Seal::Landlock) => (None, Vec::new()),
             _ => Namespaces::new(policy).map(|(made, mounted)| (Some(made), mounted))?,
@@ -60,7 +60,7 @@ impl State {
     }
 }
 
-impl Drop for State {
+impl Drop for LinuxSandbox {
     fn drop(&mut self) {
         self.guard.iter().for_each(|guard| guard.remove_additions());
     }
@@ -77,7 +77,7 @@ impl Sandbox {
     }
 
     pub(crate) fn confinement(&self, launch: &Launch) -> Confinement {
-        let State { namespaces, guard } = &self.linux;
+        let LinuxSandbox { namespaces, guard } = &self.linux;
         let landlock = guard.as_ref().filter(|_| namespaces.is_none());
         let scratch = self.scratch(launch).iter().map(PathBuf::from);
         Confinement {

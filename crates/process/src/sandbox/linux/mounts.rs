@@ -17,8 +17,8 @@ use rustix::process::{getegid, geteuid};
 use rustix::thread::{UnshareFlags, move_into_link_name_space, unshare_unsafe};
 use serde::{Deserialize, Serialize};
 
-use crate::helper::{Channel, Role};
-use crate::sandbox::Policy;
+use crate::helper::{Channel, HelperRole};
+use crate::sandbox::SandboxPolicy;
 
 /// A sealed sandbox gets an empty one.
 pub(super) const SHARED_MEMORY: &str = "/dev/shm";
@@ -31,7 +31,7 @@ pub(super) struct Namespaces(Vec<File>);
 
 /// What the helper is to mount.
 #[derive(Serialize, Deserialize)]
-struct Plan {
+struct MountPlan {
     /// Each view's folder and layer.
     views: Vec<(PathBuf, PathBuf)>,
     writable: Vec<PathBuf>,
@@ -40,14 +40,14 @@ struct Plan {
 
 impl Namespaces {
     /// Also gives the indices of the views that could be mounted.
-    pub(super) fn new(policy: &Policy) -> io::Result<(Self, Vec<usize>)> {
+    pub(super) fn new(policy: &SandboxPolicy) -> io::Result<(Self, Vec<usize>)> {
         let layers = (0..).map(|index| policy.layer(index));
-        let plan = Plan {
+        let plan = MountPlan {
             views: policy.views.iter().cloned().zip(layers).collect(),
             writable: [std::slice::from_ref(&policy.root), &policy.writable].concat(),
             is_sealed: policy.seal.is_some(),
         };
-        let (channel, command) = Channel::to_helper(Role::Mounts)?;
+        let (channel, command) = Channel::to_helper(HelperRole::Mounts)?;
         // The command goes at once, since it holds a copy of the helper's end.
         let mut helper = command.into_std().spawn()?;
         let made = Self::made_by(helper.id(), channel, &plan);
@@ -56,7 +56,7 @@ impl Namespaces {
     }
 
     /// The helper ends when `channel` is dropped.
-    fn made_by(helper: u32, channel: Channel, plan: &Plan) -> io::Result<(Self, Vec<usize>)> {
+    fn made_by(helper: u32, channel: Channel, plan: &MountPlan) -> io::Result<(Self, Vec<usize>)> {
         channel.send(plan, None)?;
         let (mounted, _) = channel.receive::<Result<Vec<usize>, String>>()?;
         let mounted = mounted.map_err(io::Error::other)?;
@@ -90,7 +90,7 @@ pub(super) fn enter(namespaces: &[PathBuf]) -> io::Result<()> {
 /// The life of the helper: it makes the namespaces, and waits until parity holds them.
 pub(crate) fn run() -> io::Result<()> {
     let channel = Channel::to_parity()?;
-    let (plan, _) = channel.receive::<Plan>()?;
+    let (plan, _) = channel.receive::<MountPlan>()?;
     let mounted = unshare(plan.is_sealed).and_then(|()| mount(&plan));
     channel.send(&mounted.map_err(|cause| cause.to_string()), None)?;
     io::copy(&mut channel.into_socket(), &mut io::sink()).map(drop)
@@ -116,7 +116,7 @@ fn unshare(is_sealed: bool) -> io::Result<()> {
 }
 
 /// Each mount is first made detached, while every path still leads to the real thing.
-fn mount(plan: &Plan) -> io::Result<Vec<usize>> {
+fn mount(plan: &MountPlan) -> io::Result<Vec<usize>> {
     let table = fs::read("/proc/self/mountinfo")?;
     let (mut mounts, mut mounted) = (Vec::new(), Vec::new());
     for (index, (folder, layer)) in plan.views.iter().enumerate() {

@@ -5,21 +5,21 @@
 use libc::c_long;
 
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Call {
+pub(super) enum Syscall {
     /// Only with flags that write.
     Open {
-        file: Operand,
+        file: FileArgument,
         flags: usize,
     },
-    Change(Operand, Effect),
+    Change(FileArgument, Effect),
     /// Only when it asks whether a file is writable.
     Access {
-        file: Operand,
+        file: FileArgument,
         mode: usize,
     },
     Rename {
-        from: Operand,
-        to: Operand,
+        from: FileArgument,
+        to: FileArgument,
     },
     /// Only the request that sets a file's flags, as `chattr` does.
     Ioctl,
@@ -42,7 +42,7 @@ pub(super) enum Call {
 
 /// A file, as the `*at` calls name one.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Operand {
+pub(super) struct FileArgument {
     /// Absent for the current folder.
     pub(super) descriptor: Option<usize>,
     /// Absent for the descriptor's own file.
@@ -68,12 +68,12 @@ pub(super) enum Effect {
     Either,
 }
 
-use Call::*;
 use Effect::*;
 use LastLink::*;
+use Syscall::*;
 
-const fn path(path: usize, link: LastLink) -> Operand {
-    Operand {
+const fn path(path: usize, link: LastLink) -> FileArgument {
+    FileArgument {
         descriptor: None,
         path: Some(path),
         link,
@@ -81,15 +81,15 @@ const fn path(path: usize, link: LastLink) -> Operand {
 }
 
 /// A descriptor, with a path in the next argument.
-const fn at(descriptor: usize, link: LastLink) -> Operand {
-    Operand {
+const fn at(descriptor: usize, link: LastLink) -> FileArgument {
+    FileArgument {
         descriptor: Some(descriptor),
         path: Some(descriptor + 1),
         link,
     }
 }
 
-pub(super) const OPEN_FILE: Operand = Operand {
+pub(super) const OPEN_FILE: FileArgument = FileArgument {
     descriptor: Some(0),
     path: None,
     link: Follow,
@@ -107,7 +107,7 @@ pub(super) const UNAVAILABLE: [c_long; 4] = [
 ];
 
 #[rustfmt::skip]
-const COMMON: &[(c_long, Call)] = &[
+const COMMON: &[(c_long, Syscall)] = &[
     (libc::SYS_openat, Open { file: at(0, Follow), flags: 2 }),
     (libc::SYS_faccessat, Access { file: at(0, Follow), mode: 2 }),
     (libc::SYS_faccessat2, Access { file: at(0, ByFlags(3)), mode: 2 }),
@@ -159,7 +159,7 @@ const RENAMEAT: c_long = if cfg!(target_arch = "x86_64") {
 /// The forms from before the `*at` calls, which newer architectures lack.
 #[cfg(target_arch = "x86_64")]
 #[rustfmt::skip]
-const OLDER: &[(c_long, Call)] = &[
+const OLDER: &[(c_long, Syscall)] = &[
     (libc::SYS_open, Open { file: path(0, Follow), flags: 1 }),
     (libc::SYS_access, Access { file: path(0, Follow), mode: 1 }),
     (libc::SYS_creat, Change(path(0, Follow), Either)),
@@ -178,8 +178,8 @@ const OLDER: &[(c_long, Call)] = &[
     (libc::SYS_futimesat, Change(at(0, Follow), Modify)),
 ];
 #[cfg(not(target_arch = "x86_64"))]
-const OLDER: &[(c_long, Call)] = &[];
+const OLDER: &[(c_long, Syscall)] = &[];
 
-pub(super) fn all() -> impl Iterator<Item = (c_long, Call)> {
+pub(super) fn all() -> impl Iterator<Item = (c_long, Syscall)> {
     COMMON.iter().chain(OLDER).copied()
 }

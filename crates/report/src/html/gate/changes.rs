@@ -7,15 +7,15 @@ const SHOWN_EXAMPLE: usize = 2_000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Changes<'a> {
+pub(super) struct ChangesView<'a> {
     since: &'a str,
     tally: String,
-    changes: Vec<Change<'a>>,
+    changes: Vec<ChangeView<'a>>,
     not_compared: &'a [String],
 }
 
 #[derive(Serialize)]
-struct Change<'a> {
+struct ChangeView<'a> {
     impact: Impact,
     rule: &'a str,
     subject: &'a str,
@@ -25,9 +25,9 @@ struct Change<'a> {
     example: Option<(&'static str, String)>,
 }
 
-impl<'a> Changes<'a> {
+impl<'a> ChangesView<'a> {
     pub(super) fn new(all: &'a mcp_parity_model::Changes) -> Self {
-        let changes = all.changes.iter().map(|change| Change {
+        let changes = all.changes.iter().map(|change| ChangeView {
             impact: change.impact,
             rule: &change.rule,
             subject: &change.subject,

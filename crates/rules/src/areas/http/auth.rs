@@ -5,8 +5,8 @@
 
 use mcp_parity_model::{Level, challenge_parameter};
 
-use super::response::Response;
-use crate::judge::Judge;
+use super::response::WatchedResponse;
+use crate::judge::RuleContext;
 use crate::rule::rules;
 
 rules! {
@@ -35,18 +35,22 @@ rules! {
 }
 
 #[derive(Default)]
-pub(super) struct Access {
+pub(super) struct AuthWatch {
     has_credentials: bool,
     refuses_strangers: bool,
 }
 
-impl Access {
+impl AuthWatch {
     pub(super) fn may_be_protected(&self) -> bool {
         self.has_credentials || self.refuses_strangers
     }
 
     /// Tells whether the response is about credentials, and nothing else.
-    pub(super) fn responded(&mut self, response: &Response, judge: &mut Judge) -> bool {
+    pub(super) fn responded(
+        &mut self,
+        response: &WatchedResponse,
+        judge: &mut RuleContext,
+    ) -> bool {
         let (http, outcome) = (response.http, response.outcome());
         let is_denied = matches!(http.status, 401 | 403);
         // A transcript holds no value of a real credential.
@@ -85,7 +89,7 @@ impl Access {
     }
 }
 
-fn check_scope(response: &Response, judge: &mut Judge) {
+fn check_scope(response: &WatchedResponse, judge: &mut RuleContext) {
     let challenge = response.http.header("www-authenticate").unwrap_or_default();
     let parameter = |name| challenge_parameter(challenge, name);
     if parameter("error").as_deref() != Some("insufficient_scope") {

@@ -4,9 +4,9 @@ use std::net::IpAddr;
 
 use mcp_parity_model::Level;
 
-use super::response::Response;
+use super::response::WatchedResponse;
 use crate::formats::is_loopback;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::rule::rules;
 use crate::text::quote;
 
@@ -29,7 +29,7 @@ rules! {
 }
 
 /// Tells whether the request came from a foreign origin.
-pub(super) fn origin(response: &Response, judge: &mut Judge) -> bool {
+pub(super) fn origin(response: &WatchedResponse, judge: &mut RuleContext) -> bool {
     let http = response.http;
     // The value of a header that the user gave is left empty.
     let Some(origin) = http.request_header("origin").filter(|o| !o.is_empty()) else {
@@ -51,7 +51,7 @@ pub(super) fn origin(response: &Response, judge: &mut Judge) -> bool {
     true
 }
 
-pub(super) fn listens(addresses: &[IpAddr], judge: &mut Judge) {
+pub(super) fn listens(addresses: &[IpAddr], judge: &mut RuleContext) {
     let is_exposed = |address: &&IpAddr| !address.to_canonical().is_loopback();
     let exposed = addresses.iter().find(is_exposed);
     let problem =

@@ -4,7 +4,7 @@ use mcp_parity_model::{Json, Level, Protection, challenge_parameter};
 use url::Url;
 
 use crate::formats::is_loopback;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::message::Lenient;
 use crate::rule::{R2, R5, rules};
 use crate::text::{quote, show};
@@ -63,7 +63,7 @@ const ENDPOINTS: [&str; 3] = [
     "registration_endpoint",
 ];
 
-pub(super) fn check(protection: &Protection, judge: &mut Judge) {
+pub(super) fn check(protection: &Protection, judge: &mut RuleContext) {
     // A server that lets no request in is taken to be a current one.
     let is_settled = judge.settled.is_some();
     judge.settled.get_or_insert(R5);
@@ -115,7 +115,7 @@ pub(super) fn check(protection: &Protection, judge: &mut Judge) {
     }
 }
 
-fn check_resource(url: &str, metadata: &Json, judge: &mut Judge) {
+fn check_resource(url: &str, metadata: &Json, judge: &mut RuleContext) {
     let resource = metadata.member("resource");
     let folder = |url: &Url| format!("{}/", url.path().trim_end_matches('/'));
     let level = match (resource.as_str().map(Url::parse), Url::parse(url)) {
@@ -132,7 +132,7 @@ fn check_resource(url: &str, metadata: &Json, judge: &mut Judge) {
     judge.fail_at(level, RESOURCE, message);
 }
 
-fn check_scopes(challenge: &str, metadata: &Json, judge: &mut Judge) {
+fn check_scopes(challenge: &str, metadata: &Json, judge: &mut RuleContext) {
     let named = challenge_parameter(challenge, "scope");
     judge.require(
         CHALLENGE_SCOPE,
@@ -150,7 +150,7 @@ fn check_scopes(challenge: &str, metadata: &Json, judge: &mut Judge) {
     );
 }
 
-fn check_issuer(issuer: &str, document: Option<&Json>, is_settled: bool, judge: &mut Judge) {
+fn check_issuer(issuer: &str, document: Option<&Json>, is_settled: bool, judge: &mut RuleContext) {
     let subject = format!("the authorization server {}", quote(issuer));
     let Some(document) = document else {
         return judge.fail(ISSUER_METADATA, format!("{subject} has no metadata"));
@@ -177,7 +177,7 @@ fn check_issuer(issuer: &str, document: Option<&Json>, is_settled: bool, judge: 
     }
 }
 
-fn check_https(issuer: Option<&str>, document: &Json, judge: &mut Judge) {
+fn check_https(issuer: Option<&str>, document: &Json, judge: &mut RuleContext) {
     let endpoints = ENDPOINTS.iter().filter_map(|key| document.str_at(key));
     let is_plain = |url: &&str| !Url::parse(url).is_ok_and(|url| url.scheme() == "https");
     let plain = issuer.into_iter().chain(endpoints).filter(is_plain);

@@ -16,23 +16,23 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Circumstance, Direction, Frame, HttpExchange, Transport};
 
-use self::response::Response;
+use self::response::WatchedResponse;
 use crate::Rule;
-use crate::judge::Judge;
+use crate::judge::RuleContext;
 use crate::rule::R5;
-use crate::session::Session;
+use crate::session::ConversationState;
 
 /// What the HTTP rules remember of one client's requests.
 #[derive(Default)]
-pub(crate) struct Http {
+pub(crate) struct HttpWatch {
     pub(crate) sessions: sessions::Sessions,
-    access: auth::Access,
-    streams: streams::Streams,
+    access: auth::AuthWatch,
+    streams: streams::EventStreamWatch,
     /// The server speaks no revision with a handshake.
     is_stateless_only: bool,
 }
 
-impl Http {
+impl HttpWatch {
     pub(crate) fn sent(&mut self, frame: &Arc<Frame>) {
         self.sessions.sent(frame);
         self.streams.sent(frame);
@@ -41,13 +41,13 @@ impl Http {
     pub(crate) fn responded<'a>(
         &mut self,
         http: &'a HttpExchange,
-        session: &Session,
-        judge: &mut Judge<'a>,
+        session: &ConversationState,
+        judge: &mut RuleContext<'a>,
     ) {
         let sent = http.request.iter().map(|f| (Direction::Sent, &**f));
         let received = http.body.iter().map(|f| (Direction::Received, &**f));
         judge.wire = sent.chain(received).collect();
-        let response = Response::new(http);
+        let response = WatchedResponse::new(http);
         if response.is_busy()
             || exposure::origin(&response, judge)
             || self.access.responded(&response, judge)
@@ -79,7 +79,7 @@ impl Http {
         }
     }
 
-    pub(crate) fn noticed(&mut self, circumstance: &Circumstance, judge: &mut Judge) {
+    pub(crate) fn noticed(&mut self, circumstance: &Circumstance, judge: &mut RuleContext) {
         match circumstance {
             Circumstance::Listens(addresses) => exposure::listens(addresses, judge),
             Circumstance::OtherSession(id) => self.sessions.other(id, judge),

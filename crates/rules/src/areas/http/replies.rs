@@ -1,17 +1,17 @@
 //! What a POST gets back, and requests whose response holds no reply.
 
-use mcp_parity_model::{Exchange, FramingFault, Level, Refusal, Transport};
+use mcp_parity_model::{Exchange, FramingFault, HttpRefusal, Level, Transport};
 
-use super::response::{Response, is_busy};
+use super::response::{WatchedResponse, is_busy};
 use super::{sse, streams};
 use crate::areas::stdio::excess;
 use crate::areas::{discover, jsonrpc, process};
 use crate::call::{describe, tool_of};
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::Lenient;
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::text::{looks_made_up, quote};
 
 rules! {
@@ -40,7 +40,7 @@ rules! {
 const JSON: &str = "application/json";
 const EVENTS: &str = "text/event-stream";
 
-pub(super) fn responded(response: &Response, judge: &mut Judge) {
+pub(super) fn responded(response: &WatchedResponse, judge: &mut RuleContext) {
     let (http, message) = (response.http, response.message);
     if response.is_to_request() {
         if http.is_success() {
@@ -70,7 +70,7 @@ pub(super) fn responded(response: &Response, judge: &mut Judge) {
 }
 
 /// A body or an event that holds no message.
-pub(crate) fn not_a_message(text: &str, judge: &mut Judge) {
+pub(crate) fn not_a_message(text: &str, judge: &mut RuleContext) {
     let rule = match judge.transport() {
         Transport::Sse => sse::MESSAGES,
         _ => jsonrpc::VERSION_FIELD,
@@ -79,7 +79,7 @@ pub(crate) fn not_a_message(text: &str, judge: &mut Judge) {
     judge.fail_as("no message", rule.level, rule, &message);
 }
 
-pub(crate) fn misframed(fault: &FramingFault, judge: &mut Judge) {
+pub(crate) fn misframed(fault: &FramingFault, judge: &mut RuleContext) {
     let message = match fault {
         FramingFault::Beyond(bound) => excess("a message", *bound),
         _ => "a message cannot be read".to_owned(),
@@ -88,7 +88,7 @@ pub(crate) fn misframed(fault: &FramingFault, judge: &mut Judge) {
 }
 
 /// A request that got its reply. `overlaps` tells whether others were open.
-pub(crate) fn answered(overlaps: bool, judge: &mut Judge) {
+pub(crate) fn answered(overlaps: bool, judge: &mut RuleContext) {
     judge.pass(READABLE);
     judge.pass(sse::MESSAGES);
     if overlaps {
@@ -99,10 +99,10 @@ pub(crate) fn answered(overlaps: bool, judge: &mut Judge) {
 /// A request whose response held no reply.
 pub(crate) fn refused(
     exchange: &Exchange,
-    refusal: &Refusal,
-    input: &Input,
-    session: &Session,
-    judge: &mut Judge,
+    refusal: &HttpRefusal,
+    input: &SentInput,
+    session: &ConversationState,
+    judge: &mut RuleContext,
 ) {
     let request = exchange.request.json.as_ref();
     judge.tool = request.and_then(tool_of).map(str::to_owned);
@@ -120,7 +120,7 @@ pub(crate) fn refused(
         _ if input.is_unreadable() => return,
         (400.., _) if !is_valid => return judge.pass(process::INVALID_INPUT),
         _ if !is_valid => process::INVALID_INPUT,
-        (400..500, _) if *input == Input::UnsupportedVersion => discover::UNSUPPORTED_ERROR,
+        (400..500, _) if *input == SentInput::UnsupportedVersion => discover::UNSUPPORTED_ERROR,
         (400..500, _) if exchange.method().is_some_and(looks_made_up) => jsonrpc::UNKNOWN_METHOD,
         (200..300, Some(EVENTS)) if judge.applies(streams::HAS_RESPONSE) => streams::HAS_RESPONSE,
         // The rule on the content type speaks.

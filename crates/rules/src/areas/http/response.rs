@@ -5,7 +5,7 @@ use mcp_parity_model::{HttpExchange, Json};
 use crate::call::describe;
 use crate::message::{Lenient, NULL, is_id};
 
-pub(super) struct Response<'a> {
+pub(super) struct WatchedResponse<'a> {
     pub(super) http: &'a HttpExchange,
     pub(super) status: u16,
     /// What was posted, or null.
@@ -14,7 +14,7 @@ pub(super) struct Response<'a> {
     pub(super) reply: Option<&'a Json>,
 }
 
-impl<'a> Response<'a> {
+impl<'a> WatchedResponse<'a> {
     pub(super) fn new(http: &'a HttpExchange) -> Self {
         let posted = http.request.as_ref().and_then(|frame| frame.json.as_ref());
         Self {

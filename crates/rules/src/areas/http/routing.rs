@@ -5,15 +5,15 @@ use base64::engine::general_purpose::STANDARD;
 use mcp_parity_model::Json;
 use mcp_parity_schema::visit;
 
-use super::response::Response;
+use super::response::WatchedResponse;
 use crate::Rule;
 use crate::call::tool_of;
-use crate::catalog::List;
-use crate::input::Input;
-use crate::judge::Judge;
+use crate::catalog::WatchedList;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{HEADER_MISMATCH, Lenient, PROTOCOL_VERSION, UNSUPPORTED_VERSION};
 use crate::rule::{R5, rules};
-use crate::session::Session;
+use crate::session::ConversationState;
 
 rules! {
     VERSION_REQUIRED = "headers/version-required", Error, R5..=R5, "2026-07-28/basic/transports/streamable-http#protocol-version-header",
@@ -144,7 +144,7 @@ impl Echo {
 }
 
 /// The headers that the request should have, each with what it repeats.
-fn due<'a>(response: &Response<'a>, session: &Session) -> Vec<(String, &'a Json)> {
+fn due<'a>(response: &WatchedResponse<'a>, session: &ConversationState) -> Vec<(String, &'a Json)> {
     let params = response.params();
     let mut due = vec![
         (
@@ -160,7 +160,7 @@ fn due<'a>(response: &Response<'a>, session: &Session) -> Vec<(String, &'a Json)
     };
     let name = name.filter(|name| name.as_str().is_some());
     due.extend(name.map(|name| ("Mcp-Name".to_owned(), name)));
-    let tools = session.catalog.listing(List::Tools);
+    let tools = session.catalog.listing(WatchedList::Tools);
     if let Some(tool) = tool_of(response.message).and_then(|name| tools.get(name)) {
         visit(
             tool.definition.member("inputSchema"),
@@ -200,10 +200,10 @@ fn rule_for(header: &str, echo: Echo) -> &'static Rule {
 
 /// Tells whether the request's headers were wrong.
 pub(super) fn responded(
-    response: &Response,
+    response: &WatchedResponse,
     is_stateless_only: bool,
-    session: &Session,
-    judge: &mut Judge,
+    session: &ConversationState,
+    judge: &mut RuleContext,
 ) -> bool {
     let Some(request) = response.http.request.as_ref() else {
         return false;
@@ -216,7 +216,7 @@ pub(super) fn responded(
         (header, echo)
     });
     let is_mismatch = response.code() == Some(HEADER_MISMATCH);
-    let is_valid = || Input::of(request, session) == Input::Valid;
+    let is_valid = || SentInput::of(request, session) == SentInput::Valid;
     // The most unusual header is what the response is about.
     let rank = |echo: Echo| (echo.is_wrong(), echo != Echo::Exact, echo != Echo::NotDue);
     let Some((header, echo)) = echoes.max_by_key(|(_, echo)| rank(*echo)) else {
@@ -250,13 +250,13 @@ pub(super) fn responded(
 }
 
 /// Of a tool that was not listed, the client cannot know the headers.
-fn knows_tool(response: &Response, session: &Session) -> bool {
-    let tools = session.catalog.listing(List::Tools);
+fn knows_tool(response: &WatchedResponse, session: &ConversationState) -> bool {
+    let tools = session.catalog.listing(WatchedList::Tools);
     tool_of(response.message).is_none_or(|name| tools.get(name).is_some())
 }
 
 /// Only a stateless server has this error, so its refusal of `server/discover` is no detection.
-pub(super) fn opening_refused(response: &Response, judge: &mut Judge) {
+pub(super) fn opening_refused(response: &WatchedResponse, judge: &mut RuleContext) {
     if response.code() == Some(HEADER_MISMATCH) && !response.http.tampered {
         judge.settled = Some(R5);
         let (how, outcome) = (Echo::Exact.describe(""), response.outcome());

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Frame, Revision};
 
-use super::response::Response;
-use crate::judge::Judge;
+use super::response::WatchedResponse;
+use crate::judge::RuleContext;
 use crate::message::METHOD_NOT_FOUND;
 use crate::rule::rules;
 use crate::text::quote;
@@ -71,7 +71,11 @@ impl Sessions {
     }
 
     /// Tells whether the response is about the session or the revision, and nothing else.
-    pub(super) fn responded(&mut self, response: &Response, judge: &mut Judge) -> bool {
+    pub(super) fn responded(
+        &mut self,
+        response: &WatchedResponse,
+        judge: &mut RuleContext,
+    ) -> bool {
         let http = response.http;
         let id = http.request_header(HEADER);
         if self.has_ended {
@@ -107,7 +111,7 @@ impl Sessions {
         true
     }
 
-    fn check_tampered(&self, response: &Response, judge: &mut Judge) {
+    fn check_tampered(&self, response: &WatchedResponse, judge: &mut RuleContext) {
         let (http, outcome) = (response.http, response.outcome());
         if self.is_in_use() && http.request_header(HEADER).is_none() {
             judge.require(MISSING_ID, http.is_success() || http.status == 400, || {
@@ -128,7 +132,7 @@ impl Sessions {
     }
 
     /// `other` is the id of a second session.
-    pub(super) fn other(&self, other: &str, judge: &mut Judge) {
+    pub(super) fn other(&self, other: &str, judge: &mut RuleContext) {
         let Some(id) = self.id.as_ref().filter(|id| !is_guessable(id)) else {
             return;
         };
@@ -150,7 +154,7 @@ fn is_guessable(id: &str) -> bool {
 }
 
 /// No finding quotes an id, which is a secret of sorts.
-fn check_id(id: &str, judge: &mut Judge) {
+fn check_id(id: &str, judge: &mut RuleContext) {
     let stranger = id.chars().find(|character| !character.is_ascii_graphic());
     let problem = stranger.map(|found| format!("the session id holds U+{:04X}", u32::from(found)));
     judge.verdict(ID_CHARSET, problem);

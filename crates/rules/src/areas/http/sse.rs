@@ -1,7 +1,7 @@
 //! HTTP+SSE. Servers negotiate later revisions over it than the one that defines it.
 
-use super::response::Response;
-use crate::judge::Judge;
+use super::response::WatchedResponse;
+use crate::judge::RuleContext;
 use crate::rule::rules;
 
 rules! {
@@ -15,7 +15,7 @@ rules! {
         sse();
 }
 
-pub(super) fn responded(response: &Response, judge: &mut Judge) {
+pub(super) fn responded(response: &WatchedResponse, judge: &mut RuleContext) {
     let http = response.http;
     if http.method == "GET" && http.is_success() && http.is_event_stream() && !http.tampered {
         let mut events = http.events.iter().filter(|event| event.data.is_some());

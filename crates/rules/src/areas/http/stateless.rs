@@ -1,14 +1,14 @@
 //! The statuses of the stateless revision, and what it does with the requests of older ones.
 
-use super::response::Response;
-use crate::input::Input;
-use crate::judge::Judge;
+use super::response::WatchedResponse;
+use crate::input::SentInput;
+use crate::judge::RuleContext;
 use crate::message::{
     CLIENT_CAPABILITIES, INVALID_PARAMS, Lenient, METHOD_NOT_FOUND, MISSING_CAPABILITY,
     PROTOCOL_VERSION, UNSUPPORTED_VERSION,
 };
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 
 rules! {
     META_INVALID = "http/meta-invalid-400", Error, R5..=R5, "2026-07-28/basic#_meta",
@@ -40,9 +40,9 @@ rules! {
 
 /// Tells whether the request has a part that only older revisions know.
 pub(super) fn older_request(
-    response: &Response,
+    response: &WatchedResponse,
     is_stateless_only: bool,
-    judge: &mut Judge,
+    judge: &mut RuleContext,
 ) -> bool {
     let (http, outcome) = (response.http, response.outcome());
     let is_bare = matches!(http.method.as_str(), "GET" | "DELETE");
@@ -74,7 +74,11 @@ pub(super) fn older_request(
     is_bare || header.is_some()
 }
 
-pub(super) fn statuses(response: &Response, session: &Session, judge: &mut Judge) {
+pub(super) fn statuses(
+    response: &WatchedResponse,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
     let (Some(code), Some(request)) = (response.code(), &response.http.request) else {
         return;
     };
@@ -83,14 +87,15 @@ pub(super) fn statuses(response: &Response, session: &Session, judge: &mut Judge
     if !judge.applies(VERSION) || !(meta.has(PROTOCOL_VERSION) || meta.has(CLIENT_CAPABILITIES)) {
         return;
     }
-    let (rule, status) = match (code, Input::of(request, session)) {
-        (INVALID_PARAMS, Input::MissingMeta) => (META_INVALID, 400),
+    let (rule, status) = match (code, SentInput::of(request, session)) {
+        (INVALID_PARAMS, SentInput::MissingMeta) => (META_INVALID, 400),
         // After a notification, the status has left already.
         (MISSING_CAPABILITY, _) if response.http.messages().count() == 1 => (CAPABILITY, 400),
         (UNSUPPORTED_VERSION, _) => (VERSION, 400),
-        (METHOD_NOT_FOUND, Input::UnknownMethod | Input::RemovedMethod | Input::Undeclared(_)) => {
-            (UNKNOWN_METHOD, 404)
-        }
+        (
+            METHOD_NOT_FOUND,
+            SentInput::UnknownMethod | SentInput::RemovedMethod | SentInput::Undeclared(_),
+        ) => (UNKNOWN_METHOD, 404),
         _ => return,
     };
     judge.require(rule, response.status == status, || {

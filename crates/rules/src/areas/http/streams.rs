@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use mcp_parity_model::{Frame, Json};
 
-use super::response::Response;
-use crate::judge::Judge;
+use super::response::WatchedResponse;
+use crate::judge::RuleContext;
 use crate::message::{Lenient, NULL};
 use crate::recent::Recent;
 use crate::rule::rules;
-use crate::session::Session;
+use crate::session::ConversationState;
 use crate::text::quote;
 
 rules! {
@@ -72,7 +72,7 @@ rules! {
         http();
 }
 
-pub(super) fn check_terminated(response: &Response, judge: &mut Judge) {
+pub(super) fn check_terminated(response: &WatchedResponse, judge: &mut RuleContext) {
     if !response.http.events.is_empty() {
         judge.require(
             TERMINATED,
@@ -83,7 +83,7 @@ pub(super) fn check_terminated(response: &Response, judge: &mut Judge) {
 }
 
 #[derive(Default)]
-pub(super) struct Streams {
+pub(super) struct EventStreamWatch {
     count: u64,
     /// The stream on which each event id came first.
     ids: Recent<u64>,
@@ -92,7 +92,7 @@ pub(super) struct Streams {
     has_listened: bool,
 }
 
-impl Streams {
+impl EventStreamWatch {
     pub(super) fn sent(&mut self, frame: &Arc<Frame>) {
         let params = frame.json.as_ref().unwrap_or(&NULL).member("params");
         let token = params.meta("progressToken");
@@ -101,7 +101,12 @@ impl Streams {
         }
     }
 
-    pub(super) fn responded(&mut self, response: &Response, session: &Session, judge: &mut Judge) {
+    pub(super) fn responded(
+        &mut self,
+        response: &WatchedResponse,
+        session: &ConversationState,
+        judge: &mut RuleContext,
+    ) {
         let http = response.http;
         let is_stream = http.is_success() && http.is_event_stream();
         let resumed = http.request_header("last-event-id");
@@ -136,7 +141,7 @@ impl Streams {
     }
 
     /// The known tokens of the progress that a stream reports.
-    fn progress<'a>(&self, response: &Response<'a>) -> impl Iterator<Item = &'a Json> {
+    fn progress<'a>(&self, response: &WatchedResponse<'a>) -> impl Iterator<Item = &'a Json> {
         let messages = response.http.messages();
         messages
             .filter(|message| message.str_at("method") == Some("notifications/progress"))
@@ -144,7 +149,12 @@ impl Streams {
             .filter(|token| self.tokens.get(token).is_some())
     }
 
-    fn check_ids(&mut self, response: &Response, resumed: Option<&str>, judge: &mut Judge) {
+    fn check_ids(
+        &mut self,
+        response: &WatchedResponse,
+        resumed: Option<&str>,
+        judge: &mut RuleContext,
+    ) {
         self.count += 1;
         let stream = match resumed.map(|id| self.ids.get(&id.into())) {
             Some(Some(original)) => *original,
@@ -175,7 +185,7 @@ impl Streams {
 }
 
 /// How the stream of a request opens and ends.
-fn check_course(response: &Response, session: &Session, judge: &mut Judge) {
+fn check_course(response: &WatchedResponse, session: &ConversationState, judge: &mut RuleContext) {
     let http = response.http;
     let buffering = http.header("x-accel-buffering");
     judge.require(

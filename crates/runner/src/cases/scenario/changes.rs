@@ -208,17 +208,17 @@ impl Attempt<'_> {
                     .as_ref()
                     .is_none_or(|params| is_subset(params, given))
         };
-        let (connection, attendant) = (self.connection().await?, self.scene.attendant());
+        let (connection, handler) = (self.connection().await?, self.scene.handler());
         let gone = async {
             while connection.client().is_open() {
                 sleep(PULSE).await;
             }
         };
         tokio::select! {
-            _ = timeout(limit, attendant.hear(0, wanted)) => {}
+            _ = timeout(limit, handler.hear(0, wanted)) => {}
             () = gone => {}
         }
-        let heard = attendant.take(0, 1, wanted)?.pop();
+        let heard = handler.take(0, 1, wanted)?.pop();
         if let Some(message) = &heard {
             let frame = Frame::new(message.to_string().into_bytes(), Some(message.clone()));
             self.keep_wire(&[(Direction::Received, Arc::new(frame))]);

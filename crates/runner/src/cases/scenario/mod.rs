@@ -1,7 +1,7 @@
 //! Steps that make a conversation: streams, a server's questions, subscriptions, tasks, sessions.
 
-mod attendant;
 mod changes;
+mod handler;
 mod request;
 mod script;
 mod session;
@@ -12,12 +12,12 @@ use std::sync::Arc;
 
 use mcp_parity_model::mcp::RELATED_TASK;
 use mcp_parity_model::{Failure, Gathered, Json, Limits, Observation, Outcome};
-use mcp_parity_protocol::{Answer, Host};
+use mcp_parity_protocol::{Completed, ServerRequestHandler};
 use mcp_parity_spec::{Move, Step};
 
-use self::attendant::Attendant;
-pub(super) use self::attendant::flooded;
 use self::changes::Watch;
+use self::handler::ScenarioHandler;
+pub(super) use self::handler::flooded;
 use self::script::Cues;
 use self::tasks::Task;
 use super::attempt::Attempt;
@@ -25,20 +25,20 @@ use crate::Connection;
 
 /// What a case has going with its server.
 #[derive(Default)]
-pub(super) struct Scene {
+pub(super) struct ScenarioState {
     /// The case has scenario steps, so notifications are kept.
     pub(super) is_scenario: bool,
     limits: Limits,
     /// The client that takes the current step. The first has no name.
     speaker: Option<String>,
-    parts: BTreeMap<Option<String>, Part>,
+    parts: BTreeMap<Option<String>, ClientState>,
     tasks: HashMap<String, Task>,
 }
 
 /// One client's part in a case.
-struct Part {
-    attendant: Arc<Attendant>,
-    /// That of a named client. The first client's is the stage's.
+struct ClientState {
+    handler: Arc<ScenarioHandler>,
+    /// That of a named client. The first client's is the slot's.
     connection: Option<Arc<Connection>>,
     /// The connection whose session a step has ended.
     ended: Option<Arc<Connection>>,
@@ -48,14 +48,14 @@ struct Part {
 /// What came of a step.
 pub(super) struct Taken {
     pub(super) observation: Observation,
-    pub(super) answer: Option<Answer>,
+    pub(super) answer: Option<Completed>,
     /// How the server fell short of what the step itself asks, whatever its expectations.
     shortfall: Option<Failure>,
     /// A question that had no answer, which explains all else that went wrong.
     unanswered: Option<Failure>,
 }
 
-impl Scene {
+impl ScenarioState {
     pub(super) fn new(limits: Limits) -> Self {
         Self {
             limits,
@@ -63,25 +63,25 @@ impl Scene {
         }
     }
 
-    fn part(&mut self) -> &mut Part {
+    fn part(&mut self) -> &mut ClientState {
         let keeps = self.is_scenario;
         self.parts
             .entry(self.speaker.clone())
-            .or_insert_with(|| Part {
-                attendant: Arc::new(Attendant::new(keeps, self.limits)),
+            .or_insert_with(|| ClientState {
+                handler: Arc::new(ScenarioHandler::new(keeps, self.limits)),
                 connection: None,
                 ended: None,
                 watches: Vec::new(),
             })
     }
 
-    fn attendant(&mut self) -> Arc<Attendant> {
-        Arc::clone(&self.part().attendant)
+    fn handler(&mut self) -> Arc<ScenarioHandler> {
+        Arc::clone(&self.part().handler)
     }
 
-    /// Has the current client's attendant hear this connection, until the case is over.
+    /// Has the current client's handler hear this connection, until the case is over.
     pub(super) fn attend(&mut self, connection: &Connection) {
-        let host: Arc<dyn Host> = self.attendant();
+        let host: Arc<dyn ServerRequestHandler> = self.handler();
         connection.client().set_host(Arc::downgrade(&host));
     }
 
@@ -91,7 +91,7 @@ impl Scene {
 }
 
 impl Taken {
-    pub(super) fn new(observation: Observation, answer: Option<Answer>) -> Self {
+    pub(super) fn new(observation: Observation, answer: Option<Completed>) -> Self {
         Self {
             observation,
             answer,
@@ -142,8 +142,8 @@ impl Taken {
     }
 }
 
-impl From<(Observation, Answer)> for Taken {
-    fn from((observation, answer): (Observation, Answer)) -> Self {
+impl From<(Observation, Completed)> for Taken {
+    fn from((observation, answer): (Observation, Completed)) -> Self {
         Self::new(observation, Some(answer))
     }
 }
@@ -160,10 +160,10 @@ impl Attempt<'_> {
             Move::PollTask(name) => self.poll_task(name, timeout).await,
             Move::CancelTask(name) => self.cancel_task(name, timeout).await,
             Move::AwaitTask(name) => {
-                let attendant = self.scene.attendant();
-                attendant.prompt(Cues::new(step, &self.scope)?);
+                let handler = self.scene.handler();
+                handler.prompt(Cues::new(step, &self.scope)?);
                 let taken = self.await_task(name, timeout).await;
-                let cues = attendant.prompt(Cues::default());
+                let cues = handler.prompt(Cues::default());
                 Ok(cues.judge(taken?))
             }
             Move::EndSession => self.end_session(timeout).await,
@@ -188,7 +188,7 @@ impl Attempt<'_> {
         let first = self.scene.parts.get_mut(&None);
         if let Some(ended) = first.and_then(|part| part.ended.take()) {
             // If that fails, the next case gets a fresh process.
-            let _ = Box::pin(self.stage.renew(&ended)).await;
+            let _ = Box::pin(self.slot.renew(&ended)).await;
         }
     }
 }

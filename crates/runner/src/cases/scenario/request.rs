@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use mcp_parity_model::{Direction, Ending, Failure, Gathered, Json, Outcome, excerpt};
-use mcp_parity_protocol::{Answer, Request};
+use mcp_parity_protocol::{Completed, Request};
 use mcp_parity_spec::{Cancel, Step, StepAction};
 use tokio::time::sleep;
 
-use super::attendant::is_for_user;
+use super::handler::is_for_user;
 use super::script::Cues;
 use super::{Taken, steady_params};
 use crate::cases::attempt::Attempt;
@@ -39,15 +39,15 @@ impl Attempt<'_> {
             }
         }
 
-        let attendant = self.scene.attendant();
-        let mark = attendant.mark();
-        attendant.prompt(Cues::new(step, &self.scope)?);
+        let handler = self.scene.handler();
+        let mark = handler.mark();
+        handler.prompt(Cues::new(step, &self.scope)?);
         let taken = match (manner.cancel, &manner.task) {
             (Some(when), _) => Box::pin(self.send_and_cancel(request, when, mark)).await,
             (None, Some(how)) => Box::pin(self.start_task(request, how)).await,
             (None, None) => self.exchange(request).await.map(Taken::from),
         };
-        let cues = attendant.prompt(Cues::default());
+        let cues = handler.prompt(Cues::default());
         let mut taken = taken?;
         // A bare request may be a user's own round of a longer exchange.
         if manner.script.is_some() || !matches!(step.action, StepAction::Request { .. }) {
@@ -65,7 +65,7 @@ impl Attempt<'_> {
             let is_own = |message: &Json| {
                 progress_token(message).is_some_and(|token| tokens.contains(token))
             };
-            let progress = attendant.take(mark, usize::MAX, is_own)?;
+            let progress = handler.take(mark, usize::MAX, is_own)?;
             taken = match manner.cancel {
                 None => taken.with(Gathered::Progress, all_params(&progress)),
                 Some(Cancel::After(_)) => taken,
@@ -80,7 +80,7 @@ impl Attempt<'_> {
             if !is_stateless && (taken.succeeded() || taken.observation.outcome.is_refusal()) {
                 Box::pin(self.round_trip(timeout)).await?;
             }
-            let logs = attendant.take(mark, usize::MAX, |message| is(message, LOG))?;
+            let logs = handler.take(mark, usize::MAX, |message| is(message, LOG))?;
             taken = taken.with(Gathered::Logs, all_params(&logs));
         }
         Ok(taken)
@@ -92,7 +92,7 @@ impl Attempt<'_> {
         when: Cancel,
         mark: usize,
     ) -> Result<Taken, String> {
-        let (connection, attendant) = (self.connection().await?, self.scene.attendant());
+        let (connection, handler) = (self.connection().await?, self.scene.handler());
         // A request that was cancelled earlier may still be reporting.
         let earlier = connection.client().last_id();
         let is_own = |message: &Json| {
@@ -103,7 +103,7 @@ impl Attempt<'_> {
         let due = async {
             match when {
                 Cancel::After(time) => sleep(time).await,
-                Cancel::AtProgress => attendant.hear(mark, is_own).await,
+                Cancel::AtProgress => handler.hear(mark, is_own).await,
             }
             was_due.set(true);
         };
@@ -202,14 +202,14 @@ fn all_params(messages: &[Json]) -> Json {
     Json::Array(messages.iter().map(steady_params).collect())
 }
 
-fn messages(answer: Option<&Answer>, direction: Direction) -> impl Iterator<Item = &Json> {
+fn messages(answer: Option<&Completed>, direction: Direction) -> impl Iterator<Item = &Json> {
     let wire = answer.into_iter().flat_map(|answer| &answer.wire);
     wire.filter(move |(way, _)| *way == direction)
         .filter_map(|(_, frame)| frame.json.as_ref())
 }
 
 /// Each round of a request has a token of its own.
-fn progress_tokens(answer: Option<&Answer>) -> Vec<Json> {
+fn progress_tokens(answer: Option<&Completed>) -> Vec<Json> {
     messages(answer, Direction::Sent)
         .filter_map(|request| request.get("params")?.get("_meta")?.get("progressToken"))
         .cloned()

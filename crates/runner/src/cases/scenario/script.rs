@@ -3,7 +3,9 @@
 use mcp_parity_model::mcp::INTERNAL_ERROR;
 use mcp_parity_model::{Failure, Gathered, Json, excerpt};
 use mcp_parity_protocol::{accept_elicitation, roots_result};
-use mcp_parity_spec::{Answers, AsTask, Move, Response, Scope, Step, StepAction, TemplateError};
+use mcp_parity_spec::{
+    Answers, AsTask, Move, Scope, ScriptedResponse, Step, StepAction, TemplateError,
+};
 
 use super::{Taken, steady_params};
 use crate::server::root_uris;
@@ -16,29 +18,29 @@ pub(super) struct Cues {
     pub(super) awaits_task: bool,
     is_scripted: bool,
     may_leave_answers: bool,
-    sampling: Lines,
-    elicitation: Lines,
-    roots: Lines,
+    sampling: ScriptedAnswers,
+    elicitation: ScriptedAnswers,
+    roots: ScriptedAnswers,
     /// Why the first question that got no answer did not.
     unanswered: Option<String>,
 }
 
 /// One kind of question.
 #[derive(Default)]
-struct Lines {
-    answers: Vec<Response<Json>>,
+struct ScriptedAnswers {
+    answers: Vec<ScriptedResponse<Json>>,
     repeats: bool,
     asked: Vec<Json>,
 }
 
-impl Lines {
+impl ScriptedAnswers {
     fn new(answers: &Answers, scope: &Scope) -> Result<Self, TemplateError> {
-        let render = |response: &Response| {
+        let render = |response: &ScriptedResponse| {
             Ok(match response {
-                Response::Result(result) => Response::Result(result.render(scope)?),
-                Response::Error(error) => Response::Error(error.render(scope)?),
-                Response::Accept(content) => {
-                    Response::Accept(content.as_ref().map(|c| c.render(scope)).transpose()?)
+                ScriptedResponse::Result(result) => ScriptedResponse::Result(result.render(scope)?),
+                ScriptedResponse::Error(error) => ScriptedResponse::Error(error.render(scope)?),
+                ScriptedResponse::Accept(content) => {
+                    ScriptedResponse::Accept(content.as_ref().map(|c| c.render(scope)).transpose()?)
                 }
             })
         };
@@ -71,11 +73,12 @@ impl Cues {
         };
         if let Some(script) = &step.manner.script {
             (cues.is_scripted, cues.may_leave_answers) = (true, script.is_checked);
-            cues.sampling = Lines::new(&script.sampling, scope)?;
-            cues.elicitation = Lines::new(&script.elicitation, scope)?;
+            cues.sampling = ScriptedAnswers::new(&script.sampling, scope)?;
+            cues.elicitation = ScriptedAnswers::new(&script.elicitation, scope)?;
             if let Some(roots) = &script.roots {
                 let result = roots_result(&root_uris(roots, scope)?);
-                (cues.roots.answers, cues.roots.repeats) = (vec![Response::Result(result)], true);
+                (cues.roots.answers, cues.roots.repeats) =
+                    (vec![ScriptedResponse::Result(result)], true);
             }
         }
         Ok(cues)
@@ -95,9 +98,9 @@ impl Cues {
         }
         let problem = match lines.answers.get(if lines.repeats { 0 } else { turn }) {
             _ if turn == MAX_QUESTIONS => format!("more than {MAX_QUESTIONS} times"),
-            Some(Response::Result(result)) => return Some(Ok(result.clone())),
-            Some(Response::Error(error)) => return Some(Err(error.clone())),
-            Some(Response::Accept(content)) => {
+            Some(ScriptedResponse::Result(result)) => return Some(Ok(result.clone())),
+            Some(ScriptedResponse::Error(error)) => return Some(Err(error.clone())),
+            Some(ScriptedResponse::Accept(content)) => {
                 return Some(Ok(accept_elicitation(question, content.clone())));
             }
             None if turn > 0 => format!("{} times, and `answer.{kind}` has {turn}", turn + 1),

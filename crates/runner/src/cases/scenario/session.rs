@@ -29,7 +29,7 @@ impl Attempt<'_> {
                 .and_then(|part| part.ended.clone())
             {
                 Some(ended) => ended,
-                None => self.stage.connection().await?,
+                None => self.slot.connection().await?,
             };
             first.another(first.client().profile()).await
         };
@@ -85,7 +85,7 @@ impl Attempt<'_> {
         };
         match self.scene.part().connection.take() {
             Some(guest) => guest.link().stop().await,
-            None => self.stage.renew(&old).await.map_err(|error| {
+            None => self.slot.renew(&old).await.map_err(|error| {
                 self.run.stderr.clone_from(&error.stderr);
                 format!("the client could not connect again: {error}")
             })?,
@@ -98,7 +98,7 @@ impl Attempt<'_> {
         let first = self.scene.part();
         first.watches.clear();
         first.ended = None;
-        self.stage.stop().await;
+        self.slot.stop().await;
         self.connection().await?;
         Ok(Taken::done())
     }

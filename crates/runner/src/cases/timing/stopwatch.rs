@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use mcp_parity_protocol::Answer;
+use mcp_parity_protocol::Completed;
 use mcp_parity_spec::{Move, Step, StepAction};
 
 use super::wave::Ticket;
@@ -32,7 +32,10 @@ impl Stopwatch {
     }
 
     /// Lets a request go when it is due.
-    pub(in crate::cases) async fn pace(&mut self, sending: impl Future<Output = Answer>) -> Answer {
+    pub(in crate::cases) async fn pace(
+        &mut self,
+        sending: impl Future<Output = Completed>,
+    ) -> Completed {
         match self.ticket.take() {
             Some(ticket) => ticket.pace(sending).await,
             None => sending.await,

@@ -1,15 +1,15 @@
 use mcp_parity_model::{CaseResult, Failure, Outcome, Status};
 use mcp_parity_spec::{Case, Spec};
 
-use super::Setback;
+use super::RepeatFailure;
 use super::stopwatch::waits_for_server;
 use crate::cases::CaseRun;
-use crate::cases::lane::{is_isolated, needs_solitude};
+use crate::cases::worker::{is_isolated, needs_solitude};
 use crate::server::milliseconds;
 use crate::{Server, Session};
 
 /// A case that has passed on a server, and that each repeat is held to.
-pub struct Subject<'a> {
+pub struct BenchCase<'a> {
     pub(super) spec: &'a Spec,
     pub(super) case: &'a Case,
     passed: CaseResult,
@@ -17,7 +17,7 @@ pub struct Subject<'a> {
     is_isolated: bool,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> BenchCase<'a> {
     /// The error says why the case cannot be timed on this server.
     pub fn new(
         server: &Server,
@@ -59,7 +59,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Even a step that accepts any outcome must keep to one, or an error would pass for speed.
-    pub(super) fn check(&self, mut run: CaseRun) -> Result<(), Setback> {
+    pub(super) fn check(&self, mut run: CaseRun) -> Result<(), RepeatFailure> {
         if run.status == Status::Passed {
             let now = run.observations.iter().map(|seen| seen.outcome);
             let mut pairs = self.outcomes.iter().zip(now).enumerate();
@@ -75,24 +75,24 @@ impl<'a> Subject<'a> {
             run.status = Status::Failed;
             run.failures.push(failure);
         }
-        Err(self.setback(run))
+        Err(self.failure_of(run))
     }
 
-    pub(super) fn setback(&self, mut run: CaseRun) -> Setback {
+    pub(super) fn failure_of(&self, mut run: CaseRun) -> RepeatFailure {
         if run.cut_short {
-            return Setback::Interrupted;
+            return RepeatFailure::Interrupted;
         }
         let mut result = self.passed.clone();
         (result.started, result.duration) = (run.started, milliseconds(run.duration));
         result.observations = std::mem::take(&mut run.observations).into();
         result.repeats.clear();
         run.give_outcome_to(&mut result);
-        Setback::Failed(Box::new(result))
+        RepeatFailure::Failed(Box::new(result))
     }
 }
 
 impl Session {
-    /// Puts the result of a [`Setback`] in place of the one that had passed.
+    /// Puts the result of a [`RepeatFailure`] in place of the one that had passed.
     pub fn replace_result(&mut self, failed: CaseResult) {
         let has_passed = |result: &CaseResult| {
             result.success

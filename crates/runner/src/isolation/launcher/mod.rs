@@ -13,7 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use mcp_parity_process::{Launch, Leftover, Mark, Process};
+use mcp_parity_process::{Launch, Leftover, OutputPosition, Process};
 use tempfile::TempDir;
 use tokio::time::sleep;
 
@@ -40,18 +40,18 @@ pub(super) struct Installed {
     cwd: Option<PathBuf>,
     /// The variables that the launcher set.
     env: Vec<(String, String)>,
-    _running: Running,
+    _running: RunningLauncher,
 }
 
 /// The launcher runs for as long as its server may, since it removes temporary builds as it ends.
 #[derive(Debug)]
-struct Running {
+struct RunningLauncher {
     process: Process,
     folder: TempDir,
     _leftover: Leftover,
 }
 
-impl Drop for Running {
+impl Drop for RunningLauncher {
     fn drop(&mut self) {
         self.process.terminate_blocking();
     }
@@ -78,7 +78,7 @@ pub(super) async fn install(
         return Ok(None);
     }
     announce();
-    let running = Running {
+    let running = RunningLauncher {
         _leftover: Leftover::folder(folder.path()),
         process: Process::spawn_service(&launch).map_err(StartError::unavailable)?,
         folder,
@@ -91,7 +91,7 @@ pub(super) async fn install(
     tokio::select! {
         () = noting => {}
         ending = running.process.exited() => {
-            let stderr = running.process.stderr_since(Mark::default());
+            let stderr = running.process.stderr_since(OutputPosition::default());
             return match stderr.contains(UNPLACED) {
                 true => Ok(None),
                 false => Err(StartError { stderr, ..failed(&format!("it {ending}")) }),
@@ -122,7 +122,7 @@ impl Installed {
         launcher: Launcher,
         words: &[String],
         launch: &Launch,
-        running: Running,
+        running: RunningLauncher,
     ) -> io::Result<Self> {
         let read = |name| {
             let bytes = fs::read(running.folder.path().join(name))?;

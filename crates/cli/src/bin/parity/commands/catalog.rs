@@ -8,7 +8,7 @@ use mcp_parity_model::{Event, Exit, Report, RunKind};
 use mcp_parity_report::{Detail, Progress, table};
 use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Catalog, Config, Implementation, parse_base_url, parse_duration};
-use mcp_parity_validate::catalog::{Server, Site, Standing, index_of, obstacle_in};
+use mcp_parity_validate::catalog::{Grade, ListedServer, Site, index_of, obstacle_in};
 use mcp_parity_validate::{Options, validate};
 
 use crate::args::{GlobalArgs, is_switched_on};
@@ -89,7 +89,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &CatalogArgs) -> Result<Exit, Probl
     let checked = site
         .servers
         .iter()
-        .filter(|one| one.standing != Standing::Unchecked);
+        .filter(|one| one.standing != Grade::Unchecked);
     let worst = checked.map(|one| one.report.exit_code).max();
     Ok(match args.exit_zero {
         true => Exit::Success,
@@ -114,7 +114,7 @@ fn validation(server: &Implementation, settings: Settings) -> Result<Report, Pro
     report
 }
 
-fn tell(servers: &[Server], folder: &Path, out: &mut dyn Write) -> io::Result<()> {
+fn tell(servers: &[ListedServer], folder: &Path, out: &mut dyn Write) -> io::Result<()> {
     let rows = servers.iter().map(|server| {
         vec![
             server.id.clone(),

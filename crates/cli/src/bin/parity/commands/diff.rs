@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use mcp_parity_diff::{Options, divergence_specs, explore};
-use mcp_parity_files::{Access, Draft, is_foreign};
+use mcp_parity_files::{Draft, Visibility, is_foreign};
 use mcp_parity_model::{Exit, RunKind, counted};
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{SpecDraft, parse_duration};
@@ -169,7 +169,7 @@ fn save(dir: &Path, specs: Vec<SpecDraft>, hint: &str, force: bool) -> io::Resul
 
 /// False if the name is taken: by any file, or with `force` by one that `--save` did not write.
 fn write_spec(path: &Path, spec: &SpecDraft, force: bool) -> io::Result<bool> {
-    let draft = Draft::new(path, Access::Usual, |out| write!(out, "{spec}"))?;
+    let draft = Draft::new(path, Visibility::Usual, |out| write!(out, "{spec}"))?;
     let is_saved = |start: &str| start.starts_with(&format!("# {MARK}"));
     let written = match force && !is_foreign(path, is_saved) {
         true => draft.replace(),

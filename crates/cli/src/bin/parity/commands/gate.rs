@@ -10,7 +10,7 @@ use mcp_parity_model::{Decision, Exit, RunKind, Severity};
 use mcp_parity_report::Format;
 use mcp_parity_spec::{check_id, parse_duration};
 
-use self::baseline::{Source, earlier_server};
+use self::baseline::{BaselineSource, earlier_server};
 use crate::args::{GlobalArgs, RunArgs, names_in};
 use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
@@ -87,7 +87,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     if let Some(variable) = &args.endpoints_env {
         named.extend(endpoints(variable)?);
     }
-    let source = args.baseline.as_deref().map(Source::of);
+    let source = args.baseline.as_deref().map(BaselineSource::of);
     let earlier = earlier_server(source.as_ref(), &config)?;
     let has_earlier = earlier.is_some();
     let servers = crate::servers::resolve_with(&config, &named, &args.run, earlier)?;
@@ -101,7 +101,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
         named => (execution.output).save_as(named.to_vec(), Some(Path::new(DEFAULT_FOLDER))),
     }
     // Otherwise a blocked run would become the baseline, and the same command would then pass.
-    if let Some(Source::File(baseline)) = &source {
+    if let Some(BaselineSource::File(baseline)) = &source {
         execution.output.check(&[baseline])?;
     }
     execution.settings.permission = args.tools.permission();

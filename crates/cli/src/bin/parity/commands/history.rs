@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use mcp_parity_gate::history::{Entry, History};
+use mcp_parity_gate::history::{History, HistoryEntry};
 use mcp_parity_model::{Exit, Report};
 use mcp_parity_report::{Format, printable, save, table, write_json};
 use mcp_parity_spec::Config;
@@ -32,11 +32,11 @@ The history is in the folder that PARITY_HISTORY names, or else in ~/.local/stat
 #[command(after_help = EXAMPLES)]
 pub(crate) struct HistoryArgs {
     #[command(subcommand)]
-    action: Option<Action>,
+    action: Option<HistoryAction>,
 }
 
 #[derive(Debug, Subcommand)]
-enum Action {
+enum HistoryAction {
     /// List the reports, newest first
     #[command(after_help = "Examples:\n  parity history list rust")]
     List {
@@ -128,17 +128,17 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
     match args
         .action
         .as_ref()
-        .unwrap_or(&Action::List { server: None })
+        .unwrap_or(&HistoryAction::List { server: None })
     {
-        Action::List { server: None } => list(&Vec::from_iter(entries.0), global.json)?,
-        Action::List { server: Some(name) } => list(&entries.of_server(name)?, global.json)?,
-        Action::Show { report, format } => {
+        HistoryAction::List { server: None } => list(&Vec::from_iter(entries.0), global.json)?,
+        HistoryAction::List { server: Some(name) } => list(&entries.of_server(name)?, global.json)?,
+        HistoryAction::Show { report, format } => {
             let report = history.report(entries.find(report.as_deref())?.id)?;
             let format = if global.json { Format::Json } else { *format };
             let detail = Output::new(global, None).detail;
             print(|out| format.write(&report, detail, out))?;
         }
-        Action::Diff { first, second } => {
+        HistoryAction::Diff { first, second } => {
             let named = entries.find(first.as_deref())?;
             let (old, new) = match second {
                 Some(second) => (named, entries.find(Some(second))?),
@@ -146,12 +146,12 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
             };
             return diff::run(global, &history, old, new);
         }
-        Action::Export { report, output_dir } => {
+        HistoryAction::Export { report, output_dir } => {
             let report = history.report(entries.find(report.as_deref())?.id)?;
             Output::new(global, output_dir.as_deref()).check(&[])?;
             export(&report, output_dir.as_deref(), global.json)?;
         }
-        Action::Delete(doomed) => {
+        HistoryAction::Delete(doomed) => {
             let mut ids = doomed.ids.clone();
             if let Some(name) = &doomed.server {
                 ids.extend(entries.of_server(name)?.iter().map(|entry| entry.id));
@@ -167,7 +167,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
                 false => writeln!(out, "Reports deleted: {}", ids.len()),
             })?;
         }
-        Action::Keep { per_server, total } => {
+        HistoryAction::Keep { per_server, total } => {
             let limits = match (per_server, total) {
                 (None, None) => history.limits()?,
                 _ => history.change_limits(|limits| {
@@ -186,10 +186,10 @@ pub(crate) fn run(global: &GlobalArgs, args: &HistoryArgs) -> Result<Exit, Probl
 }
 
 /// Newest first.
-struct Entries<'a>(&'a [Entry]);
+struct Entries<'a>(&'a [HistoryEntry]);
 
 impl<'a> Entries<'a> {
-    fn find(&self, name: Option<&str>) -> Result<&'a Entry, Problem> {
+    fn find(&self, name: Option<&str>) -> Result<&'a HistoryEntry, Problem> {
         let Some(name) = name else {
             let empty = || Problem::usage("the history is empty", "`parity gate` adds to it");
             return self.0.first().ok_or_else(empty);
@@ -202,11 +202,11 @@ impl<'a> Entries<'a> {
     }
 
     /// At least one. Where servers share the name, it means the one of this project.
-    fn of_server(&self, name: &str) -> Result<Vec<&'a Entry>, Problem> {
-        let is_named = |entry: &&Entry| entry.server == name || entry.implementation == name;
+    fn of_server(&self, name: &str) -> Result<Vec<&'a HistoryEntry>, Problem> {
+        let is_named = |entry: &&HistoryEntry| entry.server == name || entry.implementation == name;
         let mut named: Vec<_> = self.0.iter().filter(is_named).collect();
         let here = std::env::current_dir()?;
-        let is_here = |entry: &&Entry| {
+        let is_here = |entry: &&HistoryEntry| {
             entry
                 .project
                 .as_ref()
@@ -228,7 +228,7 @@ impl<'a> Entries<'a> {
         }
     }
 
-    fn before(&self, entry: &Entry) -> Result<&'a Entry, Problem> {
+    fn before(&self, entry: &HistoryEntry) -> Result<&'a HistoryEntry, Problem> {
         let mut older = self.0.iter().filter(|one| one.id < entry.id);
         let found = older.find(|one| one.is_of_same_server(entry));
         found.ok_or_else(|| {
@@ -240,7 +240,7 @@ impl<'a> Entries<'a> {
     }
 }
 
-fn list(entries: &[&Entry], json: bool) -> io::Result<()> {
+fn list(entries: &[&HistoryEntry], json: bool) -> io::Result<()> {
     let rows = entries.iter().map(|entry| {
         vec![
             entry.id.to_string(),

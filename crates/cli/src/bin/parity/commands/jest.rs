@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use mcp_parity_jest::{Discovery, Mode, Options, Reporter, Results, Suite};
+use mcp_parity_jest::{Discovery, JestSuite, Mode, Options, Reporter, Results};
 use mcp_parity_model::{Event, Exit, ExitReason, Level, Report, RunKind};
 use mcp_parity_report::{Format, inert, printable};
 use mcp_parity_runner::{Session, check_address, shown_target};
@@ -62,7 +62,7 @@ fn warn(text: &str) {
     let _ = writeln!(anstream::stderr(), "warning: {}", inert(&printable(text)));
 }
 
-fn suite(options: &Options) -> Result<Suite, Problem> {
+fn suite(options: &Options) -> Result<JestSuite, Problem> {
     let suite = options.suite()?;
     check_address(&suite.implementation()).map_err(Problem::Usage)?;
     suite.warnings.iter().for_each(|warning| warn(warning));
@@ -71,7 +71,7 @@ fn suite(options: &Options) -> Result<Suite, Problem> {
 
 /// The outcome is absent if the work was interrupted.
 fn on_server<T>(
-    suite: &Suite,
+    suite: &JestSuite,
     work: impl AsyncFnOnce(&mut Session) -> Option<T>,
 ) -> Result<(Option<T>, Report), Problem> {
     let listener = Arc::new(|_: Event<'_>| {});

@@ -39,7 +39,7 @@ struct Covered<'a> {
 }
 
 /// By category, then by tool.
-type Listing<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Covered<'a>>>;
+type ToolIndex<'a> = BTreeMap<&'a str, BTreeMap<&'a str, Covered<'a>>>;
 
 pub(crate) fn run(global: &GlobalArgs, args: &ListToolsArgs) -> Result<Exit, Problem> {
     let specs = super::specs(&global.load_config()?, &args.specs, None)?;
@@ -63,8 +63,8 @@ pub(crate) fn run(global: &GlobalArgs, args: &ListToolsArgs) -> Result<Exit, Pro
     Ok(Exit::Success)
 }
 
-fn listing(specs: &[Spec]) -> Listing<'_> {
-    let mut listing = Listing::new();
+fn listing(specs: &[Spec]) -> ToolIndex<'_> {
+    let mut listing = ToolIndex::new();
     for spec in specs {
         let covered = listing
             .entry(&spec.category)
@@ -79,7 +79,9 @@ fn listing(specs: &[Spec]) -> Listing<'_> {
     listing
 }
 
-fn rows<'a>(listing: &'a Listing<'a>) -> impl Iterator<Item = (&'a str, &'a str, &'a Covered<'a>)> {
+fn rows<'a>(
+    listing: &'a ToolIndex<'a>,
+) -> impl Iterator<Item = (&'a str, &'a str, &'a Covered<'a>)> {
     listing.iter().flat_map(|(category, tools)| {
         tools
             .iter()
@@ -94,7 +96,7 @@ fn counts<'a>(covered: impl Iterator<Item = &'a Covered<'a>>) -> (usize, usize) 
     })
 }
 
-fn tools_table(listing: &Listing<'_>) -> String {
+fn tools_table(listing: &ToolIndex<'_>) -> String {
     let row = |(category, tool, covered): (&str, &str, &Covered<'_>)| {
         let description = covered.description.lines().next().unwrap_or_default();
         [category, tool, &covered.cases.to_string(), description]
@@ -107,7 +109,7 @@ fn tools_table(listing: &Listing<'_>) -> String {
     )
 }
 
-fn stats(listing: &Listing<'_>) -> String {
+fn stats(listing: &ToolIndex<'_>) -> String {
     let by_category = listing.iter().map(|(category, tools)| {
         let (tools, cases) = counts(tools.values());
         vec![(*category).to_owned(), tools.to_string(), cases.to_string()]
@@ -125,7 +127,7 @@ fn stats(listing: &Listing<'_>) -> String {
     )
 }
 
-fn as_json(listing: &Listing<'_>) -> Json {
+fn as_json(listing: &ToolIndex<'_>) -> Json {
     let tools = rows(listing).map(|(category, tool, covered)| {
         Json::object([
             ("name", tool.into()),

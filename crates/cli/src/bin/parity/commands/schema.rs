@@ -16,16 +16,16 @@ An editor with the YAML language server uses it for a file that begins with its 
 #[command(after_help = EXAMPLES)]
 pub(crate) struct SchemaArgs {
     /// The kind of file that it describes
-    format: Format,
+    format: SchemaKind,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
-pub(crate) enum Format {
+pub(crate) enum SchemaKind {
     Config,
     Spec,
 }
 
-impl Format {
+impl SchemaKind {
     pub(crate) fn schema(self) -> String {
         let schema = match self {
             Self::Config => mcp_parity_spec::config_schema(),

@@ -20,7 +20,7 @@ const CODE_ENDINGS: &str = "js mjs cjs jsx ts mts cts tsx py rs go java kt scala
 const DATA_ENDINGS: &str = "json jsonc yaml yml toml mod xml gradle csproj ini sql proto graphql";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub(super) enum FileRole {
     /// A file of a kind that servers also write.
     Data,
     /// A server's source or fixture. A build may write it.
@@ -137,16 +137,16 @@ impl Places {
                 let path = entry.path();
                 let role = match (root, entry.depth()) {
                     _ if self.outputs.iter().any(|output| output == path) => continue,
-                    (Root::Inputs, 0) => Role::Input,
-                    (Root::Inputs, _) if has_ending(path, "yaml yml") => Role::Input,
+                    (Root::Inputs, 0) => FileRole::Input,
+                    (Root::Inputs, _) if has_ending(path, "yaml yml") => FileRole::Input,
                     (Root::Inputs, _) => continue,
-                    (Root::Fixture, _) | (_, 0) => Role::Code,
-                    _ if has_ending(path, CODE_ENDINGS) => Role::Code,
-                    _ if has_ending(path, DATA_ENDINGS) => Role::Data,
+                    (Root::Fixture, _) | (_, 0) => FileRole::Code,
+                    _ if has_ending(path, CODE_ENDINGS) => FileRole::Code,
+                    _ if has_ending(path, DATA_ENDINGS) => FileRole::Data,
                     _ => continue,
                 };
                 let role = scan.get(path).map_or(role, |seen| seen.role.max(role));
-                if let Some(file) = File::at(path, role, earlier.get(path)) {
+                if let Some(file) = WatchedFile::at(path, role, earlier.get(path)) {
                     scan.files.insert(path.to_owned(), file);
                 }
             }
@@ -157,12 +157,12 @@ impl Places {
 
 #[derive(Debug, Default)]
 pub(super) struct Scan {
-    files: BTreeMap<PathBuf, File>,
+    files: BTreeMap<PathBuf, WatchedFile>,
     is_partial: bool,
 }
 
 impl Scan {
-    pub(super) fn get(&self, path: &Path) -> Option<&File> {
+    pub(super) fn get(&self, path: &Path) -> Option<&WatchedFile> {
         self.files.get(path)
     }
 
@@ -184,20 +184,20 @@ impl Scan {
 }
 
 #[derive(Debug)]
-pub(super) struct File {
-    pub(super) role: Role,
+pub(super) struct WatchedFile {
+    pub(super) role: FileRole,
     /// When it was written, and its size.
     stamp: (SystemTime, u64),
     hash: Option<u64>,
 }
 
-impl File {
-    fn at(path: &Path, role: Role, earlier: Option<&Self>) -> Option<Self> {
+impl WatchedFile {
+    fn at(path: &Path, role: FileRole, earlier: Option<&Self>) -> Option<Self> {
         let metadata = fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
         let stamp = (metadata.modified().ok()?, metadata.len());
         let hash = match earlier.filter(|earlier| earlier.stamp == stamp) {
             Some(earlier) => earlier.hash,
-            None if role == Role::Data || metadata.len() > MAX_HASHED_BYTES => None,
+            None if role == FileRole::Data || metadata.len() > MAX_HASHED_BYTES => None,
             None => fs::read(path).ok().map(|bytes| {
                 let mut hasher = DefaultHasher::new();
                 hasher.write(&bytes);

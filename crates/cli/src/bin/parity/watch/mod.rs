@@ -14,7 +14,7 @@ use crate::execution::{Signals, block_on};
 use crate::problem::Problem;
 
 pub(crate) use files::Places;
-use files::{Role, Scan};
+use files::{FileRole, Scan};
 
 /// The least time between two looks at the files. They must also stay still for this long.
 const PAUSE: Duration = Duration::from_millis(200);
@@ -26,7 +26,7 @@ pub(crate) fn watch(
     places: impl Fn() -> Places,
     mut run: impl FnMut() -> Result<Report, Problem>,
 ) -> Result<Exit, Problem> {
-    let mut history = History::default();
+    let mut history = WriteHistory::default();
     let mut before = Scan::default();
     loop {
         let places = places();
@@ -103,14 +103,14 @@ fn wait(places: &Places, known: &mut Scan) -> Result<Option<Vec<PathBuf>>, Probl
 
 /// What tells the user's edits from what a run writes.
 #[derive(Default)]
-struct History {
+struct WriteHistory {
     /// The files that have changed between runs.
     edited: HashSet<PathBuf>,
     /// For the files that changed during the last run, during how many in a row.
     streaks: HashMap<PathBuf, usize>,
 }
 
-impl History {
+impl WriteHistory {
     /// `built` is when `prepare` was over, if there is one.
     fn edits_during_run(
         &mut self,
@@ -125,8 +125,8 @@ impl History {
             self.streaks.insert(path.clone(), streak);
             match (before.get(path), after.get(path)) {
                 (Some(old), Some(new)) if old.has_contents_of(new) => false,
-                (Some(file), _) | (_, Some(file)) if file.role == Role::Input => true,
-                (Some(_), Some(new)) if new.role == Role::Code && streak < MAX_STREAK => {
+                (Some(file), _) | (_, Some(file)) if file.role == FileRole::Input => true,
+                (Some(_), Some(new)) if new.role == FileRole::Code && streak < MAX_STREAK => {
                     self.edited.contains(path) || built.is_none_or(|built| new.is_newer_than(built))
                 }
                 _ => false,

@@ -11,9 +11,9 @@ use std::path::{Path, PathBuf};
 use rustix::fs::{Mode, OFlags, fstat, open, openat, readlink};
 use rustix::io::Errno;
 
-use super::{Caller, Guard, Verdict, locked};
+use super::{Caller, Guard, SyscallVerdict, locked};
 use crate::Denial;
-use crate::sandbox::linux::syscalls::{Effect, LastLink, Operand};
+use crate::sandbox::linux::syscalls::{Effect, FileArgument, LastLink};
 
 /// Paths that mean another file in each process, and their entries in its folder in `/proc`.
 const OWN_PATHS: [(&str, &str); 6] = [
@@ -34,7 +34,12 @@ pub(super) struct Resolved {
 }
 
 impl Guard {
-    pub(super) fn open(&self, caller: &Caller, mut file: Operand, flags: i32) -> Verdict {
+    pub(super) fn open(
+        &self,
+        caller: &Caller,
+        mut file: FileArgument,
+        flags: i32,
+    ) -> SyscallVerdict {
         let has = |flag| flags & flag != 0;
         let effect = match has(libc::O_CREAT) {
             false => Effect::Modify,
@@ -49,12 +54,17 @@ impl Guard {
         self.change(caller, file, effect)
     }
 
-    pub(super) fn change(&self, caller: &Caller, file: Operand, effect: Effect) -> Verdict {
+    pub(super) fn change(
+        &self,
+        caller: &Caller,
+        file: FileArgument,
+        effect: Effect,
+    ) -> SyscallVerdict {
         self.change_at(caller, locate(caller, file)?, effect)
     }
 
     /// Landlock calls every file writable. A program that asks must learn to write elsewhere.
-    pub(super) fn access(&self, caller: &Caller, file: Operand) -> Verdict {
+    pub(super) fn access(&self, caller: &Caller, file: FileArgument) -> SyscallVerdict {
         let Some(Resolved { path, exists: true }) = locate(caller, file)? else {
             return Ok(());
         };
@@ -72,7 +82,7 @@ impl Guard {
         caller: &Caller,
         file: Option<Resolved>,
         effect: Effect,
-    ) -> Verdict {
+    ) -> SyscallVerdict {
         let Some(Resolved { path, exists }) = file else {
             return Ok(());
         };
@@ -107,7 +117,7 @@ impl Guard {
     }
 }
 
-fn locate(caller: &Caller, file: Operand) -> Result<Option<Resolved>, Errno> {
+fn locate(caller: &Caller, file: FileArgument) -> Result<Option<Resolved>, Errno> {
     let path = file.path.map(|position| caller.path(position));
     let descriptor = file.descriptor.map(|position| caller.int(position));
     let follows = match file.link {

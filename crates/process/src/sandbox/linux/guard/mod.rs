@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{Errno, retry_on_intr};
 
-use super::syscalls::{self, Call, Effect, OPEN_FILE};
+use super::syscalls::{self, Effect, OPEN_FILE, Syscall};
 use crate::Denial;
 use crate::tree::linux::ProcessId;
 use caller::Caller;
@@ -27,7 +27,7 @@ use caller::Caller;
 const MAX_DENIALS: usize = 100;
 
 /// `Ok` lets the call go on. An error is what the caller gets in its place.
-type Verdict = Result<(), Errno>;
+type SyscallVerdict = Result<(), Errno>;
 
 #[derive(Debug)]
 pub(super) struct Guard {
@@ -109,29 +109,29 @@ impl Guard {
         unsafe { libc::ioctl(listener, libc::SECCOMP_IOCTL_NOTIF_SEND, &raw mut response) };
     }
 
-    fn judge(&self, caller: &Caller, number: libc::c_long) -> Verdict {
+    fn judge(&self, caller: &Caller, number: libc::c_long) -> SyscallVerdict {
         let known = syscalls::all().find(|(known, _)| *known == number);
         match known.ok_or(Errno::NOSYS)?.1 {
-            Call::Open { file, flags } => self.open(caller, file, caller.int(flags)),
-            Call::Change(file, effect) => self.change(caller, file, effect),
-            Call::Access { file, .. } => self.access(caller, file),
-            Call::Rename { from, to } => {
+            Syscall::Open { file, flags } => self.open(caller, file, caller.int(flags)),
+            Syscall::Change(file, effect) => self.change(caller, file, effect),
+            Syscall::Access { file, .. } => self.access(caller, file),
+            Syscall::Rename { from, to } => {
                 self.change(caller, from, Effect::Modify)?;
                 self.change(caller, to, Effect::Either)
             }
-            Call::Ioctl => self.change(caller, OPEN_FILE, Effect::Modify),
-            Call::Bind => self.bind(caller),
-            Call::Connect => self.reach(caller, caller.argument(1), caller.int(2)),
-            Call::SendTo => self.reach(caller, caller.argument(4), caller.int(5)),
-            Call::SendMessage => self.send(caller, 1),
-            Call::SendMessages => self.send(caller, caller.int(2)),
-            Call::Signal { .. } => self.signal(caller, caller.int(0)),
-            Call::SignalByDescriptor => self.signal_by_descriptor(caller),
-            Call::Control { pid } => self.signal(caller, caller.int(pid)),
+            Syscall::Ioctl => self.change(caller, OPEN_FILE, Effect::Modify),
+            Syscall::Bind => self.bind(caller),
+            Syscall::Connect => self.reach(caller, caller.argument(1), caller.int(2)),
+            Syscall::SendTo => self.reach(caller, caller.argument(4), caller.int(5)),
+            Syscall::SendMessage => self.send(caller, 1),
+            Syscall::SendMessages => self.send(caller, caller.int(2)),
+            Syscall::Signal { .. } => self.signal(caller, caller.int(0)),
+            Syscall::SignalByDescriptor => self.signal_by_descriptor(caller),
+            Syscall::Control { pid } => self.signal(caller, caller.int(pid)),
         }
     }
 
-    fn refuse(&self, denial: Denial) -> Verdict {
+    fn refuse(&self, denial: Denial) -> SyscallVerdict {
         let errno = match denial {
             Denial::Write(_) => Errno::ROFS,
             Denial::Signal(_) => Errno::PERM,

@@ -13,7 +13,7 @@ use rustix::io::Errno;
 
 use super::files::{Resolved, resolve};
 use super::sockets::{self, Inode};
-use super::{Caller, Guard, Verdict, locked};
+use super::{Caller, Guard, SyscallVerdict, locked};
 use crate::Denial;
 use crate::sandbox::linux::syscalls::Effect;
 
@@ -105,7 +105,7 @@ impl AllowedHosts {
 
 impl Guard {
     /// Binding a Unix socket to a path makes a file.
-    pub(super) fn bind(&self, caller: &Caller) -> Verdict {
+    pub(super) fn bind(&self, caller: &Caller) -> SyscallVerdict {
         match Address::read(caller, caller.argument(1), caller.int(2))? {
             Address::Path(path) => {
                 self.change_at(caller, resolve(caller, None, &path, false)?, Effect::Create)
@@ -115,7 +115,7 @@ impl Guard {
     }
 
     /// `sendmsg` and `sendmmsg`. Each message begins with the address and its length.
-    pub(super) fn send(&self, caller: &Caller, messages: i32) -> Verdict {
+    pub(super) fn send(&self, caller: &Caller, messages: i32) -> SyscallVerdict {
         for index in 0..u64::from(messages.cast_unsigned().min(libc::UIO_MAXIOV as u32)) {
             let start = index * size_of::<libc::mmsghdr>() as u64;
             let message = caller.argument(1).wrapping_add(start);
@@ -131,7 +131,7 @@ impl Guard {
         Ok(())
     }
 
-    pub(super) fn reach(&self, caller: &Caller, address: u64, length: i32) -> Verdict {
+    pub(super) fn reach(&self, caller: &Caller, address: u64, length: i32) -> SyscallVerdict {
         match Address::read(caller, address, length)? {
             Address::Internet(address) => self.reach_port(caller, address),
             Address::Path(path) => self.reach_path(caller, &path),
@@ -140,7 +140,7 @@ impl Guard {
         }
     }
 
-    fn reach_port(&self, caller: &Caller, address: SocketAddr) -> Verdict {
+    fn reach_port(&self, caller: &Caller, address: SocketAddr) -> SyscallVerdict {
         if self.hosts.contains(address) {
             return Ok(());
         }
@@ -157,7 +157,7 @@ impl Guard {
         self.if_own(&sockets::receiving(&socket, address), denial)
     }
 
-    fn reach_path(&self, caller: &Caller, named: &Path) -> Verdict {
+    fn reach_path(&self, caller: &Caller, named: &Path) -> SyscallVerdict {
         let Some(Resolved { path, exists: true }) = resolve(caller, None, named, true)? else {
             return Err(Errno::NOENT);
         };
@@ -180,7 +180,7 @@ impl Guard {
     }
 
     /// Allows a connection if the sandbox's processes hold all `sockets` that could take it.
-    fn if_own(&self, sockets: &[Inode], denial: Denial) -> Verdict {
+    fn if_own(&self, sockets: &[Inode], denial: Denial) -> SyscallVerdict {
         if sockets.is_empty() {
             return Err(Errno::CONNREFUSED);
         }

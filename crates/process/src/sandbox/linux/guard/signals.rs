@@ -5,14 +5,14 @@ use std::fs;
 use rustix::io::Errno;
 use rustix::process::{Pid, getpgid, test_kill_process_group};
 
-use super::{Caller, Guard, Verdict, locked};
+use super::{Caller, Guard, SyscallVerdict, locked};
 use crate::Denial;
 use crate::tree::linux::ProcessId;
 use crate::tree::pid;
 
 impl Guard {
     /// `target` is as in kill(2).
-    pub(super) fn signal(&self, caller: &Caller, target: i32) -> Verdict {
+    pub(super) fn signal(&self, caller: &Caller, target: i32) -> SyscallVerdict {
         // In a PID namespace of its own, the caller can name nothing outside.
         let namespace = fs::read_link(caller.entry("ns/pid")).map_err(|_| Errno::PERM)?;
         if fs::read_link("/proc/self/ns/pid").is_ok_and(|ours| ours != namespace) {
@@ -26,7 +26,7 @@ impl Guard {
         }
     }
 
-    pub(super) fn signal_by_descriptor(&self, caller: &Caller) -> Verdict {
+    pub(super) fn signal_by_descriptor(&self, caller: &Caller) -> SyscallVerdict {
         let about = fs::read_to_string(caller.entry(&format!("fdinfo/{}", caller.int(0))));
         let about = about.map_err(|_| Errno::BADF)?;
         let target = about.lines().find_map(|line| line.strip_prefix("Pid:"));
@@ -34,7 +34,7 @@ impl Guard {
         self.signal_process(target.ok_or(Errno::BADF)?)
     }
 
-    fn signal_process(&self, target: i32) -> Verdict {
+    fn signal_process(&self, target: i32) -> SyscallVerdict {
         let id = u32::try_from(target).map_err(|_| Errno::SRCH)?;
         let supervisors = locked(&self.supervisors).clone();
         // A second look, since a parent that exits at this moment breaks the line.
@@ -46,7 +46,7 @@ impl Guard {
         self.refuse(Denial::Signal(target))
     }
 
-    fn signal_group(&self, target: i32) -> Verdict {
+    fn signal_group(&self, target: i32) -> SyscallVerdict {
         let group = target.checked_neg().and_then(Pid::from_raw);
         let group = group.ok_or(Errno::SRCH)?;
         if self

@@ -18,13 +18,13 @@ use crate::problem::Problem;
 /// The id of a baseline that is a server.
 const ID: &str = "baseline";
 
-pub(crate) enum Source<'a> {
+pub(crate) enum BaselineSource<'a> {
     File(PathBuf),
     Published(Url),
     Server(&'a str),
 }
 
-impl<'a> Source<'a> {
+impl<'a> BaselineSource<'a> {
     pub(crate) fn of(text: &'a str) -> Self {
         let path = Path::new(text);
         let in_folder = path.join("report.json");
@@ -82,10 +82,10 @@ impl<'a> Source<'a> {
 
 /// The server that `source` names, if it is no report.
 pub(crate) fn earlier_server(
-    source: Option<&Source>,
+    source: Option<&BaselineSource>,
     config: &Config,
 ) -> Result<Option<Implementation>, Problem> {
-    let Some(Source::Server(text)) = source else {
+    let Some(BaselineSource::Server(text)) = source else {
         return Ok(None);
     };
     let mut server = crate::servers::server(config, text, ID)?;

@@ -1,7 +1,7 @@
 //! `parity history diff`.
 
 use mcp_parity_gate::changes::compare_reports;
-use mcp_parity_gate::history::{Entry, History};
+use mcp_parity_gate::history::{History, HistoryEntry};
 use mcp_parity_model::{Exit, Impact, excerpt};
 use mcp_parity_report::printable;
 use serde_json::json;
@@ -13,8 +13,8 @@ use crate::problem::Problem;
 pub(super) fn run(
     global: &GlobalArgs,
     history: &History,
-    old: &Entry,
-    new: &Entry,
+    old: &HistoryEntry,
+    new: &HistoryEntry,
 ) -> Result<Exit, Problem> {
     let compared = compare_reports(&history.report(old.id)?, &history.report(new.id)?);
     let Some((_, changes)) = compared.first() else {
@@ -47,7 +47,7 @@ pub(super) fn run(
     })
 }
 
-fn title(entry: &Entry) -> String {
+fn title(entry: &HistoryEntry) -> String {
     let time = entry.timestamp.format("%Y-%m-%d %H:%M");
     format!("Report {} ({time}, {})", entry.id, entry.decision)
 }

@@ -4,14 +4,14 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use crate::commands::schema::Format;
+use crate::commands::schema::SchemaKind;
 
 /// The first line for the config or spec at `file`. The schema that it names is put beside the
 /// `config`, unless one is there. Both paths are absolute.
 pub(super) fn comment(config: &Path, file: &Path) -> io::Result<String> {
     let (format, name) = match file == config {
-        true => (Format::Config, ".parity/config.schema.json"),
-        false => (Format::Spec, ".parity/spec.schema.json"),
+        true => (SchemaKind::Config, ".parity/config.schema.json"),
+        false => (SchemaKind::Spec, ".parity/spec.schema.json"),
     };
     let schema = config.with_file_name(name);
     fs::create_dir_all(config.with_file_name(".parity"))?;

@@ -14,7 +14,7 @@ use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
 use explore::Explorer;
-use written::Written;
+use written::WrittenFiles;
 
 const CONFIG: &str = "parity.yaml";
 const EXAMPLES: &str = "\
@@ -46,7 +46,7 @@ pub(crate) struct InitArgs {
 }
 
 pub(crate) fn run(global: &GlobalArgs, args: &InitArgs) -> Result<Exit, Problem> {
-    let mut written = Written::default();
+    let mut written = WrittenFiles::default();
     let has_servers = !(args.servers.is_empty() && args.run.command.is_empty());
     if !has_servers && args.from.is_none() {
         extend(global, args, &mut written)?;
@@ -140,7 +140,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &InitArgs) -> Result<Exit, Problem>
 }
 
 /// Adds a spec for each tool of the config's servers that has none.
-fn extend(global: &GlobalArgs, args: &InitArgs, written: &mut Written) -> Result<(), Problem> {
+fn extend(global: &GlobalArgs, args: &InitArgs, written: &mut WrittenFiles) -> Result<(), Problem> {
     let mut config = global.load_config()?;
     // The trial calls have no category, so such a server would skip them.
     for server in &mut config.implementations {
@@ -204,7 +204,7 @@ fn convert(
     path: &Path,
     here: &Path,
     args: &InitArgs,
-    written: &mut Written,
+    written: &mut WrittenFiles,
 ) -> Result<(), Problem> {
     if !args.servers.is_empty() {
         return Err(Problem::usage(

@@ -12,7 +12,7 @@ use super::editor;
 use crate::execution::print;
 use crate::problem::Problem;
 
-pub(super) struct Written {
+pub(super) struct WrittenFiles {
     /// Each path, and why its case is skipped.
     files: Vec<(String, Option<String>)>,
     pub(super) config_path: PathBuf,
@@ -20,7 +20,7 @@ pub(super) struct Written {
     pub(super) exit: Exit,
 }
 
-impl Default for Written {
+impl Default for WrittenFiles {
     fn default() -> Self {
         Self {
             files: Vec::new(),
@@ -31,7 +31,7 @@ impl Default for Written {
     }
 }
 
-impl Written {
+impl WrittenFiles {
     pub(super) fn config(&mut self, draft: &ConfigDraft) -> Result<(), Problem> {
         for one in &draft.withheld {
             let (variable, place) = (&one.variable, &one.place);

@@ -7,9 +7,9 @@ use mcp_parity_process::{Daemons, Leftover, Sandbox};
 use mcp_parity_spec::{Implementation, Scope};
 use tokio::runtime::Handle;
 
-use crate::clearing::{Clearing, Remains};
+use crate::cleanups::{Cleanup, PendingCleanups};
 use crate::files::copy_tree;
-use crate::isolation::{Aftermath, Isolation, explain};
+use crate::isolation::{Isolation, IsolationLog, explain};
 use crate::port::Port;
 use crate::services::Services;
 
@@ -18,11 +18,11 @@ const MASKED_NAME: &str = "parity-********";
 
 /// The private folders and services of one server. Dropping it removes them.
 ///
-/// Every place has paths of the same length, so that sizes and line wraps come out alike.
+/// Every environment has paths of the same length, so that sizes and line wraps come out alike.
 #[derive(Debug)]
-pub struct Place {
+pub struct Environment {
     root: PathBuf,
-    /// The only part of its paths that differs from another place's.
+    /// The only part of its paths that differs from another environment's.
     name: String,
     workspace: String,
     state: String,
@@ -32,15 +32,15 @@ pub struct Place {
     pub(crate) isolation: Arc<Isolation>,
     /// Absent if there is neither a seal nor a view.
     pub(crate) sandbox: Option<Arc<Sandbox>>,
-    pub(crate) aftermath: Arc<Mutex<Aftermath>>,
+    pub(crate) isolation_log: Arc<Mutex<IsolationLog>>,
     /// What its hooks left running.
     daemons: Mutex<Daemons>,
-    /// Absent once the place is being dropped.
+    /// Absent once the environment is being dropped.
     leftover: Option<Leftover>,
-    pub(crate) clearing: Clearing,
+    pub(crate) cleanups: PendingCleanups,
 }
 
-impl Place {
+impl Environment {
     pub(crate) fn new(fixture: Option<&Path>, isolation: Arc<Isolation>) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         builder.prefix("parity-").rand_bytes(8);
@@ -54,7 +54,7 @@ impl Place {
             parent
         };
         let root = builder.tempdir_in(parent)?.keep();
-        let mut place = Self {
+        let mut environment = Self {
             name: root
                 .file_name()
                 .unwrap_or_default()
@@ -66,19 +66,19 @@ impl Place {
             services: Services::default(),
             isolation,
             sandbox: None,
-            aftermath: Arc::default(),
+            isolation_log: Arc::default(),
             daemons: Mutex::default(),
             leftover: Some(Leftover::folder(&root)),
-            clearing: Clearing::default(),
+            cleanups: PendingCleanups::default(),
             root,
         };
-        std::fs::create_dir(&place.workspace)?;
-        std::fs::create_dir(&place.state)?;
+        std::fs::create_dir(&environment.workspace)?;
+        std::fs::create_dir(&environment.state)?;
         if let Some(fixture) = fixture {
-            copy_tree(fixture, place.workspace())?;
+            copy_tree(fixture, environment.workspace())?;
         }
-        place.sandbox = place.isolation.furnish(&place.root)?;
-        Ok(place)
+        environment.sandbox = environment.isolation.furnish(&environment.root)?;
+        Ok(environment)
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -97,7 +97,7 @@ impl Place {
         &self.state
     }
 
-    /// They end with the place, unless a teardown ends them first.
+    /// They end with the environment, unless a teardown ends them first.
     pub(crate) fn adopt(&self, daemons: Daemons) {
         let mut own = self.daemons.lock().unwrap_or_else(PoisonError::into_inner);
         own.append(daemons);
@@ -168,13 +168,13 @@ impl Place {
     }
 }
 
-/// For a look at a server's settings before it has a place.
-pub(crate) fn unplaced_scope(implementation: &Implementation) -> Scope {
+/// For a look at a server's settings before it has an environment.
+pub(crate) fn preview_scope(implementation: &Implementation) -> Scope {
     let id = &implementation.id;
-    let mut scope = scope(id, "{{ workspace }}", "{{ state }}", Some(UNPLACED_PORT));
+    let mut scope = scope(id, "{{ workspace }}", "{{ state }}", Some(PREVIEW_PORT));
     let mut all = Object::new();
     for service in &implementation.services {
-        let mut own = service.stand_in(&UNPLACED_PORT.to_string());
+        let mut own = service.stand_in(&PREVIEW_PORT.to_string());
         all.insert(service.name.clone(), Json::Object(own.clone()));
         scope.set("services", Json::Object(all.clone()));
         // A value such as a URL must keep its form.
@@ -188,7 +188,7 @@ pub(crate) fn unplaced_scope(implementation: &Implementation) -> Scope {
 }
 
 /// Stands for `{{ port }}` until there is one.
-pub(crate) const UNPLACED_PORT: u16 = 1;
+pub(crate) const PREVIEW_PORT: u16 = 1;
 
 fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) -> Scope {
     let mut scope = Scope::default();
@@ -201,24 +201,24 @@ fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) 
     scope
 }
 
-impl Drop for Place {
+impl Drop for Environment {
     fn drop(&mut self) {
-        let mut aftermath = self
-            .aftermath
+        let mut isolation_log = self
+            .isolation_log
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        aftermath.add(&self.isolation.plan, self.sandbox.as_deref());
+        isolation_log.add(&self.isolation.plan, self.sandbox.as_deref());
         let daemons = self
             .daemons
             .get_mut()
             .unwrap_or_else(PoisonError::into_inner);
-        let remains = Remains {
+        let remains = Cleanup {
             daemons: std::mem::take(daemons),
             sandbox: self.sandbox.take(),
             services: std::mem::take(&mut self.services),
             root: std::mem::take(&mut self.root),
             leftover: self.leftover.take(),
-            _under_way: self.clearing.begin(),
+            _under_way: self.cleanups.begin(),
         };
         // A runtime that ends waits for this, or else drops the closure, which does the same.
         match Handle::try_current() {

@@ -10,17 +10,17 @@ use mcp_parity_model::{Json, counted};
 use mcp_parity_spec::{SnapshotFile, load_specs};
 
 /// The names of new snapshots, each with what the file had under that name when it was read.
-type Written = BTreeMap<String, Option<Json>>;
+type NewSnapshots = BTreeMap<String, Option<Json>>;
 
 #[derive(Default)]
-pub(super) struct Shelf {
+pub(super) struct SnapshotFiles {
     /// By the path of the spec file.
     files: BTreeMap<PathBuf, Result<SnapshotFile, String>>,
     /// The snapshots that this run took, likewise.
-    written: BTreeMap<PathBuf, Written>,
+    written: BTreeMap<PathBuf, NewSnapshots>,
 }
 
-impl Shelf {
+impl SnapshotFiles {
     pub(super) fn open(&mut self, spec: &Path) -> &mut Result<SnapshotFile, String> {
         let load = || SnapshotFile::load(&SnapshotFile::path_for(spec)).map_err(|e| e.to_string());
         self.files.entry(spec.to_owned()).or_insert_with(load)
@@ -95,7 +95,7 @@ fn unused(spec: &PathBuf, file: &SnapshotFile) -> Vec<String> {
 fn save(
     path: &Path,
     ours: &SnapshotFile,
-    written: Written,
+    written: NewSnapshots,
     unused: &[String],
 ) -> io::Result<Vec<Result<String, String>>> {
     let _lock = Lock::beside(path)?;

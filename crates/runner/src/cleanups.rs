@@ -1,4 +1,4 @@
-//! Clears a dropped place away. That can take seconds, so no other server waits for it.
+//! Clears a dropped environment away. That can take seconds, so no other server waits for it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use crate::services::Services;
 
 /// Knows whether places of one server are being cleared.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Clearing(watch::Sender<()>);
+pub(crate) struct PendingCleanups(watch::Sender<()>);
 
-impl Clearing {
+impl PendingCleanups {
     /// The work counts as under way until the value is dropped.
     pub(crate) fn begin(&self) -> watch::Receiver<()> {
         self.0.subscribe()
@@ -25,7 +25,7 @@ impl Clearing {
 }
 
 /// Dropping it blocks until the services have stopped and the folder is gone.
-pub(crate) struct Remains {
+pub(crate) struct Cleanup {
     pub(crate) daemons: Daemons,
     pub(crate) services: Services,
     pub(crate) sandbox: Option<Arc<Sandbox>>,
@@ -34,7 +34,7 @@ pub(crate) struct Remains {
     pub(crate) _under_way: watch::Receiver<()>,
 }
 
-impl Drop for Remains {
+impl Drop for Cleanup {
     fn drop(&mut self) {
         drop(std::mem::take(&mut self.daemons));
         drop(std::mem::take(&mut self.services));

@@ -4,13 +4,13 @@ use std::future::ready;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use mcp_parity_model::{Bound, Json, Limit, Limits};
-use mcp_parity_protocol::{Host, Reply};
+use mcp_parity_protocol::{Reply, ServerRequestHandler};
 use tokio::sync::{Notify, oneshot};
 
 use super::RELATED_TASK;
 use super::script::{Cues, unanswerable};
 
-pub(super) struct Attendant {
+pub(super) struct ScenarioHandler {
     keeps_notifications: bool,
     limits: Limits,
     notes: Mutex<Notes>,
@@ -30,7 +30,7 @@ struct Notes {
     held: Vec<(Json, oneshot::Sender<Result<Json, Json>>)>,
 }
 
-impl Attendant {
+impl ScenarioHandler {
     pub(super) fn new(keeps_notifications: bool, limits: Limits) -> Self {
         Self {
             limits,
@@ -94,7 +94,7 @@ impl Attendant {
     }
 }
 
-impl Host for Attendant {
+impl ServerRequestHandler for ScenarioHandler {
     fn notified(&self, notification: &Json) {
         let mut notes = self.notes();
         if self.keeps_notifications && notes.flood.is_none() {

@@ -7,7 +7,7 @@ use crate::StartError;
 
 /// What is known of one server, over all its processes.
 #[derive(Debug, Default)]
-pub(crate) struct Ledger {
+pub(crate) struct ServerLog {
     pub(crate) records: Vec<ServerRecord>,
     pub(crate) findings: BTreeMap<Occasion, Finding>,
     pub(crate) coverage: BTreeMap<String, Coverage>,
@@ -28,7 +28,7 @@ type Occasion = (
     String,
 );
 
-impl Ledger {
+impl ServerLog {
     pub(crate) fn lose(&mut self, error: &StartError) {
         let told = format!("{error}\n{}", error.stderr);
         self.lost.get_or_insert_with(|| told.trim_end().to_owned());

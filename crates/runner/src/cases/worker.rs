@@ -11,17 +11,17 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio_util::sync::CancellationToken;
 
 use super::attempt::{Attempt, case_scope};
-use super::stage::{Stage, case_dir};
+use super::slot::{ServerSlot, case_dir};
 use super::timing::Stopwatch;
-use super::{Batch, CaseRun, Finished};
-use crate::negotiation::Entry;
+use super::{CaseRun, Finished, SelectedSpec};
+use crate::negotiation::StartOutcome;
 use crate::server::root_uris;
 use crate::{Server, StartError};
 
-pub(crate) struct Lane<'a> {
+pub(crate) struct ServerWorker<'a> {
     pub(crate) index: usize,
     pub(crate) server: &'a Arc<Server>,
-    /// Once cancelled, no further case starts on this lane.
+    /// Once cancelled, no further case starts on this worker.
     pub(crate) halt: CancellationToken,
     /// In a further pass, the number of its last case.
     pub(crate) repeats_until: Option<usize>,
@@ -31,11 +31,11 @@ pub(crate) struct Lane<'a> {
 /// The template variables after `beforeAll`, or why it failed.
 pub(super) type Prologue = Result<Scope, Vec<Failure>>;
 
-impl Lane<'_> {
+impl ServerWorker<'_> {
     /// A further pass, with a fresh process, workspace and state. Reports nothing if it cannot start.
-    pub(crate) async fn repeat(self, revision: Revision, batches: &[Arc<Batch>]) {
+    pub(crate) async fn repeat(self, revision: Revision, batches: &[Arc<SelectedSpec>]) {
         let server = self.server;
-        server.ledger().is_repeating = true;
+        server.log().is_repeating = true;
         match self
             .halt
             .run_until_cancelled(server.start_fresh(revision))
@@ -49,16 +49,16 @@ impl Lane<'_> {
             }
             Some(Err(_)) | None => {}
         }
-        server.ledger().is_repeating = false;
+        server.log().is_repeating = false;
     }
 
     /// Reports every case that it is fed, run or not. With `stopped`, the entry's process has
     /// been ended to make room, and is started again.
     pub(crate) async fn run(
         self,
-        entry: Entry,
+        entry: StartOutcome,
         stopped: bool,
-        mut fed: UnboundedReceiver<Arc<Batch>>,
+        mut fed: UnboundedReceiver<Arc<SelectedSpec>>,
     ) {
         let terms = entry
             .as_ref()
@@ -68,9 +68,9 @@ impl Lane<'_> {
             let (greeting, transport) = terms.as_ref()?;
             case.unmet_need(greeting.revision, *transport, &greeting.capabilities)
         };
-        let stage = entry.map(|connection| Stage::around(connection, stopped));
-        if let (Ok(stage), true) = (&stage, self.server.implementation().isolate) {
-            stage.stop().await;
+        let slot = entry.map(|connection| ServerSlot::around(connection, stopped));
+        if let (Ok(slot), true) = (&slot, self.server.implementation().isolate) {
+            slot.stop().await;
         }
         while let Some(batch) = fed.recv().await {
             let mut runnable = Vec::new();
@@ -80,7 +80,7 @@ impl Lane<'_> {
                 let reason = self.skip_reason(&batch.spec, case);
                 let skip = reason.or_else(|| unmet_need(case));
                 let obstacle = skip.map(|reason| (Status::Skipped, reason));
-                match (obstacle.or_else(|| lack.clone()), &stage) {
+                match (obstacle.or_else(|| lack.clone()), &slot) {
                     (Some((status, reason)), _) => {
                         self.report(&batch, index, CaseRun::not_run(status, reason))
                     }
@@ -88,26 +88,26 @@ impl Lane<'_> {
                     (None, Ok(_)) => runnable.push(index),
                 }
             }
-            if let Ok(stage) = &stage {
-                self.run_batch(stage, &batch, &runnable).await;
+            if let Ok(slot) = &slot {
+                self.run_batch(slot, &batch, &runnable).await;
             }
         }
-        if let Ok(stage) = stage {
-            stage.stop().await;
+        if let Ok(slot) = slot {
+            slot.stop().await;
         }
     }
 
-    fn report(&self, batch: &Arc<Batch>, index: usize, run: CaseRun) {
-        // The other lanes go on as far as this case, so that it is still compared.
+    fn report(&self, batch: &Arc<SelectedSpec>, index: usize, run: CaseRun) {
+        // The other workers go on as far as this case, so that it is still compared.
         let is_first_pass = self.repeats_until.is_none();
         if run.status.fails() && self.server.context.settings.fail_fast && is_first_pass {
             self.halt.cancel();
         }
-        // The collector outlives every lane.
+        // The collector outlives every worker.
         let _ = self.finished.send(Finished {
             batch: Arc::clone(batch),
             index,
-            lane: self.index,
+            worker: self.index,
             run,
         });
     }
@@ -132,14 +132,14 @@ impl Lane<'_> {
         }
     }
 
-    async fn run_batch(&self, stage: &Stage, batch: &Arc<Batch>, runnable: &[usize]) {
+    async fn run_batch(&self, slot: &ServerSlot, batch: &Arc<SelectedSpec>, runnable: &[usize]) {
         let (spec, cases) = (&batch.spec, &batch.spec.cases);
         let last_shared = runnable
             .iter()
             .rfind(|index| !is_isolated(self.server, &cases[**index]));
         let last_shared = last_shared.filter(|_| !self.halt.is_cancelled());
         let prologue = match last_shared {
-            Some(_) => before_all(stage, spec).await,
+            Some(_) => before_all(slot, spec).await,
             None => Ok(Scope::default()),
         };
         // A failed `afterAll` is told through the last case, which therefore waits for it.
@@ -155,7 +155,7 @@ impl Lane<'_> {
             let attempt = |index: usize, alone| async move {
                 (
                     index,
-                    self.run_case(stage, spec, &cases[index], prologue, alone)
+                    self.run_case(slot, spec, &cases[index], prologue, alone)
                         .await,
                 )
             };
@@ -180,7 +180,7 @@ impl Lane<'_> {
             }
         }
         if let Some(last) = last_shared {
-            let failures = after_all(stage, spec, prologue).await;
+            let failures = after_all(slot, spec, prologue).await;
             if let Some(mut run) = held {
                 run.fail_to_run(failures);
                 self.report(batch, *last, run);
@@ -190,7 +190,7 @@ impl Lane<'_> {
 
     async fn run_case(
         &self,
-        stage: &Stage,
+        slot: &ServerSlot,
         spec: &Spec,
         case: &Case,
         prologue: &Prologue,
@@ -208,22 +208,23 @@ impl Lane<'_> {
             case_id: &case.id,
         });
         if !is_isolated(self.server, case) {
-            return play(stage, case, prologue, alone, None).await;
+            return play(slot, case, prologue, alone, None).await;
         }
-        let play =
-            async |own: &Stage, prologue: &Prologue| play(own, case, prologue, true, None).await;
-        Box::pin(play_isolated(stage, spec, case, play)).await
+        let play = async |own: &ServerSlot, prologue: &Prologue| {
+            play(own, case, prologue, true, None).await
+        };
+        Box::pin(play_isolated(slot, spec, case, play)).await
     }
 }
 
 /// Has `play` run the case on a fresh process, between the hooks of its spec.
 pub(super) async fn play_isolated(
-    shared: &Stage,
+    shared: &ServerSlot,
     spec: &Spec,
     case: &Case,
-    play: impl AsyncFnOnce(&Stage, &Prologue) -> CaseRun,
+    play: impl AsyncFnOnce(&ServerSlot, &Prologue) -> CaseRun,
 ) -> CaseRun {
-    let own = match own_stage(shared, case).await {
+    let own = match own_slot(shared, case).await {
         Ok(own) => own,
         Err(error) => return not_started(&error),
     };
@@ -243,13 +244,13 @@ pub(super) fn is_isolated(server: &Server, case: &Case) -> bool {
         || case.answered_kinds().next().is_some()
 }
 
-async fn own_stage(shared: &Stage, case: &Case) -> Result<Stage, StartError> {
+async fn own_slot(shared: &ServerSlot, case: &Case) -> Result<ServerSlot, StartError> {
     let server = &shared.server;
-    let place = server.new_place().await?;
-    let mut profile = server.profile(&place)?;
+    let environment = server.new_environment().await?;
+    let mut profile = server.profile(&environment)?;
     if let Some(roots) = &case.client.roots {
-        let dir = case_dir(&place, &case.id);
-        let scope = case_scope(place.scope(server.id()), case, &dir)?;
+        let dir = case_dir(&environment, &case.id);
+        let scope = case_scope(environment.scope(server.id()), case, &dir)?;
         profile.roots = Some(root_uris(roots, &scope)?);
     }
     let declared = &mut profile.capabilities;
@@ -259,7 +260,12 @@ async fn own_stage(shared: &Stage, case: &Case) -> Result<Stage, StartError> {
             .entry(kind.to_owned())
             .or_insert(Json::Object(Default::default()));
     }
-    Ok(Stage::new(server, shared.revision, place, profile))
+    Ok(ServerSlot::new(
+        server,
+        shared.revision,
+        environment,
+        profile,
+    ))
 }
 
 fn not_started(error: &StartError) -> CaseRun {
@@ -278,16 +284,16 @@ pub(super) fn needs_solitude(case: &Case) -> bool {
 }
 
 pub(super) async fn play(
-    stage: &Stage,
+    slot: &ServerSlot,
     case: &Case,
     prologue: &Prologue,
     alone: bool,
     stopwatch: Option<Stopwatch>,
 ) -> CaseRun {
     match prologue {
-        _ if stage.server.context.interrupt.is_cancelled() => CaseRun::halted(),
+        _ if slot.server.context.interrupt.is_cancelled() => CaseRun::halted(),
         Ok(scope) => {
-            let mut attempt = Attempt::of_case(stage, case, scope.clone(), alone);
+            let mut attempt = Attempt::of_case(slot, case, scope.clone(), alone);
             attempt.stopwatch = stopwatch;
             attempt.play(case).await
         }
@@ -295,8 +301,8 @@ pub(super) async fn play(
     }
 }
 
-pub(super) async fn before_all(stage: &Stage, spec: &Spec) -> Prologue {
-    let mut attempt = Attempt::in_workspace(stage, stage.place.scope(stage.server.id()));
+pub(super) async fn before_all(slot: &ServerSlot, spec: &Spec) -> Prologue {
+    let mut attempt = Attempt::in_workspace(slot, slot.environment.scope(slot.server.id()));
     attempt.set_up("beforeAll", &spec.before_all).await;
     let (scope, run) = attempt.end();
     if run.failures.is_empty() {
@@ -306,9 +312,9 @@ pub(super) async fn before_all(stage: &Stage, spec: &Spec) -> Prologue {
     }
 }
 
-pub(super) async fn after_all(stage: &Stage, spec: &Spec, prologue: Prologue) -> Vec<Failure> {
-    let scope = prologue.unwrap_or_else(|_| stage.place.scope(stage.server.id()));
-    let mut attempt = Attempt::in_workspace(stage, scope);
+pub(super) async fn after_all(slot: &ServerSlot, spec: &Spec, prologue: Prologue) -> Vec<Failure> {
+    let scope = prologue.unwrap_or_else(|_| slot.environment.scope(slot.server.id()));
+    let mut attempt = Attempt::in_workspace(slot, scope);
     attempt.tear_down("afterAll", &spec.after_all).await;
     attempt.end().1.failures
 }

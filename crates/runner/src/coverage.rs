@@ -10,11 +10,11 @@ use mcp_parity_model::{
 use mcp_parity_spec::{Case, Spec};
 
 use crate::Judge;
-use crate::cases::Batch;
-use crate::conclusion::Doubts;
+use crate::cases::SelectedSpec;
+use crate::finish::AcceptUsage;
 
 /// The whole spec of a batch, with the cases that were not selected back in their places.
-pub(crate) fn outline_spec(Batch { spec, left_out, .. }: &Batch) -> SpecOutline {
+pub(crate) fn outline_spec(SelectedSpec { spec, left_out, .. }: &SelectedSpec) -> SpecOutline {
     let mut outline = SpecOutline::default();
     outline.accepts = spec.accept.len();
     let cases = &mut outline.cases;
@@ -40,7 +40,7 @@ pub(crate) fn outline_case(spec: &Spec, case: &Case) -> CaseOutline {
     outline
 }
 
-pub(crate) struct Exercise {
+pub(crate) struct RoundCoverage {
     revision: Option<Revision>,
     /// The tools that cases called, by name.
     under_test: BTreeMap<String, ToolUse>,
@@ -52,7 +52,7 @@ struct ToolUse {
     settings: CompareSettings,
 }
 
-impl Exercise {
+impl RoundCoverage {
     pub(crate) fn new(revision: Option<Revision>) -> Self {
         Self {
             revision,
@@ -73,7 +73,7 @@ impl Exercise {
     pub(crate) fn note(
         &mut self,
         judge: &Judge,
-        doubts: &mut Doubts,
+        accept_usage: &mut AcceptUsage,
         case: &CaseOutline,
         judged: &Comparison,
         results: &[CaseResult],
@@ -99,9 +99,9 @@ impl Exercise {
             .iter()
             .filter(|of| case.applies_to(&of.implementation));
         if could_run.any(|result| result.status != Status::Passed) {
-            doubts.unexercised.extend(self.covering(judge, case));
+            accept_usage.unexercised.extend(self.covering(judge, case));
         } else if judged.verdict != Verdict::NotCompared {
-            doubts.exercised.extend(self.covering(judge, case));
+            accept_usage.exercised.extend(self.covering(judge, case));
         }
     }
 
@@ -109,7 +109,7 @@ impl Exercise {
     pub(crate) fn compare_tools(
         &self,
         judge: &mut Judge,
-        doubts: &mut Doubts,
+        accept_usage: &mut AcceptUsage,
         servers: &[ServerRecord],
         report: &mut Report,
     ) {
@@ -133,7 +133,7 @@ impl Exercise {
                         }
                     }
                 }
-                Err(cause) => doubts.cannot_judge(report, tool, &cause),
+                Err(cause) => accept_usage.cannot_judge(report, tool, &cause),
             }
         }
         for notice in missing_descriptions(&report.surface[earlier..]) {

@@ -6,8 +6,8 @@ use std::sync::PoisonError;
 use chrono::Utc;
 use indexmap::IndexMap;
 use mcp_parity_model::{
-    Accept, Basis, Coverage, Difference, ExitReason, Finding, GENERATED, Level, ListedKind, Origin,
-    Report, Revision, RuleCoverage, RunKind, ServerStatus, Verdict, wildcard,
+    Accept, Coverage, Difference, ExitReason, Finding, GENERATED, Level, ListedKind, MergeInputs,
+    Origin, Report, Revision, RuleCoverage, RunKind, ServerStatus, Verdict, wildcard,
 };
 
 use crate::{Judge, Protocol, Session};
@@ -16,7 +16,7 @@ pub(crate) const NOTHING_CHECKED: &str = "Nothing was checked: everything was sk
 
 /// What stands in the way of calling an `accept` entry stale, by its index.
 #[derive(Debug, Default)]
-pub(crate) struct Doubts {
+pub(crate) struct AcceptUsage {
     /// Whether specs ran at all.
     pub(crate) tested: bool,
     /// A case that it covers ran.
@@ -27,7 +27,7 @@ pub(crate) struct Doubts {
     pub(crate) unjudged: bool,
 }
 
-impl Doubts {
+impl AcceptUsage {
     pub(crate) fn cannot_judge(
         &mut self,
         report: &mut Report,
@@ -49,7 +49,7 @@ pub(crate) fn conclude(mut session: Session) -> Report {
         context,
         servers,
         judge,
-        doubts,
+        accept_usage,
         mut basis,
         mut report,
         ..
@@ -57,23 +57,23 @@ pub(crate) fn conclude(mut session: Session) -> Report {
     let mut judge = judge.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut records = Vec::new();
     for server in &servers {
-        let mut ledger = std::mem::take(&mut *server.ledger());
+        let mut log = std::mem::take(&mut *server.log());
         // What a server did before it had agreed on a revision belongs to its only one.
-        if let [only] = ledger.records.as_slice() {
-            for finding in ledger.findings.values_mut() {
+        if let [only] = log.records.as_slice() {
+            for finding in log.findings.values_mut() {
                 finding.revision = finding.revision.or(only.revision);
             }
         }
-        records.extend(ledger.records);
-        basis.unauthorized |= ledger.unauthorized;
+        records.extend(log.records);
+        basis.unauthorized |= log.unauthorized;
         report
             .findings
-            .extend(fold(ledger.findings.into_values(), &mut judge));
-        let coverage = ledger.coverage.iter();
+            .extend(fold(log.findings.into_values(), &mut judge));
+        let coverage = log.coverage.iter();
         report
             .rules
             .extend(coverage.map(|(rule, status)| RuleCoverage::new(server.id(), rule, *status)));
-        if let Some(reason) = ledger.lost {
+        if let Some(reason) = log.lost {
             report.notices.push(format!(
                 "{} could not be started again: {reason}",
                 server.id()
@@ -100,12 +100,12 @@ pub(crate) fn conclude(mut session: Session) -> Report {
     }
     basis.rerun = settings.rerun.clone().unwrap_or_default();
     basis.used_accepts = judge.used().iter().copied().collect();
-    basis.unjudged = doubts.unjudged;
+    basis.unjudged = accept_usage.unjudged;
     let run = &mut report.runs[0];
     run.servers = records;
     run.accept = judge.accept().to_vec();
     run.ended = Utc::now();
-    settle(&mut report, &judge, &doubts, &basis, interrupted);
+    settle(&mut report, &judge, &accept_usage, &basis, interrupted);
 
     if report.runs[0].command == RunKind::Test {
         report.runs[0].basis = Some(basis);
@@ -117,19 +117,19 @@ pub(crate) fn conclude(mut session: Session) -> Report {
 pub(crate) fn settle(
     report: &mut Report,
     judge: &Judge,
-    doubts: &Doubts,
-    basis: &Basis,
+    accept_usage: &AcceptUsage,
+    basis: &MergeInputs,
     interrupted: bool,
 ) {
     // What the other shards would add is for the merge to judge.
     let is_shard = matches!(&*report.runs, [run] if run.shard.is_some_and(|of| of.count > 1));
     if !is_shard {
-        report.stale_accepts = stale_entries(report, judge, doubts, basis);
+        report.stale_accepts = stale_entries(report, judge, accept_usage, basis);
     }
     if names_revisions(basis) {
         narrow_suggestions(report);
     }
-    let checked = match doubts.tested && !is_shard {
+    let checked = match accept_usage.tested && !is_shard {
         true => report.total_tests > report.skipped_tests,
         false => report
             .servers()
@@ -159,17 +159,22 @@ pub(crate) fn settle(
         basis.lost.then_some(ServerLost),
         has_server(ServerStatus::Unavailable).then_some(ServerUnavailable),
         (!checked && !interrupted).then_some(NothingChecked),
-        doubts.unjudged.then_some(NotJudged),
+        accept_usage.unjudged.then_some(NotJudged),
         interrupted.then_some(Interrupted),
     ];
     report.set_exit_reasons(reasons.into_iter().flatten());
 }
 
-fn names_revisions(basis: &Basis) -> bool {
+fn names_revisions(basis: &MergeInputs) -> bool {
     basis.all_revisions || basis.revision.is_some()
 }
 
-fn stale_entries(report: &Report, judge: &Judge, doubts: &Doubts, basis: &Basis) -> Vec<Accept> {
+fn stale_entries(
+    report: &Report,
+    judge: &Judge,
+    accept_usage: &AcceptUsage,
+    basis: &MergeInputs,
+) -> Vec<Accept> {
     let ready = || {
         report
             .servers()
@@ -177,7 +182,7 @@ fn stale_entries(report: &Report, judge: &Judge, doubts: &Doubts, basis: &Basis)
     };
     let mut wanted = basis.configured.iter().chain(&report.implementations);
     let all_ran = wanted.all(|id| ready().any(|server| server.id == *id));
-    if !(doubts.tested && report.complete && !basis.lost && all_ran) {
+    if !(accept_usage.tested && report.complete && !basis.lost && all_ran) {
         return Vec::new();
     }
     let saw_all_revisions = |entry: &Accept| {
@@ -198,11 +203,11 @@ fn stale_entries(report: &Report, judge: &Judge, doubts: &Doubts, basis: &Basis)
         let one_case = entry.case.as_ref().is_some_and(|case| !case.contains('*'));
         let saw_all_cases = basis.all_specs
             || judge.is_of_spec(*index)
-            || (one_case && doubts.exercised.contains(index));
+            || (one_case && accept_usage.exercised.contains(index));
         saw_all_cases
             && saw_all_revisions(entry)
             && !judge.used().contains(index)
-            && !doubts.unexercised.contains(index)
+            && !accept_usage.unexercised.contains(index)
             && could_have_excused(entry, report)
             && (judge.is_of_spec(*index) || !is_for_diff(entry, report))
     });

@@ -6,58 +6,58 @@ use mcp_parity_model::{Revision, Transport};
 use mcp_parity_protocol::Profile;
 use tokio::sync::Mutex;
 
-use crate::files::{Snapshot, in_background, sha256};
-use crate::{Connection, Place, Server, StartError};
+use crate::files::{FileListing, in_background, sha256};
+use crate::{Connection, Environment, Server, StartError};
 
-/// A place, and whichever process of the server currently runs in it.
-pub(super) struct Stage {
+/// An environment, and whichever process of the server currently runs in it.
+pub(super) struct ServerSlot {
     pub(super) server: Arc<Server>,
     pub(super) revision: Revision,
     profile: Profile,
     /// After a start that failed, its error: the next case would only wait for the same.
     current: Mutex<Option<Result<Arc<Connection>, StartError>>>,
     /// The last look at the workspace, which saves reading the fixture again.
-    last_snapshot: Mutex<Arc<Snapshot>>,
+    last_snapshot: Mutex<Arc<FileListing>>,
     /// Set once the server has been told where its folders are, or a case has used them. Until
     /// then no case gets a `dir`, and no files are watched: that is most of what a case costs.
     has_files: AtomicBool,
     /// Its caller keeps the conversation, so a process that has crashed or hangs is not replaced.
     pub(super) is_held: bool,
-    pub(super) place: Arc<Place>,
+    pub(super) environment: Arc<Environment>,
 }
 
-impl Stage {
-    /// A stage whose process starts when it is first needed.
+impl ServerSlot {
+    /// A slot whose process starts when it is first needed.
     pub(super) fn new(
         server: &Arc<Server>,
         revision: Revision,
-        place: Arc<Place>,
+        environment: Arc<Environment>,
         profile: Profile,
     ) -> Self {
         Self {
             server: Arc::clone(server),
             revision,
-            has_files: server.is_told_of(&place, &profile).into(),
+            has_files: server.is_told_of(&environment, &profile).into(),
             profile,
             current: Mutex::default(),
             last_snapshot: Mutex::default(),
             is_held: false,
-            place,
+            environment,
         }
     }
 
     pub(super) fn around(connection: impl Into<Arc<Connection>>, stopped: bool) -> Self {
         let connection = connection.into();
         let (link, profile) = (connection.link(), connection.client().profile().clone());
-        let stage = Self::new(
+        let slot = Self::new(
             &link.server,
             connection.revision(),
-            Arc::clone(&link.place),
+            Arc::clone(&link.environment),
             profile,
         );
         Self {
             current: Mutex::new((!stopped).then(|| Ok(connection))),
-            ..stage
+            ..slot
         }
     }
 
@@ -70,9 +70,9 @@ impl Stage {
     }
 
     pub(super) async fn connection(&self) -> Result<Arc<Connection>, StartError> {
-        if let Err(error) = self.place.services.check_alive() {
-            let error = error.masked(&self.place);
-            self.server.ledger().lose(&error);
+        if let Err(error) = self.environment.services.check_alive() {
+            let error = error.masked(&self.environment);
+            self.server.log().lose(&error);
             return Err(error);
         }
         let mut current = self.current.lock().await;
@@ -89,10 +89,10 @@ impl Stage {
         }
         let starting = self
             .server
-            .reconnect(&self.place, &self.profile, self.revision);
+            .reconnect(&self.environment, &self.profile, self.revision);
         let started = Box::pin(starting).await;
         if let Err(error) = &started {
-            self.server.ledger().lose(error);
+            self.server.log().lose(error);
         }
         current.insert(started.map(Arc::new)).clone()
     }
@@ -144,14 +144,14 @@ impl Stage {
             .peak_memory()
     }
 
-    pub(super) async fn snapshot(&self, root: &Path) -> Arc<Snapshot> {
+    pub(super) async fn snapshot(&self, root: &Path) -> Arc<FileListing> {
         let earlier = Arc::clone(&*self.last_snapshot.lock().await);
         let (path, limits) = (root.to_path_buf(), self.server.context.settings.limits);
-        let snapshot = Arc::new(match Snapshot::take_if_small(root, &earlier, limits) {
+        let snapshot = Arc::new(match FileListing::take_if_small(root, &earlier, limits) {
             Some(small) => small,
-            None => in_background(move || Snapshot::take(&path, &earlier, &limits)).await,
+            None => in_background(move || FileListing::take(&path, &earlier, &limits)).await,
         });
-        if root == self.place.workspace() {
+        if root == self.environment.workspace() {
             *self.last_snapshot.lock().await = Arc::clone(&snapshot);
         }
         snapshot
@@ -159,8 +159,8 @@ impl Stage {
 }
 
 /// Named after the case alone, so that it is the same on every server and in every run.
-pub(super) fn case_dir(place: &Place, case_id: &str) -> PathBuf {
-    place
+pub(super) fn case_dir(environment: &Environment, case_id: &str) -> PathBuf {
+    environment
         .workspace()
         .join(format!("case-{}", &sha256(case_id.as_bytes())[..12]))
 }
