@@ -1,4 +1,4 @@
-//! Clears a dropped environment away. That can take seconds, so no other server waits for it.
+//! Removes an environment that was dropped. That can take seconds, so no other server waits for it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use crate::files::remove_tree;
 use crate::services::Services;
 
-/// Knows whether places of one server are being cleared.
+/// Knows whether environments of one server are being removed.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct PendingCleanups(watch::Sender<()>);
 

@@ -57,7 +57,7 @@ impl Symptom {
     pub(crate) fn is_told_by(&self, other: &Self) -> bool {
         let is_alike = (self.target, &self.groups, &self.endings)
             == (other.target, &other.groups, &other.endings);
-        // Where a list has other items, so have its items other values.
+        // If two lists have different items, the values inside those items differ too.
         let inside = self.place.strip_prefix(&other.place);
         let is_inside = inside.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
         self == other || (is_alike && is_inside && other.is_valid)

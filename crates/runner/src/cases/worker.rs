@@ -36,18 +36,12 @@ impl ServerWorker<'_> {
     pub(crate) async fn repeat(self, revision: Revision, batches: &[Arc<SelectedSpec>]) {
         let server = self.server;
         server.log().is_repeating = true;
-        match self
-            .halt
-            .run_until_cancelled(server.start_fresh(revision))
-            .await
-        {
-            Some(Ok(connection)) => {
-                let (feed, fed) = unbounded_channel();
-                batches.iter().for_each(|one| drop(feed.send(one.clone())));
-                drop(feed);
-                self.run(Ok(connection), false, fed).await;
-            }
-            Some(Err(_)) | None => {}
+        let starting = server.start_fresh(revision);
+        if let Some(Ok(connection)) = self.halt.run_until_cancelled(starting).await {
+            let (feed, fed) = unbounded_channel();
+            batches.iter().for_each(|one| drop(feed.send(one.clone())));
+            drop(feed);
+            self.run(Ok(connection), false, fed).await;
         }
         server.log().is_repeating = false;
     }

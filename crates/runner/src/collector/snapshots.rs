@@ -107,14 +107,14 @@ impl Collector<'_> {
                 Some(path) => self.stored(path, &name, &subject, &answers, failed),
                 None => Err("only a spec that is in a file can have snapshots".to_owned()),
             };
-            for answers_of in &answers {
+            for own_answers in &answers {
                 let failures = stored
                     .clone()
-                    .and_then(|stored| self.mismatches(&subject, &stored, answers_of));
+                    .and_then(|stored| self.mismatches(&subject, &stored, own_answers));
                 let failures = failures.unwrap_or_else(|why| vec![Failure::new("snapshot", why)]);
                 for mut failure in failures.into_iter().take(MAX_FAILURES) {
                     failure.step = Some(step);
-                    let id = answers_of.result.implementation.clone();
+                    let id = own_answers.result.implementation.clone();
                     unmet.push((id, failure.at(wanted.position.as_ref())));
                 }
             }
@@ -174,9 +174,9 @@ impl Collector<'_> {
         let file = self.snapshot_files.open(spec).as_ref();
         let file = file.map_err(|_| "the snapshot file cannot be read")?;
         let old = file.snapshots.get(name).cloned();
-        let is_source = |answers_of: &&ServerAnswers| {
+        let is_source = |own_answers: &&ServerAnswers| {
             let reference = settings.reference.as_ref();
-            reference.is_none_or(|id| *id == answers_of.result.implementation)
+            reference.is_none_or(|id| *id == own_answers.result.implementation)
         };
         let sources: Vec<_> = answers.iter().filter(is_source).collect();
         match old {
@@ -228,8 +228,8 @@ impl Collector<'_> {
         stored: &Json,
         answers: &[&ServerAnswers],
     ) -> bool {
-        answers.iter().all(|answers_of| {
-            let mismatches = self.mismatches(subject, stored, answers_of);
+        answers.iter().all(|own_answers| {
+            let mismatches = self.mismatches(subject, stored, own_answers);
             mismatches.is_ok_and(|found| found.is_empty())
         })
     }
@@ -240,17 +240,17 @@ impl Collector<'_> {
         &mut self,
         subject: &SnapshotStep<'_>,
         stored: &Json,
-        answers_of: &ServerAnswers,
+        own_answers: &ServerAnswers,
     ) -> Result<Vec<Failure>, String> {
         let context = Arc::clone(&self.session.context);
-        let as_written = self.differences(subject, stored, &answers_of.without(&context.secrets));
+        let as_written = self.differences(subject, stored, &own_answers.without(&context.secrets));
         if as_written.as_ref().is_ok_and(Vec::is_empty) {
             return as_written;
         }
         let mut stored = stored.clone();
         let own = (context.secrets).behind(&marks_in(&mut stored), &Fingerprints::new());
         own.remove_from(&mut stored);
-        self.differences(subject, &stored, &answers_of.without(&own))
+        self.differences(subject, &stored, &own_answers.without(&own))
     }
 
     /// Those of the first pass that has any.
@@ -258,7 +258,7 @@ impl Collector<'_> {
         &mut self,
         subject: &SnapshotStep<'_>,
         stored: &Json,
-        answers_of: &ServerAnswers,
+        own_answers: &ServerAnswers,
     ) -> Result<Vec<Failure>, String> {
         const DAMAGED: &str = "the snapshot is damaged; `parity test -u` writes it again";
         let volatile = stored
@@ -268,16 +268,16 @@ impl Collector<'_> {
             .transpose()
             .map_err(|_| DAMAGED)?
             .unwrap_or_default();
-        let id = &answers_of.result.implementation;
-        if answers_of.passes.is_empty() {
+        let id = &own_answers.result.implementation;
+        if own_answers.passes.is_empty() {
             return Err("the step has no answer to hold against the snapshot".to_owned());
         }
-        for (seen, started, ended) in &answers_of.passes {
+        for (seen, started, ended) in &own_answers.passes {
             let picture = framing(subject, &volatile).to_snapshot(seen, *started, *ended)?;
             let side = |picture: &Json| {
                 let mut observation = from_snapshot(picture, &seen.method).ok_or(DAMAGED)?;
                 observation.params.clone_from(&seen.params);
-                let mut side = answers_of.result.clone();
+                let mut side = own_answers.result.clone();
                 (side.observations, side.repeats) = (vec![observation].into(), Vec::new());
                 Ok::<_, &str>(side)
             };

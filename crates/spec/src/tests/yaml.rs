@@ -86,11 +86,18 @@ fn an_alias_takes_the_latest_anchor_of_its_name() {
 
 #[test]
 fn forms_that_only_libyaml_takes_are_read() {
-    let input = "input: [cat, -, {a: [1]}, {\"b\":[2]},\n\t\"c\"]# note";
+    let input = "input: [cat, -, {a: [1]}, {\"b\":[2]},\n\t\"c\"]# note\n";
     assert_eq!(
         input_of(&spec(&spec_text(input)).cases[0]),
         r#"["cat","-",{"a":[1]},{"b":[2]},"c"]"#
     );
+}
+
+#[test]
+fn a_block_at_the_end_of_a_file_gains_no_line_break() {
+    let text = "tool: t\ncases:\n- name: c\n  input:\n    a: |\n      x";
+    assert_eq!(input_of(&spec(text).cases[0]), r#"{"a":"x"}"#);
+    only_mistake(try_specs("tool: [!a, b]"), "unknown tag");
 }
 
 #[test]

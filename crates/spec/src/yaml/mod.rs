@@ -1,5 +1,6 @@
 //! YAML as a tree that knows where each value is, and how it was spelled.
 
+mod events;
 mod parse;
 mod source;
 mod syntax;

@@ -1,14 +1,11 @@
 //! Builds the tree from the parser's events.
-//!
-//! The parser is a port of libyaml, which takes some forms that YAML 1.2 forbids, such as
-//! `[cat, -]`. Users' files have them, so a stricter parser would not do.
 
 use std::collections::{HashMap, HashSet};
 
-use libyaml_safer::{EventData as Event, Mark, Parser, ScalarStyle};
 use mcp_parity_model::{Bound, Limit, Limits};
 
-use super::syntax::{QUOTE_TEMPLATE, explain, is_forbidden};
+use super::events::{Event, Events, Properties};
+use super::syntax::{QUOTE_TEMPLATE, explain};
 use super::{MapEntry, NodeKind, Source, YamlNode, YamlValue};
 use crate::Mistake;
 
@@ -22,11 +19,9 @@ const STANDARD_TAGS: &str = "tag:yaml.org,2002:";
 /// The documents that hold anything, up to the first that is not YAML.
 pub(crate) fn parse<'s>(source: &'s Source, limits: &Limits) -> (Vec<YamlNode<'s>>, Vec<Mistake>) {
     let (spare, length) = (limits.get(Limit::AliasValues), source.text().len());
-    let mut events = Parser::new();
-    events.set_input(source.text().as_bytes());
     let mut builder = TreeBuilder {
         source,
-        events,
+        events: Events::new(source.text()),
         mistakes: Vec::new(),
         anchors: HashMap::new(),
         size: TreeSize::default(),
@@ -38,7 +33,7 @@ pub(crate) fn parse<'s>(source: &'s Source, limits: &Limits) -> (Vec<YamlNode<'s
     };
     let mut documents = Vec::new();
     while let Some((event, _)) = builder.next_event() {
-        if matches!(event, Event::DocumentStart { .. }) {
+        if matches!(event, Event::DocumentStart) {
             builder.anchors.clear();
             match builder.next_event().and_then(|at| builder.node(at, 0)) {
                 Some(node) if node.is_blank() => {}
@@ -61,7 +56,7 @@ struct TreeSize {
 /// A method that returns `None` has reported a mistake after which parsing cannot go on.
 struct TreeBuilder<'s> {
     source: &'s Source,
-    events: Parser<&'s [u8]>,
+    events: Events<'s>,
     mistakes: Vec<Mistake>,
     /// The latest value of each name. It is absent while that value is being read.
     anchors: HashMap<String, Option<(YamlNode<'s>, TreeSize)>>,
@@ -83,25 +78,20 @@ impl<'s> TreeBuilder<'s> {
         None
     }
 
-    fn offset(&self, mark: Mark) -> usize {
-        self.source.text().floor_char_boundary(mark.index as usize)
-    }
-
     /// The next event, and the offset at which it starts.
     fn next_event(&mut self) -> Option<(Event, usize)> {
-        let error = match self.events.next()? {
-            Ok(event) => return Some((event.data, self.offset(event.start_mark))),
-            Err(error) => error,
+        let (event, offset) = self.events.next()?;
+        let offset = self.source.text().floor_char_boundary(offset);
+        let problem = match event {
+            Ok(event) => return Some((event, offset)),
+            Err(problem) => problem,
         };
-        // Only the error for a forbidden character has no place.
-        let forbidden = || self.source.text().find(is_forbidden).unwrap_or_default();
-        let offset = (error.problem_mark()).map_or_else(forbidden, |mark| self.offset(mark));
-        let help = explain(error.problem(), self.source.text(), offset);
+        let help = explain(&problem, self.source.text(), offset);
         // `{{ dir }}/a` is reported as a template first, and would be again as broken syntax.
         let latest = self.mistakes.last().and_then(|m| m.position.as_ref());
         let line = self.source.position(offset).line;
         if help != QUOTE_TEMPLATE || latest.is_none_or(|at| at.line != line) {
-            self.report(offset, format!("invalid YAML: {}", error.problem()), help);
+            self.report(offset, format!("invalid YAML: {problem}"), help);
         }
         None
     }
@@ -127,13 +117,13 @@ impl<'s> TreeBuilder<'s> {
 
     /// The value that starts with `event`.
     fn node(&mut self, (event, offset): (Event, usize), depth: usize) -> Option<YamlNode<'s>> {
-        let (anchor, tag, bytes) = match &event {
-            Event::Alias { anchor } => return self.alias(anchor, offset, depth),
+        let (Properties { anchor, tag }, bytes) = match &event {
+            Event::Alias(anchor) => return self.alias(anchor, offset, depth),
             Event::Scalar {
-                anchor, tag, value, ..
-            } => (anchor.clone(), tag.clone(), value.len()),
-            Event::SequenceStart { anchor, tag, .. } | Event::MappingStart { anchor, tag, .. } => {
-                (anchor.clone(), tag.clone(), 0)
+                properties, value, ..
+            } => (properties.clone(), value.len()),
+            Event::SequenceStart(properties) | Event::MappingStart(properties) => {
+                (properties.clone(), 0)
             }
             _ => return self.fail(offset, "invalid YAML: a value is missing", "add it"),
         };
@@ -154,8 +144,10 @@ impl<'s> TreeBuilder<'s> {
         };
         self.grow(offset, depth, own)?;
         let node = match event {
-            Event::Scalar { value, style, .. } => self.scalar(value, style, standard, offset)?,
-            Event::SequenceStart { .. } => self.list(offset, depth + 1)?,
+            Event::Scalar {
+                value, is_plain, ..
+            } => self.scalar(value, is_plain, standard, offset)?,
+            Event::SequenceStart(_) => self.list(offset, depth + 1)?,
             _ => self.map(offset, depth + 1)?,
         };
         if let Some(latest) = anchor.and_then(|name| self.anchors.get_mut(&name)) {
@@ -185,12 +177,12 @@ impl<'s> TreeBuilder<'s> {
     fn scalar(
         &mut self,
         text: String,
-        style: ScalarStyle,
+        is_plain: bool,
         tag: Option<&str>,
         offset: usize,
     ) -> Option<YamlNode<'s>> {
         let kind = match tag {
-            None if style == ScalarStyle::Plain => NodeKind::of_plain(&text),
+            None if is_plain => NodeKind::of_plain(&text),
             Some(name @ ("int" | "float" | "bool" | "null")) => {
                 match (name, NodeKind::of_plain(&text)) {
                     ("int" | "float", kind @ NodeKind::Number)

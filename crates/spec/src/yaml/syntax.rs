@@ -15,7 +15,7 @@ pub(super) fn explain(problem: &str, text: &str, offset: usize) -> &'static str 
         _ if line.contains('\u{a0}') || line_before.contains('\u{a0}') => {
             "a no-break space (U+00A0) is no space in YAML: type those on this line and the one before again"
         }
-        _ if text[offset..].starts_with(is_forbidden) => {
+        _ if problem.contains("control characters") => {
             r#"write control characters as escapes in double quotes: "\x01""#
         }
         _ if problem.contains("escape") || problem.contains("hexdecimal") => {
@@ -23,10 +23,4 @@ pub(super) fn explain(problem: &str, text: &str, offset: usize) -> &'static str 
         }
         _ => "check the indentation, and quote a value that holds `: `, ` #`, a bracket or a comma",
     }
-}
-
-/// Whether YAML allows the character only as an escape.
-pub(super) fn is_forbidden(character: char) -> bool {
-    let is_break = matches!(character, '\t' | '\n' | '\r' | '\u{85}');
-    (character.is_control() && !is_break) || matches!(character, '\u{fffe}' | '\u{ffff}')
 }
