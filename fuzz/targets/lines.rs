@@ -6,7 +6,7 @@
 mod lines;
 
 use libfuzzer_sys::fuzz_target;
-use lines::{Lines, Piece};
+use lines::{LinePiece, Lines};
 use mcp_parity_fuzz::chunkings;
 use mcp_parity_model::{Frame, FramingFault};
 
@@ -45,8 +45,8 @@ fn cut(chunks: &[&[u8]], pauses: bool) -> Cut {
     }
     lines.finish();
     let pieces = lines.take().into_iter().map(|piece| match piece {
-        Piece::Frame(frame) => Ok(frame.bytes.trim_ascii().to_vec()),
-        Piece::Fault(fault) => Err(fault),
+        LinePiece::Frame(frame) => Ok(frame.bytes.trim_ascii().to_vec()),
+        LinePiece::Fault(fault) => Err(fault),
     });
     pieces.collect()
 }

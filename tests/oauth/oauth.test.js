@@ -159,7 +159,12 @@ test("a refresh token that the issuer echoes at logout is redacted", async (t) =
   assertEnded(await user.test(resource.url), 0);
   issuer.routes["/token/revocation"] = async (request, response) =>
     sendJson(response, 400, { error: await text(request) });
-  assertEnded(await user.run("logout", resource.url), 0, "were not revoked", "token=[redacted token]");
+  assertEnded(
+    await user.run("logout", resource.url),
+    0,
+    "were not revoked",
+    "token=[redacted token]",
+  );
   assert.deepEqual(user.stored().logins, []);
   user.assertNeverSaw(issuer.secrets);
 });
