@@ -15,7 +15,7 @@ use libfuzzer_sys::fuzz_target;
 use mcp_parity_model::{Json, Limits};
 use mistake::Mistake;
 use serde_yaml::Value as Theirs;
-use yaml::{Kind, Node, Source, Value};
+use yaml::{NodeKind, Source, YamlNode, YamlValue};
 
 fuzz_target!(|text: &str| {
     let source = Source::new("fuzz.yaml", text.to_owned());
@@ -45,33 +45,35 @@ fuzz_target!(|text: &str| {
     }
 });
 
-fn check_places(node: &Node, source: &Source) {
+fn check_places(node: &YamlNode, source: &Source) {
     assert!(source.text().is_char_boundary(node.offset));
     assert!(source.position(node.offset).line > 0);
     match &node.value {
-        Value::List(items) => items.iter().for_each(|item| check_places(item, source)),
-        Value::Map(entries) => entries.iter().for_each(|entry| {
+        YamlValue::List(items) => items.iter().for_each(|item| check_places(item, source)),
+        YamlValue::Map(entries) => entries.iter().for_each(|entry| {
             check_places(&entry.key_node(), source);
             check_places(&entry.node, source);
         }),
-        Value::Scalar(..) | Value::Invalid => {}
+        YamlValue::Scalar(..) | YamlValue::Invalid => {}
     }
 }
 
-fn is_same(node: &Node, theirs: &Theirs) -> bool {
+fn is_same(node: &YamlNode, theirs: &Theirs) -> bool {
     match (&node.value, theirs) {
-        (Value::Scalar(_, Kind::Null), Theirs::Null) => true,
-        (Value::Scalar(_, Kind::Bool(ours)), Theirs::Bool(theirs)) => ours == theirs,
+        (YamlValue::Scalar(_, NodeKind::Null), Theirs::Null) => true,
+        (YamlValue::Scalar(_, NodeKind::Bool(ours)), Theirs::Bool(theirs)) => ours == theirs,
         // A number that no float can hold is text to `serde_yaml`.
-        (Value::Scalar(ours, Kind::Text | Kind::Number), Theirs::String(theirs)) => ours == theirs,
-        (Value::Scalar(spelling, Kind::Number), Theirs::Number(theirs)) => {
+        (YamlValue::Scalar(ours, NodeKind::Text | NodeKind::Number), Theirs::String(theirs)) => {
+            ours == theirs
+        }
+        (YamlValue::Scalar(spelling, NodeKind::Number), Theirs::Number(theirs)) => {
             let ours = yaml::number(spelling).and_then(|json| Some(json.as_number()?.as_f64()));
             ours == theirs.as_f64().filter(|value| value.is_finite())
         }
-        (Value::List(ours), Theirs::Sequence(theirs)) => {
+        (YamlValue::List(ours), Theirs::Sequence(theirs)) => {
             ours.len() == theirs.len() && ours.iter().zip(theirs).all(|(a, b)| is_same(a, b))
         }
-        (Value::Map(ours), Theirs::Mapping(theirs)) => {
+        (YamlValue::Map(ours), Theirs::Mapping(theirs)) => {
             ours.len() == theirs.len()
                 && ours.iter().zip(theirs).all(|(entry, (key, value))| {
                     key.as_str().is_none_or(|key| key == entry.key) && is_same(&entry.node, value)
@@ -90,14 +92,16 @@ fn check_round_trip(key: &str, value: Json) {
     assert!(read.is_identical(&given), "{written}\nreads as {read}");
 }
 
-fn to_json(node: &Node) -> Json {
+fn to_json(node: &YamlNode) -> Json {
     match &node.value {
-        Value::Scalar(text, Kind::Text) => Json::from(&**text),
-        Value::Scalar(_, Kind::Null) => Json::Null,
-        Value::Scalar(_, Kind::Bool(value)) => Json::Bool(*value),
-        Value::Scalar(text, Kind::Number) => yaml::number(text).unwrap(),
-        Value::List(items) => Json::Array(items.iter().map(to_json).collect()),
-        Value::Map(entries) => Json::object(entries.iter().map(|e| (&*e.key, to_json(&e.node)))),
-        Value::Invalid => panic!("no mistake was reported"),
+        YamlValue::Scalar(text, NodeKind::Text) => Json::from(&**text),
+        YamlValue::Scalar(_, NodeKind::Null) => Json::Null,
+        YamlValue::Scalar(_, NodeKind::Bool(value)) => Json::Bool(*value),
+        YamlValue::Scalar(text, NodeKind::Number) => yaml::number(text).unwrap(),
+        YamlValue::List(items) => Json::Array(items.iter().map(to_json).collect()),
+        YamlValue::Map(entries) => {
+            Json::object(entries.iter().map(|e| (&*e.key, to_json(&e.node))))
+        }
+        YamlValue::Invalid => panic!("no mistake was reported"),
     }
 }

@@ -187,7 +187,7 @@ pageTest("copies the rerun command and the accept entry", async (open) => {
   await page.getByText("Accept this difference").click();
   assert.match(
     await copy("the accept entry"),
-    /^- \{ case: "say\/differs in a word", implementations: \[c\], .*value: "the quick red fox"/s,
+    /^- \{ case: say\/differs in a word, implementations: \[c\], .*value: the quick red fox,/s,
   );
 });
 
