@@ -55,6 +55,19 @@ pub(crate) fn echo_specs(project: &Path, files: usize, cases_each: usize) -> io:
     Ok(())
 }
 
+/// Cases that each get a fresh process and fresh folders, the first from the run's own start.
+pub(crate) fn starting_spec(project: &Path, starts: usize) -> io::Result<()> {
+    let case = |index| {
+        let isolate = index > 0;
+        format!("  - {{ name: start {index}, isolate: {isolate}, input: {{ text: hello }} }}\n")
+    };
+    let cases = String::from_iter((0..starts).map(case));
+    fs::write(
+        project.join("specs/starts.yaml"),
+        format!("tool: echo\ncases:\n{cases}"),
+    )
+}
+
 /// One case that only asks for success.
 pub(crate) fn plain_spec(project: &Path) -> io::Result<()> {
     let spec = "tool: echo\ncases:\n  - name: answers\n    input: { text: hello }\n";

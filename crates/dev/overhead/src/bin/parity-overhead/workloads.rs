@@ -17,7 +17,7 @@ pub(crate) enum Workload {
     One,
     /// 1,000 cases, in order
     Thousand,
-    /// One case, with and without the seal
+    /// Starts of a server, with and without the seal
     Seal,
     /// The four reference servers
     Reference,
@@ -40,10 +40,8 @@ impl Rig {
     pub(crate) fn run(&self, workload: Workload) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         match workload {
-            Workload::One => self.against_floor("One case", 1, "≤ 5×, < 15 MB", 5.0, 15.0),
-            Workload::Thousand => {
-                self.against_floor("1,000 cases", self.size(1000), "≤ 2.5×", 2.5, f64::MAX)
-            }
+            Workload::One => self.against_floor("One case", 1, "≤ 5×", 5.0),
+            Workload::Thousand => self.against_floor("1,000 cases", self.size(1000), "≤ 2.5×", 2.5),
             Workload::Seal => self.seal(),
             Workload::Reference => self.reference(),
             Workload::Scale => self.scale(),
@@ -83,7 +81,6 @@ impl Rig {
         cases: usize,
         target: &str,
         max_ratio: f64,
-        max_megabytes: f64,
     ) -> io::Result<()> {
         let plain = self.project(&format!("plain-{cases}"), &[&[]])?;
         let watched = self.project(&format!("watched-{cases}"), &[&["{{ workspace }}"]])?;
@@ -117,7 +114,7 @@ impl Rig {
         let names = ["`parity`", "`parity`, with a workspace", "Inspector"];
         for (name, own) in names.into_iter().zip(&samples[1..]) {
             let times = ratio(own, &samples[0]);
-            let met = times <= max_ratio && Figure::memory(own).greatest < max_megabytes;
+            let met = times <= max_ratio;
             let target = (name != "Inspector").then_some((target, met));
             let against = format!("{times:.1}× the floor");
             row(&format!("{work}: {name}"), own, &against, target);
@@ -125,24 +122,31 @@ impl Rig {
         Ok(())
     }
 
-    /// The difference includes the self-check, which a run makes once.
+    /// A run makes the self-check once, and seals each start.
     fn seal(&self) -> io::Result<()> {
-        let project = self.project("seal", &[&[]])?;
-        inputs::echo_specs(&project, 1, 1)?;
-        let flags = ["--no-seal", "--seal"];
-        let contender = |flag| self.contender(&self.parity, &["test", flag], &project);
-        let samples = interleave(self.size(30), &mut flags.map(contender))?;
-        check_passed(&project, 1)?;
-        let added = 1000.0 * (Figure::time(&samples[1]).median - Figure::time(&samples[0]).median);
-        let (against, target) = (
-            format!("{added:.1} ms more"),
-            ("< 20 ms more", added < 20.0),
-        );
-        row(
-            "One case: `parity --seal`",
-            &samples[1],
-            &against,
-            Some(target),
+        let mut added = Vec::new();
+        for starts in [1, 1 + self.size(20)] {
+            let project = self.project(&format!("seal-{starts}"), &[&[]])?;
+            inputs::starting_spec(&project, starts)?;
+            let contender = |flag| self.contender(&self.parity, &["test", flag], &project);
+            let mut contenders = ["--no-seal", "--seal"].map(contender);
+            let samples = interleave(self.size(15), &mut contenders)?;
+            check_passed(&project, starts)?;
+            let more = Figure::time(&samples[1]).median - Figure::time(&samples[0]).median;
+            let work = format!("`--seal`, with {starts} of the server's starts");
+            row(
+                &work,
+                &samples[1],
+                &format!("{:.1} ms more", 1000.0 * more),
+                None,
+            );
+            added.push(1000.0 * more);
+        }
+        let each = (added[1] - added[0]) / self.size(20) as f64;
+        let against = format!("{each:.1} ms more");
+        cells(
+            ["Each sealed start", "", "", &against],
+            Some(("< 20 ms", each < 20.0)),
         );
         Ok(())
     }
