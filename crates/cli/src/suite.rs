@@ -3,7 +3,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use futures_util::stream;
 use mcp_parity_model::RunKind;
 use mcp_parity_runner::Settings;
 use mcp_parity_spec::{Config, Hook, Implementation, LONGEST_DURATION, Spec};
@@ -105,9 +104,7 @@ impl Suite {
         }
         // A case in Rust names no category, and so may need any service.
         settings.categories_in_run = self.cases.is_empty().then_some(categories);
-        let work = async |session: &mut mcp_parity_runner::Session| {
-            session.test(stream::iter(specs), None).await
-        };
+        let work = async |session: &mut mcp_parity_runner::Session| session.test(specs, None).await;
         Worker::start(RunKind::Test, servers, settings, work).finish()
     }
 

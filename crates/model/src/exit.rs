@@ -10,6 +10,8 @@ use crate::Report;
 #[non_exhaustive]
 pub enum Exit {
     Success,
+    /// Nothing differed or failed, but a part of the work was not checked.
+    Incomplete,
     /// A failed case, a broken rule, a divergence or a stale `accept`.
     Failure,
     AuthorizationRequired,
@@ -21,8 +23,9 @@ pub enum Exit {
 }
 
 impl Exit {
-    const CODES: [(Self, u8); 6] = [
+    const CODES: [(Self, u8); 7] = [
         (Self::Success, 0),
+        (Self::Incomplete, 5),
         (Self::Failure, 1),
         (Self::AuthorizationRequired, 4),
         (Self::Unavailable, 3),
@@ -53,6 +56,8 @@ impl TryFrom<u8> for Exit {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ExitReason {
+    /// The report has `gaps`.
+    Incomplete,
     FailedCase,
     /// In a case, or between the servers' lists.
     Divergence,
@@ -86,6 +91,7 @@ impl ExitReason {
         match self {
             FailedCase | Divergence | InconclusiveTool | BrokenRule | StaleAccept
             | UnusableServer | GateFailed | TooSlow | Unknown => Exit::Failure,
+            Incomplete => Exit::Incomplete,
             AuthorizationRequired => Exit::AuthorizationRequired,
             ReportNotSaved | ServerLost | ServerUnavailable => Exit::Unavailable,
             NothingChecked | NotJudged | TooLittleMeasured => Exit::Usage,
@@ -98,6 +104,9 @@ impl Report {
     /// The one place that derives the exit code.
     pub fn set_exit_reasons(&mut self, reasons: impl IntoIterator<Item = ExitReason>) {
         self.exit_reasons = reasons.into_iter().collect();
+        if !self.gaps.is_empty() {
+            self.exit_reasons.insert(ExitReason::Incomplete);
+        }
         let exits = self.exit_reasons.iter().map(|reason| reason.exit());
         self.exit_code = exits.max().unwrap_or(Exit::Success);
     }
@@ -114,8 +123,8 @@ mod tests {
 
     #[test]
     fn exit_codes_keep_their_numbers_and_precedence() {
-        let mut exits = [0, 1, 2, 3, 4, 130].map(|code| Exit::try_from(code).unwrap());
+        let mut exits = [0, 1, 2, 3, 4, 5, 130].map(|code| Exit::try_from(code).unwrap());
         exits.sort();
-        assert_eq!(exits.map(u8::from), [0, 1, 4, 3, 2, 130]);
+        assert_eq!(exits.map(u8::from), [0, 5, 1, 4, 3, 2, 130]);
     }
 }

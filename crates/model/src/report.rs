@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Accept, Assessment, Benchmark, CaseResult, CompareSettings, Comparison, Decision, Difference,
-    Exit, ExitReason, Exploration, Finding, MergeInputs, RuleCoverage, RunKind, ServerRecord,
+    Exit, ExitReason, Exploration, Finding, Gap, MergeInputs, RuleCoverage, RunKind, ServerRecord,
     Shard, Status,
 };
 
@@ -113,6 +113,9 @@ pub struct Report {
     pub summary: IndexMap<String, Summary>,
     /// What the user should know that no other field says, such as why nothing was checked.
     pub notices: Vec<String>,
+    /// What was asked for and not checked.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
     pub runs: Vec<Run>,
     /// In the order of `comparisons`, then of `implementations`.
     pub results: Vec<CaseResult>,
@@ -156,6 +159,7 @@ impl Report {
             failed_tests: 0,
             skipped_tests: 0,
             notices: Vec::new(),
+            gaps: Vec::new(),
             runs: vec![run],
             results: Vec::new(),
             comparisons: Vec::new(),

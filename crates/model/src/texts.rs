@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::{
     Accept, Assessment, Authorization, Benchmark, CaseResult, Change, Changes, CompareSettings,
-    Comparison, Difference, Exploration, ExploredTool, Failure, FileState, Finding, HostFit,
+    Comparison, Difference, Exploration, ExploredTool, Failure, FileState, Finding, Gap, HostFit,
     Inventory, Json, MergeInputs, Objection, Observation, Position, Reason, Report, Run,
     ServerFigures, ServerRecord, StepSummary, TimedCase, Timing, WireMessage,
 };
@@ -164,7 +164,8 @@ texts!(Run: servers, accept, basis; keep id, command, parity_version, started, e
 // Observations may be on disk, so they are rewritten apart: the runner does that as it records a case.
 texts!(CaseResult: error, failures, wire, stderr; keep run, implementation, revision, category,
     tool_name, test_case, case_id, status, success, started, duration, observations, repeats);
-texts!(Report: notices, runs, results, comparisons, surface, findings, stale_accepts, gate,
+texts!(Gap: subject, reason, waiver; keep kind);
+texts!(Report: notices, gaps, runs, results, comparisons, surface, findings, stale_accepts, gate,
     exploration, bench; keep format_version, complete, exit_code, timestamp, implementations,
     total_tests, passed_tests, failed_tests, skipped_tests, summary, rules, decision,
     exit_reasons);

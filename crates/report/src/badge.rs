@@ -91,7 +91,7 @@ impl Badge {
         let tone = match report.exit_code {
             Exit::Success if alike == 0 => BadgeColour::Unknown,
             Exit::Success if alike == all => BadgeColour::Good,
-            Exit::Success => BadgeColour::Warn,
+            Exit::Success | Exit::Incomplete => BadgeColour::Warn,
             _ => BadgeColour::Bad,
         };
         Self::new("parity", &format!("{alike}/{all}"), tone)

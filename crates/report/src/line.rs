@@ -32,6 +32,7 @@ impl Label {
     pub(crate) const SKIP: Self = Self("SKIP", WARN);
     pub(crate) const DIFF: Self = Self("DIFF", DIFFERENT);
     pub(crate) const UNSTABLE: Self = Self("UNSTABLE", DIFFERENT);
+    pub(crate) const GAP: Self = Self("GAP", WARN);
     pub(crate) const UNSURE: Self = Self("UNSURE", WARN);
     pub(crate) const WARNING: Self = Self("WARNING", WARN);
     pub(crate) const NOTE: Self = Self("NOTE", INFO);

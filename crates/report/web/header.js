@@ -15,6 +15,7 @@ const ENDINGS = {
   2: ["!", "Nothing was checked", "warn"],
   3: ["!", "A server was unavailable", "bad"],
   4: ["!", "Authorization is required", "warn"],
+  5: ["!", "Not everything was checked", "warn"],
   130: ["!", "Interrupted", "warn"],
 };
 // A gate leads with its decision, which its thresholds may let pass.
@@ -87,6 +88,14 @@ function staleAlert() {
   return entries.length > 0 && el("div", "alert bad stack", advice, entries);
 }
 
+function gapsAlert() {
+  const gaps = overview.gaps.map(({ subject, reason, waiver }) =>
+    el("li", "", el("strong", "", `${subject}: `), sentence(`${reason} To pass without it: ${waiver}`)),
+  );
+  const title = el("p", "", el("strong", "", "Not checked"));
+  return gaps.length > 0 && el("div", "alert warn stack", title, el("ul", "", gaps));
+}
+
 /** @param {HTMLElement} themeControl */
 export function pageHeader(themeControl) {
   const symbol = el("span", { class: "ending-symbol", "aria-hidden": "true" }, endingSymbol);
@@ -108,6 +117,7 @@ export function pageHeader(themeControl) {
         "It stopped early, and says nothing of the cases that it did not reach.",
       ),
     overview.notices.map((notice) => el("p", "alert calm", sentence(notice))),
+    gapsAlert(),
     staleAlert(),
     serverCards(),
   );

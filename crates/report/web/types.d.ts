@@ -45,6 +45,7 @@ export interface Overview {
   runs: Invocation[];
   implementations: Implementation[];
   notices: string[];
+  gaps: { subject: string; reason: string; waiver: string }[];
   surface: Contrast[];
   findings: Finding[];
   rules: { implementation: string; rule: string; status: Coverage }[];

@@ -5,7 +5,7 @@ mod snapshot_files;
 mod snapshots;
 mod waiting;
 
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use mcp_parity_model::{Event, Revision};
 use mcp_parity_spec::{Case, Spec};
@@ -149,7 +149,7 @@ impl<'a> Collector<'a> {
             accept_usage,
             ..
         } = &mut *self.session;
-        let judge = judge.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let judge = judge.get_mut();
         let outline = outline_case(spec, case);
         (self.coverage).note(
             judge,
@@ -202,7 +202,7 @@ impl<'a> Collector<'a> {
             report,
             ..
         } = self.session;
-        let judge = judge.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let judge = judge.get_mut();
         let records = servers
             .iter()
             .filter_map(|server| server.log().records.last().cloned());

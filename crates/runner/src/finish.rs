@@ -1,7 +1,6 @@
 //! The end of a session: findings, stale `accept` entries and the exit code.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::PoisonError;
 
 use chrono::Utc;
 use indexmap::IndexMap;
@@ -54,7 +53,7 @@ pub(crate) fn conclude(mut session: Session) -> Report {
         mut report,
         ..
     } = session;
-    let mut judge = judge.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut judge = judge.into_inner();
     let mut records = Vec::new();
     for server in &servers {
         let mut log = std::mem::take(&mut *server.log());

@@ -3,6 +3,8 @@
 //! A [`Session`] owns the [`Server`]s of one command and ends in a report. [`Session::test`] runs
 //! specs on them; [`Session::run_case`] runs one case at a time; [`Session::record`] is the way
 //! into the report for both.
+//!
+//! The large public futures are boxed: every crate that awaits an `async fn` compiles its body again.
 
 mod authorization;
 mod cases;

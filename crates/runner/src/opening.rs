@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::future::LocalBoxFuture;
 use mcp_parity_model::{Revision, ServerStatus};
 use mcp_parity_process::Process;
 use mcp_parity_protocol::{OpenError, Opening, Profile};
@@ -38,10 +39,15 @@ struct Miss {
 
 impl Server {
     /// Connects in a fresh environment under `revision`, or the nearest one that the server offers.
-    pub async fn connect(self: &Arc<Self>, revision: Revision) -> Result<Connection, StartError> {
-        let environment = self.new_environment().await?;
-        self.open(&environment, &self.profile(&environment)?, revision, true)
-            .await
+    pub fn connect(
+        self: &Arc<Self>,
+        revision: Revision,
+    ) -> LocalBoxFuture<'_, Result<Connection, StartError>> {
+        Box::pin(async move {
+            let environment = self.new_environment().await?;
+            self.open(&environment, &self.profile(&environment)?, revision, true)
+                .await
+        })
     }
 
     /// Starts it again with a fresh process, workspace and state. A failure goes into the report.
@@ -58,16 +64,18 @@ impl Server {
     }
 
     /// Connects under a revision that the server has spoken before.
-    pub(crate) async fn reconnect(
-        self: &Arc<Self>,
-        environment: &Arc<Environment>,
-        profile: &Profile,
+    pub(crate) fn reconnect<'a>(
+        self: &'a Arc<Self>,
+        environment: &'a Arc<Environment>,
+        profile: &'a Profile,
         revision: Revision,
-    ) -> Result<Connection, StartError> {
-        same_revision(
-            self.open(environment, profile, revision, false).await?,
-            revision,
-        )
+    ) -> LocalBoxFuture<'a, Result<Connection, StartError>> {
+        Box::pin(async move {
+            same_revision(
+                self.open(environment, profile, revision, false).await?,
+                revision,
+            )
+        })
     }
 
     /// Starts a process if the server has a command, and says nothing to it yet.

@@ -4,7 +4,7 @@ use std::io;
 
 use mcp_parity_compare::Listed;
 use mcp_parity_model::{
-    Assessment, CompareSettings, Difference, Event, Exploration, ServerRecord, Texts, Verdict,
+    Assessment, CompareSettings, Difference, Event, Exploration, Gap, ServerRecord, Texts, Verdict,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -28,6 +28,13 @@ impl Session {
         let notices = mcp_parity_compare::missing_descriptions(&differences);
         self.report.notices.extend(notices);
         self.report.surface.extend(differences);
+    }
+
+    /// Adds something that was asked for and not checked, unless the report has it already.
+    pub fn add_gap(&mut self, gap: Gap) {
+        if !self.report.gaps.contains(&gap) {
+            self.report.gaps.push(gap);
+        }
     }
 
     pub fn add_assessment(&mut self, assessment: Assessment) {

@@ -2,6 +2,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
+use futures_util::future::LocalBoxFuture;
 use indexmap::IndexMap;
 use mcp_parity_model::{Event, Revision, ServerRecord, ServerStatus};
 use mcp_parity_process::{Daemons, Launch, is_installed, run_task};
@@ -136,63 +137,65 @@ impl Server {
     }
 
     /// Checks `requires`, runs `prepare`, and decides on its isolation.
-    pub async fn prepare(&self) -> Result<(), StartError> {
-        let Implementation {
-            requires,
-            cwd,
-            prepare,
-            container,
-            services,
-            ..
-        } = &self.implementation;
-        let essential = services.iter().filter(|one| one.categories.is_empty());
-        let missing = requires
-            .iter()
-            .chain(essential.flat_map(|service| &service.requires))
-            .map(String::as_str)
-            .chain(container.iter().map(|one| container::engine(one, cwd)))
-            .filter(|program| !is_installed(program, cwd));
-        let missing: Vec<_> = missing.map(|program| format!("`{program}`")).collect();
-        if !missing.is_empty() {
-            let required = self.context.settings.require_all;
-            let status = if required {
-                ServerStatus::Unavailable
-            } else {
-                ServerStatus::Skipped
-            };
-            let reason = format!(
-                "install {} to run it: not found on PATH",
-                missing.join(" and ")
-            );
-            return Err(StartError::new(status, reason));
-        }
-        if prepare.is_some() || container.is_some() {
-            self.context.emit(Event::Preparing {
+    pub fn prepare(&self) -> LocalBoxFuture<'_, Result<(), StartError>> {
+        Box::pin(async move {
+            let Implementation {
+                requires,
+                cwd,
+                prepare,
+                container,
+                services,
+                ..
+            } = &self.implementation;
+            let essential = services.iter().filter(|one| one.categories.is_empty());
+            let missing = requires
+                .iter()
+                .chain(essential.flat_map(|service| &service.requires))
+                .map(String::as_str)
+                .chain(container.iter().map(|one| container::engine(one, cwd)))
+                .filter(|program| !is_installed(program, cwd));
+            let missing: Vec<_> = missing.map(|program| format!("`{program}`")).collect();
+            if !missing.is_empty() {
+                let required = self.context.settings.require_all;
+                let status = if required {
+                    ServerStatus::Unavailable
+                } else {
+                    ServerStatus::Skipped
+                };
+                let reason = format!(
+                    "install {} to run it: not found on PATH",
+                    missing.join(" and ")
+                );
+                return Err(StartError::new(status, reason));
+            }
+            if prepare.is_some() || container.is_some() {
+                self.context.emit(Event::Preparing {
+                    implementation: self.id(),
+                });
+            }
+            let mut scope = Scope::default();
+            scope.set("implementation", self.id().into());
+            if let Some(command) = prepare {
+                let mut launch = Launch::new(command.render(&scope)?, cwd);
+                launch.allowance = self.context.settings.allowance();
+                let daemons = run_task(&launch, None).await.map_err(|error| {
+                    let reason = format!("`prepare` failed: {error}");
+                    StartError {
+                        stderr: error.output,
+                        ..StartError::unavailable(reason)
+                    }
+                })?;
+                self.daemons.get_or_init(|| daemons);
+            }
+            if let Some(container) = container {
+                container::pull(container, cwd, &scope).await?;
+            }
+            self.prepare_isolation().await?;
+            self.context.emit(Event::Starting {
                 implementation: self.id(),
             });
-        }
-        let mut scope = Scope::default();
-        scope.set("implementation", self.id().into());
-        if let Some(command) = prepare {
-            let mut launch = Launch::new(command.render(&scope)?, cwd);
-            launch.allowance = self.context.settings.allowance();
-            let daemons = run_task(&launch, None).await.map_err(|error| {
-                let reason = format!("`prepare` failed: {error}");
-                StartError {
-                    stderr: error.output,
-                    ..StartError::unavailable(reason)
-                }
-            })?;
-            self.daemons.get_or_init(|| daemons);
-        }
-        if let Some(container) = container {
-            container::pull(container, cwd, &scope).await?;
-        }
-        self.prepare_isolation().await?;
-        self.context.emit(Event::Starting {
-            implementation: self.id(),
-        });
-        Ok(())
+            Ok(())
+        })
     }
 
     pub(crate) fn fixture(&self) -> Option<PathBuf> {
@@ -201,23 +204,26 @@ impl Server {
     }
 
     /// Fresh private folders, with the fixture in the workspace and the services running.
-    pub async fn new_environment(&self) -> Result<Arc<Environment>, StartError> {
-        let fixture = self.fixture();
-        let unprepared = || StartError::unavailable("it has not been prepared");
-        let isolation = Arc::clone(self.isolation.get().ok_or_else(unprepared)?);
-        let environment =
-            in_background(move || Environment::new(fixture.as_deref(), isolation)).await;
-        let failed =
-            |cause| StartError::unavailable(format!("its workspace could not be made: {cause}"));
-        let mut environment = environment.map_err(failed)?;
-        environment.cleanups = self.cleanups.clone();
-        environment.isolation_log = Arc::clone(&self.isolation_log);
-        if !self.implementation.services.is_empty() {
-            // An earlier environment's services may hold a lock or a fixed port.
-            self.cleanups.finished().await;
-        }
-        self.start_services(&mut environment).await?;
-        Ok(Arc::new(environment))
+    pub fn new_environment(&self) -> LocalBoxFuture<'_, Result<Arc<Environment>, StartError>> {
+        Box::pin(async move {
+            let fixture = self.fixture();
+            let unprepared = || StartError::unavailable("it has not been prepared");
+            let isolation = Arc::clone(self.isolation.get().ok_or_else(unprepared)?);
+            let environment =
+                in_background(move || Environment::new(fixture.as_deref(), isolation)).await;
+            let failed = |cause| {
+                StartError::unavailable(format!("its workspace could not be made: {cause}"))
+            };
+            let mut environment = environment.map_err(failed)?;
+            environment.cleanups = self.cleanups.clone();
+            environment.isolation_log = Arc::clone(&self.isolation_log);
+            if !self.implementation.services.is_empty() {
+                // An earlier environment's services may hold a lock or a fixed port.
+                self.cleanups.finished().await;
+            }
+            self.start_services(&mut environment).await?;
+            Ok(Arc::new(environment))
+        })
     }
 
     /// The command, in its container if it has one, behind its wrapper.

@@ -1,4 +1,5 @@
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::cell::{RefCell, RefMut};
+use std::sync::{Arc, Mutex};
 
 use mcp_parity_compare::SettingsError;
 use mcp_parity_model::{Event, MergeInputs, Report, Run, RunKind};
@@ -28,7 +29,7 @@ pub(crate) struct Context {
 pub struct Session {
     pub(crate) context: Arc<Context>,
     pub(crate) servers: Vec<Arc<Server>>,
-    pub(crate) judge: Mutex<Judge>,
+    pub(crate) judge: RefCell<Judge>,
     /// By their positions in the report. They are put there when the session ends.
     pub(crate) cases: Vec<Option<JudgedCase>>,
     pub(crate) spool: Spool,
@@ -76,7 +77,7 @@ impl Session {
         Ok(Self {
             context,
             servers,
-            judge: Mutex::new(judge),
+            judge: RefCell::new(judge),
             cases: Vec::new(),
             spool: Spool::default(),
             accept_usage: AcceptUsage::default(),
@@ -85,8 +86,8 @@ impl Session {
         })
     }
 
-    pub(crate) fn judge(&self) -> MutexGuard<'_, Judge> {
-        self.judge.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(crate) fn judge(&self) -> RefMut<'_, Judge> {
+        self.judge.borrow_mut()
     }
 
     pub fn servers(&self) -> &[Arc<Server>] {

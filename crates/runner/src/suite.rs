@@ -1,9 +1,9 @@
 //! Runs specs on all servers of a session: one round for each revision, one worker for each server.
 
-use std::pin::pin;
 use std::sync::Arc;
 
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::future::LocalBoxFuture;
+use futures_util::{StreamExt, stream};
 use mcp_parity_model::{Event, Revision, ServerStatus};
 use mcp_parity_spec::Spec;
 use tokio::sync::mpsc;
@@ -17,7 +17,11 @@ use crate::{Protocol, Session, StartError};
 
 impl Session {
     /// Runs the selected cases of `specs`. `cases` is their number, if it is known.
-    pub async fn test(&mut self, specs: impl Stream<Item = Spec>, cases: Option<usize>) {
+    pub fn test(&mut self, specs: Vec<Spec>, cases: Option<usize>) -> LocalBoxFuture<'_, ()> {
+        Box::pin(self.run_rounds(specs, cases))
+    }
+
+    async fn run_rounds(&mut self, mut specs: Vec<Spec>, cases: Option<usize>) {
         self.accept_usage.tested = true;
         let servers = self.servers.clone();
         let limit = self
@@ -36,7 +40,6 @@ impl Session {
             Protocol::Only(revision) => vec![Some(revision)],
             Protocol::All => Revision::ALL.iter().rev().copied().map(Some).collect(),
         };
-        let mut specs = pin!(specs.fuse());
         let mut batches = Vec::new();
         for wanted in rounds {
             let field = PreparedServers {
@@ -81,7 +84,8 @@ impl Session {
                 );
             }
             self.context.emit(Event::Running { revision, cases });
-            self.round(revision, entries, limit, &mut batches, &mut specs)
+            let specs = std::mem::take(&mut specs);
+            self.round(revision, entries, limit, &mut batches, specs)
                 .await;
             if !self.report.complete {
                 break;
@@ -96,31 +100,34 @@ impl Session {
         self.basis.specs.extend(outlines);
     }
 
-    fn shared_revision(&mut self, entries: &[StartOutcome]) -> Option<Revision> {
+    pub(crate) fn shared_revision(&mut self, entries: &[StartOutcome]) -> Option<Revision> {
         let (oldest, newest) = (revisions(entries).min(), revisions(entries).max());
         if oldest != newest {
-            self.add_notice(NO_SHARED_REVISION.to_owned());
+            self.notify(NO_SHARED_REVISION.to_owned());
             return None;
         }
         oldest
     }
 
-    /// Runs the `batches` of earlier rounds, then what is left of `specs`, which it adds to them.
+    /// Runs the `batches` of earlier rounds, then `specs`, which it adds to them.
     async fn round(
         &mut self,
         revision: Option<Revision>,
         entries: Vec<StartOutcome>,
         limit: usize,
         batches: &mut Vec<Arc<SelectedSpec>>,
-        specs: &mut (impl Stream<Item = Spec> + Unpin),
+        specs: Vec<Spec>,
     ) {
         let servers = self.servers.clone();
         let halt = self.context.interrupt.child_token();
+        let mut collector = Collector::new(self, revision, &halt);
+        for spec in specs {
+            let batch = collector.plan(spec, batches.last().map(Arc::as_ref));
+            batches.push(Arc::new(batch));
+        }
         let (finished, mut results) = mpsc::unbounded_channel();
-        let (mut feeds, mut workers) = (Vec::new(), Vec::new());
+        let mut workers = Vec::new();
         for (index, (server, entry)) in servers.iter().zip(entries).enumerate() {
-            let (feed, fed) = mpsc::unbounded_channel();
-            feeds.push(feed);
             let worker = ServerWorker {
                 index,
                 server,
@@ -128,34 +135,12 @@ impl Session {
                 repeats_until: None,
                 finished: finished.clone(),
             };
-            workers.push(worker.run(entry, limit < servers.len(), fed));
+            workers.push(worker.run(entry, limit < servers.len(), batches));
         }
         drop(finished);
-        let mut collector = Collector::new(self, revision, &halt);
         let collecting = async {
-            let feed = |feeds: &[mpsc::UnboundedSender<_>], batch: &Arc<SelectedSpec>| {
-                // A worker ends only when its feed does.
-                feeds
-                    .iter()
-                    .for_each(|feed| drop(feed.send(Arc::clone(batch))));
-            };
-            batches.iter().for_each(|batch| feed(&feeds, batch));
-            loop {
-                tokio::select! {
-                    biased;
-                    result = results.recv() => match result {
-                        Some(result) => collector.add(result),
-                        None => break,
-                    },
-                    spec = halt.run_until_cancelled(specs.next()), if !feeds.is_empty() => match spec.flatten() {
-                        Some(spec) => {
-                            let batch = Arc::new(collector.plan(spec, batches.last().map(Arc::as_ref)));
-                            feed(&feeds, &batch);
-                            batches.push(batch);
-                        }
-                        None => feeds.clear(),
-                    },
-                }
+            while let Some(result) = results.recv().await {
+                collector.add(result);
             }
         };
         let running = stream::iter(workers)

@@ -9,7 +9,6 @@ mod plan;
 mod rounds;
 mod samples;
 
-use futures_util::stream;
 use mcp_parity_runner::Session;
 use mcp_parity_spec::Spec;
 
@@ -55,8 +54,7 @@ pub async fn measure(
     options: &Options,
     measurements: &mut Measurements,
 ) {
-    let checked = stream::iter(specs.iter().cloned());
-    session.test(checked, Some(cases)).await;
+    session.test(specs.to_vec(), Some(cases)).await;
     let plan = plan::of(session, specs, options.reference, measurements);
     rounds::run(session, &plan, options, measurements).await;
 }

@@ -17,6 +17,7 @@ mod trial;
 
 use std::time::{Duration, Instant};
 
+use futures_util::future::LocalBoxFuture;
 use mcp_parity_model::{Event, Report};
 use mcp_parity_runner::Session;
 use mcp_parity_spec::Spec;
@@ -55,26 +56,28 @@ pub async fn diff(mut session: Session, options: &Options) -> Report {
 }
 
 /// As [`diff`], for a caller that ends the session itself.
-pub async fn explore(session: &mut Session, options: &Options) {
-    let interrupt = session.interruption();
-    let Some(servers) = interrupt.run_until_cancelled(session.start_servers()).await else {
-        return;
-    };
-    if servers.0.len() < 2 {
-        return tell::too_few(session);
-    }
-    let listing = surface::compare(session, &servers, &options.specs);
-    let Some(Some(surface)) = interrupt.run_until_cancelled(listing).await else {
-        return;
-    };
-    let targets = target::all(session, &surface, options);
-    let calls = (!targets.is_empty()).then_some(Event::Running {
-        revision: surface.revision,
-        cases: None,
-    });
-    calls.into_iter().for_each(|event| session.emit(event));
-    let deadline = Instant::now().checked_add(options.max_time);
-    let mut search = Search::new(session, servers, targets, deadline);
-    interrupt.run_until_cancelled(search.run()).await;
-    tell::findings(search, options.seed);
+pub fn explore<'a>(session: &'a mut Session, options: &'a Options) -> LocalBoxFuture<'a, ()> {
+    Box::pin(async move {
+        let interrupt = session.interruption();
+        let Some(servers) = interrupt.run_until_cancelled(session.start_servers()).await else {
+            return;
+        };
+        if servers.0.len() < 2 {
+            return tell::too_few(session);
+        }
+        let listing = surface::compare(session, &servers, &options.specs);
+        let Some(Some(surface)) = interrupt.run_until_cancelled(listing).await else {
+            return;
+        };
+        let targets = target::all(session, &surface, options);
+        let calls = (!targets.is_empty()).then_some(Event::Running {
+            revision: surface.revision,
+            cases: None,
+        });
+        calls.into_iter().for_each(|event| session.emit(event));
+        let deadline = Instant::now().checked_add(options.max_time);
+        let mut search = Search::new(session, servers, targets, deadline);
+        interrupt.run_until_cancelled(search.run()).await;
+        tell::findings(search, options.seed);
+    })
 }

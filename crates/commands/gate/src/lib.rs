@@ -67,7 +67,7 @@ pub async fn examine(session: &mut Session, options: Options<'_>) {
     };
     if !options.specs.is_empty() && !assessments.is_empty() {
         let cases = options.specs.iter().map(|spec| spec.cases.len()).sum();
-        session.test(stream::iter(options.specs), Some(cases)).await;
+        session.test(options.specs, Some(cases)).await;
     }
     for assessment in assessments {
         session.add_assessment(assessment);

@@ -5,7 +5,6 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use futures_util::stream;
 use mcp_parity_model::{Event, Report, RunKind, ServerStatus, excerpt};
 use mcp_parity_runner::{Listener, Session};
 use mcp_parity_spec::Spec;
@@ -151,7 +150,7 @@ async fn work(command: OrderedCommand, mut session: Session, specs: Vec<Spec>) -
     match command {
         OrderedCommand::Test => {
             let cases = specs.iter().map(|spec| spec.cases.len()).sum();
-            session.test(stream::iter(specs), Some(cases)).await;
+            session.test(specs, Some(cases)).await;
             session.finish()
         }
         OrderedCommand::Validate => mcp_parity_validate::validation_report(session, probes).await,

@@ -14,6 +14,7 @@ mod visit;
 
 use std::time::Duration;
 
+use futures_util::future::LocalBoxFuture;
 use futures_util::{StreamExt, stream};
 use mcp_parity_model::Report;
 use mcp_parity_runner::Session;
@@ -48,11 +49,13 @@ pub async fn validation_report(mut session: Session, options: Options<'_>) -> Re
 }
 
 /// Probes each server of the session, which is then free for more work.
-pub async fn validate(session: &mut Session, options: Options<'_>) {
-    let notices = session.until_interrupted(tour_all(session, options)).await;
-    for notice in notices.into_iter().flatten() {
-        session.add_notice(notice);
-    }
+pub fn validate<'a>(session: &'a mut Session, options: Options<'a>) -> LocalBoxFuture<'a, ()> {
+    Box::pin(async move {
+        let notices = session.until_interrupted(tour_all(session, options)).await;
+        for notice in notices.into_iter().flatten() {
+            session.add_notice(notice);
+        }
+    })
 }
 
 /// All servers are met first, since one's annotations can keep a tool from being called on another.

@@ -117,6 +117,10 @@ pub(super) fn outside_cases(report: &Report) -> Vec<CiFailure<'_>> {
         Some(_) if report.exit_code == Exit::Success => Vec::new(),
         Some(_) => of_gate(report),
     };
+    faults.extend(report.gaps.iter().map(|gap| {
+        let lines = [gap.reason.clone(), format!("waive: {}", gap.waiver)];
+        CiFailure::new("unchecked", &gap.subject, lines, None)
+    }));
     let is_told = !faults.is_empty()
         || report.failed_tests > 0
         || report.comparisons.iter().any(|case| case.verdict.fails());

@@ -50,6 +50,7 @@ fn heading(report: &Report) -> String {
     let (sign, word) = match (report.exit_code, report.complete) {
         (Exit::Success, true) => ("✅", "passed"),
         (Exit::Success | Exit::Interrupted, _) => ("⚠️", "stopped"),
+        (Exit::Incomplete, _) => ("⚠️", "did not check everything"),
         _ => ("❌", "failed"),
     };
     let command = report.runs.first().map(|run| run.command.to_string());

@@ -1,7 +1,7 @@
 //! All that the page shows apart from the cases.
 
 use mcp_parity_model::{
-    Accept, Benchmark, Decision, Exploration, Finding, Json, Position, Report, Revision,
+    Accept, Benchmark, Decision, Exploration, Finding, Gap, Json, Position, Report, Revision,
     RuleCoverage, Run, RunKind, ServerRecord, ServerStatus, Tally, excerpt,
 };
 use serde::Serialize;
@@ -20,6 +20,7 @@ pub(super) struct Overview<'a> {
     runs: Vec<Invocation<'a>>,
     implementations: Vec<ImplementationView<'a>>,
     notices: &'a [String],
+    gaps: &'a [Gap],
     surface: Vec<Contrast<'a>>,
     findings: &'a [Finding],
     rules: &'a [RuleCoverage],
@@ -79,6 +80,7 @@ impl<'a> Overview<'a> {
             runs: report.runs.iter().map(Invocation::new).collect(),
             implementations: ids.map(|id| ImplementationView::new(id, report)).collect(),
             notices: &report.notices,
+            gaps: &report.gaps,
             surface: folded_contrasts(&report.surface),
             findings: &report.findings,
             rules: &report.rules,

@@ -10,6 +10,7 @@ mod divergences;
 mod exploration;
 mod failures;
 mod findings;
+mod gaps;
 mod gate;
 mod line_diff;
 mod matrix;
@@ -99,6 +100,7 @@ fn lines(report: &Report, detail: Detail) -> Vec<Line> {
     volatile::write(page, &cases);
     accept::write_stale(page, report);
     bench::write(page, report);
+    gaps::write(page, report);
     if !report.notices.is_empty() {
         page.blank();
     }

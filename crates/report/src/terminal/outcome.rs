@@ -140,6 +140,7 @@ pub(super) fn write_last_line(page: &mut TerminalPage, report: &Report, cases: &
         Exit::Success if is_unsure => Label::UNSURE,
         Exit::Success if report.complete => Label("PASSED", GOOD),
         Exit::Success | Exit::Interrupted => Label("STOPPED", WARN),
+        Exit::Incomplete => Label("PARTIAL", WARN),
         _ => Label("FAILED", BAD),
     };
     if let Some(cause) = report.exit_reasons.last().copied().and_then(cause) {
@@ -221,6 +222,7 @@ fn problems(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<String> {
         (slowdowns(Pace::TooSlow), "excessive slowdown"),
         (slowdowns(Pace::Inconclusive), "inconclusive slowdown"),
         (inconclusive.count(), "inconclusive tool"),
+        (report.gaps.len(), "gap"),
         (rules(false), "warning"),
         (servers(ServerStatus::Skipped), "skipped server"),
     ];

@@ -8,6 +8,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::future::LocalBoxFuture;
 use mcp_parity_model::{Direction, Ending, Failure, Frame, Status, WireMessage};
 use mcp_parity_process::OutputPosition;
 use mcp_parity_protocol::Completed;
@@ -36,7 +37,7 @@ pub(super) struct Attempt<'a> {
     /// Present while the case is being timed. Its files are not watched then.
     pub(super) stopwatch: Option<Stopwatch>,
     /// Present for a call that a person makes.
-    pub(super) operator: Option<&'a dyn ManualCaller>,
+    pub(super) caller: Option<&'a dyn ManualCaller>,
     /// The person cancelled its request.
     pub(super) is_cancelled: bool,
     /// Each observation gets the notifications that came before its reply, expected or not.
@@ -77,7 +78,7 @@ impl<'a> Attempt<'a> {
             run: CaseRun::new(),
             scene: ScenarioState::new(slot.server.context.settings.limits),
             stopwatch: None,
-            operator: None,
+            caller: None,
             is_cancelled: false,
             keeps_notifications: false,
             began: Instant::now(),
@@ -173,14 +174,16 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    async fn hook(&mut self, name: &str, hook: &Hook) -> bool {
-        self.slot.use_files();
-        let Err(problem) = Box::pin(self.act(&hook.action, hook.timeout)).await else {
-            return true;
-        };
-        let failure = Failure::new(name, format!("`{name}` failed: {problem}"));
-        self.run.fail_to_run([failure.at(hook.position.as_ref())]);
-        false
+    fn hook<'s>(&'s mut self, name: &'s str, hook: &'s Hook) -> LocalBoxFuture<'s, bool> {
+        Box::pin(async move {
+            self.slot.use_files();
+            let Err(problem) = self.act(&hook.action, hook.timeout).await else {
+                return true;
+            };
+            let failure = Failure::new(name, format!("`{name}` failed: {problem}"));
+            self.run.fail_to_run([failure.at(hook.position.as_ref())]);
+            false
+        })
     }
 
     pub(super) fn is_going_well(&self) -> bool {
@@ -197,23 +200,29 @@ impl<'a> Attempt<'a> {
         }
     }
 
-    pub(super) async fn take_step(&mut self, index: usize, step: &Step) {
-        let interrupt = &self.slot.server.context.interrupt;
-        let taken = interrupt.run_until_cancelled(pin!(self.step(step))).await;
-        let Some(taken) = taken else {
-            return self.interrupted().await;
-        };
-        let (status, mut failures) = match taken {
-            Ok(unmet) if unmet.is_empty() => return,
-            Ok(unmet) => (Status::Failed, unmet),
-            Err(problem) => (Status::Error, vec![Failure::new("step", problem)]),
-        };
-        for failure in &mut failures {
-            failure.step = Some(index);
-            failure.position = failure.position.take().or_else(|| step.position.clone());
-        }
-        self.run.status = status;
-        self.run.failures.extend(failures);
+    pub(super) fn take_step<'s>(
+        &'s mut self,
+        index: usize,
+        step: &'s Step,
+    ) -> LocalBoxFuture<'s, ()> {
+        Box::pin(async move {
+            let interrupt = &self.slot.server.context.interrupt;
+            let taken = interrupt.run_until_cancelled(pin!(self.step(step))).await;
+            let Some(taken) = taken else {
+                return self.interrupted().await;
+            };
+            let (status, mut failures) = match taken {
+                Ok(unmet) if unmet.is_empty() => return,
+                Ok(unmet) => (Status::Failed, unmet),
+                Err(problem) => (Status::Error, vec![Failure::new("step", problem)]),
+            };
+            for failure in &mut failures {
+                failure.step = Some(index);
+                failure.position = failure.position.take().or_else(|| step.position.clone());
+            }
+            self.run.status = status;
+            self.run.failures.extend(failures);
+        })
     }
 
     /// The server may still be at work on the abandoned request, and would hold up the teardown.

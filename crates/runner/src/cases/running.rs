@@ -99,14 +99,16 @@ impl RunningServer {
     }
 
     /// Takes one step outside any case. Nothing is masked, compared or recorded.
-    pub async fn take_step(&self, step: &Step) -> Observation {
-        let mut attempt = self.attempt_in_workspace();
-        (attempt.has_files, attempt.keeps_notifications) = (false, true);
-        let problem = attempt.step(step).await.err();
-        attempt.run.observations.pop().unwrap_or_else(|| {
-            let mut lost = Observation::new("", Outcome::Crash);
-            lost.detail = problem;
-            lost
+    pub fn take_step<'a>(&'a self, step: &'a Step) -> LocalBoxFuture<'a, Observation> {
+        Box::pin(async move {
+            let mut attempt = self.attempt_in_workspace();
+            (attempt.has_files, attempt.keeps_notifications) = (false, true);
+            let problem = attempt.step(step).await.err();
+            attempt.run.observations.pop().unwrap_or_else(|| {
+                let mut lost = Observation::new("", Outcome::Crash);
+                lost.detail = problem;
+                lost
+            })
         })
     }
 
@@ -115,7 +117,7 @@ impl RunningServer {
     }
 
     /// Only a spec's case has a folder of its own. What a generated one changes is put back.
-    pub(super) async fn play(&self, case: &Case, operator: Option<&dyn ManualCaller>) -> CaseRun {
+    pub(super) async fn play(&self, case: &Case, caller: Option<&dyn ManualCaller>) -> CaseRun {
         if case.origin == Origin::Spec {
             let scope = self.slot.environment.scope(self.server().id());
             return Attempt::of_case(&self.slot, case, scope, true)
@@ -123,7 +125,7 @@ impl RunningServer {
                 .await;
         }
         let mut attempt = self.attempt_in_workspace();
-        (attempt.has_files, attempt.operator) = (!case.is_fileless, operator);
+        (attempt.has_files, attempt.caller) = (!case.is_fileless, caller);
         attempt.take_steps(case).await;
         let run = attempt.end().1;
         let has_changed = run.observations.iter().any(|seen| !seen.files.is_empty());
@@ -145,13 +147,11 @@ impl RunningServer {
         while spares.len() <= index {
             spares.push(self.fresh().await?);
         }
-        let (spare, writes) = (&spares[index], self.writes.borrow().clone());
-        for missed in writes
-            .iter()
-            .take(earlier)
-            .skip(spare.replayed.replace(writes.len()))
-        {
-            spare.play(missed, None).await;
+        let spare = &spares[index];
+        let replayed = spare.replayed.replace(self.writes.borrow().len());
+        for position in replayed..earlier {
+            let missed = Rc::clone(&self.writes.borrow()[position]);
+            spare.play(&missed, None).await;
         }
         Ok(spare.play(case, None).await)
     }

@@ -5,13 +5,13 @@ use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use futures_util::future::LocalBoxFuture;
 use futures_util::future::join_all;
 use mcp_parity_model::{Event, Origin, Revision, Status};
 use mcp_parity_spec::{Case, Spec};
 
 use super::{CaseRun, ManualCaller, RunningServer};
 use crate::collector::may_be_volatile;
-use crate::negotiation::{NO_SHARED_REVISION, revisions};
 use crate::repeatable::{obstacle, writes};
 use crate::{JudgedCase, Recheck, Session, StartError};
 
@@ -49,84 +49,80 @@ impl Session {
     /// As [`Self::connect_all`]. Servers that are not ready are only reported.
     pub async fn start_servers(&mut self) -> ServerSet {
         let entries = self.connect_all().await;
-        if revisions(&entries).min() != revisions(&entries).max() {
-            self.notify(NO_SHARED_REVISION);
-        }
+        self.shared_revision(&entries);
         let running = join_all(entries.into_iter().flatten().map(RunningServer::new)).await;
         ServerSet(running.into_iter().map(Rc::new).collect())
     }
 
     /// Runs the case on each server that it applies to, and compares their answers. If they differ
     /// and the case may be repeated, it runs again on spare processes, to find the volatile values.
-    pub async fn run_case(
-        &self,
-        servers: &ServerSet,
-        spec: &Spec,
-        case: &Case,
-        operator: Option<&dyn ManualCaller>,
-    ) -> io::Result<JudgedCase> {
-        let all = servers.0.iter().map(Rc::as_ref);
-        let running = Vec::from_iter(all.filter(|one| case.applies_to(one.server().id())));
-        let mut runs = join_all(
-            running
-                .iter()
-                .map(|one| self.first_pass(one, case, operator)),
-        )
-        .await;
-        let mut judged = JudgedCase::new(spec, case, servers.revision());
-        if operator.is_some_and(ManualCaller::overlapped) && forget_files(&mut runs) {
-            let note = "Files changed while another call ran, so they were not compared.";
-            judged.comparison.note = Some(note.to_owned());
-        }
-        for (one, run) in running.iter().zip(runs) {
-            self.add_result(&mut judged, one.server(), run);
-        }
-        self.compare(&mut judged)?;
-
-        let earlier = Vec::from_iter(running.iter().map(|one| one.writes.borrow().len()));
-        let mut barrier = self.note_history(&running, spec, case, &judged);
-        if operator.is_some_and(ManualCaller::was_asked) {
-            barrier.get_or_insert_with(|| "a server asked a question".to_owned());
-        }
-        let mut spare = 0;
-        while judged.wants_pass && barrier.is_none() {
-            let repeats = running.iter().zip(&earlier);
-            let repeats = repeats.map(|(one, earlier)| one.repeat(spare, case, *earlier));
-            match join_all(repeats)
-                .await
-                .into_iter()
-                .collect::<Result<Vec<_>, _>>()
-            {
-                Ok(runs) => {
-                    for (index, run) in runs.into_iter().enumerate() {
-                        judged.add_repeat(index, spare + 2, run);
-                    }
-                    self.compare(&mut judged)?;
-                }
-                // A search cannot go on without its repeats.
-                Err(error) if case.origin == Origin::Generated => {
-                    return Err(io::Error::other(error));
-                }
-                Err(error) => {
-                    barrier = bar(&running, format!("a second process did not start: {error}"))
-                }
+    pub fn run_case<'a>(
+        &'a self,
+        servers: &'a ServerSet,
+        spec: &'a Spec,
+        case: &'a Case,
+        caller: Option<&'a dyn ManualCaller>,
+    ) -> LocalBoxFuture<'a, io::Result<JudgedCase>> {
+        Box::pin(async move {
+            let all = servers.0.iter().map(Rc::as_ref);
+            let running = Vec::from_iter(all.filter(|one| case.applies_to(one.server().id())));
+            let mut runs =
+                join_all(running.iter().map(|one| self.first_pass(one, case, caller))).await;
+            let mut judged = JudgedCase::new(spec, case, servers.revision());
+            if caller.is_some_and(ManualCaller::overlapped) && forget_files(&mut runs) {
+                let note = "Files changed while another call ran, so they were not compared.";
+                judged.comparison.note = Some(note.to_owned());
             }
-            spare += 1;
-        }
-        if let Some(why) =
-            barrier.filter(|_| judged.wants_pass && may_be_volatile(&judged.comparison))
-        {
-            let note = format!("It was not repeated to look for volatile values, as {why}.");
-            judged.comparison.note.get_or_insert(note);
-        }
-        Ok(judged)
+            for (one, run) in running.iter().zip(runs) {
+                self.add_result(&mut judged, one.server(), run);
+            }
+            self.compare(&mut judged)?;
+
+            let earlier = Vec::from_iter(running.iter().map(|one| one.writes.borrow().len()));
+            let mut barrier = self.note_history(&running, spec, case, &judged);
+            if caller.is_some_and(ManualCaller::was_asked) {
+                barrier.get_or_insert_with(|| "a server asked a question".to_owned());
+            }
+            let mut spare = 0;
+            while judged.wants_pass && barrier.is_none() {
+                let repeats = running.iter().zip(&earlier);
+                let repeats = repeats.map(|(one, earlier)| one.repeat(spare, case, *earlier));
+                match join_all(repeats)
+                    .await
+                    .into_iter()
+                    .collect::<Result<Vec<_>, _>>()
+                {
+                    Ok(runs) => {
+                        for (index, run) in runs.into_iter().enumerate() {
+                            judged.add_repeat(index, spare + 2, run);
+                        }
+                        self.compare(&mut judged)?;
+                    }
+                    // A search cannot go on without its repeats.
+                    Err(error) if case.origin == Origin::Generated => {
+                        return Err(io::Error::other(error));
+                    }
+                    Err(error) => {
+                        barrier = bar(&running, format!("a second process did not start: {error}"))
+                    }
+                }
+                spare += 1;
+            }
+            if let Some(why) =
+                barrier.filter(|_| judged.wants_pass && may_be_volatile(&judged.comparison))
+            {
+                let note = format!("It was not repeated to look for volatile values, as {why}.");
+                judged.comparison.note.get_or_insert(note);
+            }
+            Ok(judged)
+        })
     }
 
     async fn first_pass(
         &self,
         one: &RunningServer,
         case: &Case,
-        operator: Option<&dyn ManualCaller>,
+        caller: Option<&dyn ManualCaller>,
     ) -> CaseRun {
         if let Some(reason) = &case.skip {
             return CaseRun::not_run(Status::Skipped, reason);
@@ -136,7 +132,7 @@ impl Session {
             implementation,
             case_id,
         });
-        let run = one.play(case, operator).await;
+        let run = one.play(case, caller).await;
         let failed = run.status.fails();
         self.context.emit(Event::CaseFinished {
             implementation,

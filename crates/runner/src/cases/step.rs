@@ -166,13 +166,13 @@ impl Attempt<'_> {
     ) -> Result<(Observation, Completed), String> {
         let connection = self.connection().await?;
         let mut stop = None;
-        let answer = match (&mut self.stopwatch, self.operator) {
+        let answer = match (&mut self.stopwatch, self.caller) {
             (Some(stopwatch), _) => Box::pin(stopwatch.pace(connection.send(&request))).await,
             (None, None) => connection.send(&request).await,
-            (None, Some(operator)) => {
+            (None, Some(caller)) => {
                 request.timeout = Duration::MAX;
                 request.log_level = connection.declares("logging").then_some("debug");
-                let stopping = async { stop = Some(operator.stop(self.slot.server.id()).await) };
+                let stopping = async { stop = Some(caller.stop(self.slot.server.id()).await) };
                 Box::pin(connection.send_until(&request, stopping)).await
             }
         };

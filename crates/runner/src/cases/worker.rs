@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use mcp_parity_model::{Event, Failure, Json, Revision, ServerStatus, Status};
 use mcp_parity_process::is_installed;
 use mcp_parity_spec::{Case, Scope, Spec, StepAction};
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
 use super::attempt::{Attempt, case_scope};
@@ -38,21 +38,18 @@ impl ServerWorker<'_> {
         server.log().is_repeating = true;
         let starting = server.start_fresh(revision);
         if let Some(Ok(connection)) = self.halt.run_until_cancelled(starting).await {
-            let (feed, fed) = unbounded_channel();
-            batches.iter().for_each(|one| drop(feed.send(one.clone())));
-            drop(feed);
-            self.run(Ok(connection), false, fed).await;
+            self.run(Ok(connection), false, batches).await;
         }
         server.log().is_repeating = false;
     }
 
-    /// Reports every case that it is fed, run or not. With `stopped`, the entry's process has
+    /// Reports every case, run or not. With `stopped`, the entry's process has
     /// been ended to make room, and is started again.
     pub(crate) async fn run(
         self,
         entry: StartOutcome,
         stopped: bool,
-        mut fed: UnboundedReceiver<Arc<SelectedSpec>>,
+        batches: &[Arc<SelectedSpec>],
     ) {
         let terms = entry
             .as_ref()
@@ -66,7 +63,7 @@ impl ServerWorker<'_> {
         if let (Ok(slot), true) = (&slot, self.server.implementation().isolate) {
             slot.stop().await;
         }
-        while let Some(batch) = fed.recv().await {
+        for batch in batches {
             let mut runnable = Vec::new();
             let lack = self.server.lacking_service(&batch.spec.category);
             let numbers = batch.first..=self.repeats_until.unwrap_or(usize::MAX);
@@ -76,14 +73,14 @@ impl ServerWorker<'_> {
                 let obstacle = skip.map(|reason| (Status::Skipped, reason));
                 match (obstacle.or_else(|| lack.clone()), &slot) {
                     (Some((status, reason)), _) => {
-                        self.report(&batch, index, CaseRun::not_run(status, reason))
+                        self.report(batch, index, CaseRun::not_run(status, reason))
                     }
-                    (None, Err(error)) => self.report(&batch, index, not_started(error)),
+                    (None, Err(error)) => self.report(batch, index, not_started(error)),
                     (None, Ok(_)) => runnable.push(index),
                 }
             }
             if let Ok(slot) = &slot {
-                self.run_batch(slot, &batch, &runnable).await;
+                self.run_batch(slot, batch, &runnable).await;
             }
         }
         if let Ok(slot) = slot {

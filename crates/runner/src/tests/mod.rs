@@ -4,7 +4,6 @@ pub(crate) mod server;
 
 use std::sync::Arc;
 
-use futures_util::stream;
 use mcp_parity_model::{Event, Report, Revision, RunKind, Status, Verdict};
 use mcp_parity_spec::{Case, Config, Implementation, Input, Spec, Step, StepAction, Template};
 use tokio_util::sync::CancellationToken;
@@ -56,7 +55,7 @@ fn spec(tools: &[&str]) -> Spec {
 }
 
 async fn as_suite(mut session: Session, tools: &[&str]) -> Report {
-    session.test(stream::iter([spec(tools)]), None).await;
+    session.test(vec![spec(tools)], None).await;
     session.finish()
 }
 

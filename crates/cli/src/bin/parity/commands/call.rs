@@ -1,7 +1,6 @@
 use std::io;
 
 use clap::Args;
-use futures_util::stream;
 use mcp_parity_model::{Exit, Json, RunKind};
 use mcp_parity_spec::{Case, Expect, Input, Spec, Step, StepAction, Template};
 
@@ -66,7 +65,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &CallArgs) -> Result<Exit, Problem>
         server.expected_categories = None;
     }
     args.recheck.apply(&mut execution.settings);
-    execution.run(async |session| session.test(stream::iter([spec]), Some(1)).await)
+    execution.run(async |session| session.test(vec![spec], Some(1)).await)
 }
 
 fn input(text: &str) -> Result<Input, Problem> {

@@ -1,7 +1,6 @@
 use std::num::NonZeroUsize;
 
 use clap::Args;
-use futures_util::stream;
 use mcp_parity_model::{Exit, Report, RunKind, Shard};
 use mcp_parity_runner::Share;
 
@@ -83,5 +82,5 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
         .parallel_tests
         .map_or(settings.parallel_tests, NonZeroUsize::get);
     args.snapshots.apply(&mut execution)?;
-    execution.report(async |session| session.test(stream::iter(specs), Some(cases)).await)
+    execution.report(async |session| session.test(specs, Some(cases)).await)
 }

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::stream;
 use mcp_parity_model::{Event, Exit, Json, Report, RunKind, ServerRecord, ServerStatus, excerpt};
 use mcp_parity_runner::{Permission, Recheck, Session};
 use mcp_parity_scaffold::init::{Private, Starter, Withheld, starters};
@@ -131,7 +130,7 @@ fn play(execution: Execution<'_>, specs: Vec<Spec>) -> Result<Report, Problem> {
         let _ = writeln!(anstream::stderr(), "{doing}");
     });
     let cases = Some(specs.iter().map(|spec| spec.cases.len()).sum());
-    let work = async |session: &mut Session| session.test(stream::iter(specs), cases).await;
+    let work = async |session: &mut Session| session.test(specs, cases).await;
     let report = in_session(
         RunKind::Init,
         execution.servers,
