@@ -35,10 +35,10 @@ inputs:
     description: The token for the comment. Neither parity nor a server gets it
     default: ${{ github.token }}
   fail:
-    description: Whether an exit code other than 0 fails the step
+    description: Whether an exit code other than 0 fails the step, including 5 (a part was not checked)
     default: "true"
   parity:
-    description: The path of a parity binary; without one, the action builds its own with cargo
+    description: The path of a parity binary; without one, the action downloads its release's, or builds one with cargo
 
 outputs:
   exit-code:
@@ -56,6 +56,9 @@ outputs:
   diverged:
     description: How many cases diverge or are unstable
     value: ${{ steps.run.outputs.diverged }}
+  gaps:
+    description: How many parts of the work were not checked
+    value: ${{ steps.run.outputs.gaps }}
   report-dir:
     description: The folder with report.json, report.html, report.xml and report.md
     value: ${{ steps.run.outputs.report-dir }}

@@ -43,3 +43,29 @@ jobs:
         with:
           name: reports
           path: reports/
+
+  # cmd reads quotes in its own way, and Git Bash has paths of its own.
+  windows:
+    runs-on: windows-2025
+    timeout-minutes: 30
+    steps:
+      # As in the copy of an action that a runner downloads.
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: rustup default 1.95.0
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo build --locked
+      - uses: ./
+        id: parity
+        with:
+          parity: target/debug/parity.exe
+          config: tests/action/windows/parity.yaml
+          comment: "false"
+      - name: Open the report from outside Git Bash
+        shell: pwsh
+        env:
+          REPORTS: ${{ steps.parity.outputs.report-dir }}
+        run: Get-Item -LiteralPath "$env:REPORTS/report.json"

@@ -1,4 +1,5 @@
-# A tag such as v0.1.0 builds the packages, runs each on its platform, and drafts a release.
+# A tag such as v0.1.0 builds the packages, runs each on its platform, and publishes a release.
+# scripts/action/install downloads parity-TARGET.tar.gz and SHA256SUMS from it, and cannot see a draft.
 name: Release
 
 on:
@@ -94,4 +95,4 @@ jobs:
       - if: github.ref_type == 'tag'
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes dist/*
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*

@@ -2,12 +2,22 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
 import { BOT, PERSON, startGitHub } from "./github.js";
+import { PLATFORMS, packRelease, startReleases } from "./releases.js";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 const PARITY = process.env.PARITY_BIN ?? join(ROOT, "target/debug/parity");
@@ -29,7 +39,7 @@ function workspace(t) {
   write("spec.yaml", SPEC);
   write("event.json", JSON.stringify({ pull_request: { number: 7 } }));
 
-  async function step(script, variables) {
+  async function step(script, variables, action = ROOT) {
     ["output", "summary"].forEach((name) => write(name, ""));
     const env = {
       PATH: process.env.PATH,
@@ -45,7 +55,7 @@ function workspace(t) {
     };
     const [status, log] = await new Promise((done) => {
       const ended = (error, stdout, stderr) => done([error?.code ?? 0, stdout + stderr]);
-      execFile(join(ROOT, "scripts/action", script), { cwd: folder, env }, ended);
+      execFile(join(action, "scripts/action", script), { cwd: folder, env }, ended);
     });
     const lines = read("output").split("\n");
     const outputs = Object.fromEntries(lines.map((line) => line.split(/=(.*)/)));
@@ -53,13 +63,79 @@ function workspace(t) {
   }
 
   const INPUT_SERVERS = "a=./server --variant a\n\n  b=./server --variant b\r\n";
-  const run = (inputs) => step("run", { INPUT_SERVERS, INPUT_SPECS: "spec.yaml", ...inputs });
+  const run = (inputs, action) =>
+    step("run", { INPUT_SERVERS, INPUT_SPECS: "spec.yaml", ...inputs }, action);
   const comment = (github, text, inputs) => {
     write("text.md", text);
     const usual = { INPUT_SUMMARY: "text.md", INPUT_KEY: "ci/test", INPUT_TOKEN: "workflow" };
     return step("comment", { GITHUB_API_URL: github.url, ...usual, ...inputs });
   };
   return { path, read, write, run, comment };
+}
+
+const TOOLS =
+  "awk bash cat chmod cksum curl cut dirname gzip jq mkdir mktemp mv rm sed sha256sum tar";
+const LINUX = "parity-x86_64-unknown-linux-musl.tar.gz";
+const DOWNLOADS = "/maker/parity/releases/download/v1.2.3/";
+
+// A parity that leaves its origin in the file `ran`, and otherwise is the real one.
+const binary = (origin, version = "1.2.3") => `#!/bin/sh
+[ "$1" != --version ] || { echo parity ${version}; exit; }
+echo ${origin} >ran
+exec '${PARITY}' "$@"
+`;
+
+const CARGO = `#!/bin/bash
+echo "$PWD $*" >>"$RUNNER_TEMP/builds"
+cat "$RUNNER_TEMP/built" >"\${!#}/bin/parity" && chmod +x "\${!#}/bin/parity"
+`;
+
+// Linux has no `pwd -W`. This one gives another name of the same folder.
+const GIT_BASH = `pwd() { echo "\${1:+$RUNNER_TEMP/D:}$PWD"; }`;
+
+// A job that is given no binary, with the release v1.2.3. The real cargo is not on its PATH.
+async function job(t, released = binary) {
+  const space = workspace(t);
+  const { path, read, write } = space;
+  mkdirSync(path("bin"));
+  for (const tool of TOOLS.split(" ")) {
+    const places = process.env.PATH.split(":").map((folder) => join(folder, tool));
+    symlinkSync(places.find(existsSync), path(`bin/${tool}`));
+  }
+  writeFileSync(path("bin/cargo"), CARGO, { mode: 0o755 });
+  write("built", binary("cargo"));
+  write("builds", "");
+  write("git-bash", GIT_BASH);
+  symlinkSync("/", path("D:"));
+  const releases = await startReleases(t, DOWNLOADS, packRelease(path("release"), released));
+
+  async function use({ ref = "v1.2.3", version = "1.2.3", action, ...variables } = {}) {
+    action ??= path(`_actions/maker/parity/${ref}`);
+    cpSync(join(ROOT, "scripts/action"), join(action, "scripts/action"), { recursive: true });
+    const manifest = readFileSync(join(ROOT, "Cargo.toml"), "utf8");
+    writeFileSync(
+      join(action, "Cargo.toml"),
+      manifest.replace(/^version = .*/m, `version = "${version}"`),
+    );
+    write("ran", "");
+    const usual = {
+      PATH: path("bin"),
+      BASH_ENV: variables.RUNNER_OS === "Windows" ? path("git-bash") : "",
+      GITHUB_SERVER_URL: releases.url,
+      RUNNER_OS: "Linux",
+      RUNNER_ARCH: "X64",
+      INPUT_PARITY: "",
+      INPUT_SERVERS: "a=./server",
+    };
+    const result = await space.run({ ...usual, ...variables }, action);
+    return { ...result, ran: read("ran").trim() };
+  }
+  return { ...space, releases, use };
+}
+
+function assertBuilt({ status, log, ran }, reason) {
+  assert.deepEqual([status, ran], [0, "cargo"], log);
+  assert.match(log.split("\n")[0], new RegExp(`${reason}.*, so cargo builds parity\\.$`));
 }
 
 test("action.yml gives the scripts what they read, and puts no expression into a shell", () => {
@@ -111,7 +187,11 @@ test("a user's file and a baseline in the output folder are kept", async (t) => 
 test("diff takes servers, and no specs", async (t) => {
   const { run } = workspace(t);
   const INPUT_SERVERS = "a=./server\nb=./server --without add";
-  const inputs = { INPUT_COMMAND: "diff", INPUT_SERVERS, INPUT_ARGS: "--max-calls=3" };
+  const inputs = {
+    INPUT_COMMAND: "diff",
+    INPUT_SERVERS,
+    INPUT_ARGS: "--max-calls=3\n--tools=echo,add",
+  };
   const { status, log, summary } = await run({ ...inputs, INPUT_SPECS: "" });
   assert.equal(status, 1, log);
   assert.match(summary, /`parity diff` failed[^]*`tool add`/);
@@ -152,6 +232,138 @@ test("a server is not told the files that steer the job", async (t) => {
   assert.equal(status, 0, log);
   assert.match(read("seen"), /GITHUB_REPOSITORY=/);
   assert.doesNotMatch(read("seen"), /GITHUB_OUTPUT|GITHUB_STEP_SUMMARY|INPUT_/);
+});
+
+test("exit 5 fails the step, and is not called a failure of the server", async (t) => {
+  const { run, path } = workspace(t);
+  const report = { passedTests: 1, failedTests: 0, comparisons: [], gaps: [{}, {}] };
+  const script = `#!/bin/sh
+if [ "$1" = report ]; then echo summary; else echo '${JSON.stringify(report)}' >"$REPORT"; fi
+exit 5
+`;
+  writeFileSync(path("partial"), script, { mode: 0o755 });
+  for (const [INPUT_FAIL, wanted] of Object.entries({ true: 5, false: 0 })) {
+    const folder = { INPUT_OUTPUT_DIR: INPUT_FAIL, REPORT: `${INPUT_FAIL}/report.json` };
+    const { status, log, outputs, summary } = await run({
+      INPUT_PARITY: path("partial"),
+      INPUT_FAIL,
+      ...folder,
+    });
+    assert.deepEqual(
+      [status, outputs["exit-code"], outputs.gaps, summary],
+      [wanted, "5", "2", "summary\n"],
+      log,
+    );
+    assert.match(log, /nothing failed, but a part was not checked/);
+  }
+  assert.equal((await run()).outputs.gaps, "0");
+});
+
+test("each platform of release.yml gets its own binary, once in a job", async (t) => {
+  const systems = { linux: "Linux", darwin: "macOS", win32: "Windows" };
+  assert.equal(PLATFORMS.length, 5);
+  for (const { platform, target } of PLATFORMS) {
+    const { use, releases, read } = await job(t);
+    const [system, processor] = platform.split("-");
+    const runner = { RUNNER_OS: systems[system], RUNNER_ARCH: processor.toUpperCase() };
+    for (const { status, log, ran, outputs } of [await use(runner), await use(runner)]) {
+      assert.deepEqual([status, ran, outputs.passed], [0, target, "2"], log);
+    }
+    assert.deepEqual(releases.requests, [
+      `${DOWNLOADS}SHA256SUMS`,
+      `${DOWNLOADS}parity-${target}.tar.gz`,
+    ]);
+    assert.equal(read("builds"), "");
+  }
+});
+
+test("a wrong sum fails every step, and nothing is run or built", async (t) => {
+  const { use, releases, read } = await job(t);
+  releases.files.set(LINUX, releases.files.get("parity-x86_64-apple-darwin.tar.gz"));
+  for (const INPUT_FAIL of ["true", "false"]) {
+    const { status, log, ran } = await use({ INPUT_FAIL });
+    assert.deepEqual([status, ran, read("builds")], [2, "", ""], log);
+    assert.match(
+      log,
+      /^::error .* has the SHA-256 [0-9a-f]{64}, but SHA256SUMS gives [0-9a-f]{64}/,
+    );
+  }
+});
+
+test("a released binary of another version, or one that does not run, is refused", async (t) => {
+  for (const [script, error] of [
+    [binary("old", "1.2.2"), /^::error .* holds parity 1.2.2, and not parity 1.2.3/],
+    ["#!/bin/sh\nexit 126\n", /^::error .* does not run on this machine/],
+  ]) {
+    const { use, read } = await job(t, () => script);
+    for (const { status, log, ran } of [await use(), await use()]) {
+      assert.deepEqual([status, ran, read("builds")], [2, "", ""], log);
+      assert.match(log, error);
+    }
+  }
+});
+
+test("another ref is built from its own source, even after the release in one job", async (t) => {
+  const { use, releases, read, path } = await job(t);
+  assertBuilt(await use({ ref: "main" }), "@main is not the release tag");
+  assert.ok(read("builds").startsWith(`${path("_actions/maker/parity/main")} install --locked`));
+  assert.equal((await use()).ran, "x86_64-unknown-linux-musl");
+  releases.requests.length = 0;
+  for (const ref of ["v1", "fix/v1.2.3", "0123456789".repeat(4)]) {
+    assertBuilt(await use({ ref }), `@${ref} is not the release tag`);
+  }
+  const local = { action: path("checkout") };
+  assertBuilt(await use(local), "a local copy");
+  assertBuilt(await use(local), "a local copy");
+  assertBuilt(await use({ ref: "v1.2.4" }), "not the release tag of its source \\(v1.2.3\\)");
+  assert.deepEqual(releases.requests, []);
+});
+
+test("with no release, asset, sum or answer, one line says so and cargo builds", async (t) => {
+  for (const [reason, change, variables] of [
+    ["No public release maker/parity@v2.0.0 ", () => {}, { ref: "v2.0.0", version: "2.0.0" }],
+    ["a binary for Linux on ARM", () => {}, { RUNNER_ARCH: "ARM" }],
+    [`has ${LINUX}`, ({ files }) => files.delete(LINUX)],
+    [`does not list ${LINUX}`, ({ files }) => files.set("SHA256SUMS", "")],
+    ["HTTP 403", ({ files }) => files.set(LINUX, 403)],
+    ["curl exited with 52", ({ files }) => files.set(LINUX, "hang up")],
+  ]) {
+    const { use, releases } = await job(t);
+    change(releases);
+    assertBuilt(await use(variables), reason);
+  }
+});
+
+test("a cargo that fails or is missing is an error, but a release needs none", async (t) => {
+  const { use, path, write } = await job(t);
+  write("bin/cargo", "#!/bin/sh\nexit 101\n");
+  const failed = await use({ ref: "main" });
+  assert.equal(failed.status, 2);
+  assert.match(failed.log, /^::error .*cargo could not build parity/m);
+  rmSync(path("bin/cargo"));
+  const missing = await use({ ref: "main", INPUT_FAIL: "false" });
+  assert.equal(missing.status, 2);
+  assert.match(missing.log, /^::error .*not the release tag.*cargo is not installed.*\n$/);
+  assert.equal((await use()).status, 0);
+});
+
+test("on Windows, report-dir is the native path, with a report or without", async (t) => {
+  const { use, path } = await job(t);
+  for (const INPUT_ARGS of ["", "--help"]) {
+    const { outputs, log } = await use({ RUNNER_OS: "Windows", INPUT_ARGS });
+    assert.ok(outputs["report-dir"].startsWith(path("D:/")), log);
+    assert.ok(existsSync(join(outputs["report-dir"], "report.md")));
+  }
+});
+
+test("the spec of the Windows job passes under sh too", async (t) => {
+  const INPUT_CONFIG = join(ROOT, "tests/action/windows/parity.yaml");
+  const { status, log, outputs } = await workspace(t).run({
+    INPUT_CONFIG,
+    INPUT_SERVERS: "",
+    INPUT_SPECS: "",
+  });
+  assert.deepEqual([status, outputs.passed], [0, "2"], log);
 });
 
 test("the comment is made once, and found again on the third page", async (t) => {
