@@ -13,7 +13,7 @@ import { CLIENT_SECRET, startIssuer, startResource } from "./servers.js";
 const binary = resolve(process.env.PARITY_BIN ?? "target/debug/parity");
 const POLL_MS = 10;
 
-class User {
+export class User {
   /** All that parity has printed. */
   printed = "";
 
