@@ -87,5 +87,5 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action/comment"'
       env:
         INPUT_SUMMARY: ${{ steps.run.outputs.summary }}
-        INPUT_KEY: ${{ inputs.comment-key || format('{0}/{1}/{2}', github.workflow, github.job, inputs.command) }}
+        INPUT_KEY: ${{ inputs.comment-key || format('{0}/{1}/{2}/{3}', github.workflow, github.job, strategy.job-index, inputs.command) }}
         INPUT_TOKEN: ${{ inputs.github-token }}

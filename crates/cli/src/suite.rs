@@ -154,7 +154,7 @@ pub(crate) fn settings(config: &Config, timeout: Option<Duration>) -> Settings {
     let mut settings = Settings::new(config);
     settings.timeout = timeout.unwrap_or(settings.timeout).min(LONGEST_DURATION);
     settings.require_all = true;
-    settings.require_services = true;
+    settings.require_programs = true;
     settings
 }
 

@@ -69,16 +69,23 @@ rules:
     fix: Shorten the name.
     check: { kind: nameLength, max: 64 }
     evidence:
-      - { hosts: [claude-api], effect: refused, does: "documents this limit, though it has been seen to take 128", strength: docs, date: 2026-08,
+      - { hosts: [claude-api], effect: altered, does: "documents this limit, though it has been seen to take 128", strength: docs, date: 2026-08,
           sources: ["https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools"] }
       - { hosts: [claude-desktop], effect: refused, does: withholds all tools of the server, strength: report, date: 2026-08,
           sources: ["https://github.com/evoila/meho/issues/2745"] }
       - { hosts: [openai-api], effect: refused, does: refuses the request, strength: docs, date: 2026-12,
           sources: ["https://github.com/openai/openai-python/blob/main/src/openai/types/shared_params/function_definition.py"] }
-      - { hosts: [gemini-api], effect: refused, does: refuses the request, strength: docs, date: 2026-12,
-          sources: ["https://cloud.google.com/vertex-ai/generative-ai/docs/reference/java/latest/com.google.cloud.vertexai.api.FunctionDeclarationOrBuilder"] }
       - { hosts: [bedrock], effect: refused, does: refuses the request, strength: docs, date: 2026-12,
           sources: ["https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_ToolSpecification.html"] }
+  - id: host/tool-name-length-128
+    asks: A tool name has at most 128 characters.
+    fix: Shorten the name.
+    check: { kind: nameLength, max: 128 }
+    evidence:
+      - { hosts: [claude-api], effect: refused, does: refuses the request, strength: docs, date: 2026-08,
+          sources: ["https://platform.claude.com/docs/en/agents-and-tools/tool-use/define-tools"] }
+      - { hosts: [gemini-api], effect: refused, does: refuses the request, strength: docs, date: 2026-12,
+          sources: ["https://github.com/googleapis/python-genai/blob/main/google/genai/types.py"] }
   - id: host/full-name-claude-code
     asks: '`mcp__SERVER__TOOL` has at most 128 characters.'
     fix: Shorten the name, or have users give the server a shorter one.
@@ -340,8 +347,8 @@ rules:
     fix: Inline the schema that is referred to.
     check: { kind: keyword, any: [$ref] }
     evidence:
-      - { hosts: [gemini-cli], effect: refused, does: "skips the tool, or fails the request", strength: report, date: 2025-11,
-          sources: ["https://github.com/google-gemini/gemini-cli/issues/13326"] }
+      - { hosts: [gemini-cli], effect: altered, does: "passes it on, though older versions skip the tool", strength: report, date: 2026-12,
+          sources: ["https://github.com/google-gemini/gemini-cli/issues/13326", "https://github.com/google-gemini/gemini-cli/blob/main/packages/core/src/tools/mcp-client.test.ts"] }
 
   # Output schemas
   - id: host/output-draft-07
@@ -384,12 +391,12 @@ rules:
       - { hosts: [chatgpt], effect: unreachable, does: sends no API key or custom header, strength: docs, date: 2026-08,
           sources: ["https://developers.openai.com/api/docs/guides/developer-mode"] }
   - id: host/startup-time
-    asks: A stdio server starts within 10 seconds.
+    asks: A stdio server starts within 30 seconds.
     fix: Answer the opening request first, and do slow work afterwards.
-    check: { kind: startup, seconds: 10 }
+    check: { kind: startup, seconds: 30 }
     evidence:
-      - { hosts: [codex], effect: refused, does: "gives up, unless it is set to wait longer", strength: docs, date: 2026-03,
-          sources: ["https://developers.openai.com/codex/mcp"] }
+      - { hosts: [codex], effect: refused, does: "gives up, unless it is set to wait longer", strength: docs, date: 2026-12,
+          sources: ["https://github.com/openai/codex/blob/main/codex-rs/codex-mcp/src/rmcp_client.rs"] }
 
   # Faults of the protocol that a host is known not to forgive
   - id: host/stdout-noise

@@ -10,7 +10,7 @@ use mcp_parity_model::{
 use crate::answer::{self, AnswerTree, Pass};
 use crate::ledger::{Compared, DifferenceList};
 use crate::partition::{Rifts, named};
-use crate::passes::{MAX_PASSES, variation};
+use crate::passes::{MAX_PASSES, instabilities};
 use crate::settings::{Acceptor, Comparer, Rules};
 use crate::volatile::{Study, Window};
 
@@ -21,6 +21,8 @@ pub struct Side<'a> {
     /// Never empty.
     passes: Vec<(&'a [Observation], Window)>,
     pub(crate) revision: Option<Revision>,
+    version: Option<&'a str>,
+    run_began: DateTime<Utc>,
 }
 
 impl<'a> Side<'a> {
@@ -36,12 +38,24 @@ impl<'a> Side<'a> {
             id,
             passes: vec![(observations, Window::new(started, ended))],
             revision: None,
+            version: None,
+            run_began: started,
         }
     }
 
     /// Says which revision it ran under, and so which fields it could have sent.
     pub fn under(self, revision: Option<Revision>) -> Self {
         Self { revision, ..self }
+    }
+
+    /// Gives the version that the server has for itself, which is cosmetic in its answers.
+    pub fn of_version(self, version: Option<&'a str>) -> Self {
+        Self { version, ..self }
+    }
+
+    /// Says when the whole run began. A time's distance from now is known only to within its length.
+    pub fn since(self, run_began: DateTime<Utc>) -> Self {
+        Self { run_began, ..self }
     }
 
     /// Adds a further pass: the same case again, from a fresh start.
@@ -66,7 +80,8 @@ impl<'a> Side<'a> {
         let at_step = passes.filter_map(|(observations, window)| {
             Some(Pass {
                 observation: observations.get(step)?,
-                window: *window,
+                window: window.since(self.run_began),
+                version: self.version,
             })
         });
         at_step.collect()
@@ -150,10 +165,10 @@ pub fn compare_case(
         let mut changed = BTreeSet::new();
         for side in answers.iter().map(|answer| sides[answer.side]) {
             let (own, used) =
-                variation(side, case_id, step, rules.comparer, &rules.entries, &study);
+                instabilities(side, case_id, step, rules.comparer, &rules.entries, &study);
             // Two durations may swap by chance.
-            is_unsettled |= own.unstable.iter().any(|d| d.kind == DifferenceKind::Order);
-            unstable.extend(own.unstable);
+            is_unsettled |= own.iter().any(|d| d.kind == DifferenceKind::Order);
+            unstable.extend(own);
             used_accepts.extend(used);
             changed.insert(study.take_changed());
         }

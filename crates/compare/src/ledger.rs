@@ -2,18 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind, Json};
-use mcp_parity_schema::weight;
+use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind};
 
 use crate::partition::{Rifts, SideValue, named, partition_by};
 use crate::path::Path;
-use crate::settings::{Excuse, Rules};
+use crate::settings::{Excuse, Rules, pin};
 use crate::tool::{self, Listed, Undescribed};
-use crate::tree::Tone;
+use crate::tree::{Node, Shape, Tone};
 use crate::volatile::Changing;
+use crate::walk::IdsSeen;
 
-/// The longest value, in bytes of JSON, that a suggested entry spells out.
-const SHORT_VALUE: usize = 200;
+/// Members of a structured error that hold prose, even if it is one word.
+const PROSE_KEYS: &str = "cause description detail details help hint message msg reason result \
+    stack suggestion text title trace traceback";
 
 /// Each has its own limit, so that no number of harmless differences hides one that fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,7 @@ pub(crate) enum Compared<'a> {
 pub(crate) struct DifferenceList<'a> {
     pub(crate) rules: &'a Rules<'a>,
     pub(crate) ids: &'a [&'a str],
+    pub(crate) ids_seen: IdsSeen,
     subject: Compared<'a>,
     tallies: [DifferenceCount; 3],
     undescribed: Undescribed,
@@ -71,6 +73,7 @@ impl<'a> DifferenceList<'a> {
             rules,
             ids,
             subject,
+            ids_seen: IdsSeen::default(),
             tallies: Default::default(),
             undescribed: Undescribed::default(),
             findings: Findings {
@@ -144,7 +147,7 @@ impl<'a> DifferenceList<'a> {
         if groups.len() < 2 {
             return;
         }
-        let kind = classed(kind, groups);
+        let kind = classed(kind, path, groups);
         if matches!(
             (self.subject, kind),
             (Compared::Tool(..), DifferenceKind::Wording)
@@ -176,7 +179,7 @@ impl<'a> DifferenceList<'a> {
         difference.cosmetic = cosmetic;
         if let Some(ruling) = ruling {
             difference.accepted = (standing == DifferenceClass::Accepted).then(|| ruling.reasons());
-            difference.suggested_accept = self.suggest(&difference, &ruling.unexcused);
+            difference.suggested_accept = self.suggest(&difference, &ruling);
         }
         if let Compared::Tool(_, lists) = self.subject {
             tool::drop_defaults(path, &mut difference, lists);
@@ -192,10 +195,10 @@ impl<'a> DifferenceList<'a> {
     }
 
     fn suggest_settings(&mut self, path: &Path, groups: &[Vec<SideValue>]) {
-        let cells = groups
-            .iter()
-            .flatten()
-            .filter(|cell| cell.scope.tone != Tone::Wording);
+        let cells = groups.iter().flatten().filter(|cell| {
+            cell.scope.tone != Tone::Wording
+                && (cell.scope.tone != Tone::Refusal || is_error_data(path, groups))
+        });
         for changing in cells.filter_map(|cell| cell.node.changing.as_ref()) {
             match changing.is_whole {
                 true => {
@@ -262,6 +265,7 @@ impl<'a> DifferenceList<'a> {
             |group: &&Vec<SideValue>| most.is_some_and(|m| standing(&m).0 == standing(group).0);
         let is_tied = groups.iter().filter(is_largest).count() > 1;
         let with_most = |side| most.is_some_and(|group| group.iter().any(|c| c.side == side));
+        let majority = most.and_then(|group| group.iter().find(stays)).copied();
         let rest = groups.iter().flatten().filter(stays);
         let mut unexcused: Vec<_> = rest
             .clone()
@@ -275,7 +279,11 @@ impl<'a> DifferenceList<'a> {
         }
         let used = excuses.iter().map(|excuse| excuse.entry.index);
         self.findings.used_accepts.extend(used);
-        Ruling { excuses, unexcused }
+        Ruling {
+            excuses,
+            unexcused,
+            majority,
+        }
     }
 
     /// Numbers are grouped from the smallest, so with that one set aside two groups may be one.
@@ -290,12 +298,9 @@ impl<'a> DifferenceList<'a> {
         rest.clone().all(|a| rest.clone().all(|b| near(a, b)))
     }
 
-    fn suggest(&self, difference: &Difference, unexcused: &[SideValue]) -> Vec<Accept> {
-        let pin = |cell: &SideValue| -> Option<&Json> {
-            let value = difference.values.get(self.ids[cell.side])?;
-            (weight(value) <= SHORT_VALUE && !cell.tells_the_time()).then_some(value)
-        };
-        let mut unexcused = unexcused.to_vec();
+    /// Entries that hold only while both the odd servers and the others keep their values.
+    fn suggest(&self, difference: &Difference, ruling: &Ruling) -> Vec<Accept> {
+        let mut unexcused = ruling.unexcused.clone();
         unexcused.sort_by_key(|cell| cell.side);
         let entry = |alike: Vec<SideValue>| {
             let mut entry = Accept::default();
@@ -305,11 +310,12 @@ impl<'a> DifferenceList<'a> {
             }
             entry.kind = Some(difference.kind);
             entry.path = Some(difference.path.clone());
-            entry.value = pin(&alike[0]).cloned();
+            entry.value = Some(pin(&alike[0]));
+            entry.others = ruling.majority.as_deref().map(pin);
             entry.implementations = alike.iter().map(|c| self.ids[c.side].to_owned()).collect();
             entry
         };
-        let alike = partition_by(&unexcused, pin);
+        let alike = partition_by(&unexcused, |cell| pin(cell));
         alike.into_iter().map(entry).collect()
     }
 }
@@ -324,6 +330,8 @@ struct Ruling<'a, 'c> {
     /// Those that set aside a server which really differed.
     excuses: Vec<Excuse<'a>>,
     unexcused: Vec<SideValue<'c>>,
+    /// One of the largest group of those that were not set aside.
+    majority: Option<SideValue<'c>>,
 }
 
 impl Ruling<'_, '_> {
@@ -340,13 +348,20 @@ impl Ruling<'_, '_> {
 }
 
 /// The kind that a difference has where it was found.
-fn classed(found: DifferenceKind, groups: &[Vec<SideValue>]) -> DifferenceKind {
+fn classed(found: DifferenceKind, path: &Path, groups: &[Vec<SideValue>]) -> DifferenceKind {
     let present = || groups.iter().flatten().filter(|cell| !cell.is_absent());
     let exact = present().any(|cell| cell.scope.exact);
     let all_in = |tone| present().all(|cell| cell.scope.tone == tone);
     if found.is_cosmetic() && !exact {
         found
-    } else if all_in(Tone::Wording) && !exact {
+    } else if matches!(
+        found,
+        DifferenceKind::Value | DifferenceKind::Type | DifferenceKind::Missing
+    ) && all_in(Tone::Refusal)
+        && is_error_data(path, groups)
+    {
+        found
+    } else if (all_in(Tone::Wording) || all_in(Tone::Refusal)) && !exact {
         DifferenceKind::Wording
     } else if all_in(Tone::Files) {
         DifferenceKind::Files
@@ -357,4 +372,33 @@ fn classed(found: DifferenceKind, groups: &[Vec<SideValue>]) -> DifferenceKind {
     } else {
         found
     }
+}
+
+/// Whether the place is a member of a structured error that every side has, and is no prose.
+fn is_error_data(path: &Path, groups: &[Vec<SideValue>]) -> bool {
+    fn is_data(node: &Node) -> bool {
+        match &node.shape {
+            Shape::Absent => false,
+            Shape::Text(text) => !text.text.contains(char::is_whitespace),
+            // Lists of objects are each validator's own account of what is wrong.
+            Shape::Array(items, _) => items
+                .iter()
+                .all(|item| item.members().is_empty() && is_data(item)),
+            _ => true,
+        }
+    }
+    let keys = path.keys();
+    let inside = match keys.as_slice() {
+        ["json" | "structuredContent", inside @ ..]
+        | ["error", "data", inside @ ..]
+        | ["content", "json", inside @ ..] => inside,
+        _ => &[],
+    };
+    let is_prose = |key: &&str| {
+        PROSE_KEYS
+            .split(' ')
+            .any(|one| key.eq_ignore_ascii_case(one))
+    };
+    inside.last().is_some_and(|key| !is_prose(key))
+        && groups.iter().flatten().all(|cell| is_data(cell))
 }

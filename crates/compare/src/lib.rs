@@ -20,8 +20,9 @@ mod tree;
 mod volatile;
 mod walk;
 
+pub use answer::NO_DETAIL;
 pub use case::{CaseDiff, Side, compare_case};
-pub use passes::{MAX_PASSES, Variation, variations};
+pub use passes::MAX_PASSES;
 pub use settings::{Acceptor, Comparer, SettingsError};
-pub use snapshot::{SnapshotFilter, from_snapshot};
+pub use snapshot::{SnapshotFilter, SnapshotPair};
 pub use tool::{Listed, SurfaceDiff, compare_tool, missing_descriptions, tool_view};

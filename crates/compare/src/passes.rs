@@ -1,6 +1,6 @@
 //! One implementation against itself, over the passes of a case.
 
-use mcp_parity_model::{CompareSettings, Difference, DifferenceKind};
+use mcp_parity_model::Difference;
 
 use crate::answer::{self, AnswerTree, Pass};
 use crate::case::Side;
@@ -11,38 +11,16 @@ use crate::volatile::Study;
 /// The most passes that a case is given, the first included.
 pub const MAX_PASSES: usize = 5;
 
-/// How one step of one implementation changed between the passes.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Variation {
-    /// The `ignore` paths and `mask` patterns that leave out what is volatile. Times that say
-    /// "now" need none.
-    pub settings: CompareSettings,
-    /// Where a value, or a word in it, changed and kept its form.
-    pub volatile: Vec<Difference>,
-    /// Where the outcome or the shape changed. Values go by `ID, pass N`.
-    pub unstable: Vec<Difference>,
-}
-
-/// What changes from pass to pass in each step of one implementation. `steps` has their settings.
-pub fn variations(side: &Side<'_>, steps: &[&Comparer]) -> Vec<Variation> {
-    let no_settings = Comparer::default();
-    let vary = |step| {
-        let comparer = steps.get(step).copied().unwrap_or(&no_settings);
-        variation(side, "", step, comparer, &[], &Study::default()).0
-    };
-    (0..side.steps()).map(vary).collect()
-}
-
-/// Also gives the `entries` that excused a change of shape.
-pub(crate) fn variation(
+/// Where the outcome or the shape of one step changed between the passes, with values by
+/// `ID, pass N`. Also gives the `entries` that excused such a change.
+pub(crate) fn instabilities(
     side: &Side,
     case_id: &str,
     step: usize,
     comparer: &Comparer,
     entries: &[&CompiledAccept],
     study: &Study,
-) -> (Variation, Vec<usize>) {
+) -> (Vec<Difference>, Vec<usize>) {
     let passes = side.passes_at(step);
     if passes.len() < 2 {
         return Default::default();
@@ -70,9 +48,8 @@ pub(crate) fn variation(
     let names = (1..=passes.len()).map(|pass| format!("{}, pass {pass}", side.id));
     let names: Vec<_> = names.collect();
     let found = compare(&Vec::from_iter(names.iter().map(String::as_str)), &[]);
-    let (mut unstable, mut volatile): (Vec<_>, Vec<_>) =
-        found.differences.into_iter().partition(Difference::fails);
-    volatile.retain(|difference| difference.kind == DifferenceKind::Volatile);
+    let mut unstable = found.differences;
+    unstable.retain(Difference::fails);
     let mut used = Vec::new();
     if !unstable.is_empty() && !entries.is_empty() {
         let ruled = compare(&vec![side.id; passes.len()], entries);
@@ -86,13 +63,9 @@ pub(crate) fn variation(
         difference.message = Some(format!("{} changed between passes{detail}", side.id));
         difference.suggested_accept.truncate(1);
         for entry in &mut difference.suggested_accept {
-            (entry.implementations, entry.value) = (vec![side.id.to_owned()], None);
+            entry.implementations = vec![side.id.to_owned()];
+            (entry.value, entry.others) = (None, None);
         }
     }
-    let variation = Variation {
-        settings: found.suggested,
-        volatile,
-        unstable,
-    };
-    (variation, used)
+    (unstable, used)
 }

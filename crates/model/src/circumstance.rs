@@ -17,6 +17,8 @@ pub enum Circumstance {
     Logged(Option<String>),
     /// It speaks only the stateless revision.
     RefusesHandshake,
+    /// The client is waiting out a 429.
+    Throttled,
     /// It refuses a request without credentials.
     Protected(Box<Protection>),
 }

@@ -167,7 +167,7 @@ pub struct StepSummary {
 }
 
 /// What a server lists, and so what a difference in the surface can be about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ListedKind {
     Tool,

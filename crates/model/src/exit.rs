@@ -104,6 +104,7 @@ impl Report {
     /// The one place that derives the exit code.
     pub fn set_exit_reasons(&mut self, reasons: impl IntoIterator<Item = ExitReason>) {
         self.exit_reasons = reasons.into_iter().collect();
+        self.waive_gaps();
         if !self.gaps.is_empty() {
             self.exit_reasons.insert(ExitReason::Incomplete);
         }

@@ -81,6 +81,10 @@ pub struct Observation {
     /// What a scenario step learned besides its reply.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub gathered: BTreeMap<Gathered, Json>,
+    /// The positions, among its [text blocks](Self::text_blocks), of the JSON texts that are byte
+    /// for byte a file in the workspace or an input. Their formatting counts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub verbatim: Vec<usize>,
 }
 
 impl Observation {
@@ -95,6 +99,7 @@ impl Observation {
             files: BTreeMap::new(),
             notifications: Vec::new(),
             gathered: BTreeMap::new(),
+            verbatim: Vec::new(),
         }
     }
 
@@ -138,6 +143,19 @@ impl Observation {
         let blocks = blocks.chain(messages.filter_map(|message| message.get("content")));
         let texts: Vec<_> = blocks.filter_map(|block| block.str_at("text")).collect();
         (!texts.is_empty()).then(|| texts.join("\n"))
+    }
+
+    /// The text of each block of the result. That of an embedded resource comes before its block's.
+    pub fn text_blocks(&self) -> impl Iterator<Item = &str> {
+        let list = |key| {
+            self.result
+                .iter()
+                .flat_map(move |result| result.items_at(key))
+        };
+        let messages = list("messages").filter_map(|message| message.get("content"));
+        let blocks = list("content").chain(list("contents")).chain(messages);
+        let blocks = blocks.flat_map(|block| block.get("resource").into_iter().chain([block]));
+        blocks.filter_map(|block| block.str_at("text"))
     }
 
     /// `$.json`: the text parsed, else `structuredContent`.
@@ -191,9 +209,11 @@ impl Observation {
             files,
             notifications,
             gathered,
+            verbatim,
         } = self;
         (method, outcome, detail, files)
             == (&other.method, &other.outcome, &other.detail, &other.files)
+            && *verbatim == other.verbatim
             && alike(params.iter(), other.params.iter())
             && alike(result.iter(), other.result.iter())
             && alike(error.iter(), other.error.iter())

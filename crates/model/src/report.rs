@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use chrono::{DateTime, Utc};
+use chrono::{DateTime, NaiveDateTime, Utc};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +12,8 @@ use crate::{
 
 /// The version of the report format that this release writes.
 pub const FORMAT_VERSION: u32 = 1;
+
+const RUN_ID: &str = "%Y%m%dT%H%M%S%.6fZ";
 
 /// Counts of results. `failed` includes those with the status `error`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,11 +72,16 @@ pub struct Run {
 }
 
 impl Run {
+    /// When the run of this id began.
+    pub fn start_of(id: &str) -> Option<DateTime<Utc>> {
+        Some(NaiveDateTime::parse_from_str(id, RUN_ID).ok()?.and_utc())
+    }
+
     /// A run that starts now.
     pub fn new(command: RunKind) -> Self {
         let started = Utc::now();
         Self {
-            id: started.format("%Y%m%dT%H%M%S%.6fZ").to_string(),
+            id: started.format(RUN_ID).to_string(),
             command,
             parity_version: env!("CARGO_PKG_VERSION").to_owned(),
             started,

@@ -124,6 +124,12 @@ pub struct Accept {
         deserialize_with = "Json::present"
     )]
     pub value: Option<Json>,
+    /// What the servers that are not set aside must have there.
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        deserialize_with = "Json::present"
+    )]
+    pub others: Option<Json>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub matches: Option<String>,
     /// The only revisions under which it applies; empty for all.

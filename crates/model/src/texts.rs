@@ -122,13 +122,13 @@ macro_rules! texts {
 }
 
 texts!(Observation: params, result, error, detail, files, notifications, gathered;
-    keep method, outcome);
+    keep method, outcome, verbatim);
 texts!(FileState: text, target, unread; keep kind, mode, size, sha256, image);
 texts!(Failure: message, path, expected, actual, position; keep check, step);
 texts!(Position: text; keep file, line, column);
 texts!(WireMessage: text; keep direction);
 texts!(StepSummary: title, position; keep compare);
-texts!(Accept: path, value, matches, reason, position;
+texts!(Accept: path, value, others, matches, reason, position;
     keep case, tool, rule, probe, kind, revisions, implementations);
 texts!(Difference: path, values, message, accepted, suggested_accept;
     keep kind, cosmetic, groups, step, tool_name, about, revision, images);
@@ -138,7 +138,7 @@ texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
     keep revision, category, tool_name, test_case, case_id, origin, verdict, groups);
 texts!(Finding: message, fix, tool_name, pointer, wire, stderr, accepted;
     keep implementation, rule, level, count, revision, case_id);
-texts!(ServerRecord: target, reason, stderr, server_info, capabilities, tools;
+texts!(ServerRecord: target, reason, stderr, server_info, capabilities, tools, listed;
     keep id, name, language, status, revision, transport, seal, startup);
 texts!(Authorization: challenge, resource_metadata, issuer_metadata; keep access, authenticated);
 texts!(Inventory: server_info, capabilities, instructions, tools, prompts, resources,

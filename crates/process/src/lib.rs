@@ -17,6 +17,7 @@ mod task;
 mod tree;
 mod watchdog;
 
+pub use child::PipedProgram;
 pub use launch::{Allowance, Launch, LaunchError, is_installed};
 pub use process::{Pipes, Process, Stopped};
 pub use sandbox::{Denial, Sandbox, SandboxPolicy, Seal};

@@ -134,6 +134,8 @@ impl Process {
     pub fn is_idle(&self) -> bool {
         let input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
         !input.as_ref().is_some_and(InputGauge::has_unread)
+            // Elsewhere a server that is still starting cannot be told from one that waits.
+            && cfg!(target_os = "linux")
             && !self.tree.members().iter().any(|member| member.busy)
     }
 

@@ -55,7 +55,7 @@ impl Drop for Supervisor {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Job {
     pub(crate) program: OsString,
-    pub(crate) args: Vec<String>,
+    pub(crate) args: Vec<OsString>,
     pub(crate) cwd: OsString,
     pub(crate) env: Vec<(String, String)>,
     pub(crate) inherit_env: bool,

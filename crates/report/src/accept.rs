@@ -18,6 +18,7 @@ pub(crate) fn lines(entry: &Accept, width: usize) -> Vec<String> {
         ("kind", entry.kind.map(|kind| kind.to_string().into())),
         ("path", text(&entry.path)),
         ("value", entry.value.clone()),
+        ("others", entry.others.clone()),
         ("matches", text(&entry.matches)),
         ("reason", Some(entry.reason.as_str().into())),
     ];

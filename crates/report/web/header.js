@@ -21,9 +21,7 @@ const ENDINGS = {
 // A gate leads with its decision, which its thresholds may let pass.
 const [endingSymbol, endingWord, endingTone] = overview.decision
   ? LABELS[overview.decision]
-  : overview.exitCode === 0 && slowdownsThatAre("inconclusive") > 0
-    ? LABELS.inconclusive
-    : ENDINGS[overview.exitCode];
+  : ENDINGS[overview.exitCode];
 const endingWords = endingWord[0].toUpperCase() + endingWord.slice(1);
 
 export const schemaDivergences = overview.surface

@@ -69,6 +69,13 @@ pub(crate) fn is_meta_key(key: &str) -> bool {
     }
 }
 
+/// Whether the key keeps the MUSTs, which cover the prefix and the two ends of the name.
+pub(crate) fn has_meta_key_outline(key: &str) -> bool {
+    let (prefix, name) = key.split_at(key.find('/').map_or(0, |slash| slash + 1));
+    let is_alphanumeric = |c: char| c.is_ascii_alphanumeric();
+    is_meta_key(prefix) && name.starts_with(is_alphanumeric) && name.ends_with(is_alphanumeric)
+}
+
 /// W3C Trace Context.
 pub(crate) fn is_traceparent(text: &str) -> bool {
     static PARENT: LazyLock<Regex> = LazyLock::new(|| {

@@ -20,6 +20,8 @@ pub(crate) struct RuleContext<'a> {
     pub(crate) stderr: Option<&'a str>,
     /// How many faults were told to this judge.
     pub(crate) found: usize,
+    /// The gravest level that a finding can have here.
+    ceiling: Level,
 }
 
 impl<'a> RuleContext<'a> {
@@ -32,6 +34,7 @@ impl<'a> RuleContext<'a> {
             wire: Vec::new(),
             stderr: None,
             found: 0,
+            ceiling: Level::Error,
         }
     }
 
@@ -87,7 +90,12 @@ impl<'a> RuleContext<'a> {
             return;
         }
         self.found += 1;
-        let mut finding = Finding::new(&self.ledger.implementation, rule.id, level, plain(message));
+        let mut finding = Finding::new(
+            &self.ledger.implementation,
+            rule.id,
+            level.min(self.ceiling),
+            plain(message),
+        );
         finding.fix = Some(rule.fix.to_owned());
         finding.revision = self.settled;
         finding.tool_name = self.tool.as_deref().map(plain);
@@ -97,6 +105,18 @@ impl<'a> RuleContext<'a> {
         let wire = wire.map(|(direction, frame)| WireMessage::new(*direction, frame));
         self.ledger
             .record(rule, plain(kind), finding, || wire.collect());
+    }
+
+    /// Runs `check`. Unless a MUST stands behind it in this case, it finds warnings at most.
+    pub(crate) fn error_if(&mut self, is_must: bool, check: impl FnOnce(&mut Self)) {
+        let usual = self.ceiling;
+        self.ceiling = if is_must {
+            usual
+        } else {
+            usual.min(Level::Warning)
+        };
+        check(self);
+        self.ceiling = usual;
     }
 
     /// Passes or fails the rule, and hands back `holds`.
@@ -138,6 +158,14 @@ impl<'a> RuleContext<'a> {
         };
         let message = format!("{what} {}; error {code} is expected", call.outcome());
         self.fail_at(level, rule, message);
+    }
+
+    /// For the first page of a list. Only 2026-07-28 says that it MUST be served.
+    pub(crate) fn expect_list(&mut self, rule: &Rule, call: &WatchedRequest) {
+        let what = format!("`{}`", call.method);
+        self.error_if(self.revision() > R4, |judge| {
+            judge.expect_result(rule, call, &what)
+        });
     }
 
     /// For a request, described by `what`, that must not be refused.

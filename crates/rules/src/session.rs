@@ -1,5 +1,6 @@
 //! What is known of a connection: its revision, both sides' capabilities, and open requests.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -43,6 +44,8 @@ pub(crate) struct ConversationState {
     /// The client has sent `notifications/initialized`.
     pub(crate) is_initialized: bool,
     pub(crate) catalog: KnownLists,
+    /// A call of a made-up tool succeeded, so any name will.
+    pub(crate) takes_any_tool: Cell<bool>,
     /// Requests that await their reply.
     pub(crate) pending: VecDeque<SentFrame>,
     /// The latest frames that were not requests: notifications, replies and broken text.

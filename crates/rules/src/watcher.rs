@@ -39,6 +39,8 @@ struct Areas {
     is_dead: bool,
     /// A request ran out of time, and may be what keeps the server from leaving.
     has_hung: bool,
+    /// How many frames had been sent when the client last waited out a 429.
+    throttled_at: u64,
     log_floor: logging::Floor,
     malformed: malformed::Malformed,
     opening: discover::FirstDiscover,
@@ -98,6 +100,7 @@ impl Watcher {
                 let versions = revisions.iter().map(|revision| revision.as_str().into());
                 session.advertised_versions.extend(versions);
             }
+            Traffic::Noticed(Circumstance::Throttled) => areas.throttled_at = session.sent_count(),
             Traffic::Noticed(Circumstance::Logged(secret)) => {
                 logging::searched(secret.as_deref(), &mut judge);
             }
@@ -158,7 +161,7 @@ impl Areas {
         session: &mut ConversationState,
         judge: &mut RuleContext,
     ) {
-        for message in stdio::messages_in(frame, judge) {
+        for message in stdio::messages_in(frame, session, judge) {
             match message.get("method") {
                 Some(_) if jsonrpc::check_notice(message, frame, judge) => {
                     let notice = Notice {
@@ -206,7 +209,12 @@ impl Areas {
         if !self.streams.heard(notice, judge) {
             return;
         }
-        capabilities::heard(notice, session, judge);
+        // The Python SDK 1.x logs the fault in a frame that no client may send.
+        let is_provoked = self.malformed.last_irregular > 0
+            && self.malformed.last_irregular + 1 >= session.survived;
+        judge.error_if(!is_provoked, |judge| {
+            capabilities::heard(notice, session, judge)
+        });
         self.log_floor.heard(notice, session, judge);
         self.progress
             .heard(notice, session, &self.cancellations, &self.tasks, judge);
@@ -227,6 +235,9 @@ impl Areas {
             return self.died(end, Some(exchange), session, judge);
         }
         let is_opening = self.opening.ended(exchange);
+        let mut pending = session.pending.iter();
+        let was_throttled =
+            pending.any(|sent| sent.is(&exchange.request) && sent.number <= self.throttled_at);
         session.end(exchange);
         self.cancellations.ended(exchange);
         self.progress.ended(exchange, judge);
@@ -242,7 +253,7 @@ impl Areas {
         }
         if exchange.reply().is_none() {
             self.log_floor.given_up(exchange.params().unwrap_or(&NULL));
-            if matches!(exchange.ending, Ending::TimedOut) && !is_opening {
+            if matches!(exchange.ending, Ending::TimedOut) && !is_opening && !was_throttled {
                 self.has_hung |=
                     exchange.method() != Some("subscriptions/listen") && !input.is_unreadable();
                 process::timed_out(exchange, &input, session, judge);

@@ -192,9 +192,17 @@ impl<'a> Collector<'a> {
         accept_usage.cannot_judge(report, what, cause);
     }
 
-    /// Saves the snapshots, and compares the definitions of the tools that the round called.
+    /// Saves the snapshots, and compares what the servers list.
     pub(crate) fn finish(mut self) {
         self.close_snapshots();
+        let settings = self.session.settings();
+        // A shard does not know what the other shards' specs excuse, so the merge compares the rest.
+        let is_shard = settings
+            .selection
+            .share
+            .as_ref()
+            .is_some_and(|share| share.shard.count > 1);
+        let is_whole = settings.compares_lists() && !is_shard && !self.halt.is_cancelled();
         let Session {
             servers,
             judge,
@@ -206,6 +214,12 @@ impl<'a> Collector<'a> {
         let records = servers
             .iter()
             .filter_map(|server| server.log().records.last().cloned());
-        (self.coverage).compare_tools(judge, accept_usage, &Vec::from_iter(records), report);
+        (self.coverage).compare_lists(
+            judge,
+            accept_usage,
+            &Vec::from_iter(records),
+            is_whole,
+            report,
+        );
     }
 }

@@ -1,11 +1,12 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use mcp_parity_model::{Ending, Json, Revision, ServerStatus, Transport};
+use mcp_parity_model::{Ending, Gap, GapKind, Json, Revision, ServerStatus, Transport};
 use mcp_parity_protocol::{
     Client, Completed, Greeting, List, Listing, Request, has_valid_header_annotations,
 };
 
+use crate::lists::is_cut_short;
 use crate::{StartError, WatchedClient, rename};
 
 /// An open conversation with one process of a server.
@@ -104,6 +105,13 @@ impl Connection {
     pub async fn list(&self, list: List) -> Listing {
         let timeout = self.link.server.context.settings.timeout;
         let listing = self.client().list(list, timeout).await;
+        if is_cut_short(&listing) {
+            let (server, method) = (&self.link.server, list.method());
+            let reason = format!("Its `{method}` could not be read to its end.");
+            server
+                .log()
+                .add_gap(Gap::new(GapKind::ListCutShort, server.id(), reason));
+        }
         if list == List::Tools {
             let renames = &self.link.server.implementation().rename;
             let mut renamed = rename::from_port(renames, &listing.items);

@@ -1,10 +1,11 @@
-//! What the cases of one round put to the test: `accept` entries, and the definitions of tools.
+//! What the cases of one round put to the test: `accept` entries, and what the servers list.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use indexmap::IndexMap;
 use mcp_parity_compare::{Listed, missing_descriptions};
 use mcp_parity_model::{
-    CaseOutline, CaseResult, CompareSettings, Comparison, ListedKind, Report, Revision,
+    CaseOutline, CaseResult, CompareSettings, Comparison, Json, ListedKind, Report, Revision,
     ServerRecord, ServerStatus, SpecOutline, Status, ToolCall, Verdict,
 };
 use mcp_parity_spec::{Case, Spec};
@@ -105,35 +106,69 @@ impl RoundCoverage {
         }
     }
 
-    /// Adds to the report how `servers` differ in the tools that were called, unless it is known.
-    pub(crate) fn compare_tools(
+    /// Adds to the report how `servers` differ in what they list, unless it is known. A tool that
+    /// cases call is asked of the servers that ran them. With `is_whole`, the rest is asked of all.
+    pub(crate) fn compare_lists(
         &self,
         judge: &mut Judge,
         accept_usage: &mut AcceptUsage,
         servers: &[ServerRecord],
+        is_whole: bool,
         report: &mut Report,
     ) {
         let earlier = report.surface.len();
-        for (tool, usage) in &self.under_test {
-            let ready = servers.iter().filter(|record| {
-                record.status == ServerStatus::Ready && usage.implementations.contains(&record.id)
+        let ready = Vec::from_iter(
+            servers
+                .iter()
+                .filter(|record| record.status == ServerStatus::Ready),
+        );
+        let mut items = IndexMap::<(ListedKind, &str), HashMap<&str, &Json>>::new();
+        items.extend(
+            self.under_test
+                .keys()
+                .map(|tool| ((ListedKind::Tool, tool.as_str()), HashMap::new())),
+        );
+        for record in &ready {
+            let tools = record
+                .tools
+                .iter()
+                .filter_map(|one| Some(((ListedKind::Tool, one.str_at("name")?), one)));
+            let others = record.listed.iter().flat_map(Json::as_object).flatten();
+            let others =
+                others.map(|(title, one)| ((ListedKind::of_title(title), title.as_str()), one));
+            for (item, definition) in tools.chain(others) {
+                items
+                    .entry(item)
+                    .or_default()
+                    .entry(&record.id)
+                    .or_insert(definition);
+            }
+        }
+        let no_settings = CompareSettings::default();
+        for ((about, name), definitions) in items {
+            let usage = self
+                .under_test
+                .get(name)
+                .filter(|_| about == ListedKind::Tool);
+            let asked = ready.iter().filter(|record| match usage {
+                Some(usage) => usage.implementations.contains(&record.id),
+                None => is_whole && (about == ListedKind::Tool || record.listed.is_some()),
             });
-            let definitions = ready.map(|record| {
-                let mut tools = record.tools.iter();
-                let definition = tools.find(|one| one.str_at("name") == Some(tool));
-                Listed::new(&record.id, definition).under(record.revision)
+            let lists = asked.map(|record| {
+                Listed::new(&record.id, definitions.get(record.id.as_str()).copied())
+                    .under(record.revision)
             });
-            match judge.compare_tool(tool, &Vec::from_iter(definitions), &usage.settings) {
+            let settings = usage.map_or(&no_settings, |usage| &usage.settings);
+            match judge.compare_listed(about, name, &Vec::from_iter(lists), settings) {
                 Ok(differences) => {
                     for mut difference in differences {
                         difference.revision = self.revision;
-                        difference.about = Some(ListedKind::Tool);
                         if !report.surface[..earlier].contains(&difference) {
                             report.surface.push(difference);
                         }
                     }
                 }
-                Err(cause) => accept_usage.cannot_judge(report, tool, &cause),
+                Err(cause) => accept_usage.cannot_judge(report, name, &cause),
             }
         }
         for notice in missing_descriptions(&report.surface[earlier..]) {

@@ -47,12 +47,7 @@ impl Environment {
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         // Servers that resolve links would otherwise print a path that no mask knows.
-        let parent = std::env::temp_dir();
-        let parent = if cfg!(unix) {
-            parent.canonicalize()?
-        } else {
-            parent
-        };
+        let parent = dunce::canonicalize(std::env::temp_dir())?;
         let root = builder.tempdir_in(parent)?.keep();
         let mut environment = Self {
             name: root
@@ -131,7 +126,12 @@ impl Environment {
             Some(dir) => text.replace(&*dir.to_string_lossy(), "{{ dir }}"),
             None => text.to_owned(),
         };
-        let text = text.replace(&self.workspace, "{{ workspace }}");
+        let mut text = text.replace(&self.workspace, "{{ workspace }}");
+        if cfg!(windows) {
+            for separator in ["/", r"\\"] {
+                text = text.replace(&self.workspace.replace('\\', separator), "{{ workspace }}");
+            }
+        }
         // What is left is a parent folder, or a path that was escaped or encoded.
         Some(
             text.replace(&self.state, "{{ state }}")

@@ -1,6 +1,6 @@
 //! The end of a session: findings, stale `accept` entries and the exit code.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use chrono::Utc;
 use indexmap::IndexMap;
@@ -9,6 +9,7 @@ use mcp_parity_model::{
     Origin, Report, Revision, RuleCoverage, RunKind, ServerStatus, Verdict, wildcard,
 };
 
+use crate::gaps::unknown_implementations;
 use crate::{Judge, Protocol, Session};
 
 pub(crate) const NOTHING_CHECKED: &str = "Nothing was checked: everything was skipped.";
@@ -64,6 +65,7 @@ pub(crate) fn conclude(mut session: Session) -> Report {
             }
         }
         records.extend(log.records);
+        report.gaps.extend(log.gaps);
         basis.unauthorized |= log.unauthorized;
         report
             .findings
@@ -125,6 +127,13 @@ pub(crate) fn settle(
     if !is_shard {
         report.stale_accepts = stale_entries(report, judge, accept_usage, basis);
     }
+    if !is_shard {
+        report.gaps.extend(unknown_implementations(report, basis));
+    }
+    let mut told = HashSet::new();
+    report
+        .gaps
+        .retain(|gap| told.insert((gap.kind, gap.subject.clone(), gap.reason.clone())));
     if names_revisions(basis) {
         narrow_suggestions(report);
     }

@@ -10,7 +10,8 @@ use mcp_parity_compare::{
     Acceptor, Comparer, Listed, SettingsError, Side, compare_case, compare_tool,
 };
 use mcp_parity_model::{
-    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, Status, wildcard,
+    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, ListedKind, Run,
+    ServerRecord, Status, wildcard,
 };
 
 /// Compares results, and keeps track of the `accept` entries that it needed.
@@ -28,6 +29,8 @@ pub struct Judge {
     for_tools: Acceptor,
     for_specs: Vec<SpecEntries>,
     used: BTreeSet<usize>,
+    /// The version that each server gives for itself, by its id.
+    versions: HashMap<String, String>,
 }
 
 /// The `accept` entries of one spec, which reach no other spec's cases.
@@ -54,7 +57,24 @@ impl Judge {
             for_tools: Acceptor::new(accept)?,
             for_specs: Vec::new(),
             used: BTreeSet::new(),
+            versions: HashMap::new(),
         })
+    }
+
+    pub(crate) fn note_version(&mut self, server: &ServerRecord) {
+        let version = server
+            .server_info
+            .as_ref()
+            .and_then(|info| info.str_at("version"));
+        if let Some(version) =
+            version.filter(|version| self.version_of(&server.id) != Some(version))
+        {
+            self.versions.insert(server.id.clone(), version.to_owned());
+        }
+    }
+
+    pub(crate) fn version_of(&self, id: &str) -> Option<&str> {
+        self.versions.get(id).map(String::as_str)
     }
 
     pub(crate) fn accept(&self) -> &[Accept] {
@@ -118,6 +138,12 @@ impl Judge {
         case: &mut Comparison,
         results: &[CaseResult],
     ) -> io::Result<bool> {
+        let comparers = case
+            .steps
+            .iter()
+            .map(|step| self.comparer_for(&step.compare));
+        let comparers = comparers.collect::<io::Result<Vec<_>>>()?;
+        let steps: Vec<_> = comparers.iter().map(Arc::as_ref).collect();
         let ran = results
             .iter()
             .filter(|result| result.status != Status::Skipped);
@@ -130,7 +156,9 @@ impl Judge {
         let sides = observed.iter().filter(|(_, seen, _)| !seen.is_empty()).map(
             |(result, seen, repeats)| {
                 let ended = end(result.started, result.duration);
-                let first = Side::new(&result.implementation, seen, result.started, ended);
+                let first = Side::new(&result.implementation, seen, result.started, ended)
+                    .of_version(self.version_of(&result.implementation))
+                    .since(Run::start_of(&result.run).unwrap_or(result.started));
                 let repeats = result.repeats.iter().zip(repeats);
                 repeats.fold(first.under(result.revision), |side, (pass, seen)| {
                     side.again(seen, pass.started, end(pass.started, pass.duration))
@@ -138,12 +166,6 @@ impl Judge {
             },
         );
         let sides: Vec<_> = sides.collect();
-        let comparers = case
-            .steps
-            .iter()
-            .map(|step| self.comparer_for(&step.compare));
-        let comparers = comparers.collect::<io::Result<Vec<_>>>()?;
-        let steps: Vec<_> = comparers.iter().map(Arc::as_ref).collect();
         let own = self.spec_entries(&case.case_id);
         let diff = compare_case(
             &case.case_id,
@@ -168,20 +190,28 @@ impl Judge {
         Ok(diff.wants_another_pass)
     }
 
-    /// Compares the definitions of one tool, under the settings that its spec adds.
-    pub fn compare_tool(
+    /// Compares the definitions of one tool, prompt or resource, under the settings that its spec adds.
+    pub(crate) fn compare_listed(
         &mut self,
+        about: ListedKind,
         name: &str,
         definitions: &[Listed<'_>],
         narrower: &CompareSettings,
     ) -> io::Result<Vec<Difference>> {
-        let diff = compare_tool(
+        let mut diff = compare_tool(
             name,
             definitions,
             &*self.comparer_for(narrower)?,
             &self.for_tools,
         );
         self.used.extend(diff.used_accepts);
+        for difference in &mut diff.differences {
+            difference.about = Some(about);
+            let is_presence = difference.path == "$";
+            for message in difference.message.iter_mut().filter(|_| is_presence) {
+                *message = message.replacen("tool", about.noun(), 1);
+            }
+        }
         Ok(diff.differences)
     }
 

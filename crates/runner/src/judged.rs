@@ -105,6 +105,13 @@ impl Session {
     /// Gives the case its verdict, from all its passes so far.
     pub(crate) fn compare(&self, case: &mut JudgedCase) -> io::Result<()> {
         case.wants_pass = false;
+        for server in &self.servers {
+            server
+                .log()
+                .records
+                .iter()
+                .for_each(|record| self.judge().note_version(record));
+        }
         case.wants_pass = (self.judge()).compare_case(&mut case.comparison, &case.results)?;
         Ok(())
     }

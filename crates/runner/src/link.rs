@@ -10,6 +10,7 @@ use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
 use mcp_parity_rules::{Watched, Watcher};
 use tokio::io::{AsyncRead, AsyncWrite};
 
+use crate::gaps;
 use crate::{Environment, Server, StartError};
 
 type SharedWatcher = Arc<Mutex<Option<Watcher>>>;
@@ -265,6 +266,9 @@ fn log_message(traffic: &Traffic) -> Option<String> {
 fn observer(server: Arc<Server>, watcher: SharedWatcher) -> Observer {
     Box::new(move |traffic| {
         server.isolation_log().observe(traffic);
+        if let Some(gap) = gaps::of_traffic(server.id(), traffic) {
+            server.log().add_gap(gap);
+        }
         if let Some(watcher) = &mut *watcher.lock().unwrap_or_else(PoisonError::into_inner) {
             watcher.observe(traffic);
             if let Some(secret) =

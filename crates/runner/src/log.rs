@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use mcp_parity_model::{Coverage, Finding, Revision, ServerRecord};
+use mcp_parity_model::{Coverage, Finding, Gap, Revision, ServerRecord};
 use mcp_parity_rules::Watched;
 
 use crate::StartError;
@@ -15,6 +15,9 @@ pub(crate) struct ServerLog {
     pub(crate) lost: Option<String>,
     /// A case was refused for want of credentials.
     pub(crate) unauthorized: bool,
+    pub(crate) gaps: Vec<Gap>,
+    /// Set where the servers had to agree on a revision.
+    pub(crate) own_newest: Option<Revision>,
     /// A further pass is running, whose findings repeat those of the first.
     pub(crate) is_repeating: bool,
 }
@@ -32,6 +35,12 @@ impl ServerLog {
     pub(crate) fn lose(&mut self, error: &StartError) {
         let told = format!("{error}\n{}", error.stderr);
         self.lost.get_or_insert_with(|| told.trim_end().to_owned());
+    }
+
+    pub(crate) fn add_gap(&mut self, gap: Gap) {
+        if !self.gaps.contains(&gap) {
+            self.gaps.push(gap);
+        }
     }
 
     pub(crate) fn add(&mut self, watched: Watched) {

@@ -83,6 +83,9 @@ impl PreparedServers<'_> {
     /// The newest revision that all speak. If there is none, each speaks its own newest.
     pub(crate) async fn at_newest_shared(&self) -> Vec<StartOutcome> {
         let mut entries = self.at_own_newest().await;
+        for (server, entry) in self.servers.iter().zip(&entries) {
+            server.log().own_newest = entry.as_ref().ok().map(Connection::revision);
+        }
         let Some(mut ceiling) = revisions(&entries).min() else {
             return entries;
         };

@@ -4,7 +4,8 @@ use std::io;
 
 use mcp_parity_compare::Listed;
 use mcp_parity_model::{
-    Assessment, CompareSettings, Difference, Event, Exploration, Gap, ServerRecord, Texts, Verdict,
+    Assessment, CompareSettings, Difference, Event, Exploration, Gap, ListedKind, ServerRecord,
+    Texts, Verdict,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -18,9 +19,14 @@ impl Session {
     }
 
     /// Compares the definitions of one tool, prompt or resource, under the config's settings.
-    pub fn compare_listed(&self, name: &str, all: &[Listed<'_>]) -> io::Result<Vec<Difference>> {
+    pub fn compare_listed(
+        &self,
+        about: ListedKind,
+        name: &str,
+        all: &[Listed<'_>],
+    ) -> io::Result<Vec<Difference>> {
         self.judge()
-            .compare_tool(name, all, &CompareSettings::default())
+            .compare_listed(about, name, all, &CompareSettings::default())
     }
 
     /// Adds differences in what the servers list.
@@ -30,11 +36,9 @@ impl Session {
         self.report.surface.extend(differences);
     }
 
-    /// Adds something that was asked for and not checked, unless the report has it already.
+    /// Adds something that was asked for and not checked.
     pub fn add_gap(&mut self, gap: Gap) {
-        if !self.report.gaps.contains(&gap) {
-            self.report.gaps.push(gap);
-        }
+        self.report.gaps.push(gap);
     }
 
     pub fn add_assessment(&mut self, assessment: Assessment) {

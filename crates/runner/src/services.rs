@@ -85,7 +85,7 @@ impl Server {
         let services = self.implementation().services.iter();
         let mut needed = services.filter(|one| one.categories.iter().any(|name| name == category));
         let program = needed.find_map(missing_program)?;
-        let status = match self.context.settings.require_services {
+        let status = match self.context.settings.require_programs {
             true => Status::Error,
             false => Status::Skipped,
         };

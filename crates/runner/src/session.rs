@@ -48,6 +48,7 @@ impl Session {
         interrupt: CancellationToken,
     ) -> Result<Self, SettingsError> {
         settings.seals = command == RunKind::Diff;
+        settings.is_test = command == RunKind::Test;
         // These two look at each server by itself.
         if settings.compared.is_empty() && !matches!(command, RunKind::Validate | RunKind::Init) {
             settings.set_compared(&implementations);

@@ -47,6 +47,7 @@ pub struct Settings {
     pub permission: Permission,
     /// Whether a server is sealed unless its own settings say otherwise.
     pub(crate) seals: bool,
+    pub(crate) is_test: bool,
     /// The servers that are compared: each one's id and, if parity starts it, its working folder.
     pub(crate) compared: Vec<(String, Option<PathBuf>)>,
     pub recheck: Recheck,
@@ -61,8 +62,8 @@ pub struct Settings {
     pub accept: Vec<Accept>,
     /// A missing toolchain is an error, and not a reason to skip.
     pub require_all: bool,
-    /// So is a missing program of a service that only some categories need.
-    pub require_services: bool,
+    /// A missing program that only some cases need, for a service or by `requires`, is no pass.
+    pub require_programs: bool,
     /// The categories of the cases to run, if they are known. Other services are not started.
     pub categories_in_run: Option<BTreeSet<String>>,
     /// The config's enabled implementations. If one is left out, no `accept` is stale.
@@ -88,6 +89,7 @@ impl Settings {
             selection: Selection::default(),
             permission: Permission::default(),
             seals: false,
+            is_test: false,
             compared: Vec::new(),
             recheck: match config.recheck {
                 None => Recheck::IfReadOnly,
@@ -103,7 +105,7 @@ impl Settings {
             compare: config.compare.clone(),
             accept: config.accept.clone(),
             require_all: false,
-            require_services: false,
+            require_programs: false,
             categories_in_run: None,
             configured: enabled.map(|one| one.id.clone()).collect(),
             all_specs: true,
@@ -119,6 +121,16 @@ impl Settings {
         let entry =
             |one: &Implementation| (one.id.clone(), one.is_launched().then(|| one.cwd.clone()));
         self.compared = servers.into_iter().map(entry).collect();
+    }
+
+    /// Whether all that the servers list is compared, and not only the tools that cases call. A spec
+    /// that was left out might have excused a difference.
+    pub(crate) fn compares_lists(&self) -> bool {
+        let is_filtered = Selection {
+            share: None,
+            ..self.selection.clone()
+        } != Selection::default();
+        self.is_test && self.all_specs && !is_filtered
     }
 
     pub(crate) fn allowance(&self) -> Allowance {

@@ -13,7 +13,7 @@ const SAMPLES: [&str; 4] = ["dist", "example", "sample", "template"];
 const MAX_BYTES: u64 = 1 << 20;
 
 impl Secrets {
-    /// Adds the `.env*` files of `folder`.
+    /// Adds the `.env*` files of `folder`, and each `.env` above it.
     pub fn add_env_files_in(&self, folder: &Path) {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
@@ -22,6 +22,13 @@ impl Secrets {
         names.sort();
         for name in names {
             self.add_env_file(&folder.join(name));
+        }
+        for above in std::path::absolute(folder)
+            .unwrap_or_default()
+            .ancestors()
+            .skip(1)
+        {
+            self.add_env_file(&above.join(".env"));
         }
     }
 

@@ -15,6 +15,8 @@ use crate::{MARK_START, MIN_LENGTH, places, shapes};
 const MAX_LAYERS: usize = 4;
 /// A shorter run of base64 would turn up by chance in an image.
 const MIN_BASE64: usize = 7;
+/// Only a text with one of these is searched for the places where a secret belongs.
+const PLACE_HINTS: &str = "assw ASSW ecret ECRET oken OKEN _key Key KEY apikey :// Bearer";
 /// What stands at the end of a text that was cut short.
 const CUT: char = '…';
 
@@ -23,7 +25,7 @@ pub(crate) enum Found {
     /// The secret of that index.
     Known(usize),
     Base64(usize),
-    /// An unknown token with a well-known prefix.
+    /// An unknown token with a well-known prefix, or a random word where a secret belongs.
     Token,
 }
 
@@ -51,6 +53,8 @@ pub(crate) struct SecretFinder {
     patterns: Vec<SecretSpelling>,
     /// The index of each secret that is an ordinary word.
     ordinary: HashMap<String, usize>,
+    /// Whether it also finds secrets that it was not given.
+    finds_tokens: bool,
 }
 
 impl SecretFinder {
@@ -82,6 +86,8 @@ impl SecretFinder {
         }
         let prefixes = shapes::prefixes().filter(|_| finds_tokens);
         all.extend(prefixes.map(|prefix| (prefix.to_owned(), SecretSpelling::Prefix(prefix))));
+        let hints = PLACE_HINTS.split(' ').filter(|_| finds_tokens);
+        all.extend(hints.map(|hint| (hint.to_owned(), SecretSpelling::Ordinary)));
         let (texts, patterns): (Vec<_>, _) = all.into_iter().unzip();
         let mut builder = AhoCorasick::builder();
         // A DFA for a private key's spellings would take megabytes.
@@ -92,21 +98,20 @@ impl SecretFinder {
             automaton: automaton.expect("secrets are far below the automaton's limit"),
             patterns,
             ordinary,
+            finds_tokens,
         }
     }
 
     /// In order, and without those that lie inside another. `key` is the text's key in an object.
     pub(crate) fn find(&self, key: Option<&str>, text: &str) -> Vec<Hit> {
-        if let Some(index) = key.and_then(|_| self.ordinary.get(places::without_scheme(text)))
+        let mut hits = self.find_in_layers(text, MAX_LAYERS);
+        let value = places::without_scheme(text);
+        if let Some(found) = key.and_then(|_| self.in_place(value))
             && key.is_some_and(crate::is_secret_key)
         {
-            let range = text.len() - places::without_scheme(text).len()..text.len();
-            return vec![Hit {
-                range,
-                found: Found::Known(*index),
-            }];
+            let range = text.len() - value.len()..text.len();
+            hits.push(Hit { range, found });
         }
-        let mut hits = self.find_in_layers(text, MAX_LAYERS);
         hits.sort_by_key(|hit| (hit.range.start, usize::MAX - hit.range.end, hit.found));
         let mut reached = 0;
         hits.retain(|hit| {
@@ -115,6 +120,18 @@ impl SecretFinder {
             goes_further
         });
         hits
+    }
+
+    /// What `value` is, if it stands where a secret belongs.
+    fn in_place(&self, value: &str) -> Option<Found> {
+        let is_token = || {
+            self.finds_tokens
+                && !value.contains([' ', '['])
+                && shapes::is_random(value)
+                && !shapes::is_example(value)
+        };
+        (self.ordinary.get(value).map(|index| Found::Known(*index)))
+            .or_else(|| is_token().then_some(Found::Token))
     }
 
     fn find_in_layers(&self, text: &str, layers: usize) -> Vec<Hit> {
@@ -168,7 +185,7 @@ impl SecretFinder {
         }
         if has_ordinary {
             hits.extend(places::credentials(text).into_iter().filter_map(|one| {
-                let found = Found::Known(*self.ordinary.get(&text[one.range.clone()])?);
+                let found = self.in_place(&text[one.range.clone()])?;
                 Some(Hit {
                     range: one.range,
                     found,
@@ -196,9 +213,11 @@ fn without_half_escape(kept: &str) -> &str {
         .map_or(kept, |at| &kept[..tail + at])
 }
 
-/// As it is, in a form's data, in a shell's quotes, and with what looks like an escape undone.
+/// As it is, in a form's data, in a shell's quotes, in hexadecimal, and with what looks like an escape undone.
 fn spellings(value: &str) -> Vec<String> {
     let mut all = vec![value.replace(' ', "+"), value.replace('\'', r"'\''")];
+    let hex = String::from_iter(value.bytes().map(|byte| format!("{byte:02x}")));
+    all.extend([hex.to_uppercase(), hex]);
     let layers = std::iter::successors(Some(value.to_owned()), |text| unescaped(text));
     all.extend(layers.take(MAX_LAYERS + 1));
     all.retain(|text| text.len() >= MIN_LENGTH || text == value);

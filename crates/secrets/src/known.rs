@@ -47,6 +47,10 @@ impl Reach {
     }
 }
 
+/// These also name products and settings, so a mark for each would garble a report.
+const STOCK_PASSWORDS: &str = "changeit default development disabled elastic enabled example \
+    localhost mariadb minioadmin mongodb password postgres postgresql rabbitmq required secret testing";
+
 #[derive(Debug)]
 pub(crate) struct Secret {
     pub(crate) name: String,
@@ -81,7 +85,23 @@ impl Secrets {
 
     /// Adds a value that only its name or its place makes a secret.
     pub(crate) fn add_likely(&self, name: &str, value: &str) {
-        self.insert(name, value, Reach::of);
+        let lower = name.to_ascii_lowercase();
+        match ["pass", "pwd", "secret"]
+            .iter()
+            .any(|part| lower.contains(part))
+        {
+            true => self.add_password(name, value),
+            false => self.insert(name, value, Reach::of),
+        }
+    }
+
+    /// It is removed even if it is a word, unless it is one that examples and defaults use.
+    pub(crate) fn add_password(&self, name: &str, value: &str) {
+        let lower = value.to_ascii_lowercase();
+        match is_placeholder(value) || STOCK_PASSWORDS.split(' ').any(|stock| stock == lower) {
+            true => self.insert(name, value, Reach::of),
+            false => self.insert(name, value, Reach::at_least_words),
+        }
     }
 
     pub(crate) fn insert(&self, name: &str, value: &str, reach: fn(&str) -> Reach) {

@@ -57,6 +57,14 @@ impl Secrets {
     pub fn add_arguments(&self, arguments: &[String], folder: &Path) {
         let mut flag = None;
         for argument in arguments {
+            // A dotenv library may look beside the script.
+            let file = folder.join(argument);
+            if let Some(beside) = file
+                .parent()
+                .filter(|beside| *beside != folder && file.is_file())
+            {
+                self.add_env_files_in(beside);
+            }
             let assigned = argument.split_once('=');
             let assigned = assigned.filter(|(name, _)| name.chars().all(is_in_name));
             let is_flag = argument.starts_with('-');
@@ -87,7 +95,7 @@ impl Secrets {
             ("-u" | "--user" | "--auth", Some((_, password)))
                 if password.parse::<u32>().is_err() =>
             {
-                self.add_likely(name, password);
+                self.add_password(name, password);
             }
             _ => {}
         }
@@ -107,7 +115,10 @@ impl Secrets {
             });
         }
         for found in credentials(value) {
-            self.add_likely(found.name.unwrap_or(name), &value[found.range]);
+            match found.name {
+                Some(own) => self.add_likely(own, &value[found.range]),
+                None => self.add_password(name, &value[found.range]),
+            }
         }
         let cookies = value.split(';').filter_map(|pair| pair.split_once('='));
         for (_, cookie) in cookies.filter(|(_, cookie)| is_secret && is_random(cookie)) {
@@ -118,7 +129,7 @@ impl Secrets {
             .map(|pair| STANDARD.decode(pair))
             && let Some((_, password)) = String::from_utf8_lossy(&login).split_once(':')
         {
-            self.add_likely(name, password);
+            self.add_password(name, password);
         }
     }
 }

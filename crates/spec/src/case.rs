@@ -62,6 +62,8 @@ pub struct Case {
     pub quick: bool,
     pub serial: bool,
     pub isolate: bool,
+    /// It runs only on a sealed server, unless the user has switched the seal off.
+    pub seal: bool,
     /// Whether it may be repeated to find volatile values, whatever it calls.
     pub recheck: Option<bool>,
     /// Why it is not to run.

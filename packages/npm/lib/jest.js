@@ -5,7 +5,7 @@ const { text } = require("node:stream/consumers");
 const { binaryPath } = require("./binary.js");
 
 /** @import { TestResult, TestSuite } from "./index.js" */
-/** @typedef {TestResult & { key?: string, result?: unknown }} RawResult */
+/** @typedef {TestResult & { key?: string, result?: unknown, unredacted?: unknown }} RawResult */
 /** @typedef {Omit<TestSuite, "results"> & { results: RawResult[] }} RawSuite */
 
 /**
@@ -16,7 +16,7 @@ const { binaryPath } = require("./binary.js");
  */
 async function runJest(config, strict) {
   const input = JSON.stringify(config);
-  const flags = ["--config", "-", "--reporter", "json", "--raw-results"];
+  const flags = ["--config", "-", "--reporter", "json", "--raw-results", "--raw-secrets"];
   const parity = spawn(binaryPath(), ["jest", ...flags, ...(strict ? ["--strict"] : [])]);
   const ended = new Promise((resolve, reject) => {
     parity.on("error", reject).on("close", (code, signal) => resolve(signal ?? code));

@@ -4,7 +4,7 @@ const { runJest } = require("./jest.js");
 
 /** @import { MCPTestConfig, TestResult } from "./index.js" */
 /** @import { RawResult } from "./jest.js" */
-/** @typedef {{ check: (result: unknown) => unknown, hasSnapshot: boolean }} Check */
+/** @typedef {{ check: (result: unknown) => unknown }} Check */
 
 const KINDS = /** @type {const} */ (["tool", "resource", "prompt"]);
 const SHOWN_CHARS = 600;
@@ -26,7 +26,7 @@ function withoutFunctions(tests) {
         throw new TypeError(`the test of the ${kind} '${key}' is a function: put it in \`expect\``);
       }
       if (typeof test?.expect !== "function") return [key, test];
-      checks.set(`${kind} ${key}`, { check: test.expect, hasSnapshot: Boolean(test.snapshot) });
+      checks.set(`${kind} ${key}`, { check: test.expect });
       // Both always hold. The first says that the test foresees an error.
       const foresees = kind === "tool" && String(test.expect).includes("isError");
       return [key, { ...test, expect: foresees ? "content || isError" : "exists" }];
@@ -56,20 +56,17 @@ async function objection(check, answer) {
 /**
  * @param {RawResult} raw
  * @param {Map<string, Check>} checks
- * @param {boolean} strict
  * @returns {Promise<TestResult>}
  */
-async function judged({ key, result: answer, ...result }, checks, strict) {
+async function judged({ key, result: answer, unredacted, ...result }, checks) {
   if (result.error) result.error = new Error(result.message);
   const own = key === undefined ? undefined : checks.get(`${result.type} ${key}`);
   // A pass with no answer is the error that `shouldThrow` asked for.
   if (!own || result.status !== "pass" || answer === undefined) return result;
-  const failure = await objection(own.check, answer);
+  let failure = await objection(own.check, unredacted ?? answer);
   if (!failure) return result;
-  if (own.hasSnapshot && !strict) {
-    const warning = "`expect` does not hold, but `snapshot` decides alone";
-    return { ...result, warnings: [...(result.warnings ?? []), warning] };
-  }
+  // The result, or what the function threw, may quote a secret.
+  if (unredacted) failure = { message: `The result did not meet expectations: ${own.check}` };
   delete result.warnings;
   return { ...result, ...failure, status: "fail" };
 }
@@ -84,7 +81,7 @@ async function mcpTest(server, tests = {}, { strict = false } = {}) {
   const suite = await runJest(config, strict);
   /** @type {TestResult[]} */
   const results = [];
-  for (const raw of suite.results) results.push(await judged(raw, checks, strict));
+  for (const raw of suite.results) results.push(await judged(raw, checks));
   const count = (/** @type {string} */ wanted) =>
     results.filter(({ status }) => status === wanted).length;
   return { ...suite, passed: count("pass"), failed: count("fail"), results };

@@ -183,3 +183,25 @@ fn dropped_descriptions_are_told_once() {
     assert_eq!(told.len(), 1, "{told:#?}\n{run}");
     run.says(&["b has no description for 3 parameters"]);
 }
+
+#[test]
+fn json_that_is_a_file_or_an_input_is_compared_as_bytes() {
+    let spec = r#"
+        tool: echo
+        cases:
+          - name: file
+            setup: [{ write: { path: p.json, text: '{"b": 1.10, "a": 1}' } }]
+            steps:
+              - call: read_file
+                input: { path: '{{ dir }}/p.json', variants: { b: { tool: json, value: { a: 1, b: 1.1 } } } }
+          - name: input
+            input: { text: '{"a": 1}', variants: { b: { tool: json, value: { a: 1 } } } }
+          - name: neither
+            steps:
+              - call: json
+                input: { value: { a: 1, b: 2 }, variants: { b: { value: { b: 2, a: 1 } } } }
+    "#;
+    let run = Project::new(&["a", "b"], spec).test("").exits(1);
+    assert_eq!(run.verdicts(), ["diverge", "diverge", "cosmetic"]);
+    assert_eq!(run.difference("echo/file")["path"], "$.text");
+}

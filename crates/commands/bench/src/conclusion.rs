@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use mcp_parity_model::{Benchmark, Exit, ExitReason, Pace, Report, TimedCase, Timing};
+use mcp_parity_model::{
+    Benchmark, Exit, ExitReason, Gap, GapKind, Pace, Report, TimedCase, Timing,
+};
 
 use crate::Options;
 use crate::interval::slowdown;
@@ -22,20 +24,35 @@ pub fn conclude(report: &mut Report, measurements: &Measurements, options: &Opti
     let fails = |pace| bench.judged(pace).next().is_some();
     let is_strict = report.runs.iter().any(|run| run.strict);
     let is_too_slow = fails(Pace::TooSlow) || (is_strict && fails(Pace::Inconclusive));
-    let gaps = gaps(&bench);
+    let unmeasured = unmeasured(&bench);
     // A failed case or a missing server says better than exit 2 why there are no figures.
-    if !gaps.is_empty() && matches!(report.exit_code, Exit::Success | Exit::Usage) {
+    if !unmeasured.is_empty()
+        && matches!(
+            report.exit_code,
+            Exit::Success | Exit::Incomplete | Exit::Usage
+        )
+    {
         report.add_exit_reason(ExitReason::TooLittleMeasured);
     }
     if is_too_slow {
         report.add_exit_reason(ExitReason::TooSlow);
     }
-    report.notices.extend(gaps);
+    if fails(Pace::Inconclusive) && !is_too_slow {
+        let reason = "Some timings vary too much to tell whether they are within the limit. More --rounds and --runs narrow them.";
+        report.gaps.push(Gap::new(
+            GapKind::UndecidedSlowdown,
+            "--max-slowdown",
+            reason,
+        ));
+        let reasons = std::mem::take(&mut report.exit_reasons);
+        report.set_exit_reasons(reasons);
+    }
+    report.notices.extend(unmeasured);
     report.bench = Some(bench);
 }
 
 /// What was asked for, and could not be done at all.
-fn gaps(bench: &Benchmark) -> Vec<String> {
+fn unmeasured(bench: &Benchmark) -> Vec<String> {
     let timings = || bench.cases.iter().flat_map(|case| &case.timings);
     if timings().all(|timing| timing.samples == 0) {
         return vec!["Nothing was measured.".to_owned()];
@@ -197,7 +214,7 @@ mod tests {
     fn noise_fails_only_a_strict_run() {
         let exit = |times, strict| concluded(&[times], Some(1.5), strict).0;
         assert_eq!(exit(&[190, 200, 210], false), Exit::Failure);
-        assert_eq!(exit(&[100, 200, 400], false), Exit::Success);
+        assert_eq!(exit(&[100, 200, 400], false), Exit::Incomplete);
         assert_eq!(exit(&[100, 200, 400], true), Exit::Failure);
         assert_eq!(exit(&[90, 100, 110], true), Exit::Success);
     }

@@ -7,8 +7,10 @@ use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft, escape_templates};
 /// One spec for each tool that diverged, with a case for each cause.
 pub fn divergence_specs(report: &Report) -> Vec<SpecDraft> {
     let mut specs: Vec<SpecDraft> = Vec::new();
+    // A call that was made up under the seal may do harm without it.
+    let is_sealed = report.servers().all(|server| server.seal.is_some());
     for (case, results) in report.cases().filter(|(case, _)| case.verdict.fails()) {
-        let Some(draft) = draft(case, results, report.implementations.len()) else {
+        let Some(draft) = draft(case, results, report.implementations.len(), is_sealed) else {
             continue;
         };
         match specs.iter_mut().find(|spec| spec.tool == case.tool_name) {
@@ -23,7 +25,12 @@ pub fn divergence_specs(report: &Report) -> Vec<SpecDraft> {
     specs
 }
 
-fn draft(case: &Comparison, results: &[CaseResult], servers: usize) -> Option<CaseDraft> {
+fn draft(
+    case: &Comparison,
+    results: &[CaseResult],
+    servers: usize,
+    is_sealed: bool,
+) -> Option<CaseDraft> {
     let seen = results.iter().map(|result| result.observations.load().ok());
     let seen: Vec<_> = seen.collect::<Option<_>>()?;
     let escaped = escape_templates(WORKSPACE.to_owned());
@@ -44,6 +51,9 @@ fn draft(case: &Comparison, results: &[CaseResult], servers: usize) -> Option<Ca
     draft.comment.clone_from(&case.note);
     draft.compare = case.suggested_compare.clone();
     draft.keys.insert("isolate".to_owned(), Json::Bool(true));
+    if is_sealed {
+        draft.keys.insert("seal".to_owned(), Json::Bool(true));
+    }
     if results.len() < servers {
         let listing = results
             .iter()

@@ -1,14 +1,11 @@
 //! Compares what the servers offer: capabilities, tools, resources, templates and prompts.
-//!
-//! Everything is put in the form of a tool's definition, so that one comparison serves all.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use mcp_parity_compare::Listed;
-use mcp_parity_model::mcp::METHOD_NOT_FOUND;
-use mcp_parity_model::{Json, ListedKind, Object, Revision, excerpt};
-use mcp_parity_protocol::{List, Listing};
-use mcp_parity_runner::{Connection, ServerSet, Session};
+use mcp_parity_model::{Json, ListedKind, Object, Revision};
+use mcp_parity_protocol::List;
+use mcp_parity_runner::{Connection, ServerSet, Session, kind_of, title_of};
 use mcp_parity_spec::Spec;
 
 use crate::categories::leave_out_unexpected;
@@ -46,19 +43,7 @@ impl Offer {
 
     /// As the report and `accept` entries have it.
     pub(crate) fn title(&self) -> String {
-        match self.list {
-            List::Tools => self.key.clone(),
-            other => format!("{} {}", kind(other).noun(), excerpt(&self.key, 200)),
-        }
-    }
-}
-
-fn kind(list: List) -> ListedKind {
-    match list {
-        List::Resources => ListedKind::Resource,
-        List::Templates => ListedKind::Template,
-        List::Prompts => ListedKind::Prompt,
-        _ => ListedKind::Tool,
+        title_of(self.list, &self.key)
     }
 }
 
@@ -78,7 +63,7 @@ pub(crate) async fn compare(
     let revision = running.revision();
     let mut offers = Vec::new();
     for &list in List::ALL {
-        offers.extend(listed(session, list, &servers).await);
+        offers.extend(listed(list, &servers).await);
     }
     leave_out_unexpected(session, specs, &mut offers);
     offers.retain(|offer| offer.asked_of.len() > 1 && !offer.definitions.is_empty());
@@ -89,7 +74,7 @@ pub(crate) async fn compare(
         ..Offer::new(List::Tools, "server capabilities".to_owned(), &servers)
     };
     let mut all = Vec::new();
-    let listed = offers.iter().map(|offer| (kind(offer.list), offer));
+    let listed = offers.iter().map(|offer| (kind_of(offer.list), offer));
     for (about, offer) in [(ListedKind::Capabilities, &declared)]
         .into_iter()
         .chain(listed)
@@ -103,14 +88,9 @@ pub(crate) async fn compare(
             Listed::new(id, own.map(|(_, definition)| definition)).under(Some(open.revision()))
         });
         let lists: Vec<_> = lists.collect();
-        match session.compare_listed(&title, &lists) {
+        match session.compare_listed(about, &title, &lists) {
             Ok(differences) => all.extend(differences.into_iter().map(|mut difference| {
-                let is_presence = difference.path == "$";
-                for message in difference.message.iter_mut().filter(|_| is_presence) {
-                    *message = message.replacen("tool", about.noun(), 1);
-                }
                 difference.revision = revision;
-                difference.about = Some(about);
                 difference
             })),
             Err(cause) => session.check_nothing(format!("{title} could not be compared: {cause}")),
@@ -121,107 +101,20 @@ pub(crate) async fn compare(
 }
 
 /// In the order in which the servers list them.
-async fn listed(session: &mut Session, list: List, servers: &[(&str, &Connection)]) -> Vec<Offer> {
+async fn listed(list: List, servers: &[(&str, &Connection)]) -> Vec<Offer> {
     let (mut offers, mut positions) = (Vec::<Offer>::new(), BTreeMap::new());
-    let mut cut_short = Vec::new();
     for (id, connection) in servers {
-        let mut items = match list {
-            List::Tools => connection.tools().to_vec(),
-            _ if connection.declares(list.capability()) => {
-                let listing = connection.list(list).await;
-                cut_short.extend(is_cut_short(&listing).then_some(*id));
-                listing.items
-            }
-            _ => Vec::new(),
-        };
-        connection.link().environment().mask(&mut items, None);
-        let mut seen = HashSet::new();
-        for item in items {
-            let key = item.str_at(list.key());
-            let Some(key) = key
-                .map(str::to_owned)
-                .filter(|key| seen.insert(key.clone()))
-            else {
-                continue;
-            };
+        for (key, definition) in connection.listings(list).await {
             let position = *positions.entry(key.clone()).or_insert(offers.len());
             if position == offers.len() {
                 offers.push(Offer::new(list, key, servers));
             }
             offers[position]
                 .definitions
-                .push(((*id).to_owned(), as_tool(list, item)));
+                .push(((*id).to_owned(), definition));
         }
     }
-    let (method, ids) = (list.method(), cut_short.join(", "));
-    let notice = format!("`{method}` could not be read to its end on {ids}.");
-    match cut_short.len() {
-        0 => {}
-        // No other server lists what the rest holds, so no difference would show it.
-        count if count == servers.len() => session.check_nothing(notice),
-        _ => session.notify(notice),
-    }
     offers
-}
-
-/// A server that lacks the method has told all that it has.
-fn is_cut_short(listing: &Listing) -> bool {
-    let error = listing.last_page.exchange.error();
-    let code = error.and_then(|error| error.get("code")?.as_i64());
-    !(listing.complete || (listing.items.is_empty() && code == Some(METHOD_NOT_FOUND)))
-}
-
-fn as_tool(list: List, item: Json) -> Json {
-    let mut members = match item {
-        Json::Object(members) if list != List::Tools => members,
-        tool => return tool,
-    };
-    if list == List::Prompts {
-        let arguments = members.shift_remove("arguments").unwrap_or_default();
-        let arguments = arguments.as_array().unwrap_or_default().iter();
-        let arguments = arguments.filter_map(|argument| {
-            let required = argument.get("required") == Some(&Json::Bool(true));
-            Some((
-                argument.str_at("name")?,
-                required,
-                argument.str_at("description"),
-            ))
-        });
-        members.insert("inputSchema".to_owned(), text_arguments(arguments));
-        return Json::Object(members);
-    }
-    // Under these keys a tool has something else.
-    for (key, own) in [
-        ("name", "resourceName"),
-        ("annotations", "resourceAnnotations"),
-    ] {
-        let value = members
-            .shift_remove(key)
-            .filter(|value| *value != Json::Object(Object::new()));
-        members.extend(value.map(|value| (own.to_owned(), value)));
-    }
-    members
-        .entry("mimeType".to_owned())
-        .or_insert_with(|| "text/plain".into());
-    Json::Object(members)
-}
-
-/// The schema of arguments that are all text, from each name, need and description.
-pub(crate) fn text_arguments<'a>(
-    arguments: impl Iterator<Item = (&'a str, bool, Option<&'a str>)>,
-) -> Json {
-    let (mut properties, mut required) = (Object::new(), Vec::new());
-    for (name, is_required, description) in arguments {
-        let description = description.map(|text| ("description", text.into()));
-        let keywords = [("type", "string".into())].into_iter().chain(description);
-        properties.insert(name.to_owned(), Json::object(keywords));
-        required.extend(is_required.then(|| name.into()));
-    }
-    Json::object([
-        ("type", "object".into()),
-        ("properties", Json::Object(properties)),
-        ("required", Json::Array(required)),
-    ])
 }
 
 /// Each capability and each of its flags, as true or absent. A flag that is false is absent.

@@ -2,13 +2,13 @@
 
 use mcp_parity_model::{ExploredTool, GENERATED, Json, Object, Origin, excerpt};
 use mcp_parity_protocol::{List, UriTemplate};
-use mcp_parity_runner::Session;
+use mcp_parity_runner::{Session, text_arguments};
 use mcp_parity_schema::{InputFault, InputPlan, SchemaValidator, UNKNOWN_ARGUMENT, WORKSPACE};
 use mcp_parity_spec::{Case, Expect, Input, JsonTemplate, Scope, Spec, Step, StepAction, Template};
 
 use crate::Options;
 use crate::evidence::Evidence;
-use crate::surface::{Offer, Surface, text_arguments};
+use crate::surface::{Offer, Surface};
 
 const NAME_CHARS: usize = 100;
 /// A target is given up after this many calls that a server never answered.

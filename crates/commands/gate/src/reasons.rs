@@ -208,7 +208,7 @@ fn specs(report: &Report, id: &str) -> Vec<Reason> {
         ),
         (
             "specs/diverged",
-            Severity::Medium,
+            Severity::High,
             "The servers of this run differ, or an answer is unstable.",
             "`parity test` shows each difference, and the `accept` entry that would excuse it.",
             differing.chain(listed).collect(),

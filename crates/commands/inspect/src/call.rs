@@ -191,7 +191,9 @@ async fn ask_all(
         }
         seat.attendant.begin(&call.id);
     }
-    let (spec, case) = (Spec::new(&call.name), call.case());
+    let (spec, mut case) = (Spec::new(&call.name), call.case());
+    // A cancelled call leaves no observation to tell that by.
+    case.recheck = case.recheck.or(call.is_read_only(seats).then_some(true));
     let judged = (seats[0].session)
         .run_case(&servers, &spec, &case, Some(&person))
         .await;

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use mcp_parity_compare::Listed;
-use mcp_parity_model::{Comparison, Json, excerpt};
+use mcp_parity_model::{Comparison, Json, ListedKind, excerpt};
 use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_report::case_view;
 use mcp_parity_schema::{SchemaValidator, reference_targets};
@@ -127,9 +127,9 @@ pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions
             Listed::new(seat.id(), Some(definition)).under(revision)
         });
         if let Some((seat, _)) = found.first() {
-            case.differences = seat
-                .session
-                .compare_listed(&name, &Vec::from_iter(listed))?;
+            case.differences =
+                seat.session
+                    .compare_listed(ListedKind::Tool, &name, &Vec::from_iter(listed))?;
         }
     }
     let definitions = found.into_iter().map(|(seat, found)| (seat.id(), found));

@@ -10,6 +10,8 @@ use mcp_parity_spec::{Case, Expect, Input, JsonTemplate, Spec, Step, StepAction,
 
 use crate::suite::TestKind;
 
+use crate::snapshot::Redact;
+
 /// A session with its one server. Its methods give `None` once the run is interrupted.
 pub(crate) struct Driver<'a> {
     session: &'a mut Session,
@@ -63,13 +65,16 @@ impl<'a> Driver<'a> {
         group: &str,
         name: &str,
         action: StepAction,
-        judge: impl FnOnce(&Observation) -> (Result<(), String>, T),
+        judge: impl FnOnce(&Observation, Redact<'_>) -> (Result<(), String>, T),
     ) -> Option<Played<T>> {
         let mut step = Step::new(action);
         step.expect = Expect::any();
         let judged = self.run(group, name, |case| case.steps.push(step)).await?;
         let seen = judged.results[0].observations.load().ok()?;
-        let (verdict, noted) = seen.first().map(judge).unzip();
+        let (verdict, noted) = seen
+            .first()
+            .map(|one| judge(one, &|json| self.session.redact(json)))
+            .unzip();
         let result = self.record(judged, verdict.unwrap_or(Ok(())));
         (result.status != Status::Skipped).then_some(Played { result, noted })
     }
@@ -80,7 +85,7 @@ impl<'a> Driver<'a> {
         name: &str,
         action: StepAction,
     ) -> Option<Played<Observation>> {
-        let keep = |observation: &Observation| (Ok(()), observation.clone());
+        let keep = |observation: &Observation, _: Redact<'_>| (Ok(()), observation.clone());
         self.play("connection", name, action, keep).await
     }
 

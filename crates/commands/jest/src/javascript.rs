@@ -110,14 +110,9 @@ impl Operator {
     }
 }
 
+/// `null` is `undefined`. Values of other types are never compared.
 fn loosely_equal(left: Option<&Json>, right: Option<&Json>) -> bool {
-    let is_textual = |json: &Json| !matches!(json, Json::Bool(_) | Json::Number(_));
-    match (left.unwrap_or(&Json::Null), right.unwrap_or(&Json::Null)) {
-        (Json::Null, other) | (other, Json::Null) => other.is_null(),
-        (left, right) if left.type_name() == right.type_name() => left == right,
-        (left, right) if is_textual(left) && is_textual(right) => to_text(left) == to_text(right),
-        (left, right) => to_number(left).is_some_and(|left| Some(left) == to_number(right)),
-    }
+    left.unwrap_or(&Json::Null) == right.unwrap_or(&Json::Null)
 }
 
 /// `String(value)`, but for null, which is empty as it is inside an array.
@@ -128,23 +123,6 @@ pub(crate) fn to_text(json: &Json) -> String {
         Json::Array(items) => items.iter().map(to_text).collect::<Vec<_>>().join(","),
         Json::Object(_) => "[object Object]".to_owned(),
         other => other.to_string(),
-    }
-}
-
-pub(crate) fn to_number(json: &Json) -> Option<f64> {
-    if let Json::Bool(value) = json {
-        return Some(f64::from(*value));
-    }
-    let text = to_text(json);
-    let radix =
-        |(prefix, radix)| u64::from_str_radix(text.trim().strip_prefix(prefix)?, radix).ok();
-    match text.trim() {
-        "" => Some(0.0),
-        digits => [("0x", 16), ("0o", 8), ("0b", 2)]
-            .into_iter()
-            .find_map(radix)
-            .map(|whole| whole as f64)
-            .or_else(|| digits.parse().ok().filter(|value: &f64| value.is_finite())),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use mcp_parity_model::{Json, Observation, Outcome, excerpt};
 
-use crate::expression::{Reading, read};
+use crate::expression::read;
 use crate::sdk;
-use crate::snapshot::Snapshots;
+use crate::snapshot::{Redact, Snapshots};
 use crate::suite::{JestTest, TestKind};
 
 const SHOWN_CHARS: usize = 600;
@@ -39,22 +39,12 @@ impl JestVerdict {
 
     /// `met` and `unmet` start the messages.
     pub(crate) fn of_expression(expect: &str, subject: &Json, met: &str, unmet: &str) -> Self {
-        let reading = read(expect, subject);
-        let mut verdict = Self::new(match &reading {
-            Reading::False(why) => {
-                let why = why.as_ref().map(|why| format!("\nNot evaluated: {why}"));
-                let why = why.unwrap_or_default();
-                Err(format!(
-                    "{unmet} but did not meet expectations: {expect}{why}"
-                ))
-            }
-            _ => Ok(format!("{met} and met expectations")),
-        });
-        if reading == Reading::Accident {
-            let warning = "`expect` does not hold as written; mcp-jest misreads it";
-            verdict.warnings.push(warning.to_owned());
-        }
-        verdict
+        let unmet = format!("{unmet} but did not meet expectations: {expect}");
+        Self::new(match read(expect, subject) {
+            Ok(true) => Ok(format!("{met} and met expectations")),
+            Ok(false) => Err(unmet),
+            Err(why) => Err(format!("{unmet}\nNot evaluated: {why}")),
+        })
     }
 
     /// The error fails the case.
@@ -79,14 +69,16 @@ pub(crate) fn verbs(kind: TestKind) -> (&'static str, &'static str) {
 }
 
 impl AnswerCheck<'_> {
-    pub(crate) fn verdict(&mut self, observation: &Observation) -> JestVerdict {
+    pub(crate) fn verdict(&mut self, observation: &Observation, redact: Redact<'_>) -> JestVerdict {
         let parsed = sdk::parsed(self.test.kind, observation).and_then(|result| {
             let mut schemas = self.output_schema.iter();
             schemas.try_for_each(|schema| sdk::check_output(&result, schema))?;
             Ok(result)
         });
         match parsed {
-            Ok(result) => self.of_result(&result, observation.outcome == Outcome::ToolError),
+            Ok(result) => {
+                self.of_result(&result, observation.outcome == Outcome::ToolError, redact)
+            }
             Err(why) => self.of_exception(&why, observation.outcome),
         }
     }
@@ -107,55 +99,49 @@ impl AnswerCheck<'_> {
                 Outcome::NoReply => "a timeout".to_owned(),
                 _ => format!("a {outcome}"),
             };
-            let warning = format!("`shouldThrow` is met by {cause}, and not by a refusal");
-            verdict.warnings.push(warning);
+            verdict.message = Err(format!("`shouldThrow` expects a refusal, but got {cause}"));
         }
         verdict
     }
 
-    fn of_result(&mut self, result: &Json, is_error: bool) -> JestVerdict {
+    fn of_result(&mut self, result: &Json, is_error: bool, redact: Redact<'_>) -> JestVerdict {
         let test = self.test;
         let done = format!("{} {}", test.kind.title(), verbs(test.kind).1);
         let succeeded = format!("{done} successfully");
-        let mut verdict = match (&test.snapshot, &test.expect) {
-            (Some(_), _) => self.of_snapshot(result),
-            (None, Some(expect)) => {
-                let mut verdict = JestVerdict::of_expression(expect, result, &succeeded, &done);
-                if let Err(message) = &mut verdict.message {
-                    let shown = excerpt(&result.to_string(), SHOWN_CHARS);
-                    message.push_str(&format!("\nResult: {shown}"));
-                }
-                verdict
+        if test.should_throw && !is_error {
+            return JestVerdict::new(Err(
+                "`shouldThrow` is set, but the call succeeded".to_owned()
+            ));
+        }
+        let mut verdict = match &test.expect {
+            Some(expect) => JestVerdict::of_expression(expect, result, &succeeded, &done),
+            None => JestVerdict::new(Ok(succeeded)),
+        };
+        match &mut verdict.message {
+            Ok(_) if test.snapshot.is_some() => verdict = self.of_snapshot(result, redact),
+            Ok(_) => {}
+            Err(message) => {
+                let shown = excerpt(&result.to_string(), SHOWN_CHARS);
+                message.push_str(&format!("\nResult: {shown}"));
             }
-            (None, None) => JestVerdict::new(Ok(succeeded)),
-        };
-        let warning = match is_error {
-            true if !test.foresees_error() => "the tool answered with `isError: true`",
-            false if test.should_throw => "`shouldThrow` is set, but the call succeeded",
-            _ => return verdict,
-        };
-        verdict.warnings.push(warning.to_owned());
+        }
+        if is_error && !test.foresees_error() {
+            verdict
+                .warnings
+                .push("the tool answered with `isError: true`".to_owned());
+        }
         verdict
     }
 
-    fn of_snapshot(&mut self, result: &Json) -> JestVerdict {
+    fn of_snapshot(&mut self, result: &Json, redact: Redact<'_>) -> JestVerdict {
         let test = self.test;
         let wanted = test.snapshot.clone().unwrap_or_default();
         let name = match test.kind {
             TestKind::Resource => wanted.name(test.kind, &self.subject),
             _ => wanted.name(test.kind, &test.key),
         };
-        let checked = self
-            .snapshots
-            .check(&name, &wanted, result, self.update_snapshots);
-        let matches = "Snapshot matches expected output";
-        let mut verdict = JestVerdict::new(checked.map(|()| matches.to_owned()));
-        let expect = test.expect.as_ref();
-        if expect.is_some_and(|expect| read(expect, result) != Reading::True) {
-            let warning = "`expect` does not hold, but `snapshot` decides alone";
-            verdict.warnings.push(warning.to_owned());
-        }
-        verdict
+        let checked = (self.snapshots).check(&name, &wanted, result, self.update_snapshots, redact);
+        JestVerdict::new(checked.map(|()| "Snapshot matches expected output".to_owned()))
     }
 }
 

@@ -37,6 +37,7 @@ Output:
       --reporter NAME          console, json or html [default: console]
       --report-output FILE     Where a json or html report goes
       --raw-results            Add each test's key and result to the json report
+      --raw-secrets            Also add each result with its secrets, for a program to judge
 
 Modes:
       --discover               Write a config from what the server lists
@@ -107,6 +108,7 @@ pub struct Options {
     pub(crate) strict: bool,
     pub force: bool,
     pub(crate) raw_results: bool,
+    pub(crate) raw_secrets: bool,
     /// Keep each result that has an `expect`, to be shown.
     pub debug: bool,
     /// The flags that describe a suite, with their values, in order.
@@ -155,6 +157,7 @@ impl Options {
             "-u" | "--update-snapshots" => self.update_snapshots = true,
             "--strict" => self.strict = true,
             "--force" => self.force = true,
+            "--raw-secrets" => self.raw_secrets = true,
             "--raw-results" => self.raw_results = true,
             // Suites have mcp-jest's flags after `--`, so it cannot end them.
             "--" | "--verbose" => {}

@@ -45,6 +45,9 @@ pub(crate) struct TestResult {
     pub(crate) key: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) result: Option<Json>,
+    /// The same with its secrets, if it has any and they were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) unredacted: Option<Json>,
 }
 
 impl TestResult {
@@ -63,6 +66,7 @@ impl TestResult {
             warnings: Vec::new(),
             key: None,
             result: None,
+            unredacted: None,
         }
     }
 

@@ -9,7 +9,7 @@ use crate::catalog::ServerLists;
 use crate::driver::{Driver, request, use_of};
 use crate::judge::{AnswerCheck, JestVerdict, verbs};
 use crate::results::TestResult;
-use crate::snapshot::Snapshots;
+use crate::snapshot::{Redact, Snapshots};
 use crate::suite::{JestTest, TestKind};
 use crate::{JestSuite, Options, Results, expression, sdk};
 
@@ -77,11 +77,9 @@ impl JestRun<'_, '_> {
             self.results.add(result);
         }
         if !tests.is_empty() && !tests.iter().any(|test| suite.selects(test)) {
-            let warning = "the filter and skip patterns leave no test to run";
-            match self.options.strict {
-                true => self.results.add(suite_failure(warning)),
-                false => self.results.warnings.push(warning.to_owned()),
-            }
+            self.results.add(suite_failure(
+                "the filter and skip patterns leave no test to run",
+            ));
         }
         Some(())
     }
@@ -183,7 +181,7 @@ impl JestRun<'_, '_> {
                 self.settle(group, &unused, JestVerdict::new(Err(message)))
                     .await
             }
-            (TestKind::Resource, Some(expect)) if expression::counts(expect, count) => {
+            (TestKind::Resource, Some(expect)) if expression::counts(expect) => {
                 let found = format!("Found {count} resources matching pattern '{key}'");
                 let verdict = JestVerdict::of_expression(expect, &count.into(), &found, &found);
                 let name = format!("Resource count '{key}'");
@@ -213,9 +211,12 @@ impl JestRun<'_, '_> {
             snapshots: &mut self.snapshots,
             update_snapshots: self.options.update_snapshots,
         };
-        let judge = move |observation: &Observation| {
-            let verdict = judge.verdict(observation);
-            (verdict.outcome(strict), verdict)
+        let judge = move |observation: &Observation, redact: Redact<'_>| {
+            let verdict = judge.verdict(observation, redact);
+            (
+                verdict.outcome(strict),
+                (verdict, sdk::parsed(kind, observation).ok()),
+            )
         };
         let name = |shown: &str, by_snapshot: bool| {
             let noun = if by_snapshot {
@@ -232,7 +233,8 @@ impl JestRun<'_, '_> {
             .play(kind.word(), &planned, action, judge)
             .await?;
         let case = played.result;
-        let verdict = played.noted.unwrap_or(JestVerdict {
+        let (verdict, unredacted) = played.noted.unzip();
+        let verdict = verdict.unwrap_or(JestVerdict {
             raised: true,
             ..JestVerdict::new(Err(String::new()))
         });
@@ -255,6 +257,9 @@ impl JestRun<'_, '_> {
             let dump = format!("{} result: {answer}", result.name);
             self.results.debug.push(dump);
         }
+        result.unredacted = unredacted
+            .flatten()
+            .filter(|raw| self.options.raw_secrets && Some(raw) != answer.as_ref());
         result.result = answer.filter(|_| self.options.raw_results && !raised);
         Some(result)
     }

@@ -9,6 +9,7 @@ use crate::catalog::ServerLists;
 use crate::driver::{Driver, request, use_of};
 use crate::results::write_indented;
 use crate::sdk;
+use crate::snapshot::Redact;
 use crate::suite::TestKind;
 
 const REQUIRED: &str = "required";
@@ -163,7 +164,7 @@ impl Validation<'_, '_> {
     ) -> Option<()> {
         let action = use_of(kind, subject, &Json::Object(Object::new()));
         let subject = subject.to_owned();
-        let judge = move |observation: &Observation| {
+        let judge = move |observation: &Observation, _: Redact<'_>| {
             let placed = |why| format!("{} '{subject}': {why}", kind.title());
             (judge(kind, observation).map_err(placed), ())
         };

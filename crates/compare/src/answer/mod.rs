@@ -3,6 +3,7 @@
 mod content;
 mod files;
 mod gathered;
+mod meaning;
 mod outcome;
 mod result;
 mod wrapper;
@@ -16,12 +17,16 @@ use crate::ledger::DifferenceList;
 use crate::settings::{Mark, Rules};
 use crate::tree::Builder;
 use crate::volatile::{Study, Window};
+pub use meaning::NO_DETAIL;
+pub(crate) use result::remove_server_info;
 
 /// One step of one side, in one pass.
 #[derive(Clone, Copy)]
 pub(crate) struct Pass<'a> {
     pub(crate) observation: &'a Observation,
     pub(crate) window: Window,
+    /// The version that the server gives for itself.
+    pub(crate) version: Option<&'a str>,
 }
 
 #[derive(Clone, Copy)]
@@ -64,12 +69,21 @@ impl<'a> AnswerTree<'a> {
         }
     }
 
-    fn builder<'r>(&self, rules: &'r Rules<'r>) -> Builder<'r> {
-        Builder::new(rules, Some(self.passes[0].window))
+    fn builder<'r>(&self, rules: &'r Rules<'r>) -> Builder<'r>
+    where
+        'a: 'r,
+    {
+        let mut builder = Builder::new(rules, Some(self.passes[0].window));
+        builder.version = self.passes[0].version;
+        builder
     }
 }
 
 pub(crate) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree]) {
+    for answer in answers.iter().filter(|answer| answer.passes.len() > 1) {
+        let sent = answer.observation.params.iter().flat_map(Json::strings);
+        ledger.ids_seen.add_sent(answer.side, sent);
+    }
     let marks = ledger.rules.select(&Value::Null);
     let root = Builder::new(ledger.rules, None).enter_anyway(&Json::Null, &marks, &Rc::default());
     // Ignoring `$` leaves the files, for a step that matters only by what it does.

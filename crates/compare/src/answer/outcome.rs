@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use mcp_parity_model::{DifferenceKind, Json, Observation, Outcome};
 
+use super::meaning::Meaning;
 use super::{AnswerTree, result};
 use crate::ledger::DifferenceList;
-use crate::partition::{SideValue, cells, partition_by};
+use crate::partition::{SideValue, cells, partition_by, partition_strictly};
 use crate::path::Path;
 use crate::phrase::quote;
 use crate::settings::{Marks, Rules};
@@ -61,6 +62,9 @@ fn code(observation: &Observation) -> Option<&Json> {
 /// A refusal, with its cause and the marks on its `$.error`.
 struct ClassifiedError<'a> {
     answer: AnswerTree<'a>,
+    /// The name that `compare.errors` gives it, which goes before its meaning.
+    named: Option<String>,
+    meaning: Meaning,
     cause: Json,
     marks: Marks,
 }
@@ -68,7 +72,9 @@ struct ClassifiedError<'a> {
 impl<'a> ClassifiedError<'a> {
     fn new(answer: AnswerTree<'a>, rules: &Rules) -> Self {
         let text = answer.observation.error_text().unwrap_or_default();
-        let cause = Json::from(rules.comparer.cause(&text));
+        let named = rules.comparer.cause(&text).map(str::to_owned);
+        let meaning = Meaning::of(answer.observation);
+        let cause = Json::from(named.as_deref().unwrap_or(meaning.name()));
         let error = answer.observation.error.as_ref().and_then(Json::as_object);
         let mut error = error.cloned().unwrap_or_default();
         error.insert("cause".to_owned(), cause.clone());
@@ -76,6 +82,8 @@ impl<'a> ClassifiedError<'a> {
         let marks = rules.select_as("error", &mut rules.document(&Json::Object(error)));
         Self {
             answer,
+            named,
+            meaning,
             cause,
             marks,
         }
@@ -108,26 +116,33 @@ fn compare_refusals(ledger: &mut DifferenceList, answers: &[AnswerTree], root: &
         .iter()
         .partition(|refusal| refusal.answer.observation.outcome == Outcome::RpcError);
 
-    for (kind, key, among) in [
-        (DifferenceKind::Channel, "code", &rpc_errors),
-        (DifferenceKind::Outcome, "cause", &all),
-    ] {
-        let groups = partition_by(among, |refusal| refusal.part(key));
-        split(ledger, kind, &ERROR.key(key), &groups, |refusal| {
+    let mut tell = |kind, key: &str, groups: &[Vec<&ClassifiedError>]| {
+        split(ledger, kind, &ERROR.key(key), groups, |refusal| {
             let scope = refusal.scope_of(key, rules, root)?;
             Some((refusal.part(key).cloned(), scope))
         });
+    };
+    let codes = partition_by(&rpc_errors, |refusal| code(refusal.answer.observation));
+    tell(DifferenceKind::Channel, "code", &codes);
+    let causes = partition_strictly(&all, |a, b| {
+        a.named == b.named && (a.named.is_some() || a.meaning.agrees_with(&b.meaning))
+    });
+    tell(DifferenceKind::Outcome, "cause", &causes);
+    for alike in causes.iter().filter(|alike| alike[0].named.is_none()) {
+        let near = partition_strictly(alike, |a, b| !a.meaning.is_near(&b.meaning));
+        tell(DifferenceKind::Wording, "cause", &near);
     }
 
     let tool_errors: Vec<_> = tool_errors.iter().map(|refusal| refusal.answer).collect();
-    result::compare(ledger, &tool_errors, &root.toned(Tone::Wording));
+    result::compare(ledger, &tool_errors, &root.toned(Tone::Refusal));
     let errors = rpc_errors
         .iter()
         .filter_map(|ClassifiedError { answer, marks, .. }| {
             let error = answer.observation.error.as_ref()?;
-            let node = answer
-                .builder(rules)
-                .node(error, Role::Error, marks, root)?;
+            let mut builder = answer.builder(rules);
+            let others = answer.other_passes().filter_map(|pass| pass.error.as_ref());
+            answer.teach(&mut builder, error, others);
+            let node = builder.node(error, Role::Error, marks, root)?;
             Some((answer.side, node))
         });
     walk(ledger, &ERROR, &cells(&errors.collect::<Vec<_>>()));

@@ -1,6 +1,7 @@
 //! The results of the sides that ended alike.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ptr;
 use std::rc::Rc;
 
@@ -39,12 +40,27 @@ pub(super) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree], root:
     };
 
     let (mut trees, mut structured) = (Vec::new(), Vec::new());
-    for (answer, content) in answers.iter().zip(&contents) {
-        let marks = content.marks(rules);
+    let mut all_marks = Vec::from_iter(contents.iter().map(|content| content.marks(rules)));
+    let mut verbatim = BTreeSet::from_iter(
+        answers
+            .iter()
+            .flat_map(|a| &a.observation.verbatim)
+            .copied(),
+    );
+    // A setting that reaches into the JSON says that it is meant to be compared as JSON.
+    verbatim.retain(|position| {
+        rules.comparer.tolerance.is_none()
+            && contents.iter().zip(&mut all_marks).all(|(content, marks)| {
+                let block = content.blocks.get(*position);
+                block.is_none_or(|block| marks.at(&block.location.key("json")).is_empty())
+            })
+    });
+    for ((answer, content), marks) in answers.iter().zip(&contents).zip(all_marks) {
         let mut builder = answer.builder(rules);
-        let blocks = content.blocks.iter();
+        let blocks = content.blocks.iter().enumerate();
         builder.parsed = blocks
-            .filter_map(|block| Some((ptr::from_ref(block.text), block.parsed.as_ref()?)))
+            .filter(|(position, _)| !verbatim.contains(position))
+            .filter_map(|(_, block)| Some((ptr::from_ref(block.text), block.parsed.as_ref()?)))
             .collect();
         let sole = content.sole().filter(|_| each_has_one_text);
         builder.sole = sole.map(|block| block.text);
@@ -108,15 +124,9 @@ fn comparable<'a>(
     let mut result = Cow::Borrowed(result);
     if result
         .get("_meta")
-        .and_then(|meta| meta.get(SERVER_INFO))
-        .is_some()
-        && let Some(members) = result.to_mut().as_object_mut()
-        && let Some(meta) = members.get_mut("_meta").and_then(Json::as_object_mut)
+        .is_some_and(|meta| meta.get(SERVER_INFO).is_some())
     {
-        meta.shift_remove(SERVER_INFO);
-        if meta.is_empty() {
-            members.shift_remove("_meta");
-        }
+        remove_server_info(result.to_mut());
     }
     if observation.method == "tools/list"
         && let Some(members) = result.to_mut().as_object_mut()
@@ -127,4 +137,14 @@ fn comparable<'a>(
             .for_each(|tool| *tool = tool::view(tool, side, revisions));
     }
     result
+}
+
+pub(crate) fn remove_server_info(result: &mut Json) {
+    if let Some(members) = result.as_object_mut()
+        && let Some(meta) = members.get_mut("_meta").and_then(Json::as_object_mut)
+        && meta.shift_remove(SERVER_INFO).is_some()
+        && meta.is_empty()
+    {
+        members.shift_remove("_meta");
+    }
 }

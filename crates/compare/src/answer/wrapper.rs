@@ -157,7 +157,20 @@ fn compare_wrappers(ledger: &mut DifferenceList, sides: &[&Structured]) {
         let same_content = || a.content.result.get("content") == b.content.result.get("content");
         a.relation == b.relation && (a.node.raw == b.node.raw || !same_content())
     };
-    let designs = partition(&authored.copied().collect::<Vec<_>>(), same_design);
+    let mut designs = partition(&authored.copied().collect::<Vec<_>>(), same_design);
+    if designs.len() < 2 {
+        // Under the SDK's key too, a client that reads it gets another type.
+        let of_sdk = sides.iter().filter(|side| {
+            matches!(
+                side.relation,
+                Relation::Wrapped {
+                    key: SDK_WRAPPER_KEY,
+                    ..
+                }
+            )
+        });
+        designs = partition_by(&Vec::from_iter(of_sdk.copied()), |side| side.relation);
+    }
     if designs.len() > 1 {
         let groups: Vec<_> = designs.iter().map(|group| cells(group)).collect();
         return ledger.split_telling(DifferenceKind::Value, &PATH, &groups, |difference| {

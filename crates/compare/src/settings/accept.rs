@@ -3,6 +3,7 @@
 use mcp_parity_model::{Accept, DifferenceKind};
 use regex::Regex;
 
+use super::pin::has_value;
 use super::{Rules, Selector, SettingsError, regex};
 use crate::partition::SideValue;
 
@@ -66,9 +67,8 @@ impl<'a> Excuse<'a> {
                 continue;
             }
             for cell in cells() {
-                let pinned = entry.accept.value.as_ref().is_none_or(|value| {
-                    cell.scope.has_value_of(position) || cell.to_json().as_ref() == Some(value)
-                });
+                let has = |value| cell.scope.has_value_of(position) || has_value(cell, value);
+                let pinned = entry.accept.value.as_ref().is_none_or(has);
                 let listed = &entry.accept.implementations;
                 let in_force = entry.accept.applies_under(rules.revisions.of(cell.side));
                 if pinned && in_force && listed.iter().any(|id| id == ids[cell.side]) {
@@ -77,9 +77,13 @@ impl<'a> Excuse<'a> {
                 }
             }
         }
-        let holding = named
-            .iter()
-            .filter(|(excuse, cell)| excuse.lines_hold(cell, &named, groups));
+        let rest = cells().filter(|cell| named.iter().all(|(excuse, _)| excuse.side != cell.side));
+        let rest = Vec::from_iter(rest);
+        let holding = named.iter().filter(|(excuse, cell)| {
+            let others = excuse.entry.accept.others.as_ref();
+            let has = |value| rest.is_empty() || rest.iter().any(|other| has_value(other, value));
+            others.is_none_or(has) && excuse.lines_hold(cell, &named, groups)
+        });
         holding.map(|(excuse, _)| Self { ..*excuse }).collect()
     }
 

@@ -3,6 +3,7 @@
 mod accept;
 mod ignore_files;
 mod marks;
+mod pin;
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -15,6 +16,7 @@ pub(crate) use accept::{CompiledAccept, Excuse};
 use ignore_files::IgnoreFiles;
 use marks::Selector;
 pub(crate) use marks::{Mark, Marks, Rules};
+pub(crate) use pin::pin;
 
 /// What stands in for the text that a `mask` matched.
 pub(crate) const MASKED: &str = "<masked>";
@@ -137,8 +139,8 @@ impl Comparer {
     }
 
     /// The name that `errors` gives to an error with this text.
-    pub(crate) fn cause(&self, text: &str) -> &str {
+    pub(crate) fn cause(&self, text: &str) -> Option<&str> {
         let found = self.causes.iter().find(|(_, regex)| regex.is_match(text));
-        found.map_or("other", |(name, _)| name)
+        found.map(|(name, _)| name.as_str())
     }
 }

@@ -12,7 +12,7 @@ use mcp_parity_model::{Json, Number, Object};
 use super::{Binary, Inherited, Member, Node, Order, Role, Shape, Text};
 use crate::number::{Quantity, StandIn};
 use crate::settings::{MASKED, Mark, Marks, Rules};
-use crate::volatile::{Changing, VolatileParts, Window};
+use crate::volatile::{Changing, VolatileParts, Window, without_version};
 
 pub(crate) struct Builder<'a> {
     pub(crate) rules: &'a Rules<'a>,
@@ -22,6 +22,8 @@ pub(crate) struct Builder<'a> {
     pub(crate) parsed: HashMap<*const Json, &'a Json>,
     /// The text that goes by `$.text`.
     pub(crate) sole: Option<&'a Json>,
+    /// The version that the server gives for itself.
+    pub(crate) version: Option<&'a str>,
     decoded_pixels: Cell<u64>,
 }
 
@@ -33,6 +35,7 @@ impl<'a> Builder<'a> {
             changes: VolatileParts::default(),
             parsed: HashMap::new(),
             sole: None,
+            version: None,
             decoded_pixels: Cell::new(0),
         }
     }
@@ -61,7 +64,8 @@ impl<'a> Builder<'a> {
                     let found = self.rules.entries[entry].accept.value.as_ref() == Some(raw);
                     Rc::make_mut(&mut scope).accepts.push((entry, found));
                 }
-                Mark::Ignore | Mark::Unordered => {}
+                Mark::Unordered => Rc::make_mut(&mut scope).is_unordered = true,
+                Mark::Ignore => {}
             }
         }
         scope
@@ -141,8 +145,12 @@ impl<'a> Builder<'a> {
             formed = formed.map(|text| with_sorted_lines(&text, |_| None));
             text = Cow::Owned(with_sorted_lines(&text, steady));
         }
+        let steady = formed.or_else(|| steady(&text));
+        let version = self.version.filter(|_| window.is_some());
         Text {
-            steady: formed.or_else(|| steady(&text)).map(String::into_boxed_str),
+            unversioned: version
+                .and_then(|own| without_version(steady.as_deref().unwrap_or(&text), own, "\0")),
+            steady: steady.map(String::into_boxed_str),
             text,
             json: None,
             sole: false,
@@ -188,7 +196,14 @@ impl<'a> Builder<'a> {
                 continue;
             }
             let inner = role.of_member(name, parent);
-            let Some(mut node) = self.node(value, inner, marks.key(name), scope) else {
+            let is_data = matches!(role, Role::Data | Role::Files);
+            let changing = self.changes.of_key_of(value);
+            let changing = changing.filter(|_| is_data && !scope.exact).cloned();
+            let mut own_scope = Rc::clone(scope);
+            if changing.is_some() {
+                Rc::make_mut(&mut own_scope).is_unordered = true;
+            }
+            let Some(mut node) = self.node(value, inner, marks.key(name), &own_scope) else {
                 continue;
             };
             if inner == Role::BlockText {
@@ -196,12 +211,6 @@ impl<'a> Builder<'a> {
             }
             node.position = position;
             node.incidental = role.is_incidental(name, value, parent);
-            let is_data = matches!(role, Role::Data | Role::Files);
-            let changing = self
-                .changes
-                .of_key_of(value)
-                .filter(|_| is_data && !scope.exact)
-                .cloned();
             let key = match &changing {
                 Some(changing) => Cow::Owned(changing.steady.clone()),
                 None if is_data => self.rules.comparer.mask(name),

@@ -15,7 +15,7 @@ use mcp_parity_schema::sort_key;
 
 use crate::number::{Quantity, StandIn};
 use crate::settings::MASKED;
-use crate::volatile::Changing;
+use crate::volatile::{Changing, Measure};
 pub(crate) use binary::Binary;
 pub(crate) use build::Builder;
 pub(crate) use role::Role;
@@ -28,6 +28,8 @@ pub(crate) enum Tone {
     #[default]
     Plain,
     Wording,
+    /// Wording too, apart from the data in a structured error.
+    Refusal,
     Files,
     Schema,
 }
@@ -37,6 +39,8 @@ pub(crate) enum Tone {
 pub(crate) struct Inherited {
     pub(crate) exact: bool,
     pub(crate) tone: Tone,
+    /// The items around it were paired by their looks, so two that look alike may be swapped.
+    pub(crate) is_unordered: bool,
     /// The entries whose `path` covers the place, and whether their `value` was found at it.
     accepts: Vec<(usize, bool)>,
 }
@@ -99,6 +103,8 @@ pub(crate) struct Text<'a> {
     pub(crate) text: Cow<'a, str>,
     /// The text with placeholders for its volatile words, if it has any.
     steady: Option<Box<str>>,
+    /// The steady text without the server's own version, if it has that.
+    pub(crate) unversioned: Option<String>,
     /// The object or array that a text block holds; absent if that is ignored.
     pub(crate) json: Option<Box<Node<'a>>>,
     /// It goes by `$.text`.
@@ -235,6 +241,29 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// The value with a mark for each volatile part, which is the same in every run.
+    pub(crate) fn to_steady_json(&self) -> Json {
+        // Between two NULs is the name of a form, which may differ by chance.
+        let unnamed = |text: &str| Vec::from_iter(text.split('\0').step_by(2)).join("\0");
+        match &self.shape {
+            Shape::Number(_) if self.tells_the_time() => "\0".into(),
+            Shape::Text(text) => match &text.json {
+                Some(json) => Json::object([("\0json", json.to_steady_json())]),
+                None if text.steady.is_some() => unnamed(text.steady()).into(),
+                None => text.text.as_ref().into(),
+            },
+            Shape::Array(items, _) => Json::Array(items.iter().map(Self::to_steady_json).collect()),
+            Shape::Object(_) => Json::object(self.meaningful_members().map(|member| {
+                let key = match member.changing {
+                    Some(_) => unnamed(&member.key) + member.key.rsplit('\0').next().unwrap_or(""),
+                    None => member.key.to_string(),
+                };
+                (key, member.node.to_steady_json())
+            })),
+            _ => self.to_json().unwrap_or_default(),
+        }
+    }
+
     /// Whether it holds a time, or another value, that the next run will not repeat.
     pub(crate) fn tells_the_time(&self) -> bool {
         match &self.shape {
@@ -244,7 +273,9 @@ impl<'a> Node<'a> {
                 text.steady.is_some() || text.json.as_deref().is_some_and(Self::tells_the_time)
             }
             Shape::Array(items, _) => items.iter().any(Self::tells_the_time),
-            Shape::Object(members) => members.iter().any(|member| member.node.tells_the_time()),
+            Shape::Object(members) => members
+                .iter()
+                .any(|member| member.changing.is_some() || member.node.tells_the_time()),
         }
     }
 
@@ -275,23 +306,46 @@ impl<'a> Node<'a> {
 
     /// The order that `unordered` sorts by. Near numbers end up near, for `tolerance`.
     fn by_meaning(&self, other: &Self) -> Ordering {
+        self.by_steady_value(other)
+            .then_with(|| self.times().cmp(&other.times()))
+    }
+
+    /// How far from now each volatile time in it is.
+    fn times(&self) -> Vec<i64> {
+        let json = self.text().and_then(|text| text.json.as_deref());
+        let members = self.members().iter().map(|member| &member.node);
+        let inner = self.items().iter().chain(members).chain(json);
+        let own = self
+            .changing
+            .iter()
+            .flat_map(|changing| changing.measures());
+        own.filter_map(Measure::distance)
+            .chain(inner.flat_map(Self::times))
+            .collect()
+    }
+
+    fn by_steady_value(&self, other: &Self) -> Ordering {
         let first_unequal = |order: &Ordering| order.is_ne();
         match (&self.shape, &other.shape) {
             (Shape::Number(a), Shape::Number(b)) => a.by_meaning(b),
             (Shape::Text(a), Shape::Text(b)) => match (&a.json, &b.json) {
-                (Some(a), Some(b)) => a.by_meaning(b),
+                (Some(a), Some(b)) => a.by_steady_value(b),
                 (None, None) => a.steady().cmp(b.steady()),
                 (a, b) => a.is_some().cmp(&b.is_some()),
             },
             (Shape::Array(a, _), Shape::Array(b, _)) => {
-                let mut orders = a.iter().zip(b).map(|(a, b)| a.by_meaning(b));
+                let mut orders = a.iter().zip(b).map(|(a, b)| a.by_steady_value(b));
                 orders.find(first_unequal).unwrap_or(a.len().cmp(&b.len()))
             }
             (Shape::Object(_), Shape::Object(_)) => {
                 let pairs = self.meaningful_members().zip(other.meaningful_members());
                 let count = |node: &Self| node.meaningful_members().count();
                 pairs
-                    .map(|(a, b)| a.key.cmp(&b.key).then_with(|| a.node.by_meaning(&b.node)))
+                    .map(|(a, b)| {
+                        a.key
+                            .cmp(&b.key)
+                            .then_with(|| a.node.by_steady_value(&b.node))
+                    })
                     .find(first_unequal)
                     .unwrap_or_else(|| count(self).cmp(&count(other)))
             }

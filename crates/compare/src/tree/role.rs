@@ -110,7 +110,8 @@ impl Role {
 
     pub(super) fn tone(self) -> Option<Tone> {
         match self {
-            Self::Prose | Self::Error => Some(Tone::Wording),
+            Self::Prose => Some(Tone::Wording),
+            Self::Error => Some(Tone::Refusal),
             Self::Tool => Some(Tone::Schema),
             Self::Files => Some(Tone::Files),
             _ => None,

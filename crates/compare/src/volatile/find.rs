@@ -8,7 +8,7 @@ use std::rc::Rc;
 use mcp_parity_model::{Json, Object};
 
 use super::Window;
-use super::form::Form;
+use super::form::{Form, SizeRange};
 use super::words::{Changing, Cutter, TextPiece};
 use crate::path::Path;
 use crate::settings::Comparer;
@@ -17,7 +17,7 @@ use crate::settings::Comparer;
 #[derive(Default)]
 pub(crate) struct Study {
     /// The forms whose size changed between the passes, on any side.
-    wavering: RefCell<BTreeSet<Form>>,
+    wavering: RefCell<BTreeSet<SizeRange>>,
     /// Each word that changed: its place, its form and what touches it.
     changed: RefCell<BTreeSet<String>>,
 }
@@ -79,7 +79,7 @@ impl VolatileFinder<'_> {
                 let form = Form::of(&literals, self.windows)?;
                 let changed = passes.iter().any(|other| *other != passes[0]);
                 (changed || form.is_now)
-                    .then(|| self.note(path, &[TextPiece::Volatile(form)]))??
+                    .then(|| self.note(path, vec![TextPiece::Volatile(form)]))??
             }
             Json::String(_) => {
                 let comparer = self.comparer;
@@ -111,19 +111,17 @@ impl VolatileFinder<'_> {
                 .extend((index > 0).then(|| TextPiece::Fixed("\n".to_owned())));
             cutter.line(&Vec::from_iter(row.iter().map(|line| **line)))?;
         }
-        self.note(path, &cutter.pieces)
+        self.note(path, cutter.pieces)
     }
 
-    fn note(&self, path: &Path, pieces: &[TextPiece]) -> Option<Changing> {
+    fn note(&self, path: &Path, pieces: Vec<TextPiece>) -> Option<Changing> {
         let mut any = false;
         for (index, piece) in pieces.iter().enumerate() {
             let TextPiece::Volatile(form) = piece else {
                 continue;
             };
             any = true;
-            if form.wavers() {
-                self.study.wavering.borrow_mut().insert(form.clone());
-            }
+            self.study.wavering.borrow_mut().extend(form.wavering());
             // What touches the word may be a part of it that stayed the same by chance.
             let fixed = |at: usize| match pieces.get(at) {
                 Some(TextPiece::Fixed(text)) => text.split(char::is_whitespace),

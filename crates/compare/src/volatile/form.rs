@@ -3,11 +3,12 @@
 //! Chance can make a form too narrow, as when a hex id is all digits twice. It never makes one
 //! too wide, so further passes mend it.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Window;
+use super::{Measure, Window};
 
 pub(super) const UUID: &str = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}";
 pub(super) const ISO: &str = r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?(?:Z|[+-][0-9]{2}:?[0-9]{2})?";
@@ -15,8 +16,8 @@ pub(super) const CLOCK: &str = r"[0-9]{2}:[0-9]{2}:[0-9]{2}(?:\.[0-9]+)?";
 const NUMBER: &str = r"-?[0-9]+(?:\.[0-9]+(?:[eE][+-]?[0-9]+)?|[eE][+-][0-9]+)?";
 const TIME_UNITS: [&str; 5] = ["ns", "µs", "us", "ms", "s"];
 
-/// Times are told apart by their distance from the run, in steps of this many milliseconds.
-const DISTANCE_STEP: f64 = 30.0 * 60.0 * 1000.0;
+/// A shorter id may come up twice by chance.
+const UNIQUE_LENGTH: usize = 8;
 /// A number further from the run than this many milliseconds is not taken for a time.
 const EPOCH_REACH: f64 = 400.0 * 24.0 * 3600.0 * 1000.0;
 
@@ -25,20 +26,40 @@ static KINDS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
         .map(|kind| Regex::new(&format!("^(?:{kind})$")).expect("it is valid"))
 });
 
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Kind {
+    Uuid,
+    /// With its unit, or its spelling and zone: "epoch ms", "ISO +02:00".
+    Time(String),
+    Clock,
+    Number,
+    Duration,
+    Id {
+        is_hex: bool,
+    },
+}
+
+/// The name of a form, with the least and the greatest of its sizes.
+pub(super) type SizeRange = (String, (usize, usize));
+
+#[derive(Debug, Clone)]
 pub(crate) struct Form {
+    pub(crate) kind: Kind,
+    pub(crate) measure: Measure,
     name: String,
     /// The least and the greatest length of an id, or unit of a duration.
-    sizes: Option<(usize, usize)>,
+    pub(crate) sizes: Option<(usize, usize)>,
     /// A regex for it.
     pub(super) pattern: String,
     /// It is a time that needs no second pass.
-    pub(super) is_now: bool,
+    pub(crate) is_now: bool,
 }
 
 impl Form {
-    fn new(name: impl Into<String>, pattern: impl Into<String>) -> Self {
+    fn new(kind: Kind, name: impl Into<String>, pattern: impl Into<String>) -> Self {
         Self {
+            kind,
+            measure: Measure::None,
             name: name.into(),
             sizes: None,
             pattern: pattern.into(),
@@ -52,20 +73,23 @@ impl Form {
     }
 
     /// `words` and `windows` have an item for each pass. None for what is no word.
-    pub(super) fn of(words: &[&str], windows: &[Window]) -> Option<Self> {
+    pub(crate) fn of(words: &[&str], windows: &[Window]) -> Option<Self> {
         let [uuid, iso, clock, number] = &*KINDS;
         let all = |kind: &Regex| words.iter().all(|word| kind.is_match(word));
         let mut form = if all(uuid) {
-            Self::new(format!("{} uuid", letter_case(words)), UUID)
+            Self::new(Kind::Uuid, format!("{} uuid", letter_case(words)), UUID)
         } else if all(iso) {
             iso_time(words, windows)
         } else if all(clock) {
-            Self::new(format!("{} clock", fraction(words)), CLOCK)
+            Self::new(Kind::Clock, format!("{} clock", fraction(words)), CLOCK)
         } else if all(number) {
             numeric(words, windows)
         } else {
             duration(words, number).or_else(|| id(words))?
         };
+        if matches!(form.kind, Kind::Uuid | Kind::Id { .. }) && words[0].len() >= UNIQUE_LENGTH {
+            form.measure = Measure::Id(words[0].to_owned());
+        }
         let is_now = |(word, window): (&&str, &Window)| window.steady(word).is_some();
         form.is_now = words.iter().zip(windows).all(is_now);
         Some(form)
@@ -76,22 +100,22 @@ impl Form {
         [UUID, ISO].contains(&self.pattern.as_str())
     }
 
-    pub(super) fn is_duration(&self) -> bool {
-        self.name.ends_with("duration")
-    }
-
-    pub(super) fn wavers(&self) -> bool {
-        self.sizes.is_some_and(|(least, most)| least < most)
+    /// Set if its size changed between the passes.
+    pub(super) fn wavering(&self) -> Option<SizeRange> {
+        let sizes = self.sizes.filter(|(least, most)| least < most)?;
+        Some((self.name.clone(), sizes))
     }
 
     /// Equal for words of one form. A size within the range of a `wavering` form does not count.
-    pub(super) fn label<'f>(&self, mut wavering: impl Iterator<Item = &'f Self>) -> String {
-        let covers = |other: &Self| {
-            let sizes = self.sizes.zip(other.sizes);
-            other.name == self.name && sizes.is_some_and(|(a, b)| a.0 <= b.1 && b.0 <= a.1)
+    pub(super) fn label<'f>(&self, mut wavering: impl Iterator<Item = &'f SizeRange>) -> String {
+        let covers = |(name, (from, to)): &SizeRange| {
+            *name == self.name
+                && self
+                    .sizes
+                    .is_some_and(|(least, most)| least <= *to && *from <= most)
         };
         match self.sizes {
-            Some((size, _)) if !self.wavers() && !wavering.any(covers) => {
+            Some((size, most)) if size == most && !wavering.any(covers) => {
                 format!("{} {size}", self.name)
             }
             _ => self.name.clone(),
@@ -123,50 +147,48 @@ fn fraction(words: &[&str]) -> &'static str {
     }
 }
 
-/// How far from the run a time is, if that is the same in each pass: an hour ahead is not a day.
-fn distance(times: impl Iterator<Item = Option<f64>>, windows: &[Window]) -> Option<i64> {
-    let mut steps = times
-        .zip(windows)
-        .map(|(time, window)| Some(((time? - window.middle()) / DISTANCE_STEP).round() as i64));
-    let first = steps.next()?;
-    first.filter(|_| steps.all(|other| other == first))
-}
-
 fn iso_time(words: &[&str], windows: &[Window]) -> Form {
-    let zone = |word: &str| {
-        word[19..]
-            .find(['Z', '+', '-'])
-            .map_or(0, |at| word.len() - 19 - at)
-    };
+    fn zone(word: &str) -> &str {
+        word[19..].trim_start_matches(|c: char| c == '.' || c.is_ascii_digit())
+    }
     let time = |word: &&str| {
-        let spelled = word.replace(' ', "T") + if zone(word) == 0 { "Z" } else { "" };
+        let spelled = word.replace(' ', "T") + if zone(word).is_empty() { "Z" } else { "" };
         let time = spelled.parse::<chrono::DateTime<chrono::Utc>>().ok()?;
-        Some(time.timestamp_millis() as f64)
+        Some(time.timestamp_millis())
     };
-    let mut spellings: Vec<_> = words.iter().map(|w| (&w[10..11], zone(w))).collect();
-    spellings.sort_unstable();
-    spellings.dedup();
-    let distance = distance(words.iter().map(time), windows);
-    Form::new(
-        format!("{} time {spellings:?} {distance:?}", fraction(words)),
-        ISO,
-    )
+    let style = |word: &&str| {
+        let space = if word.contains(' ') {
+            "with a space "
+        } else {
+            ""
+        };
+        let zone = Some(zone(word)).filter(|zone| !zone.is_empty());
+        format!("ISO {space}{}", zone.unwrap_or("local"))
+    };
+    let styles = BTreeSet::from_iter(words.iter().map(style));
+    let name = format!("{} time {styles:?}", fraction(words));
+    Form {
+        measure: Measure::of_times(words.iter().map(time), windows),
+        ..Form::new(Kind::Time(style(&words[0])), name, ISO)
+    }
 }
 
 fn numeric(words: &[&str], windows: &[Window]) -> Form {
     let units = [("s", 1e3), ("ms", 1.0), ("us", 1e-3), ("ns", 1e-6)];
     let epoch = units.into_iter().find_map(|(unit, scale)| {
-        let times = words
-            .iter()
-            .map(|word| Some(word.parse::<f64>().ok()? * scale));
-        let is_near = |(time, window): (Option<f64>, &Window)| {
-            time.is_some_and(|time| (time - window.middle()).abs() < EPOCH_REACH)
-        };
-        let is_time = times.clone().zip(windows).all(is_near);
-        is_time.then(|| format!("epoch {unit} {:?}", distance(times, windows)))
+        let times = words.iter().zip(windows).map(|(word, window)| {
+            let time = word.parse::<f64>().ok()? * scale;
+            ((time - window.middle()).abs() < EPOCH_REACH).then_some(time as i64)
+        });
+        let measure = Measure::of_times(times, windows);
+        (measure != Measure::None).then(|| (Kind::Time(format!("epoch {unit}")), measure))
     });
-    let kind = epoch.as_deref().unwrap_or("number");
-    Form::new(format!("{} {kind}", fraction(words)), r"-?\d+(?:\.\d+)?")
+    let (kind, measure) = epoch.unwrap_or_else(|| (Kind::Number, Measure::of_numbers(words)));
+    let name = format!("{} {kind:?}", fraction(words));
+    Form {
+        measure,
+        ..Form::new(kind, name, r"-?\d+(?:\.\d+)?")
+    }
 }
 
 /// Go writes a duration in whichever unit suits its length.
@@ -178,7 +200,7 @@ fn duration(words: &[&str], number: &Regex) -> Option<Form> {
     });
     let (amounts, units): (Vec<_>, Vec<_>) = parts.collect::<Option<_>>()?;
     let name = format!("{} duration", fraction(&amounts));
-    Some(Form::new(name, r"\d+(?:\.\d+)?[nµum]?s").sized(units.into_iter()))
+    Some(Form::new(Kind::Duration, name, r"\d+(?:\.\d+)?[nµum]?s").sized(units.into_iter()))
 }
 
 fn id(words: &[&str]) -> Option<Form> {
@@ -192,8 +214,10 @@ fn id(words: &[&str]) -> Option<Form> {
         true => ("id", r"[\w-]"),
     };
     let name = format!("{} {alphabet}", letter_case(words));
-    let mut form = Form::new(name, class).sized(words.iter().map(|word| word.len()));
-    form.pattern += &match form.wavers() {
+    let is_hex = alphabet == "hex";
+    let mut form =
+        Form::new(Kind::Id { is_hex }, name, class).sized(words.iter().map(|word| word.len()));
+    form.pattern += &match form.wavering().is_some() {
         true => "+".to_owned(),
         false => format!("{{{}}}", words[0].len()),
     };

@@ -29,6 +29,8 @@ pub(crate) struct Epoch {
 /// When one side ran the case, in epoch milliseconds.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Window {
+    /// When the whole run began. A server may have read its clock at any time since.
+    origin: i64,
     from: i64,
     to: i64,
 }
@@ -36,9 +38,20 @@ pub(crate) struct Window {
 impl Window {
     pub(crate) fn new(started: DateTime<Utc>, ended: DateTime<Utc>) -> Self {
         Self {
+            origin: started.timestamp_millis() - SLACK_MS,
             from: started.timestamp_millis() - SLACK_MS,
             to: ended.timestamp_millis() + SLACK_MS,
         }
+    }
+
+    pub(crate) fn since(self, run_began: DateTime<Utc>) -> Self {
+        let origin = self.origin.min(run_began.timestamp_millis() - SLACK_MS);
+        Self { origin, ..self }
+    }
+
+    /// The least and the most that `time` can be ahead of the moment when it was worked out.
+    pub(super) fn distance(self, time: i64) -> (i64, i64) {
+        (time - self.to, time - self.origin)
     }
 
     pub(super) fn middle(self) -> f64 {
@@ -81,7 +94,7 @@ impl Window {
                 let digits: i64 = offset.replace(':', "").parse().ok()?;
                 let minutes = digits / 100 * 60 + digits % 100;
                 let inside = self.holds(clock - minutes * 60_000);
-                inside.then(|| format!("offset{}", offset.len()))?
+                inside.then(|| offset.to_owned())?
             }
         };
         let fraction = if time.contains('.') { "." } else { "" };
@@ -90,11 +103,6 @@ impl Window {
 
     /// The text with each time in the window replaced by the name of its form, if there is any.
     pub(crate) fn steady(self, text: &str) -> Option<String> {
-        self.rename(text, |_, form| format!("\0now {form}\0"))
-    }
-
-    /// As [`Self::steady`], with the name that `name` gives for a time and its form.
-    pub(crate) fn rename(self, text: &str, name: impl Fn(&str, &str) -> String) -> Option<String> {
         // Far quicker than the regex, for the many strings with few digits.
         text.bytes().filter(u8::is_ascii_digit).nth(SHORTEST - 1)?;
         let mut replaced = false;
@@ -106,7 +114,7 @@ impl Window {
                 self.epoch(stamp).map(|epoch| format!("{epoch:?}"))
             };
             replaced |= form.is_some();
-            form.map_or_else(|| stamp.to_owned(), |form| name(stamp, &form))
+            form.map_or_else(|| stamp.to_owned(), |form| format!("\0now {form}\0"))
         });
         Some(steady).filter(|_| replaced).map(Cow::into_owned)
     }

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Window;
-use super::form::{CLOCK, Form, ISO, UUID};
+use super::form::{CLOCK, Form, ISO, Kind, UUID};
+use super::{Measure, Window};
 
 fn regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("the pattern is valid")
@@ -22,7 +22,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 static LEAD: LazyLock<Regex> = LazyLock::new(|| regex(r"[A-Za-z]{0,20}[^A-Za-z0-9\n]{0,6}$"));
 
 #[derive(Debug)]
-pub(super) enum TextPiece {
+pub(crate) enum TextPiece {
     Fixed(String),
     Volatile(Form),
 }
@@ -30,6 +30,7 @@ pub(super) enum TextPiece {
 /// A value, or a key, with words that changed.
 #[derive(Debug)]
 pub(crate) struct Changing {
+    pub(crate) pieces: Vec<TextPiece>,
     /// With the name of its form in place of each such word.
     pub(crate) steady: String,
     /// Regexes for the words that only a second pass shows to be volatile.
@@ -39,9 +40,9 @@ pub(crate) struct Changing {
 }
 
 impl Changing {
-    pub(super) fn new(pieces: &[TextPiece], label: impl Fn(&Form) -> String) -> Self {
+    pub(super) fn new(pieces: Vec<TextPiece>, label: impl Fn(&Form) -> String) -> Self {
         let (mut steady, mut masks, mut fixed_from) = (String::new(), Vec::new(), 0);
-        for piece in pieces {
+        for piece in &pieces {
             match piece {
                 TextPiece::Fixed(text) => steady.push_str(text),
                 TextPiece::Volatile(form) => {
@@ -62,7 +63,15 @@ impl Changing {
             steady,
             masks,
             is_whole,
+            pieces,
         }
+    }
+
+    pub(crate) fn measures(&self) -> impl Iterator<Item = &Measure> {
+        self.pieces.iter().filter_map(|piece| match piece {
+            TextPiece::Volatile(form) => Some(&form.measure),
+            TextPiece::Fixed(_) => None,
+        })
     }
 }
 
@@ -87,6 +96,18 @@ fn columns<'t>(texts: &[&'t str], regex: &Regex) -> Option<Vec<Vec<&'t str>>> {
 
 fn are_same(texts: &[&str]) -> bool {
     texts.iter().all(|text| *text == texts[0])
+}
+
+/// Whether the runs have one length although their `words` do not, as in Base64 with a `+` in each.
+fn is_one_token(runs: &[&str], words: &[Vec<&str>]) -> bool {
+    let have_one_length = |all: &[&str]| all.iter().all(|one| one.len() == all[0].len());
+    let is_uneven_id = |word: &Vec<&str>| {
+        !have_one_length(word)
+            && word
+                .iter()
+                .any(|one| !one.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    have_one_length(runs) && words.iter().any(is_uneven_id)
 }
 
 /// Takes a text apart. Each method has its text in every pass, and fails if the shape changed.
@@ -138,7 +159,8 @@ impl Cutter<'_> {
             return Some(());
         }
         let same_gaps = |all: &Vec<Vec<&str>>| all.iter().step_by(2).all(|gaps| are_same(gaps));
-        if let Some(words) = columns(runs, &WORD).filter(same_gaps) {
+        let words = columns(runs, &WORD).filter(same_gaps);
+        if let Some(words) = words.filter(|words| !is_one_token(runs, words)) {
             return words.iter().try_for_each(|words| self.word(words));
         }
         let length = runs[0].len();
@@ -184,7 +206,9 @@ impl Cutter<'_> {
             (is_amount && !amount.is_empty()).then_some((affixes, amount))
         });
         let parts: Option<(Vec<_>, Vec<_>)> = parts.collect();
-        let is_duration = whole.as_ref().is_some_and(Form::is_duration);
+        let is_duration = whole
+            .as_ref()
+            .is_some_and(|form| form.kind == Kind::Duration);
         if let Some((affixes, amounts)) = parts.filter(|_| !is_duration)
             && affixes.iter().all(|other| *other == affixes[0])
             && let Some(form) = Form::of(&amounts, self.windows)

@@ -2,6 +2,7 @@
 
 mod array;
 mod binary;
+mod measures;
 mod object;
 mod text;
 
@@ -12,6 +13,7 @@ use crate::number::{Quantity, StandIn};
 use crate::partition::{SideValue, partition, partition_by};
 use crate::path::Path;
 use crate::tree::{Role, Shape};
+pub(crate) use measures::IdsSeen;
 pub(crate) use object::compare_names;
 
 pub(crate) fn walk(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
@@ -68,7 +70,13 @@ fn numbers(ledger: &mut DifferenceList, path: &Path, cells: &[SideValue]) {
     };
     let groups = partition(&cells, |a, b| both(a, b, agree));
     ledger.split(DifferenceKind::Value, path, &groups);
-    for group in groups.iter().filter(|group| group.len() > 1) {
+    let groups = groups
+        .iter()
+        .flat_map(|group| measures::compare(ledger, path, group));
+    for group in Vec::from_iter(groups)
+        .iter()
+        .filter(|group| group.len() > 1)
+    {
         let stand_in = group[0].number().and_then(|number| number.stand_in);
         let values = partition(group, |a, b| both(a, b, |a, b| a.by_value(b).is_eq()));
         match stand_in {

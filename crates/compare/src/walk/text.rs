@@ -2,7 +2,7 @@
 
 use mcp_parity_model::DifferenceKind;
 
-use super::walk;
+use super::{measures, walk};
 use crate::ledger::DifferenceList;
 use crate::partition::{SideValue, partition, partition_by};
 use crate::path::Path;
@@ -20,10 +20,13 @@ pub(super) fn compare(ledger: &mut DifferenceList, path: &Path, cells: &[SideVal
     let sole = cells[0].text().is_some_and(|text| text.sole);
     let (path, json_path) = match (sole, cells[0].scope.tone) {
         (false, _) => (path, parent.key("json")),
-        (true, Tone::Wording) => (&ERROR_MESSAGE, Path::top("json")),
+        (true, Tone::Refusal) => (&ERROR_MESSAGE, Path::top("json")),
         (true, _) => (&Path::top("text"), Path::top("json")),
     };
-    let is_alike = |a: &Text, b: &Text| is_same(a, b) || a.steady() == b.steady();
+    let is_alike = |a: &Text, b: &Text| {
+        let differs_in_version = a.unversioned.is_some() && a.unversioned == b.unversioned;
+        is_same(a, b) || a.steady() == b.steady() || differs_in_version
+    };
     let is_akin = |a: &Text, b: &Text| match (&a.json, &b.json) {
         (None, None) => is_alike(a, b) || have_same_lines(a.steady(), b.steady()),
         (a, b) => a.is_some() && b.is_some(),
@@ -39,8 +42,13 @@ pub(super) fn compare(ledger: &mut DifferenceList, path: &Path, cells: &[SideVal
         ledger.split_telling(DifferenceKind::Order, path, &orders, |_| {
             Some("the same lines in another order".to_owned())
         });
-        for order in &orders {
-            let times = partition(order, |a, b| both(a, b, is_same));
+        for alike in orders
+            .iter()
+            .map(|order| measures::compare(ledger, path, order))
+            .collect::<Vec<_>>()
+            .concat()
+        {
+            let times = partition(&alike, |a, b| both(a, b, is_same));
             ledger.split(DifferenceKind::Volatile, path, &times);
         }
     }

@@ -1,4 +1,6 @@
-use mcp_parity_model::{Observation, Verdict};
+use mcp_parity_model::{Json, Observation, Verdict};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 use crate::support::*;
 
@@ -96,7 +98,7 @@ fn the_suggested_entry_accepts_this_difference_and_no_new_one() {
     let answer = |n: u8, m: u8| text(&format!(r#"{{"n":{n},"m":{m}}}"#));
     let answers = [answer(2, 0), answer(1, 0), answer(1, 0)];
     let suggested = diff(&answers).differences.remove(0).suggested_accept;
-    let expected = r#"[{"case":"tool/case","kind":"value","path":"$.json.n","value":2,
+    let expected = r#"[{"case":"tool/case","kind":"value","path":"$.json.n","value":2,"others":1,
                         "implementations":["a"]}]"#;
     assert_eq!(suggested, accepts(expected));
     assert_eq!(run(&answers, "{}", &suggested).verdict, Verdict::Accepted);
@@ -110,9 +112,70 @@ fn the_suggested_entry_accepts_this_difference_and_no_new_one() {
 }
 
 #[test]
-fn a_long_or_volatile_value_is_not_pinned() {
-    for other in ["y".repeat(500), "at 1803902461".to_owned()] {
-        let diff = diff(&texts(&["x", &other]));
-        assert_eq!(diff.differences[0].suggested_accept[0].value, None);
+fn a_long_or_volatile_value_is_pinned_by_its_digest() {
+    let long = "y".repeat(500);
+    for (accepted, again, changed) in [
+        (&*long, &*long, &long[1..]),
+        ("at 1803902461", "at 1803902460", "on 1803902461"),
+    ] {
+        let entries = diff(&texts(&["x", accepted]))
+            .differences
+            .remove(0)
+            .suggested_accept;
+        assert_eq!(
+            run(&texts(&["x", again]), "{}", &entries).verdict,
+            Verdict::Accepted
+        );
+        assert_eq!(
+            run(&texts(&["x", changed]), "{}", &entries).verdict,
+            Verdict::Diverge
+        );
+    }
+    // Users have stored it.
+    let entries = diff(&texts(&["x", &long]))
+        .differences
+        .remove(0)
+        .suggested_accept;
+    assert_eq!(entries[0].value, Some("<digest e332740bfbd2>".into()));
+}
+
+fn value() -> impl Strategy<Value = Option<Json>> {
+    let scalar = prop_oneof![
+        Just(Json::Null),
+        any::<bool>().prop_map(Json::from),
+        (0..50_i64).prop_map(Json::from),
+        "[a-c]{0,3}|<absent>|[a-c]{200}".prop_map(Json::from),
+    ];
+    let list = prop::collection::vec(scalar.clone(), 0..4).prop_map(Json::Array);
+    let object = scalar
+        .clone()
+        .prop_map(|inner| Json::object([("k", inner)]));
+    prop::option::of(prop_oneof![scalar, list, object])
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 512,
+        rng_seed: RngSeed::Fixed(15),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_pasted_suggestion_excuses_nothing_else(a in value(), b in value(), new in value()) {
+        prop_assume!(a != b && new != a && new != b);
+        let answer = |at_x: &Option<Json>, at_y: i64| {
+            let members = at_x.iter().map(|value| ("x", value.clone())).chain([("y", at_y.into())]);
+            text(&Json::object(members).to_string())
+        };
+        let differences = diff(&[answer(&a, 0), answer(&b, 0)]).differences;
+        let entries = Vec::from_iter(differences.into_iter().flat_map(|one| one.suggested_accept));
+        let entries = accepts(&serde_json::to_string(&entries).unwrap());
+        let verdict = |first, second| run(&[first, second], "{}", &entries).verdict;
+        prop_assert_eq!(verdict(answer(&a, 0), answer(&b, 0)), Verdict::Accepted);
+        prop_assert_eq!(verdict(answer(&a, 0), answer(&new, 0)), Verdict::Diverge);
+        prop_assert_eq!(verdict(answer(&new, 0), answer(&b, 0)), Verdict::Diverge);
+        prop_assert_eq!(verdict(answer(&b, 0), answer(&a, 0)), Verdict::Diverge);
+        prop_assert_eq!(verdict(answer(&a, 0), answer(&b, 1)), Verdict::Diverge);
     }
 }

@@ -1,5 +1,6 @@
 mod accept;
 mod answers;
+mod errors;
 mod files;
 mod laws;
 mod passes;
@@ -7,6 +8,7 @@ mod revisions;
 mod schemas;
 mod sdk_rows;
 mod settings;
+mod snapshots;
 mod support;
 mod volatile;
 mod wrappers;

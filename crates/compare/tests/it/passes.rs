@@ -1,12 +1,12 @@
 use chrono::{DateTime, TimeDelta};
-use mcp_parity_compare::{Acceptor, CaseDiff, Side, compare_case, variations};
+use mcp_parity_compare::{Acceptor, CaseDiff, Side, compare_case};
 use mcp_parity_model::{FileKind, FileState, Gathered, Json, Observation, Verdict};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use crate::support::*;
 
-fn repeated(rank: usize, passes: &[Observation]) -> Side<'_> {
+pub(crate) fn repeated(rank: usize, passes: &[Observation]) -> Side<'_> {
     let started = DateTime::from_timestamp(START + 600, 0).unwrap();
     let again = passes[1..].chunks(1);
     again.fold(side(rank, &passes[..1]), |side, pass| {
@@ -122,6 +122,65 @@ fn a_constant_or_another_form_diverges() {
 }
 
 #[test]
+fn volatile_values_keep_their_meaning() {
+    let ids = |ids: [u8; 2]| format!(r#"["{0}a{0}b{0}c{0}d","{1}a{1}b{1}c{1}d"]"#, ids[0], ids[1]);
+    let (distinct, repeated) = (
+        ids([1, 2]) + "|" + &ids([3, 4]),
+        ids([5, 5]) + "|" + &ids([6, 6]),
+    );
+    expect(
+        Verdict::Diverge,
+        &[
+            [
+                "2027-03-01T12:05:00Z|2027-03-01T12:15:00Z",
+                "2027-03-01T11:56:00Z|2027-03-01T12:05:00Z",
+            ],
+            [
+                "2027-03-01T13:00:00+01:00|2027-03-01T13:10:00+01:00",
+                "2027-03-01T14:01:00+02:00|2027-03-01T14:10:00+02:00",
+            ],
+            [
+                r#"{"free":500}|{"free":0}"#,
+                r#"{"free":600000000000}|{"free":700000000000}"#,
+            ],
+            [
+                "free: 500|free: 800",
+                "free: 600000000000|free: 700000000000",
+            ],
+            [&distinct, &repeated],
+        ],
+    );
+    expect(
+        Verdict::Cosmetic,
+        &[
+            [
+                "2027-03-01T12:15:00Z|2027-03-01T12:25:00Z",
+                "2027-03-01T12:16:02Z|2027-03-01T12:25:02Z",
+            ],
+            [r#"{"ms":0}|{"ms":2}"#, r#"{"ms":4000}|{"ms":9000}"#],
+        ],
+    );
+}
+
+#[test]
+fn a_servers_own_version_is_cosmetic() {
+    for (other, verdict) in [
+        ("on v2.0.1.", Verdict::Cosmetic),
+        ("on v2.0.10.", Verdict::Diverge),
+    ] {
+        let answers = texts(&["on v1.9.", other]);
+        let sides = [
+            side(0, &answers[..1]).of_version(Some("1.9")),
+            side(1, &answers[1..]).of_version(Some("2.0.1")),
+        ];
+        assert_eq!(
+            compare_case("", "", &sides, &[], &Acceptor::default()).verdict,
+            verdict
+        );
+    }
+}
+
+#[test]
 fn a_changed_outcome_or_shape_is_unstable() {
     expect(
         Verdict::Unstable,
@@ -209,18 +268,6 @@ fn names_and_words_of_files_can_be_volatile() {
             "{pasted}"
         );
     }
-}
-
-#[test]
-fn one_implementation_alone_shows_its_volatile_places() {
-    let ran = texts(&[
-        r#"{"id":7,"say":"pid 12 up","n":1}"#,
-        r#"{"id":8,"say":"pid 345 up","n":1}"#,
-    ]);
-    let found = variations(&repeated(0, &ran), &[]).remove(0);
-    assert_eq!(found.settings.ignore, ["$.json.id"]);
-    assert_eq!(found.settings.mask, [r"pid -?\d+(?:\.\d+)?"]);
-    assert_eq!((found.volatile.len(), found.unstable.len()), (2, 0));
 }
 
 const RANDOM: &str = "id [0-9a-f]{8} pid [1-9][0-9]{2,5} token [A-Za-z0-9_-]{21} in [0-9]{1,2}\\.[0-9]{1,3}ms as [0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}";

@@ -104,6 +104,16 @@ impl Json {
         matches!(self, Self::Null)
     }
 
+    /// Every string in it, in order. Keys are not included.
+    pub fn strings(&self) -> Vec<&str> {
+        match self {
+            Self::String(text) => vec![text],
+            Self::Array(items) => items.iter().flat_map(Self::strings).collect(),
+            Self::Object(members) => members.values().flat_map(Self::strings).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn as_bool(&self) -> Option<bool> {
         match self {
             Self::Bool(value) => Some(*value),

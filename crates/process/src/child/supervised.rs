@@ -1,6 +1,7 @@
 //! Starts a program under a [supervisor](crate::supervisor).
 
-use std::io;
+use std::ffi::{OsStr, OsString};
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
@@ -28,40 +29,50 @@ pub(crate) struct Child {
 
 impl Child {
     pub(crate) fn spawn(launch: &Launch, program: &Path) -> io::Result<(Self, Tree)> {
-        let (channel, mut command) = Channel::to_helper(HelperRole::Supervisor)?;
-        command.stdout(Stdio::piped()).stderr(Stdio::piped());
-        // The runtime reaps it once this handle is gone.
-        let mut process = command.spawn()?;
-        drop(command);
-        let id = process.id().and_then(ProcessId::of);
-        let id = id.ok_or_else(|| io::Error::other("/proc is not mounted"))?;
-
         let (input, stdin) = io::pipe()?;
         let job = Job {
             program: program.into(),
-            args: launch.argv[1..].to_vec(),
+            args: launch.argv[1..].iter().map(Into::into).collect(),
             cwd: std::path::absolute(&launch.cwd)?.into(),
             env: launch.env.clone(),
             inherit_env: launch.inherit_env,
             confinement: launch.sandbox.as_ref().map(|one| one.confinement(launch)),
         };
-        channel.send(&job, Some(input.as_fd()))?;
-        let (started, listener) = channel.receive::<Result<u32, String>>()?;
-        let leader = started.map_err(io::Error::other)?;
+        let (mut child, supervisor, listener) =
+            Self::supervised(&job, input, Stdio::piped(), Stdio::piped())?;
         if let (Some(sandbox), Some(listener)) = (&launch.sandbox, listener) {
-            sandbox.guard(launch, id, listener)?;
+            sandbox.guard(launch, supervisor.id(), listener)?;
         }
+        child.stdin = Some(ChildStdin::from_std(OwnedFd::from(stdin).into())?);
+        let tree = Tree::new(child.leader, supervisor);
+        Ok((child, tree))
+    }
 
+    /// Also gives the listener for its system calls, if it is sealed.
+    fn supervised(
+        job: &Job,
+        stdin: PipeReader,
+        stdout: Stdio,
+        stderr: Stdio,
+    ) -> io::Result<(Self, Supervisor, Option<OwnedFd>)> {
+        let (channel, mut command) = Channel::to_helper(HelperRole::Supervisor)?;
+        // The runtime reaps it once this handle is gone.
+        let mut process = command.stdout(stdout).stderr(stderr).spawn()?;
+        drop(command);
+        let id = process.id().and_then(ProcessId::of);
+        let id = id.ok_or_else(|| io::Error::other("/proc is not mounted"))?;
+        channel.send(job, Some(stdin.as_fd()))?;
+        let (started, listener) = channel.receive::<Result<u32, String>>()?;
         let socket = channel.into_socket();
         socket.set_nonblocking(true)?;
         let child = Self {
-            stdin: Some(ChildStdin::from_std(OwnedFd::from(stdin).into())?),
+            stdin: None,
             stdout: process.stdout.take(),
             stderr: process.stderr.take(),
-            leader,
+            leader: started.map_err(io::Error::other)?,
             status: UnixStream::from_std(socket.try_clone()?)?,
         };
-        Ok((child, Tree::new(leader, Supervisor::new(id, socket))))
+        Ok((child, Supervisor::new(id, socket), listener))
     }
 
     pub(crate) async fn wait(&mut self) -> io::Result<ExitStatus> {
@@ -71,5 +82,40 @@ impl Child {
             io::Error::other("its supervisor was killed")
         });
         status.map(ExitStatus::from_raw)
+    }
+}
+
+/// A program between two pipes, with this process's stderr. Dropping it ends all that it started.
+pub struct PipedProgram {
+    child: Child,
+    _supervisor: Supervisor,
+}
+
+impl PipedProgram {
+    pub fn spawn(
+        program: &OsStr,
+        args: &[OsString],
+        stdin: PipeReader,
+        stdout: PipeWriter,
+    ) -> io::Result<Self> {
+        let job = Job {
+            program: program.into(),
+            args: args.to_vec(),
+            cwd: std::env::current_dir()?.into(),
+            env: Vec::new(),
+            inherit_env: true,
+            confinement: None,
+        };
+        let (child, _supervisor, _) =
+            Child::supervised(&job, stdin, stdout.into(), Stdio::inherit())?;
+        Ok(Self { child, _supervisor })
+    }
+
+    pub fn id(&self) -> Option<u32> {
+        Some(self.child.leader)
+    }
+
+    pub async fn wait(&mut self) -> io::Result<ExitStatus> {
+        self.child.wait().await
     }
 }

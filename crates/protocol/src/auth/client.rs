@@ -79,7 +79,11 @@ impl Client {
     }
 
     /// Dynamic registration (RFC 7591).
-    pub(crate) async fn register(issuer: &Issuer, redirect_uri: &str) -> Result<Self> {
+    pub(crate) async fn register(
+        issuer: &Issuer,
+        redirect_uri: &str,
+        scopes: &[String],
+    ) -> Result<Self> {
         let failed = |what: &str| {
             Error::Refused(format!(
                 "{} {what}. Name a client that it knows with --oauth-client-id; or, if the server \
@@ -89,10 +93,10 @@ impl Client {
         };
         let endpoint = issuer.registration_endpoint.as_ref();
         let endpoint = endpoint.ok_or_else(|| failed("does not let clients register"))?;
-        let method = ["none", "client_secret_basic", "client_secret_post"]
+        let method = ["none", "client_secret_post", "client_secret_basic"]
             .into_iter()
             .find(|method| issuer.auth_methods.iter().any(|known| known == method));
-        let metadata = json!({
+        let mut metadata = json!({
             "client_name": "parity",
             "application_type": "native",
             "redirect_uris": [redirect_uri],
@@ -100,6 +104,10 @@ impl Client {
             "response_types": ["code"],
             "token_endpoint_auth_method": method.unwrap_or("none"),
         });
+        // An issuer may grant a client only the scopes that it registered.
+        if !scopes.is_empty() {
+            metadata["scope"] = scopes.join(" ").into();
+        }
         let request = web::request(Method::POST, endpoint)?
             .header(CONTENT_TYPE, "application/json")
             .body(metadata.to_string());
@@ -140,6 +148,8 @@ impl Client {
             Proof::None => fields.push(("client_id", &self.id)),
             Proof::ClientSecretBasic => {
                 request = request.header(AUTHORIZATION, format!("Basic {basic}"));
+                // RFC 6749 lets it stand in the form too, and the Python SDK 1.x looks only there.
+                fields.push(("client_id", &self.id));
             }
             Proof::ClientSecretPost => {
                 fields.extend([("client_id", &*self.id), ("client_secret", secret)]);

@@ -50,17 +50,17 @@ impl PendingLogin {
         check_same_issuer(&earlier, &protection, options)?;
 
         let callback = Callback::listen(options.redirect_uri.as_ref()).await?;
-        // An earlier registration is not used again: it names another port, and if the issuer has
-        // forgotten it, the browser never returns.
-        let client = match Client::given(issuer, options) {
-            Some(client) => client,
-            None => Client::register(issuer, &callback.uri).await?,
-        };
         let mut scopes = options.scopes_or(&protection.scopes);
         // On its own it would displace the issuer's default scopes.
         if issuer.has_offline_access && !scopes.is_empty() {
             scopes = challenge::scopes(scopes.iter().map(String::as_str).chain([OFFLINE_ACCESS]));
         }
+        // An earlier registration is not used again: it names another port, and if the issuer has
+        // forgotten it, the browser never returns.
+        let client = match Client::given(issuer, options) {
+            Some(client) => client,
+            None => Client::register(issuer, &callback.uri, &scopes).await?,
+        };
         let (state, verifier) = (random_text()?, random_text()?);
         let code_challenge = URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()));
         url.query_pairs_mut().extend_pairs([

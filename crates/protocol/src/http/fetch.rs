@@ -2,20 +2,23 @@
 
 use std::error::Error;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use mcp_parity_model::{
-    Ending, Frame, FramingFault, HttpExchange, HttpRefusal, Limit, Limits, StreamEvent, Traffic,
-    excerpt,
+    Circumstance, Ending, Frame, FramingFault, HttpExchange, HttpRefusal, Limit, Limits,
+    StreamEvent, Traffic, excerpt,
 };
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 use super::events::Events;
 use super::{AuthChallenge, Http, Tampering, is_confidential};
 
 const MAX_CHALLENGES: usize = 3;
+/// The waits after a 429, which double.
+const FIRST_BACKOFF: Duration = Duration::from_millis(100);
+const MAX_BACKOFF: Duration = Duration::from_secs(4);
 const MAX_KEPT_EVENTS: usize = 1000;
 const MAX_KEPT_BYTES: usize = 4 * 1024 * 1024;
 /// How long an event may stand unfinished before it is tried as it is.
@@ -37,6 +40,31 @@ pub(super) struct Fetched {
     limits: Limits,
 }
 
+/// Records a 429 if the caller gives up before it has been waited out.
+struct TurnedAway<'a>(&'a Http, Option<HttpExchange>);
+
+impl Drop for TurnedAway<'_> {
+    fn drop(&mut self) {
+        self.1.take().map(|exchange| self.0.record(exchange));
+    }
+}
+
+/// `Retry-After` is a number of seconds, or a date.
+fn retry_after(value: &str) -> Option<Duration> {
+    let until_date = || {
+        httpdate::parse_http_date(value)
+            .ok()?
+            .duration_since(SystemTime::now())
+            .ok()
+    };
+    value
+        .trim()
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
+}
+
 impl Http {
     /// The error completes "the server …".
     pub(super) async fn fetch(
@@ -49,6 +77,7 @@ impl Http {
     ) -> Result<Fetched, String> {
         let authorizer = self.endpoint.authorizer.as_ref();
         let (mut url, mut redirects, mut challenges) = (url.clone(), 0, 0);
+        let (began, mut backoff) = (Instant::now(), FIRST_BACKOFF);
         loop {
             let token = match authorizer.filter(|_| is_confidential(&url)) {
                 Some(authorizer) => authorizer.token(&self.endpoint.url).await,
@@ -99,6 +128,24 @@ impl Http {
                         return Ok(fetched);
                     }
                     challenges += 1;
+                }
+                (429, ..) => {
+                    let wait = exchange
+                        .header("retry-after")
+                        .and_then(retry_after)
+                        .unwrap_or_default()
+                        .max(backoff);
+                    // Half of the time is left for the answer itself.
+                    if began.elapsed().saturating_add(wait) > self.endpoint.timeout / 2 {
+                        return Ok(fetched);
+                    }
+                    let mut turned_away = TurnedAway(self, Some(fetched.exchange));
+                    self.inbox
+                        .state()
+                        .observe(&Traffic::Noticed(Circumstance::Throttled));
+                    sleep(wait).await;
+                    turned_away.1 = None;
+                    backoff = MAX_BACKOFF.min(2 * backoff);
                 }
                 _ => return Ok(fetched),
             }

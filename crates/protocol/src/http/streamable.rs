@@ -21,7 +21,9 @@ const LISTEN_HEAD: Duration = Duration::from_millis(200);
 /// The next message waits this long at most for a notification's receipt.
 const RECEIPT: Duration = Duration::from_secs(2);
 const DEFAULT_RETRY: Duration = Duration::from_millis(200);
-/// How often in a row a stream is resumed that brings no message.
+/// Keeps a server that says `retry: 0` from being polled in a tight loop.
+const LEAST_RETRY: Duration = Duration::from_millis(10);
+/// How often in a row the GET stream is resumed with no message. A request has its deadline.
 const MAX_RESUMPTIONS: usize = 20;
 /// Further messages wait, so that a flood of server requests opens no flood of connections.
 const MAX_IN_FLIGHT: usize = 256;
@@ -267,7 +269,11 @@ impl Http {
                     self.deliver(frame, serial);
                 }
                 bookmark.retry = event.retry.map(Duration::from_millis).or(bookmark.retry);
-                bookmark.last_id = event.id.or(bookmark.last_id.take());
+                // An empty id clears the last one.
+                bookmark.last_id = event
+                    .id
+                    .or(bookmark.last_id.take())
+                    .filter(|id| !id.is_empty());
             }
         }
     }
@@ -279,11 +285,7 @@ impl Http {
     }
 
     async fn resume(&self, bookmark: &mut Bookmark) -> Option<Fetched> {
-        bookmark.fruitless += 1;
-        if bookmark.fruitless > MAX_RESUMPTIONS {
-            return None;
-        }
-        sleep(bookmark.retry.unwrap_or(DEFAULT_RETRY)).await;
+        sleep(bookmark.retry.unwrap_or(DEFAULT_RETRY).max(LEAST_RETRY)).await;
         self.get_stream(bookmark.last_id.clone()).await
     }
 
@@ -320,7 +322,8 @@ impl Http {
                 self.deliver_events(fetched, None, &mut bookmark).await;
                 let over = !fetched.exchange.ended || self.memory().session_ended;
                 self.record_any(current.take());
-                if !over {
+                bookmark.fruitless += 1;
+                if !over && bookmark.fruitless <= MAX_RESUMPTIONS {
                     current = self.resume(&mut bookmark).await;
                 }
             }

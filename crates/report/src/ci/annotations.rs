@@ -7,8 +7,8 @@ use mcp_parity_model::Report;
 use super::faults;
 use crate::inert::inert;
 
-/// GitHub shows only the first few of a step, and the report has the rest.
-const MAX_ANNOTATIONS: usize = 50;
+/// GitHub shows 10 errors of a step. The last is the line that counts the rest.
+const MAX_ANNOTATIONS: usize = 9;
 
 /// `locate` gives the path, from the repository's root, of a file that the report names.
 pub fn write_annotations(

@@ -28,6 +28,16 @@ fn write_whole(report: &Report, decision: Decision, out: &mut dyn Write) -> io::
     for assessment in &report.gate {
         write_server(assessment, out)?;
     }
+    if !report.gaps.is_empty() {
+        writeln!(out, "\n## Not checked\n")?;
+    }
+    for gap in &report.gaps {
+        let told = format!(
+            "{}: {} To pass without it: {}",
+            gap.subject, gap.reason, gap.waiver
+        );
+        writeln!(out, "- {}", prose(&told))?;
+    }
     if !report.notices.is_empty() {
         writeln!(out, "\n## Notes\n")?;
     }

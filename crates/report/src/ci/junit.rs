@@ -1,5 +1,6 @@
 //! JUnit XML: a suite for each implementation, one for their agreement, and one for the rest.
 
+use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
 
@@ -98,8 +99,13 @@ fn of_run(report: &Report) -> Vec<JunitTest<'_>> {
         case: None,
         end,
     };
+    // GitLab keeps only the first of the tests that share a name and a class.
+    let mut counts = HashMap::new();
     let tests = faults::outside_cases(report).into_iter().map(|fault| {
-        let (name, class) = (fault.subject.clone(), fault.kind.clone());
+        let (mut name, class) = (fault.subject.clone(), fault.kind.clone());
+        let count = counts.entry((name.clone(), class.clone())).or_insert(0);
+        *count += 1;
+        name.extend((*count > 1).then(|| format!(" ({count})")));
         test(name, &class, End::Failure(fault))
     });
     let mut tests: Vec<_> = tests.collect();

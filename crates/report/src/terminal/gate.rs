@@ -1,8 +1,11 @@
 //! The decisions of the gate, each with its reasons.
 
+use std::collections::BTreeSet;
+
 use mcp_parity_model::{Assessment, Decision, Reason, Reception, Report};
 
 use super::page::{INDENT, TerminalPage};
+use crate::causes::group_by;
 use crate::gate::{LEGEND, facts, host_rows, mark};
 use crate::line::{BAD, DIM, GOOD, INFO, Label, Line, PLAIN, WARN, WIDTH};
 use crate::table::table;
@@ -34,6 +37,7 @@ pub(super) fn write(page: &mut TerminalPage, report: &Report) {
             super::changes::write(page, changes);
         }
         write_hosts(page, assessment);
+        write_alterations(page, report, assessment);
     }
 }
 
@@ -106,6 +110,47 @@ fn write_hosts(page: &mut TerminalPage, assessment: &Assessment) {
     }
 }
 
+/// What a host that was asked for changes or leaves out. That is no reason against the release.
+fn write_alterations(page: &mut TerminalPage, report: &Report, assessment: &Assessment) {
+    let hosts = assessment
+        .hosts
+        .iter()
+        .filter(|host| host.required || page.verbose);
+    let objections = hosts.flat_map(|host| {
+        host.tools
+            .values()
+            .flatten()
+            .chain(&host.server)
+            .map(move |one| (host, one))
+    });
+    let altering = objections.filter(|(_, one)| one.reception == Reception::Altered);
+    page.blocks(
+        &group_by(altering, |(_, one)| one.rule.clone()),
+        |page, alike| {
+            let rule = &alike[0].1.rule;
+            let hosts = BTreeSet::from_iter(alike.iter().map(|(host, _)| host.name.as_str()));
+            page.heading(
+                Label::NOTE,
+                rule,
+                Line::default().styled(DIM, Vec::from_iter(hosts).join(", ")),
+            );
+            let found = report
+                .findings
+                .iter()
+                .filter(|one| one.rule == *rule && one.implementation == assessment.implementation);
+            let found = Vec::from_iter(found.take(page.limit(5)));
+            for finding in &found {
+                page.prose(Line::indented(INDENT).text("- "), PLAIN, &finding.message);
+            }
+            found
+                .first()
+                .and_then(|one| one.fix.as_ref())
+                .into_iter()
+                .for_each(|fix| page.note("fix", fix));
+        },
+    );
+}
+
 /// A line for each server that a script can read, then one for the run.
 pub(super) fn write_outcome(page: &mut TerminalPage, report: &Report, decision: Decision) {
     page.blank();
@@ -116,6 +161,7 @@ pub(super) fn write_outcome(page: &mut TerminalPage, report: &Report, decision: 
     let exit = u8::from(report.exit_code);
     let label = match exit {
         0 => Label("PASSED", GOOD),
+        5 => Label("PARTIAL", WARN),
         _ => Label("FAILED", BAD),
     };
     page.push(Line::labelled(label).text(format!("exit {exit}: {decision}")));

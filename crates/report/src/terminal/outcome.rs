@@ -135,9 +135,7 @@ fn and_others(who: String, others: usize) -> String {
 
 pub(super) fn write_last_line(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock<'_>]) {
     let mut parts = problems(report, cases);
-    let is_unsure = bench::judged(report, Pace::Inconclusive).next().is_some();
     let label = match report.exit_code {
-        Exit::Success if is_unsure => Label::UNSURE,
         Exit::Success if report.complete => Label("PASSED", GOOD),
         Exit::Success | Exit::Interrupted => Label("STOPPED", WARN),
         Exit::Incomplete => Label("PARTIAL", WARN),

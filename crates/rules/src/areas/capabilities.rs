@@ -5,7 +5,7 @@ use mcp_parity_model::Json;
 use super::{completion, logging, prompts, resources, tasks, tools};
 use crate::call::{Notice, WatchedRequest};
 use crate::catalog::WatchedList;
-use crate::formats::is_meta_key;
+use crate::formats::{has_meta_key_outline, is_meta_key};
 use crate::input::SentInput;
 use crate::judge::RuleContext;
 use crate::message::{Lenient, METHOD_NOT_FOUND, MISSING_CAPABILITY};
@@ -31,11 +31,10 @@ rules! {
 
 pub(crate) fn check_extension_ids(extensions: &Json, _: &ValueLocation, judge: &mut RuleContext) {
     for (id, _) in extensions.as_object().into_iter().flatten() {
-        judge.require(
-            EXTENSION_ID_FORMAT,
-            id.contains('/') && is_meta_key(id),
-            || format!("{} is not a valid id for an extension", quote(id)),
-        );
+        let problem = (!id.contains('/') || !is_meta_key(id))
+            .then(|| format!("{} is not a valid id for an extension", quote(id)));
+        let is_must = !id.contains('/') || !has_meta_key_outline(id);
+        judge.error_if(is_must, |judge| judge.verdict(EXTENSION_ID_FORMAT, problem));
     }
 }
 

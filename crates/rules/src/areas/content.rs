@@ -24,7 +24,10 @@ pub(crate) fn check_data(data: &Json, place: &ValueLocation, judge: &mut RuleCon
 }
 
 pub(crate) fn check_mime_type(mime_type: &Json, place: &ValueLocation, judge: &mut RuleContext) {
-    place.require_format(BINARY_BASE64, mime_type, is_mime_type, "a MIME type", judge);
+    // Only a prompt's MUST be valid.
+    judge.error_if(judge.tool.is_none(), |judge| {
+        place.require_format(BINARY_BASE64, mime_type, is_mime_type, "a MIME type", judge)
+    });
 }
 
 pub(crate) fn check_icon_source(source: &Json, place: &ValueLocation, judge: &mut RuleContext) {

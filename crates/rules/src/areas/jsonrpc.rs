@@ -1,6 +1,6 @@
 //! The JSON-RPC envelope of what the server sends.
 
-use mcp_parity_model::{Ending, Exchange, Frame, Json, Stray};
+use mcp_parity_model::{Ending, Exchange, Frame, Json, Stray, Transport};
 
 use super::{cancel, schema};
 use crate::call::{Notice, WatchedRequest, describe, tool_of};
@@ -50,7 +50,8 @@ rules! {
         "Ask the client through an `input_required` result.";
     UNKNOWN_METHOD = "jsonrpc/unknown-method", Error, R1..=R5, "2026-07-28/basic#error-codes",
         "An unknown method gets error -32601. A server may have methods of its own, so only a \
-         name such as `parity/…` or `no-such-method` counts as unknown.",
+         name such as `parity/…` or `no-such-method` counts as unknown. Another error \
+         code is a warning, except over HTTP under 2026-07-28.",
         "End the dispatcher with a branch that answers -32601.";
 }
 
@@ -178,10 +179,9 @@ fn check_id(exchange: &Exchange, reply: &Json, input: &SentInput, judge: &mut Ru
     }
     // A server that could not make a request of it has no id to give, and how an older server
     // refuses `server/discover` proves nothing.
-    let is_excused = *input == SentInput::BadParams
-        || exchange.raw
-        || (judge.revision() < R5 && exchange.method() == Some("server/discover"));
-    if !(is_excused && reply.has("error") && !reply.has("id")) {
+    let has_no_id = (*input == SentInput::BadParams || exchange.raw) && !reply.has("id");
+    let is_of_older_era = judge.revision() < R5 && exchange.method() == Some("server/discover");
+    if !(reply.has("error") && (has_no_id || is_of_older_era)) {
         let request = describe(exchange.request.json.as_ref());
         let echoed = echoed.map_or("no id".to_owned(), |id| format!("id {}", show(id)));
         let message = format!(
@@ -223,7 +223,11 @@ pub(crate) fn stray(reply: &Json, stray: &Stray, judge: &mut RuleContext) {
 pub(crate) fn unknown_method(call: &WatchedRequest, judge: &mut RuleContext) {
     if call.code() == Some(METHOD_NOT_FOUND) || looks_made_up(call.method) {
         let what = format!("the unknown method {}", quote(call.method));
-        judge.expect_code(UNKNOWN_METHOD, call, METHOD_NOT_FOUND, &what);
+        let is_must = call.error.is_none()
+            || (judge.revision() == R5 && judge.transport() == Transport::Http);
+        judge.error_if(is_must, |judge| {
+            judge.expect_code(UNKNOWN_METHOD, call, METHOD_NOT_FOUND, &what)
+        });
     }
 }
 

@@ -98,7 +98,10 @@ fn check_version(
                 "`initialize` {how} {}: it claimed a revision that does not exist",
                 quote(answered)
             );
-            return judge.fail(COUNTER_OFFER, message);
+            // It may support a revision that parity does not know, but not the one made up here.
+            return judge.error_if(asked == answered, |judge| {
+                judge.fail(COUNTER_OFFER, message)
+            });
         }
     };
     if asked == answered {

@@ -50,7 +50,20 @@ struct SentBatch {
 pub(crate) struct Malformed {
     /// The latest frames whose replies the client cannot match by id.
     irregular: VecDeque<Arc<Frame>>,
+    /// How many of their messages may still get a reply with no id.
+    unanswered: usize,
+    /// The number of the latest among all frames sent.
+    pub(crate) last_irregular: u64,
     batch: Option<SentBatch>,
+}
+
+/// A server may refuse each item of a batch, or each line of a text, by itself.
+fn messages_of(frame: &Frame) -> usize {
+    let items = frame
+        .json
+        .as_ref()
+        .map_or(0, |json| one_or_many(json).len());
+    items.max(frame.bytes.split(|byte| *byte == b'\n').count())
 }
 
 impl Malformed {
@@ -70,6 +83,8 @@ impl Malformed {
         if is_regular {
             return;
         }
+        self.unanswered += messages_of(frame);
+        self.last_irregular = session.sent_count();
         self.irregular.truncate(MAX_REMEMBERED - 1);
         self.irregular.push_front(Arc::clone(frame));
         let requests = frame
@@ -105,11 +120,16 @@ impl Malformed {
         }
     }
 
-    /// Whether a reply that matches no request may answer one of the irregular frames.
-    pub(crate) fn explains(&self, reply: &Json) -> bool {
+    /// Whether a reply that matches no request may answer one of the irregular frames. Each of
+    /// their messages accounts for one reply with no id.
+    pub(crate) fn explains(&mut self, reply: &Json) -> bool {
         let id = reply.member("id");
+        if id.is_null() {
+            let left = self.unanswered.checked_sub(1);
+            self.unanswered = left.unwrap_or(0);
+            return left.is_some();
+        }
         self.irregular.iter().any(|frame| match &frame.json {
-            _ if id.is_null() => true,
             Some(sent) => one_or_many(sent)
                 .iter()
                 .any(|message| message.member("id") == id),
@@ -123,6 +143,14 @@ impl Malformed {
         input: &SentInput,
         judge: &mut RuleContext,
     ) {
+        if exchange.reply().is_some()
+            && self
+                .irregular
+                .iter()
+                .any(|frame| Arc::ptr_eq(frame, &exchange.request))
+        {
+            self.unanswered = self.unanswered.saturating_sub(1);
+        }
         let (rule, code, what) = match input {
             SentInput::NotJson => (PARSE_ERROR, message::PARSE_ERROR, "text that is not JSON"),
             SentInput::NotARequest => (

@@ -1,9 +1,9 @@
 //! `_meta`: its keys, and what stateless requests and results carry in it.
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Level};
 
 use crate::call::WatchedRequest;
-use crate::formats::{is_meta_key, is_pair_list, is_traceparent};
+use crate::formats::{has_meta_key_outline, is_meta_key, is_pair_list, is_traceparent};
 use crate::input::SentInput;
 use crate::judge::RuleContext;
 use crate::message::{
@@ -16,7 +16,8 @@ use crate::text::quote;
 
 rules! {
     KEY_FORMAT = "meta/key-format", Error, R3..=R5, "2026-07-28/basic#_meta",
-        "A `_meta` key is a name with an optional prefix of dotted labels and a slash.",
+        "A `_meta` key is a name with an optional prefix of dotted labels and a slash. An odd \
+         character inside the name is a warning, and a note in ChatGPT's `openai/…` keys.",
         "Write keys like `com.example/my-key`, with a letter or digit at both ends of the name.";
     TRACE_CONTEXT = "meta/trace-context-format", Error, R5..=R5, "2026-07-28/basic#_meta",
         "`traceparent`, `tracestate` and `baggage` are in their W3C formats.",
@@ -38,7 +39,14 @@ pub(crate) fn check_keys(meta: &Json, place: &ValueLocation, judge: &mut RuleCon
         if is_meta_key(key) {
             judge.pass(KEY_FORMAT);
         } else {
-            judge.fail(
+            let level = match has_meta_key_outline(key) {
+                // ChatGPT documents these, and an app that renamed them would break.
+                true if key.starts_with("openai/") => Level::Note,
+                true => Level::Warning,
+                false => KEY_FORMAT.level,
+            };
+            judge.fail_at(
+                level,
                 KEY_FORMAT,
                 format!("{} is not a valid `_meta` key", quote(key)),
             );

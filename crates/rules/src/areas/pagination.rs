@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mcp_parity_model::{Ending, Exchange, Json, Limits};
+use mcp_parity_model::{Ending, Exchange, Json, Level, Limits};
 
 use super::{caching, tasks, tools};
 use crate::call::{Notice, WatchedRequest};
@@ -18,8 +18,10 @@ use crate::text::show;
 
 rules! {
     TERMINATES = "pagination/terminates", Error, R1..=R5, "2026-07-28/server/utilities/pagination#response-format",
-        "Following `nextCursor` comes to an end: no cursor repeats, and the pages stay within the limits.",
-        "Advance the cursor on each page, and leave `nextCursor` out of the last.";
+        "Following `nextCursor` comes to an end: no cursor repeats. A list that is only too long to read \
+         within the limits is a warning.",
+        "Advance the cursor on each page, and leave `nextCursor` out of the last.",
+        own();
     INVALID_CURSOR = "pagination/invalid-cursor", Warning, R1..=R5, "2026-07-28/server/utilities/pagination#error-handling",
         "A cursor that the server never gave out gets error -32602.",
         "Refuse a cursor that cannot be decoded, instead of starting over.";
@@ -226,20 +228,21 @@ impl PageWalk {
             judge.pass(TERMINATES);
             return true;
         };
-        let problem = if self.cursors.insert(next, ()).is_some() {
-            format!("the cursor {} repeats", show(next))
+        let (level, problem) = if self.cursors.insert(next, ()).is_some() {
+            (
+                TERMINATES.level,
+                format!("never ends: the cursor {} repeats", show(next)),
+            )
         } else if let Some(bound) = limits.end_of_list(self.pages, self.bytes, self.time) {
-            format!("it takes more than {bound}")
+            (
+                Level::Warning,
+                format!("was not read to its end: it takes more than {bound}"),
+            )
         } else {
             self.next = Some(next.clone());
             return true;
         };
-        judge.fail_as(
-            method,
-            TERMINATES.level,
-            TERMINATES,
-            &format!("`{method}` never ends: {problem}"),
-        );
+        judge.fail_as(method, level, TERMINATES, &format!("`{method}` {problem}"));
         false
     }
 }

@@ -53,7 +53,7 @@ pub(crate) fn check_embedded(block: &Json, place: &ValueLocation, judge: &mut Ru
 pub(crate) fn answered(call: &WatchedRequest, judge: &mut RuleContext) {
     match (call.method, &call.input) {
         ("prompts/list", SentInput::Valid) if !call.params.has("cursor") => {
-            judge.expect_result(LIST_WORKS, call, "`prompts/list`");
+            judge.expect_list(LIST_WORKS, call);
         }
         ("prompts/get", SentInput::UnlistedPrompt) => {
             judge.expect_code(

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Revision};
 
 use crate::call::{Notice, WatchedRequest};
 use crate::catalog::WatchedList;
@@ -64,7 +64,17 @@ rules! {
 }
 
 pub(crate) fn check_uri(uri: &Json, place: &ValueLocation, judge: &mut RuleContext) {
-    place.require_format(URI_VALID, uri, is_uri, "a URI", judge);
+    // The MUST came with 2025-06-18, and is for custom schemes.
+    let is_standard = uri.as_str().is_some_and(|uri| {
+        ["file:", "https:", "git:"]
+            .iter()
+            .any(|scheme| uri.starts_with(scheme))
+    });
+    let is_must =
+        uri.as_str().is_none() || (judge.revision() >= Revision::V2025_06_18 && !is_standard);
+    judge.error_if(is_must, |judge| {
+        place.require_format(URI_VALID, uri, is_uri, "a URI", judge)
+    });
 }
 
 pub(crate) fn check_template(template: &Json, place: &ValueLocation, judge: &mut RuleContext) {
@@ -96,7 +106,7 @@ pub(crate) fn answered(
     };
     match (call.method, &call.input) {
         ("resources/list", SentInput::Valid) if !call.params.has("cursor") => {
-            judge.expect_result(LIST_WORKS, call, "`resources/list`");
+            judge.expect_list(LIST_WORKS, call);
         }
         ("resources/read", SentInput::BadUri) if !is_listed() => {
             judge.require(URI_VALIDATED, call.error.is_some(), || {

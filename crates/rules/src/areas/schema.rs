@@ -15,10 +15,10 @@ rules! {
         "Give the member the type that is named; leave an optional one out instead of sending null.";
     EMBEDDED_VALID = "schema/embedded-schemas-valid", Error, R1..=R5, "2026-07-28/basic#schema-validation",
         "A tool's schemas are valid JSON Schema. With no `$schema` they are read as 2020-12; \
-         before 2025-11-25, draft-07 and draft-04 will do too. A `$ref` that leads nowhere is a \
+         before 2025-11-25, draft-07 and draft-04 will do too, and a fault is a warning. A `$ref` that leads nowhere is a \
          warning.",
         "Correct the keyword at the pointer, or name the schema's dialect in `$schema`.";
-    CHECKABLE = "schema/checkable", Note, R1..=R5, "2026-07-28/basic#schema-validation",
+    CHECKABLE = "schema/checkable", Warning, R1..=R5, "2026-07-28/basic#schema-validation",
         "The schemas of a tool that is called can be checked: they have no `$ref` that loops or \
          leaves the document, and stay within the limits.",
         "Inline what lies elsewhere, and simplify the references or the pattern.",
@@ -45,7 +45,9 @@ pub(crate) fn check_usable(
 pub(crate) fn check_embedded(schema: &Json, place: &ValueLocation, judge: &mut RuleContext) {
     if let Some(problem) = meta_problem(schema, judge.revision() < R4) {
         let message = format!("the {} is not valid JSON Schema {problem}", place.name());
-        judge.fail(EMBEDDED_VALID, message);
+        judge.error_if(judge.revision() >= R4, |judge| {
+            judge.fail(EMBEDDED_VALID, message)
+        });
     } else if let Some(reference) = dangling_reference(schema) {
         let message = format!(
             "the {} refers to {}, which it lacks",

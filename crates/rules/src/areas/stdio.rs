@@ -1,12 +1,16 @@
 //! The stdio transport: what is on stdout, how it is cut, and leaving when stdin closes.
 
-use mcp_parity_model::{Bound, Frame, FramingFault, Json, Limit, Shutdown, Transport};
+use std::collections::BTreeSet;
+
+use mcp_parity_model::{Bound, Frame, FramingFault, Json, Limit, Shutdown, Transport, first_few};
 
 use super::{discover, http, jsonrpc, malformed, process};
 use crate::Rule;
+use crate::call::tool_of;
 use crate::judge::RuleContext;
 use crate::message::{is_message, one_or_many};
 use crate::rule::{R2, rules};
+use crate::session::ConversationState;
 use crate::text::quote;
 
 rules! {
@@ -18,7 +22,7 @@ rules! {
         "Each message is one line that ends in a newline, with no header before it.",
         "Read a line at a time, and write compact JSON followed by `\\n`.",
         stdio();
-    READABLE = "stdio/message-readable", Error, R1..=R5, "2026-07-28/basic/transports/stdio",
+    READABLE = "stdio/message-readable", Warning, R1..=R5, "2026-07-28/basic/transports/stdio",
         "No message is too long or too deeply nested for parity to read.",
         "Page or truncate large results, or return a link to a resource.",
         stdio(), own();
@@ -33,7 +37,11 @@ const OTHER_FRAMING: &str =
     "the server expects another framing, with `Content-Length` headers; MCP is one message a line";
 
 /// The messages of a frame. Tells of a frame that has none.
-pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut RuleContext) -> &'a [Json] {
+pub(crate) fn messages_in<'a>(
+    frame: &'a Frame,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) -> &'a [Json] {
     let messages = frame.json.as_ref().map(one_or_many).unwrap_or_default();
     if !messages.is_empty() && messages.iter().all(is_message) {
         judge.pass(STDOUT_CLEAN);
@@ -71,8 +79,13 @@ pub(crate) fn messages_in<'a>(frame: &'a Frame, judge: &mut RuleContext) -> &'a 
         judge.fail_as("broken", STDOUT_CLEAN.level, STDOUT_CLEAN, &message);
     } else {
         let line = quote(&line);
-        let message =
-            format!("stdout has a line that is not a message: {line}; logs belong on stderr");
+        let called = BTreeSet::from_iter(session.pending_requests().filter_map(tool_of).map(quote));
+        let during =
+            (!called.is_empty()).then(|| format!(", during a call of {}", first_few(called, 3)));
+        let during = during.unwrap_or_default();
+        let message = format!(
+            "stdout has a line that is not a message{during}: {line}; logs belong on stderr"
+        );
         judge.fail_as("noise", STDOUT_CLEAN.level, STDOUT_CLEAN, &message);
     }
     &[]

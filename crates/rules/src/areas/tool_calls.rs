@@ -18,6 +18,11 @@ rules! {
         "A tool with an `outputSchema` returns `structuredContent` that fits it.",
         "Return the value in `structuredContent`, and correct the value or the schema.",
         needs("tools");
+    ERROR_CONFORMS = "tools/error-structured-conforms", Warning, R3..=R5, "2026-07-28/server/tools#output-schema",
+        "A result with `isError` has no `structuredContent` that breaks the `outputSchema`. Some \
+         clients check it there too, and then hide the error.",
+        "Leave `structuredContent` out of an error, or let the schema allow it.",
+        needs("tools"), own();
     STRUCTURED_AS_TEXT = "tools/structured-as-text", Warning, R3..=R5, "2026-07-28/server/tools#structured-content",
         "`structuredContent` comes with content for hosts that do not read it. Content that is not \
          the same value as JSON is a note.",
@@ -104,7 +109,35 @@ pub(crate) fn answered(
     }
     if let Some(result) = call.complete().filter(|_| fits && call.succeeded()) {
         check_output(result, name, session, judge);
+    } else if let Some(result) = call.complete().filter(|_| call.is_tool_error()) {
+        check_error_output(result, name, session, judge);
     }
+}
+
+fn check_error_output(
+    result: &Json,
+    name: &str,
+    session: &ConversationState,
+    judge: &mut RuleContext,
+) {
+    let tool = session.catalog.listing(WatchedList::Tools).get(name);
+    let Some(tool) = tool.filter(|tool| tool.definition.has("outputSchema")) else {
+        return;
+    };
+    let schema = tool.output_schema(&session.limits).as_ref().ok();
+    let how = schema
+        .zip(result.get("structuredContent"))
+        .and_then(|(schema, value)| schema.objection(value));
+    judge.tool = Some(name.to_owned());
+    judge.verdict(
+        ERROR_CONFORMS,
+        how.map(|how| {
+            format!(
+                "the `structuredContent` of an error of {} breaks its outputSchema {how}",
+                quote(name)
+            )
+        }),
+    );
 }
 
 fn unlisted(
@@ -116,6 +149,9 @@ fn unlisted(
     let mut listed = session.catalog.listing(WatchedList::Tools).names();
     if judge.applies(NAME_CASE_SENSITIVE) && listed.any(|listed| listed.eq_ignore_ascii_case(name))
     {
+        if session.takes_any_tool.get() {
+            return;
+        }
         judge.require(NAME_CASE_SENSITIVE, !call.succeeded(), || {
             format!(
                 "a call of {} succeeded, though the tool is listed in another case",
@@ -123,6 +159,7 @@ fn unlisted(
             )
         });
     } else if call.succeeded() {
+        session.takes_any_tool.set(true);
         let message = format!(
             "a call of {}, which does not exist, succeeded: failures arrive as successes",
             quote(name)

@@ -73,7 +73,7 @@ pub(crate) fn listed(call: &WatchedRequest, judge: &mut RuleContext) {
         return;
     }
     if call.input == SentInput::Valid && !call.params.has("cursor") {
-        judge.expect_result(LIST_WORKS, call, "`tools/list`");
+        judge.expect_list(LIST_WORKS, call);
     }
     let mut names = HashSet::new();
     for (name, _) in call

@@ -40,6 +40,8 @@ pub struct RunningServer {
     pristine: RefCell<Arc<FileListing>>,
     /// The cases so far that may have changed its state. A spare gets them before a repeat.
     pub(super) writes: RefCell<Vec<Rc<Case>>>,
+    /// What a person has sent it that may have changed its state.
+    pub(super) manual_writes: RefCell<Vec<String>>,
     /// Why no more of its cases are repeated.
     pub(super) barrier: RefCell<Option<String>>,
     /// One for each further pass, started when it is first needed.
@@ -68,6 +70,7 @@ impl RunningServer {
             slot,
             pristine: RefCell::default(),
             writes: RefCell::default(),
+            manual_writes: RefCell::default(),
             barrier: RefCell::default(),
             spares: Mutex::default(),
             replayed: Cell::default(),

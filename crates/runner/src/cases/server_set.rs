@@ -78,6 +78,9 @@ impl Session {
             }
             self.compare(&mut judged)?;
 
+            if caller.is_some() {
+                note_manual_writes(&running, case, &mut judged);
+            }
             let earlier = Vec::from_iter(running.iter().map(|one| one.writes.borrow().len()));
             let mut barrier = self.note_history(&running, spec, case, &judged);
             if caller.is_some_and(ManualCaller::was_asked) {
@@ -159,13 +162,38 @@ impl Session {
         if let Some(why) = own {
             return bar(running, why);
         }
-        if writes(&servers, spec, case, &judged.results) {
+        let only_reads = case.origin == Origin::Manual && case.recheck == Some(true);
+        if !only_reads && writes(&servers, spec, case, &judged.results) {
             let case = Rc::new(case.clone());
             running
                 .iter()
                 .for_each(|one| one.writes.borrow_mut().push(Rc::clone(&case)));
         }
         known
+    }
+}
+
+/// A person may send a write to some servers only, or cancel it. Their states then differ anyway.
+fn note_manual_writes(running: &[&RunningServer], case: &Case, judged: &mut JudgedCase) {
+    let are_uneven = running
+        .windows(2)
+        .any(|two| two[0].manual_writes != two[1].manual_writes);
+    if are_uneven && judged.comparison.verdict.fails() {
+        let note = "They may not have had the same writes. Restart them to compare like with like.";
+        judged.comparison.note = Some(note.to_owned());
+    }
+    for (one, result) in running
+        .iter()
+        .zip(&judged.results)
+        .filter(|_| case.recheck != Some(true))
+    {
+        let seen = result.observations.load().unwrap_or_default();
+        let sent = seen.first().and_then(|seen| seen.params.as_ref());
+        // A cancelled write may or may not have happened, so it is like no other.
+        let told = sent.map(|sent| format!("{:?} {:?}", sent.get("name"), sent.get("arguments")));
+        one.manual_writes
+            .borrow_mut()
+            .push(told.unwrap_or_else(|| one.server().id().to_owned()));
     }
 }
 

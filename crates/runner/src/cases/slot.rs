@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -17,7 +18,7 @@ pub(super) struct ServerSlot {
     /// After a start that failed, its error: the next case would only wait for the same.
     current: Mutex<Option<Result<Arc<Connection>, StartError>>>,
     /// The last look at the workspace, which saves reading the fixture again.
-    last_snapshot: Mutex<Arc<FileListing>>,
+    last_snapshot: RefCell<Arc<FileListing>>,
     /// Set once the server has been told where its folders are, or a case has used them. Until
     /// then no case gets a `dir`, and no files are watched: that is most of what a case costs.
     has_files: AtomicBool,
@@ -40,7 +41,7 @@ impl ServerSlot {
             has_files: server.is_told_of(&environment, &profile).into(),
             profile,
             current: Mutex::default(),
-            last_snapshot: Mutex::default(),
+            last_snapshot: RefCell::default(),
             is_held: false,
             environment,
         }
@@ -144,15 +145,19 @@ impl ServerSlot {
             .peak_memory()
     }
 
+    pub(super) fn last_snapshot(&self) -> Arc<FileListing> {
+        Arc::clone(&self.last_snapshot.borrow())
+    }
+
     pub(super) async fn snapshot(&self, root: &Path) -> Arc<FileListing> {
-        let earlier = Arc::clone(&*self.last_snapshot.lock().await);
+        let earlier = self.last_snapshot();
         let (path, limits) = (root.to_path_buf(), self.server.context.settings.limits);
         let snapshot = Arc::new(match FileListing::take_if_small(root, &earlier, limits) {
             Some(small) => small,
             None => in_background(move || FileListing::take(&path, &earlier, &limits)).await,
         });
         if root == self.environment.workspace() {
-            *self.last_snapshot.lock().await = Arc::clone(&snapshot);
+            self.last_snapshot.replace(Arc::clone(&snapshot));
         }
         snapshot
     }

@@ -16,7 +16,7 @@ use super::Stop;
 use super::attempt::Attempt;
 use super::scenario::{Taken, flooded};
 use crate::Connection;
-use crate::files::{in_background_unless, read_for_expectation};
+use crate::files::{FileListing, in_background_unless, read_for_expectation};
 
 impl Attempt<'_> {
     /// The expectations that were not met, or else why the step could not be taken.
@@ -66,6 +66,7 @@ impl Attempt<'_> {
             }
             observation.notifications = answer.notifications().cloned().collect();
         }
+        observation.verbatim = self.verbatim_blocks(observation, before.as_deref());
         if let Some(before) = before {
             let after = slot.snapshot(&root).await;
             if after.differs_from(&before) {
@@ -93,6 +94,24 @@ impl Attempt<'_> {
         }
         self.run.observations.push(observation);
         Ok(unmet)
+    }
+
+    /// The JSON texts of an answer that are a file's contents, or an input of the case so far.
+    fn verbatim_blocks(&self, answer: &Observation, files: Option<&FileListing>) -> Vec<usize> {
+        let last_seen = self.slot.last_snapshot();
+        let steps = self.run.observations.iter().chain([answer]);
+        let inputs = || {
+            steps
+                .clone()
+                .flat_map(|step| &step.params)
+                .flat_map(Json::strings)
+        };
+        let blocks = answer.text_blocks().enumerate().filter(|(_, text)| {
+            text.trim_start().starts_with(['{', '['])
+                && (inputs().any(|input| input == *text)
+                    || files.unwrap_or(&last_seen).has_contents(text))
+        });
+        blocks.map(|(position, _)| position).collect()
     }
 
     pub(super) fn capture(

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
-use mcp_parity_model::{Event, Failure, Json, Revision, ServerStatus, Status};
+use mcp_parity_model::{Event, Failure, Gap, GapKind, Json, Revision, ServerStatus, Status};
 use mcp_parity_process::is_installed;
 use mcp_parity_spec::{Case, Scope, Spec, StepAction};
 use tokio::sync::mpsc::UnboundedSender;
@@ -57,9 +57,26 @@ impl ServerWorker<'_> {
             .map(|first| (first.greeting().clone(), first.client().transport()));
         let unmet_need = |case: &Case| {
             let (greeting, transport) = terms.as_ref()?;
-            case.unmet_need(greeting.revision, *transport, &greeting.capabilities)
+            let under = |revision| case.unmet_need(revision, *transport, &greeting.capabilities);
+            let (unmet, mut log) = (under(greeting.revision)?, self.server.log());
+            if let Some(own) = log.own_newest.filter(|own| under(*own).is_none()) {
+                let (id, shared) = (self.server.id(), greeting.revision);
+                let reason =
+                    format!("{id} could run it under {own}, but the servers share only {shared}.");
+                let gap = Gap::new(GapKind::OlderRevision, &case.id, reason);
+                log.gaps.push(gap.or_flag(&format!("--protocol {shared}")));
+            }
+            Some(unmet)
         };
         let slot = entry.map(|connection| ServerSlot::around(connection, stopped));
+        if let (Ok(slot), None) = (&slot, self.repeats_until)
+            && self.server.context.settings.compares_lists()
+            && let Some(Ok(connection)) = self.halt.run_until_cancelled(slot.connection()).await
+        {
+            self.halt
+                .run_until_cancelled(self.server.record_lists(&connection))
+                .await;
+        }
         if let (Ok(slot), true) = (&slot, self.server.implementation().isolate) {
             slot.stop().await;
         }
@@ -71,7 +88,11 @@ impl ServerWorker<'_> {
                 let reason = self.skip_reason(&batch.spec, case);
                 let skip = reason.or_else(|| unmet_need(case));
                 let obstacle = skip.map(|reason| (Status::Skipped, reason));
-                match (obstacle.or_else(|| lack.clone()), &slot) {
+                let obstacle = obstacle.or_else(|| lack.clone());
+                match (
+                    obstacle.or_else(|| self.lacking_seal(case).filter(|_| slot.is_ok())),
+                    &slot,
+                ) {
                     (Some((status, reason)), _) => {
                         self.report(batch, index, CaseRun::not_run(status, reason))
                     }
@@ -103,6 +124,18 @@ impl ServerWorker<'_> {
         });
     }
 
+    /// A call that was made up under the seal may do harm without it.
+    fn lacking_seal(&self, case: &Case) -> Option<(Status, String)> {
+        let is_sealed = self
+            .server
+            .isolation
+            .get()
+            .is_some_and(|one| one.plan.seal_name().is_some());
+        let is_waived = self.server.implementation().isolation.seal == Some(false);
+        let reason = "it has `seal: true`, and the server is not sealed; --no-seal runs it anyway";
+        (case.seal && !is_sealed && !is_waived).then(|| (Status::Error, reason.to_owned()))
+    }
+
     fn skip_reason(&self, spec: &Spec, case: &Case) -> Option<String> {
         let categories = self.server.implementation().expected_categories.as_ref();
         if case.skip.is_some() {
@@ -119,7 +152,19 @@ impl ServerWorker<'_> {
                 .requires
                 .iter()
                 .find(|program| !is_installed(program, Path::new(".")));
-            missing.map(|program| format!("install `{program}` to run it: not found on PATH"))
+            let program = missing?;
+            if self.server.context.settings.require_programs {
+                let gap = Gap::new(
+                    GapKind::MissingProgram,
+                    &case.id,
+                    format!("It requires `{program}`, which is not on PATH."),
+                );
+                self.server
+                    .log()
+                    .gaps
+                    .push(gap.or_flag(&shell_words::join(["--skip", &case.id])));
+            }
+            Some(format!("install `{program}` to run it: not found on PATH"))
         }
     }
 

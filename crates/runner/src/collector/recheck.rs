@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use futures_util::{StreamExt, stream};
 use mcp_parity_compare::MAX_PASSES;
-use mcp_parity_model::{Comparison, DifferenceKind, Event, ServerStatus, Status, Verdict};
+use mcp_parity_model::{
+    CaseResult, Comparison, DifferenceKind, Event, ServerStatus, Status, Verdict,
+};
 use tokio::sync::mpsc;
 
 use super::{Collector, Waiting};
@@ -192,6 +194,11 @@ impl Collector<'_> {
             case.judged.add_repeat(worker, pass, run);
         }
         self.compare(&mut case.judged);
+        // Two samples of an id may share a form by chance, which a snapshot would then demand.
+        let (spec, results) = (&batch.spec, &case.judged.results);
+        case.judged.wants_pass |= pass < MAX_PASSES
+            && results.iter().any(has_varied)
+            && self.may_take_snapshot(spec, &spec.cases[index], results);
         if case.judged.wants_pass {
             self.passes.open.insert(number, case);
         } else {
@@ -236,6 +243,11 @@ impl Collector<'_> {
             });
         }
     }
+}
+
+fn has_varied(result: &CaseResult) -> bool {
+    let first = result.observations.load().ok();
+    (result.repeats.iter()).any(|pass| pass.observations.load().ok() != first)
 }
 
 /// Whether it diverges only in ways that changing values or names can explain.

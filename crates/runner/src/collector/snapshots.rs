@@ -5,11 +5,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use chrono::{DateTime, TimeDelta, Utc};
-use mcp_parity_compare::{Side, SnapshotFilter, from_snapshot, variations};
+use chrono::{DateTime, Local, TimeDelta, Utc};
+use mcp_parity_compare::{Side, SnapshotFilter};
 use mcp_parity_model::{
-    CaseResult, CompareSettings, Comparison, Difference, Failure, Json, Observation, Status,
-    Verdict,
+    CaseResult, Comparison, Difference, Failure, Json, Observation, Run, Status, Verdict, counted,
 };
 use mcp_parity_secrets::{Fingerprints, Secrets, marks_in};
 use mcp_parity_spec::{Case, Snapshot, Spec};
@@ -44,6 +43,7 @@ struct SnapshotStep<'a> {
 /// What one implementation, which met every other expectation, answered in each pass.
 struct ServerAnswers {
     result: CaseResult,
+    version: Option<String>,
     /// With their secrets still in.
     passes: Vec<(Observation, DateTime<Utc>, DateTime<Utc>)>,
 }
@@ -54,8 +54,21 @@ impl ServerAnswers {
         let passes = passes.map(|(seen, started, ended)| (secrets.removed(seen), *started, *ended));
         Self {
             result: self.result.clone(),
+            version: self.version.clone(),
             passes: passes.collect(),
         }
+    }
+
+    fn side(&self) -> Result<Side<'_>, String> {
+        let [(seen, started, ended), repeats @ ..] = &self.passes[..] else {
+            return Err("the step has no answer for the snapshot".to_owned());
+        };
+        let first = Side::new(STORED, std::slice::from_ref(seen), *started, *ended)
+            .of_version(self.version.as_deref())
+            .since(Run::start_of(&self.result.run).unwrap_or(*started));
+        Ok(repeats.iter().fold(first, |side, (seen, started, ended)| {
+            side.again(std::slice::from_ref(seen), *started, *ended)
+        }))
     }
 }
 
@@ -158,6 +171,11 @@ impl Collector<'_> {
         Some(ServerAnswers {
             passes: passes.collect(),
             result: result.clone(),
+            version: self
+                .session
+                .judge()
+                .version_of(&result.implementation)
+                .map(str::to_owned),
         })
     }
 
@@ -260,72 +278,53 @@ impl Collector<'_> {
         stored: &Json,
         own_answers: &ServerAnswers,
     ) -> Result<Vec<Failure>, String> {
-        const DAMAGED: &str = "the snapshot is damaged; `parity test -u` writes it again";
-        let volatile = stored
-            .get("volatile")
-            .map(|all| serde_json::from_value(all.to_value()));
-        let volatile = volatile
-            .transpose()
-            .map_err(|_| DAMAGED)?
-            .unwrap_or_default();
         let id = &own_answers.result.implementation;
-        if own_answers.passes.is_empty() {
-            return Err("the step has no answer to hold against the snapshot".to_owned());
-        }
-        for (seen, started, ended) in &own_answers.passes {
-            let picture = framing(subject, &volatile).to_snapshot(seen, *started, *ended)?;
-            let side = |picture: &Json| {
-                let mut observation = from_snapshot(picture, &seen.method).ok_or(DAMAGED)?;
-                observation.params.clone_from(&seen.params);
+        for pair in filter(subject).pairs(stored, &own_answers.side()?)? {
+            let mut sides = [pair.stored, pair.answered].map(|observation| {
                 let mut side = own_answers.result.clone();
                 (side.observations, side.repeats) = (vec![observation].into(), Vec::new());
-                Ok::<_, &str>(side)
-            };
-            let mut sides = [side(stored)?, side(&picture)?];
+                side
+            });
             sides[0].implementation = STORED.to_owned();
             sides[0].revision = stored.str_at("revision").and_then(|name| name.parse().ok());
-            let mut pair = subject.case.clone();
-            pair.steps = vec![pair.steps.swap_remove(subject.step)];
-            let compared = self.session.judge().compare_case(&mut pair, &sides);
+            let mut case = subject.case.clone();
+            case.steps = vec![case.steps.swap_remove(subject.step)];
+            let compared = self.session.judge().compare_case(&mut case, &sides);
             compared.map_err(|cause| cause.to_string())?;
-            if pair.verdict.fails() {
-                let failing = pair.differences.into_iter().filter(Difference::fails);
+            if case.verdict.fails() {
+                let failing = case.differences.into_iter().filter(Difference::fails);
                 return Ok(failing.map(|one| mismatch(one, id)).collect());
+            }
+            // Where an entry has excused a part of the answer, the ids in it are not comparable.
+            if let Some((stored, answered)) = pair
+                .distinct_ids
+                .filter(|_| case.verdict != Verdict::Accepted)
+            {
+                let answered = counted(answered, "different id");
+                return Err(format!(
+                    "the answer has {answered}, and the snapshot {stored}; -u accepts the change"
+                ));
             }
         }
         Ok(Vec::new())
     }
 }
 
-fn framing<'a>(subject: &SnapshotStep<'a>, volatile: &'a CompareSettings) -> SnapshotFilter<'a> {
+fn filter<'a>(subject: &SnapshotStep<'a>) -> SnapshotFilter<'a> {
     SnapshotFilter {
         exclude: &subject.wanted.exclude,
         properties: &subject.wanted.properties,
-        volatile,
+        utc_offset: i64::from(Local::now().offset().local_minus_utc() / 60),
     }
 }
 
-/// The picture of an answer, with its revision and the settings that find its volatile values.
+/// The snapshot of an answer, with its revision.
 fn take(subject: &SnapshotStep<'_>, source: &ServerAnswers) -> Result<Json, String> {
-    let [(seen, started, ended), repeats @ ..] = &source.passes[..] else {
-        return Err("the step has no answer to take a snapshot of".to_owned());
-    };
-    let first = Side::new(STORED, std::slice::from_ref(seen), *started, *ended);
-    let side = repeats.iter().fold(first, |side, (seen, started, ended)| {
-        side.again(std::slice::from_ref(seen), *started, *ended)
-    });
-    let volatile = variations(&side, &[]).pop().unwrap_or_default().settings;
-    let mut picture = framing(subject, &volatile).to_snapshot(seen, *started, *ended)?;
-    let plain =
-        framing(subject, &CompareSettings::default()).to_snapshot(seen, *started, *ended)?;
-    let is_masked = picture != plain;
-    if let Some(members) = picture.as_object_mut() {
-        let revision = source.result.revision.map(|one| one.to_string().into());
-        members.extend(revision.map(|name| ("revision".to_owned(), name)));
-        let settings = serde_json::to_value(&volatile).ok().filter(|_| is_masked);
-        members.extend(settings.map(|all| ("volatile".to_owned(), all.into())));
+    let mut snapshot = filter(subject).take(&source.side()?)?;
+    if let Some((members, revision)) = snapshot.as_object_mut().zip(source.result.revision) {
+        members.insert("revision".to_owned(), revision.to_string().into());
     }
-    Ok(picture)
+    Ok(snapshot)
 }
 
 fn mismatch(mut difference: Difference, id: &str) -> Failure {

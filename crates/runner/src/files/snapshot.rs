@@ -73,6 +73,14 @@ impl FileListing {
         is_whole.then_some(taken)
     }
 
+    /// Whether some file holds exactly this text.
+    pub(crate) fn has_contents(&self, text: &str) -> bool {
+        let hash = std::cell::LazyCell::new(|| sha256(text.as_bytes()));
+        let mut files = self.0.values().map(|entry| &entry.state);
+        files
+            .any(|file| file.size == Some(text.len() as u64) && file.sha256.as_ref() == Some(&hash))
+    }
+
     pub(crate) fn is_small(&self) -> bool {
         let sizes = self.0.values().filter_map(|entry| entry.state.size);
         self.0.len() <= FEW_ENTRIES && sizes.fold(0, u64::saturating_add) <= FEW_BYTES as u64

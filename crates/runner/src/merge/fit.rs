@@ -2,15 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Accept, Report, Revision, ServerStatus};
+use mcp_parity_model::{Accept, Exit, Report, Revision, ServerStatus};
 
 use super::{MergeError, PartialReport};
+use crate::gaps::missing_implementations;
 
 const AS_IS: &str = "`parity report --as-is` shows one report as it stands";
 
-/// Fails if a report on its own is only a part of what was asked for.
-pub fn check_whole(name: &str, report: &Report) -> Result<(), MergeError> {
+/// Fails if a report on its own is only a part of what was asked for. An implementation that it
+/// lacks becomes a gap.
+pub fn check_whole(name: &str, report: &mut Report) -> Result<(), MergeError> {
     check_complete(name, report)?;
+    let bases = report.runs.iter().flat_map(|run| &run.basis);
+    let missing = Vec::from_iter(bases.flat_map(|basis| missing_implementations(report, basis)));
+    if !missing.is_empty() && report.exit_code == Exit::Success {
+        report
+            .gaps
+            .extend(missing.into_iter().map(|gap| gap.or_flag("--as-is")));
+        report.set_exit_reasons([]);
+    }
     match report.runs.as_slice() {
         [run] => match run.shard.filter(|shard| shard.count > 1) {
             Some(shard) => Err(MergeError::new(

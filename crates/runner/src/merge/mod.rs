@@ -14,6 +14,7 @@ use mcp_parity_model::{MergeInputs, Report, Revision, Run, ServerRecord, Shard};
 use crate::Judge;
 use crate::coverage::RoundCoverage;
 use crate::finish::{AcceptUsage, settle};
+use crate::gaps::missing_implementations;
 use cases::{Cases, keep_apart};
 pub use fit::check_whole;
 use fit::{MergeLayout, MergeRound};
@@ -70,9 +71,12 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
     };
     let mut report = rest::gather(&parts, &layout);
     let mut cases = Cases::new(&parts);
+    let outlines = || parts[0].basis.specs.iter().flat_map(|spec| &spec.cases);
+    let is_whole =
+        parts.iter().all(|part| part.basis.all_specs) && outlines().all(|case| !case.filtered);
     for round in &layout.rounds {
         let mut coverage = RoundCoverage::new(round.revision);
-        for outline in parts[0].basis.specs.iter().flat_map(|spec| &spec.cases) {
+        for outline in outlines() {
             if outline.filtered {
                 let covering = coverage.covering(&judge, outline);
                 accept_usage.unexercised.extend(covering);
@@ -83,18 +87,18 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
             report.add_case(case, results);
         }
         for servers in line_ups(&parts, &layout, round) {
-            coverage.compare_tools(&mut judge, &mut accept_usage, &servers, &mut report);
+            coverage.compare_lists(
+                &mut judge,
+                &mut accept_usage,
+                &servers,
+                is_whole,
+                &mut report,
+            );
         }
     }
     report.notices.extend(cases.notices());
     let basis = joint_basis(&parts, &layout);
-    let is_left_out = |id: &&String| !layout.implementations.contains(id);
-    let left_out = Vec::from_iter(basis.configured.iter().filter(is_left_out).cloned());
-    if !left_out.is_empty() {
-        let ids = left_out.join(", ");
-        let notice = format!("The config also has {ids}, of which no report was given.");
-        report.notices.push(notice);
-    }
+    report.gaps.extend(missing_implementations(&report, &basis));
     settle(&mut report, &judge, &accept_usage, &basis, false);
     Ok(report)
 }
@@ -114,6 +118,10 @@ fn judge_of(parts: &[PartialReport]) -> Result<Judge, MergeError> {
             .add_accept(spec.cases.iter().map(|case| &case.id), own)
             .map_err(MergeError::damaged)?;
     }
+    parts
+        .iter()
+        .flat_map(|part| &part.run.servers)
+        .for_each(|server| judge.note_version(server));
     judge.note_used(parts.iter().flat_map(|part| &part.basis.used_accepts));
     Ok(judge)
 }
@@ -131,6 +139,7 @@ fn line_ups(
             let part = &parts[*own.get(shard).or(own.first())?];
             let mut server = part.server(id, round.revision)?.clone();
             keep_apart(part, id, &mut server.tools);
+            keep_apart(part, id, &mut server.listed);
             Some(server)
         });
         servers.collect()

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use mcp_parity_compare::missing_descriptions;
-use mcp_parity_model::{Finding, Report, RuleCoverage};
+use mcp_parity_model::{Finding, GapKind, Report, RuleCoverage};
 
 use super::PartialReport;
 use super::fit::MergeLayout;
@@ -21,6 +21,12 @@ pub(super) fn gather(parts: &[PartialReport], layout: &MergeLayout) -> Report {
         report.findings.extend(findings(parts, id));
         report.rules.extend(rules(parts, id));
     }
+    let gaps = parts.iter().flat_map(|part| &part.report.gaps);
+    // Another report may have the server that one run did not know.
+    report.gaps = gaps
+        .filter(|gap| gap.kind != GapKind::UnknownImplementation)
+        .cloned()
+        .collect();
     report.notices = Vec::from_iter(IndexSet::<_>::from_iter(parts.iter().flat_map(notices)));
     report
 }

@@ -19,9 +19,18 @@ pub fn meta_problem(schema: &Json, any_dialect: bool) -> Option<String> {
         return problem_in(Draft::from_schema_uri(uri), &value);
     }
     let problem = problem_in(Draft::Draft202012, &value)?;
-    let fits = |draft| problem_in(draft, &value).is_none();
-    let is_older = any_dialect && (fits(Draft::Draft7) || fits(Draft::Draft4));
-    (!is_older).then_some(problem)
+    (!any_dialect || fitting_dialect(schema).is_none()).then_some(problem)
+}
+
+/// The newest dialect in which a schema with no `$schema` is valid.
+pub(super) fn fitting_dialect(schema: &Json) -> Option<Draft> {
+    let (value, dialects) = (
+        schema.to_value(),
+        [Draft::Draft202012, Draft::Draft7, Draft::Draft4],
+    );
+    dialects
+        .into_iter()
+        .find(|draft| problem_in(*draft, &value).is_none())
 }
 
 /// A pointer to where a schema breaks the meta-schema at `uri`, and what is wrong there.

@@ -3,11 +3,13 @@
 mod cost;
 mod meta;
 mod obstacle;
+mod pattern;
 
 use jsonschema::error::ValidationErrorKind as Kind;
-use jsonschema::{PatternOptions, ValidationError, Validator};
+use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
 use mcp_parity_model::{Bound, Json, Limit, Limits};
 
+use crate::dangling_reference;
 use crate::walk::depth;
 use cost::Cost;
 pub use meta::{meta_problem, meta_schema_fault, warm_up};
@@ -46,24 +48,34 @@ impl SchemaValidator {
         if depth(schema) > MAX_DEPTH {
             return Err(Obstacle::TooDeep);
         }
-        let value = schema.to_value();
-        let options = jsonschema::options()
+        let mut options = jsonschema::options()
             .offline()
             .should_validate_formats(false);
+        if schema.get("$schema").is_none() {
+            options =
+                options.with_draft(meta::fitting_dialect(schema).unwrap_or(Draft::Draft202012));
+        }
         let linear = options
             .clone()
             .with_pattern_options(PatternOptions::regex());
-        let linear = linear.build(&value);
+        let linear = linear.build(&pattern::translated(schema, true).to_value());
         let backtracks = linear
             .is_err()
             .then(|| limits.bound(Limit::PatternBacktracks));
         let validator = linear.or_else(|_| {
             let limited =
                 PatternOptions::fancy_regex().backtrack_limit(limits.get(Limit::PatternBacktracks));
-            options.with_pattern_options(limited).build(&value)
+            options
+                .with_pattern_options(limited)
+                .build(&pattern::translated(schema, false).to_value())
         });
         Ok(Self {
-            validator: validator.map_err(|_| Obstacle::Invalid)?,
+            validator: validator.map_err(|error| {
+                match meta_problem(schema, true).is_some() || dangling_reference(schema).is_some() {
+                    true => Obstacle::Invalid,
+                    false => Obstacle::Uncompiled(error.to_string()),
+                }
+            })?,
             cost,
             backtracks,
         })

@@ -9,6 +9,8 @@ use super::SchemaValidator;
 pub enum Obstacle {
     /// The schema breaks its meta-schema, or a reference leads nowhere.
     Invalid,
+    /// It is valid, but the validator refuses it for this reason, such as a pattern it cannot read.
+    Uncompiled(String),
     /// References loop without moving into the value.
     Loop,
     /// A reference that is no pointer into the schema itself.
@@ -31,6 +33,7 @@ impl fmt::Display for Obstacle {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Invalid => write!(f, "is not valid"),
+            Self::Uncompiled(why) => write!(f, "does not compile: {}", excerpt(why, 200)),
             Self::Loop => write!(f, "has a `$ref` loop"),
             Self::Foreign(reference) => {
                 write!(

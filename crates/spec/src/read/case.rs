@@ -40,6 +40,7 @@ impl Reader<'_> {
         for (key, flag) in [
             ("quick", &mut case.quick),
             ("serial", &mut case.serial),
+            ("seal", &mut case.seal),
             ("isolate", &mut case.isolate),
         ] {
             *flag = self.optional(fields, key, Self::flag).unwrap_or(*flag);

@@ -85,12 +85,13 @@ impl Reader<'_> {
         accept.kind = self.optional(&fields, "kind", Self::difference_kind);
         accept.path = self.optional(&fields, "path", Self::json_path);
         accept.value = self.optional(&fields, "value", Self::json);
+        accept.others = self.optional(&fields, "others", Self::json);
         accept.matches = self.optional(&fields, "matches", Self::regex);
         let revisions = self.optional(&fields, "revisions", Self::some_revisions);
         accept.revisions = revisions.unwrap_or_default();
         let ids = if fields.has("rule") {
             let help = "an entry excuses either a rule's findings or a difference";
-            self.forbid(&fields, &["kind", "path", "value"], "rule", help);
+            self.forbid(&fields, &["kind", "path", "value", "others"], "rule", help);
             self.optional(&fields, "implementations", Self::some_ids)
         } else {
             self.forbid(

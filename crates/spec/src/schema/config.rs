@@ -151,7 +151,8 @@ tables! {
         "probe": flag() => "Excuses the rule only for the probes of `parity validate`.",
         "kind": difference_kind() => "The kind of difference.",
         "path": json_path() => "Where the answers differ.",
-        "value": any() => "The accepted value.",
+        "value": any() => "What the named servers have there.",
+        "others": any() => "What the other servers have there.",
         "matches": text() => "A regex for what is accepted.",
         "revisions": each_of(revision()) => "The protocol revisions that it applies under.",
     }

@@ -36,6 +36,7 @@ tables! {
         "cleanup": hooks() => "The same as `teardown`.",
         "quick": flag() => "Part of --quick.",
         "serial": flag() => "Never overlaps another case on its server.",
+        "seal": flag() => "Runs only on sealed servers, as calls that `diff` made up should.",
         "isolate": flag() => "A fresh process, workspace and state for each case.",
         "recheck": flag() => "Whether a case may be repeated, whatever it calls.",
         "skip": either([json!({ "type": "boolean" }), text()]) => "`true`, or the reason.",

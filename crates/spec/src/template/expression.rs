@@ -1,10 +1,12 @@
-//! Expressions. This is the only module that knows minijinja.
+//! Expressions. Only this module knows minijinja.
+
+mod strict;
 
 use std::sync::LazyLock;
 
 use mcp_parity_model::{Json, Number, excerpt};
 use minijinja::value::ValueKind;
-use minijinja::{Environment, UndefinedBehavior, Value, context};
+use minijinja::{Environment, Expression, UndefinedBehavior, Value, context};
 use regex::Regex;
 
 use super::{Scope, TemplateError};
@@ -17,13 +19,15 @@ const KEYWORDS: &[&str] = &[
     "true", "false", "none", "True", "False", "None", "not", "and", "or", "if", "else", "in", "is",
 ];
 
-static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(|| {
+static ENGINE: LazyLock<Environment<'static>> = LazyLock::new(new_engine);
+
+fn new_engine() -> Environment<'static> {
     let mut engine = Environment::new();
     engine.set_undefined_behavior(UndefinedBehavior::Strict);
     engine.set_fuel(Some(FUEL));
     engine.add_global("null", ());
     engine
-});
+}
 
 /// Whether `text` can be the name of a variable.
 pub(crate) fn is_name(text: &str) -> bool {
@@ -88,13 +92,19 @@ pub(crate) fn evaluate(source: &str, scope: &Scope) -> Result<Json, TemplateErro
         return Ok(value);
     }
     let mut budget = MAX_VALUES;
-    to_json(&run(source, scope)?, &mut budget)
-        .map_err(|problem| TemplateError::new(format!("`{}` {problem}", excerpt(source, 80))))
+    to_json(
+        &run(source, scope, |compiled, context| compiled.eval(context))?,
+        &mut budget,
+    )
+    .map_err(|problem| TemplateError::new(format!("`{}` {problem}", excerpt(source, 80))))
 }
 
-/// Whether the expression's value counts as true.
+/// Whether the expression's value counts as true. Values of different types cannot be compared.
 pub(crate) fn holds(source: &str, scope: &Scope) -> Result<bool, TemplateError> {
-    run(source, scope).map(|value| value.is_true())
+    run(source, scope, |_, context| {
+        strict::evaluate(source, context)
+    })
+    .map(|value| value.is_true())
 }
 
 /// Follows `name.key[0]['other key']` without minijinja, which would respell numbers.
@@ -120,13 +130,17 @@ fn look_up(source: &str, scope: &Scope) -> Option<Json> {
     Some(value.clone())
 }
 
-fn run(source: &str, scope: &Scope) -> Result<Value, TemplateError> {
+fn run(
+    source: &str,
+    scope: &Scope,
+    evaluate: impl Fn(&Expression, Value) -> Result<Value, minijinja::Error>,
+) -> Result<Value, TemplateError> {
     let failed = |error| explain(source, &error);
     let compiled = ENGINE.compile_expression(source).map_err(failed)?;
     let variables = compiled.undeclared_variables(false).into_iter();
     let variables = variables.filter_map(|name| Some((to_value(&*scope.get(&name)?), name)));
     let context = Value::from_pairs(variables.map(|(value, name)| (name, value)));
-    let value = compiled.eval(context).map_err(failed)?;
+    let value = evaluate(&compiled, context).map_err(failed)?;
     if value.is_undefined() {
         let source = excerpt(source, 80);
         return Err(TemplateError::new(format!("`{source}` is not set")));

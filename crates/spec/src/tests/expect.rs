@@ -269,3 +269,27 @@ fn a_capture_takes_one_exact_value() {
             .contains("2 values")
     );
 }
+
+#[test]
+fn an_assertion_compares_only_values_of_one_type() {
+    check(
+        &saying(r#"{"ok":1,"n":"abc","z":null,"list":[1]}"#, false),
+        r#"
+        + assert: json.ok == 1.0 and 0 < json.ok < 2
+        + assert: json.z == none and json.n != null and json.z is none
+        + assert: json.absent is undefined
+        + assert: "json.ok in [1, 'a'] and json.z not in [0, false] and 'ok' in json"
+        - assert: json.ok == true
+        - assert: json.ok != 'a'
+        - assert: not (json.ok == true)
+        - assert: json.n > 100
+        - assert: json.z < 5
+        - assert: json.z != 5
+        - assert: json.absent is not none
+        - assert: json.ok is eq(true)
+        - assert: 'json.list == [true]'
+        - assert: true in json.list
+        - assert: 5 not in json.n
+        "#,
+    );
+}

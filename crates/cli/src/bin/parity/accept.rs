@@ -1,6 +1,6 @@
 //! Checks the rule ids in `accept`, which the loader does not know.
 
-use mcp_parity_model::{Accept, nearest, wildcard};
+use mcp_parity_model::{Accept, GapKind, nearest, wildcard};
 use mcp_parity_spec::{Mistake, Mistakes};
 
 pub(crate) fn check_rules<'a>(
@@ -10,6 +10,7 @@ pub(crate) fn check_rules<'a>(
         mcp_parity_rules::all()
             .map(|rule| rule.id)
             .chain(mcp_parity_gate::rule_ids())
+            .chain(GapKind::RULES.map(|(_, id)| id))
     };
     let mistakes = entries.into_iter().filter_map(|entry| {
         let pattern = entry.rule.as_deref()?;

@@ -112,7 +112,10 @@ impl Choice {
             return None;
         }
         let all = specs.iter().map(|spec| spec.cases.len()).sum();
-        (count < all || !covers_config(&self.paths, config)).then_some(Narrowing::Filtered)
+        let lacks_servers =
+            !self.servers.is_empty() && config.enabled().any(|one| !self.servers.contains(&one.id));
+        (count < all || lacks_servers || !covers_config(&self.paths, config))
+            .then_some(Narrowing::Filtered)
     }
 
     /// Has a session run the chosen cases, and tells their number.

@@ -7,7 +7,7 @@ use mcp_parity_model::{Event, Exit, Report, RunKind};
 use mcp_parity_report::{InertWriter, Progress};
 use mcp_parity_runner::{Listener, Session, Settings};
 use mcp_parity_secrets::Secrets;
-use mcp_parity_spec::{Config, Implementation};
+use mcp_parity_spec::{Config, Implementation, Spec};
 use tokio_util::sync::CancellationToken;
 
 use crate::args::{GlobalArgs, RunArgs, is_switched_on};
@@ -47,6 +47,12 @@ impl<'a> Execution<'a> {
     ) -> Result<Self, Problem> {
         let mut settings = settings(run, config)?;
         settings.require_all |= !named.is_empty();
+        // Some of the config's servers get the isolation that they would get with the rest.
+        let is_part =
+            run.command.is_empty() && named.iter().all(|id| settings.configured.contains(id));
+        if is_part && !named.is_empty() && matches!(command, RunKind::Test | RunKind::Bench) {
+            settings.set_compared(config.enabled());
+        }
         if let Some(fixture) = &run.fixture {
             if !fixture.is_dir() {
                 return Err(Problem::Usage(format!(
@@ -66,6 +72,20 @@ impl<'a> Execution<'a> {
             settings,
             quiet: false,
         })
+    }
+
+    /// Seals the servers if a case that is to run asks for that.
+    pub(crate) fn seal_for(&mut self, specs: &[Spec]) {
+        let selection = &self.settings.selection;
+        if specs.iter().any(|spec| {
+            spec.cases
+                .iter()
+                .any(|case| case.seal && selection.selects(spec, case))
+        }) {
+            for server in &mut self.servers {
+                server.isolation.seal.get_or_insert(true);
+            }
+        }
     }
 
     /// Does `work` in a session, and tells the outcome.
@@ -117,7 +137,7 @@ pub(crate) fn settings(run: &RunArgs, config: &Config) -> Result<Settings, Probl
         settings.parallel_implementations = limit.get();
     }
     settings.require_all = is_switched_on("CI");
-    settings.require_services = is_switched_on("CI");
+    settings.require_programs = is_switched_on("CI");
     let debug = std::env::var("DEBUG").unwrap_or_default();
     settings.wire_log = debug
         .split([',', ' '])

@@ -120,7 +120,20 @@ impl<'a> Output<'a> {
     /// Those that get a file.
     fn formats(&self) -> Vec<Format> {
         let mut formats = Vec::new();
-        for format in [Format::Json, Format::Html].iter().chain(&self.saved) {
+        // An earlier run's file would else pass for this one's.
+        let is_left = |format: &&Format| {
+            let path = self
+                .folder()
+                .zip(format.file_name())
+                .map(|(folder, name)| folder.join(name));
+            path.is_some_and(|path| path.is_file() && !format.is_foreign(&path))
+        };
+        let left = [Format::Junit, Format::Markdown].iter().filter(is_left);
+        for format in [Format::Json, Format::Html]
+            .iter()
+            .chain(&self.saved)
+            .chain(left)
+        {
             let is_there = *format == Format::Json && self.has_json;
             if format.file_name().is_some() && !is_there && !formats.contains(format) {
                 formats.push(*format);

@@ -143,3 +143,23 @@ fn the_probes_call_no_tool_that_is_to_be_left_alone() {
         assert!(!["echo", "write_file"].contains(&name), "{request:?}");
     }
 }
+
+#[test]
+fn a_429_is_waited_out_or_else_is_a_gap() {
+    let passed = |run: &Run| {
+        run.column("rules", "status")
+            .iter()
+            .filter(|status| **status == "passed")
+            .count()
+    };
+    let (free, throttled) = (
+        validate(SESSIONS),
+        validate(&format!("{SESSIONS} --throttle 9")),
+    );
+    assert_eq!(passed(&throttled.exits(0)), passed(&free));
+    let run = validate(&format!("{SESSIONS} --throttle 9 --retry-after 86400")).exits(5);
+    assert!(
+        run.column("gaps", "kind").contains(&"rate-limited"),
+        "{run}"
+    );
+}

@@ -108,6 +108,10 @@ fn lost_input(gap: &SchemaGap) -> (Class, String) {
     let keyword = || keyword_change(gap, &gap.first, &gap.second);
     match &gap.kind {
         GapKind::Type => (Class::InputTypeNarrowed, keyword()),
+        GapKind::Required if gap.in_union => (
+            Class::RequiredInputAdded,
+            "is required by one of the new alternatives, of which an input must fit one".into(),
+        ),
         GapKind::Required if gap.first.is_null() => {
             (Class::RequiredInputAdded, "is new, and required".into())
         }

@@ -10,6 +10,7 @@ use crate::history::HistoryEntry;
 #[non_exhaustive]
 pub struct Retention {
     pub per_server: NonZeroUsize,
+    /// For each project, so that a busy one does not push out the others.
     pub total: NonZeroUsize,
 }
 
@@ -29,7 +30,8 @@ impl Retention {
         let (mut kept, mut surplus) = (Vec::from_iter(fresh), Vec::new());
         for entry in older {
             let newer = kept.iter().filter(|one| one.is_of_same_server(entry));
-            if newer.count() < self.per_server.get() && kept.len() < self.total.get() {
+            let of_project = kept.iter().filter(|one| one.project == entry.project);
+            if newer.count() < self.per_server.get() && of_project.count() < self.total.get() {
                 kept.push(entry);
             } else {
                 surplus.push(entry.id);

@@ -10,6 +10,7 @@ tool-name-gemini: [{ tool: { name: 1a } }, /name, { tool: { name: "_a.b:c-1" } }
 tool-name-gemini-cli: [{ tool: { name: a/b } }, /name, { tool: { name: "1a.b:c" } }]
 tool-name-identifier: [{ tool: { name: a-b } }, /name, { tool: { name: a_1 } }]
 tool-name-length: [{ tool: { name: <65> } }, /name, { tool: { name: <64> } }]
+tool-name-length-128: [{ tool: { name: <129> } }, /name, { tool: { name: <128> } }]
 full-name-claude-code: [{ tool: { name: <116> } }, /name, { tool: { name: <115> } }]
 full-name-gemini-cli: [{ tool: { name: <53> } }, /name, { tool: { name: <52> } }]
 full-name-cursor: [{ tool: { name: <54> } }, /name, { tool: { name: <53> } }]
@@ -73,7 +74,7 @@ oauth-only:
   - null
   - { server: { authorization: { access: protected, authenticated: true, resourceMetadata: {} } } }
 startup-time:
-  [{ startup: 10001, server: { transport: stdio } }, null, { startup: 10000, server: { transport: stdio } }]
+  [{ startup: 30001, server: { transport: stdio } }, null, { startup: 30000, server: { transport: stdio } }]
 stdout-noise: [{ broke: stdio/stdout-clean }, null, { broke: stdio/exit-on-eof }]
 result-fields: [{ broke: caching/hints-present }, null, { broke: caching/hints-valid }]
 reply-id: [{ broke: jsonrpc/result-id-echo }, null, { broke: jsonrpc/parse-error }]

@@ -3,7 +3,7 @@
 use mcp_parity_model::Json;
 
 use crate::expression::{AccessStep, Expression, Method, RESULT_MEMBERS};
-use crate::javascript::{Operator, index, is_truthy, number, to_number};
+use crate::javascript::{Operator, index, is_truthy};
 
 type ConvertedAssertion = Result<String, String>;
 
@@ -79,11 +79,13 @@ fn comparison(
     };
     let is_nothing = matches!(right, Expression::Literal(None | Some(Json::Null)));
     let subject = value(left, lenient || is_nothing)?;
-    let is_length = subject.ends_with("| length)");
     let condition = match (operator, right) {
-        (Operator::Unequal { strict }, _) => {
+        (Operator::Unequal { strict }, _) if is_nothing || subject.ends_with("isError") => {
             let equal = comparison(left, Operator::Equal { strict }, right, true)?;
             return Ok(format!("not ({equal})"));
+        }
+        (Operator::Unequal { .. }, _) => {
+            return Ok(format!("{subject} != {}", value(right, false)?));
         }
         (Operator::Equal { strict: false }, _) if is_nothing => {
             return Ok(format!("{subject} | default(none) is none"));
@@ -91,31 +93,14 @@ fn comparison(
         (Operator::Equal { .. }, Expression::Literal(None)) => {
             return Ok(format!("{subject} is undefined"));
         }
-        (Operator::Equal { strict: false }, Expression::Literal(Some(literal))) => {
-            let same = to_number(literal).map(number);
-            let spelled = same.as_ref().map(|number| number.to_string().into());
-            let other = if literal.as_str().is_some() {
-                same
-            } else {
-                spelled
-            };
-            let choices = [literal.clone()].into_iter().chain(other);
-            format!("{subject} in {}", Json::Array(choices.collect()))
-        }
         (Operator::Equal { .. }, _) => format!("{subject} == {}", value(right, false)?),
         (Operator::Order(_), Expression::Literal(bound))
             if !matches!(bound, Some(Json::Number(_))) =>
         {
             return Err("only numbers have an order".to_owned());
         }
-        (Operator::Order(sign), _) if is_length => {
-            format!("{subject} {sign} {}", value(right, false)?)
-        }
         (Operator::Order(sign), _) => {
-            return Ok(format!(
-                "{subject} is number and {subject} {sign} {}",
-                value(right, false)?
-            ));
+            return Ok(format!("{subject} {sign} {}", value(right, false)?));
         }
     };
     Ok(match (lenient, subject.strip_suffix(" | length)")) {

@@ -153,8 +153,7 @@ impl Converter {
                 "The snapshot `{name}` became `paths`, which let a result have further members"
             ));
         }
-        let decides = test.snapshot.is_none() || self.strict;
-        if let Some(expect) = test.expect.as_ref().filter(|_| decides) {
+        if let Some(expect) = &test.expect {
             let converted = parse(expect).and_then(|parsed| assertion::conditions(&parsed));
             demands.assertions = converted.map_err(|why| format!("in `{expect}`, {why}"))?;
         }
@@ -180,14 +179,11 @@ impl Converter {
             };
             assertions.iter_mut().for_each(unless_thrown);
         }
-        if test.should_throw && self.strict {
+        if test.should_throw {
             step = step.expecting("success", false.into());
         } else if test.kind == TestKind::Tool && (!self.strict || test.foresees_error()) {
             step = step.expecting("success", "any".into());
             assertions.insert(0, ANSWERED.to_owned());
-            if test.should_throw {
-                assertions[0] += " or error is not none";
-            }
         }
         if !paths.is_empty() {
             step = step.expecting("paths", Json::object(paths));

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use mcp_parity_model::{Json, Observation, Outcome, excerpt};
 
 use super::{AccessStep, Expression, Method};
-use crate::javascript::{JsValue, is_truthy, member, to_text};
+use crate::javascript::{JsValue, Operator, is_truthy, member, to_text};
 
 /// One pays for a node of the tree, or for 64 bytes of text.
 const FUEL: usize = 2_000_000;
@@ -67,6 +67,10 @@ impl<'a> Bindings<'a> {
             }
             Expression::Not(inner) => !self.holds(inner)?,
             Expression::Compare(left, operator, right) => {
+                // These two are there to be held against what is absent.
+                let allows_any_type =
+                    matches!(**right, Expression::Literal(None | Some(Json::Null)));
+                let is_flag = matches!(&**left, Expression::Path(name, rest) if name == "isError" || rest.last() == Some(&AccessStep::Member("isError".to_owned())));
                 let left = self.value(left)?;
                 let right = match &**right {
                     // mcp-jest needs no quotes around a word.
@@ -75,7 +79,14 @@ impl<'a> Bindings<'a> {
                     }
                     right => self.value(right)?,
                 };
-                operator.holds(left.as_deref(), right.as_deref())
+                let types = [&left, &right]
+                    .map(|side| side.as_deref().map_or("undefined", Json::type_name));
+                let is_absent =
+                    left.is_none() && (is_flag || matches!(operator, Operator::Equal { .. }));
+                match types[0] == types[1] || allows_any_type || is_absent {
+                    true => operator.holds(left.as_deref(), right.as_deref()),
+                    false => return Err(format!("it compares {} with {}", types[0], types[1])),
+                }
             }
         };
         Ok(Some(Cow::Owned(verdict.into())))

@@ -1,10 +1,6 @@
-//! The text of an `expect`, read in two ways.
-//!
-//! `original` gives mcp-jest's verdict. `syntax` and `evaluate` give what the text says to someone
-//! who reads it as JavaScript. A test passes by either, so that no green suite turns red.
+//! The text of an `expect`, read as JavaScript.
 
 mod evaluate;
-mod original;
 mod syntax;
 
 use mcp_parity_model::Json;
@@ -14,46 +10,26 @@ use crate::javascript::as_parsed;
 pub(crate) use evaluate::RESULT_MEMBERS;
 pub(crate) use syntax::{AccessStep, Expression, Method, parse};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Reading {
-    True,
-    /// Only mcp-jest's way of reading makes it true.
-    Accident,
-    /// With why it could not be evaluated, if it could not.
-    False(Option<String>),
-}
-
 /// Whether `expect` passes on an MCP result, or on a number of resources.
 pub fn holds(expect: &str, subject: &Json) -> bool {
-    !matches!(read(expect, &as_parsed(subject)), Reading::False(_))
+    read(expect, &as_parsed(subject)) == Ok(true)
 }
 
-pub(crate) fn read(expect: &str, subject: &Json) -> Reading {
-    let parsed = parse(expect);
-    let is_parsed = parsed.is_ok();
-    let evident = parsed.and_then(|expression| evaluate::holds(&expression, subject));
-    match (evident, original::holds(expect, subject)) {
-        (Ok(true), _) => Reading::True,
-        // Such as `text === it's so`, which has no other reading.
-        (Err(_), true) if !is_parsed && original::is_plain(expect, subject) => Reading::True,
-        (_, true) => Reading::Accident,
-        (evident, false) => Reading::False(evident.err()),
-    }
+/// The error says why it could not be evaluated.
+pub(crate) fn read(expect: &str, subject: &Json) -> Result<bool, String> {
+    evaluate::holds(&parse(expect)?, subject)
 }
 
-/// Whether a resource's `expect` is about the number of matches. mcp-jest takes any `count` in the
-/// text for that, even the one in `account`; that is kept only where it passes.
-pub(crate) fn counts(expect: &str, matches: usize) -> bool {
-    expect.contains("count")
-        && (original::holds(expect, &matches.into())
-            || parse(expect).is_ok_and(|expression| expression.names().contains(&"count")))
+/// Whether a resource's `expect` is about the number of matches.
+pub(crate) fn counts(expect: &str) -> bool {
+    parse(expect).is_ok_and(|expression| expression.names().contains(&"count"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn reading(expect: &str) -> Reading {
+    fn reading(expect: &str) -> Result<bool, String> {
         let result = r#"{"content":[{"type":"text","text":"It's 8 😀"}],
             "structuredContent":{"n":-1.5,"s":"7","none":null,"rows":[[1,2]],"a-b":[],"z":0}}"#;
         read(expect, &Json::parse(result).unwrap())
@@ -70,12 +46,9 @@ mod tests {
             "content && content[0].text !== It's 9",
             "content[0].text === 'It's 8 😀'",
             "content[0].text.length === 9",
-            "content.length == '1'",
-            "content.length == true",
             "content[1].text === undefined",
-            "structuredContent.s == 7 && structuredContent.none == undefined",
+            "structuredContent.s == '7' && structuredContent.none == undefined",
             "structuredContent.a-b",
-            "structuredContent.a-b == 0",
             "structuredContent.n > -2 && structuredContent.n <= -15e-1",
             "structuredContent.rows[0][1] === 2",
             "structuredContent['s'] === \"7\"",
@@ -88,38 +61,42 @@ mod tests {
             "content.every(c => c.type === 'text') && content.some((c) => c.text.includes(8))",
             "Array.isArray(content) && structuredContent.rows[0].includes(2)",
         ] {
-            assert_eq!(reading(expect), Reading::True, "{expect}");
+            assert_eq!(reading(expect), Ok(true), "{expect}");
         }
     }
 
     #[test]
-    fn what_only_mcp_jest_passes_is_an_accident() {
+    fn what_cannot_be_evaluated_or_mixes_types_fails() {
         for expect in [
             "length === 0",
             "count < 1",
             "no.such.path !== 'x'",
-            "content.length !== 1 || content.length === 5",
+            "structuredContent.nope !== 'x'",
+            "content.length == '1'",
+            "content.length !== '1'",
+            "content.length == true",
+            "!(structuredContent.s > 1)",
             "content[0].text.indexOf('nine') !== -1",
             "typeof structuredContent.none !== 'undefined'",
             "content.length !== Object.keys(content).length",
             "content && JSON.parse(content[0].text).ok !== false",
         ] {
-            assert_eq!(reading(expect), Reading::Accident, "{expect}");
+            assert!(reading(expect).is_err(), "{expect}");
         }
     }
 
     #[test]
     fn the_rest_fails() {
         for expect in [
-            "content.length === '1'",
-            "structuredContent.s > 1",
+            "content.length !== 1 || content.length === 5",
+            "structuredContent.nope === 'x'",
             "structuredContent.none === undefined",
             "structuredContent.z",
             "isError === true",
             "contains:nine",
             "content.some(c => c.type === 'image')",
         ] {
-            assert_eq!(reading(expect), Reading::False(None), "{expect}");
+            assert_eq!(reading(expect), Ok(false), "{expect}");
         }
         for (expect, why) in [
             ("length > 0", "no `length`"),
@@ -131,7 +108,7 @@ mod tests {
             ("(content", "at the end"),
         ] {
             let found = reading(expect);
-            let says = matches!(&found, Reading::False(Some(told)) if told.contains(why));
+            let says = matches!(&found, Err(told) if told.contains(why));
             assert!(says, "{expect}: {found:?}");
         }
     }
@@ -151,7 +128,7 @@ mod tests {
                 "{opening}: {found:?}"
             );
         }
-        assert_eq!(reading(&["content"; 20_000].join(" || ")), Reading::True);
+        assert_eq!(reading(&["content"; 20_000].join(" || ")), Ok(true));
         let wide = Json::object([("content", Json::Array(vec![Json::Null; 100]))]);
         let nested = "content.every(c => ".repeat(10) + "true" + &")".repeat(10);
         assert!(format!("{:?}", read(&nested, &wide)).contains("too much work"));
@@ -159,9 +136,9 @@ mod tests {
 
     #[test]
     fn a_count_is_the_number_of_matches() {
-        assert!(counts("count >= 1", 7) && !counts("contents[0].text.includes('account')", 7));
-        assert_eq!(read("count >= 1 && count < 8", &7.into()), Reading::True);
-        assert_eq!(read("count === 0", &7.into()), Reading::Accident);
-        assert_eq!(read("count > 7", &7.into()), Reading::False(None));
+        assert!(counts("count >= 1") && !counts("contents[0].text.includes('account')"));
+        assert_eq!(read("count >= 1 && count < 8", &7.into()), Ok(true));
+        assert_eq!(read("count === 0", &7.into()), Ok(false));
+        assert_eq!(read("count > 7", &7.into()), Ok(false));
     }
 }

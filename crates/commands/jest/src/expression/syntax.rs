@@ -60,6 +60,58 @@ pub(crate) fn parse(text: &str) -> Result<Expression, String> {
     if let Some(part) = text.strip_prefix("contains:") {
         return Ok(Expression::Contains(part.to_owned()));
     }
+    parse_code(text).or_else(|why| parse_plain(text).ok_or(why))
+}
+
+/// mcp-jest's own dialect: paths and bare text with no quotes, as in `a-b.text === it's so`.
+fn parse_plain(text: &str) -> Option<Expression> {
+    let path = |text: &str| {
+        let text = text.trim().replace('[', ".").replace(']', "");
+        let is_key = |key: &str| {
+            !key.is_empty()
+                && key
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || "_-$@/:".contains(c))
+        };
+        let (name, members) = text
+            .split_once('.')
+            .filter(|_| text.split('.').all(is_key))?;
+        let members = members
+            .split('.')
+            .map(|key| AccessStep::Member(key.to_owned()));
+        Some(Expression::Path(name.to_owned(), members.collect()))
+    };
+    let condition = |part: &str| {
+        let Some(at) = part.find(['=', '!', '<', '>']) else {
+            return parse_code(part).ok().or_else(|| path(part));
+        };
+        let (operator, right) = Operator::leading(&part[at..])?;
+        let right = right.trim();
+        let quoted = ['"', '\'']
+            .into_iter()
+            .find_map(|quote| right.strip_prefix(quote)?.strip_suffix(quote));
+        // Code that is taken for text would be unequal to anything.
+        let is_code = quoted.is_none() && right.contains(['(', '[', '|', '?', '+']);
+        let right = match parse_code(right) {
+            Ok(literal @ Expression::Literal(_)) => literal,
+            _ if right.is_empty() || (is_code && !matches!(operator, Operator::Equal { .. })) => {
+                return None;
+            }
+            _ => Expression::Literal(Some(quoted.unwrap_or(right).into())),
+        };
+        Some(Expression::Compare(
+            Box::new(path(&part[..at])?),
+            operator,
+            Box::new(right),
+        ))
+    };
+    text.split("&&")
+        .map(condition)
+        .collect::<Option<_>>()
+        .map(Expression::All)
+}
+
+fn parse_code(text: &str) -> Result<Expression, String> {
     let mut parser = ExpressionParser {
         rest: text,
         depth: 0,

@@ -18,6 +18,9 @@ pub(crate) use filter::steps;
 
 const ENDING: &str = ".snap.json";
 
+/// Removes the secrets of a run.
+pub(crate) type Redact<'a> = &'a dyn Fn(&mut Json);
+
 /// The `snapshot` of a test.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct SnapshotRequest {
@@ -90,10 +93,14 @@ impl Snapshots {
         wanted: &SnapshotRequest,
         result: &Json,
         update: bool,
+        redact: Redact<'_>,
     ) -> Result<(), String> {
-        let live = wanted.filter(result);
+        let answered = wanted.filter(result);
+        let mut live = answered.clone();
+        redact(&mut live);
         let mismatch = match self.data(name).map(|stored| wanted.filter(stored)) {
-            Some(stored) if stored == live => return Ok(()),
+            // A file that mcp-jest wrote has the secrets in it, until -u takes them out.
+            Some(stored) if stored == live || (stored == answered && !update) => return Ok(()),
             _ if update => {
                 let saved = self.save(name, &live);
                 return saved.map_err(|cause| format!("Cannot write snapshot \"{name}\": {cause}"));

@@ -8,8 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use mcp_parity_runner::Leftover;
-use tokio::process::Command;
+use mcp_parity_runner::PipedProgram;
 use tokio::sync::oneshot;
 
 use crate::record::recording::Recording;
@@ -38,15 +37,7 @@ async fn relay(
 ) -> io::Result<ExitStatus> {
     let mut signals = Signals::new()?;
     let ((stdin, to_server), (from_server, stdout)) = (io::pipe()?, io::pipe()?);
-    // Windows finds `npx.cmd` only this way.
-    let found = cfg!(windows).then(|| which::which(program).ok()).flatten();
-    let mut server = Command::new(found.unwrap_or_else(|| program.into()))
-        .args(arguments)
-        .stdin(stdin)
-        .stdout(stdout)
-        .spawn()?;
-    // A host that kills this process means to kill the server.
-    let leftover = server.id().map(Leftover::process);
+    let mut server = PipedProgram::spawn(program, arguments, stdin, stdout)?;
 
     let shared = Arc::clone(&recording);
     thread::spawn(move || {
@@ -68,7 +59,6 @@ async fn relay(
             signal = signals.next() => signal.pass_to(&server),
         }
     };
-    drop(leftover);
     loop {
         let before = turns.load(Ordering::SeqCst);
         tokio::select! {

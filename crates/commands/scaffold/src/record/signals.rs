@@ -3,7 +3,7 @@
 use std::io;
 use std::process::ExitStatus;
 
-use tokio::process::Child;
+use mcp_parity_runner::PipedProgram;
 
 /// Ends this process as the server ended: with its code, or by its signal.
 pub fn exit_like(status: ExitStatus) -> ! {
@@ -44,7 +44,7 @@ impl Signals {
 
 #[cfg(unix)]
 impl Signal {
-    pub(crate) fn pass_to(self, server: &Child) {
+    pub(crate) fn pass_to(self, server: &PipedProgram) {
         use rustix::process::{Pid, kill_process};
         if let Some(pid) = server.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
             // It may just have ended.
@@ -74,5 +74,5 @@ impl Signals {
 #[cfg(windows)]
 impl Signal {
     /// The console has already told the server.
-    pub(crate) fn pass_to(self, _: &Child) {}
+    pub(crate) fn pass_to(self, _: &PipedProgram) {}
 }

@@ -10,6 +10,7 @@ mod wire;
 
 use std::hash::{BuildHasher, RandomState};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{io, thread};
 
 use serde_json::json;
@@ -26,6 +27,7 @@ pub(crate) fn serve(options: &Options, port: u16) -> io::Result<()> {
         options,
         streamable: streamable::Streamable::new(options),
         sse: sse::Sse::default(),
+        requests: AtomicUsize::new(0),
     };
     thread::scope(|scope| {
         for socket in listener.incoming() {
@@ -39,6 +41,7 @@ struct Server<'a> {
     options: &'a Options,
     streamable: streamable::Streamable<'a>,
     sse: sse::Sse<'a>,
+    requests: AtomicUsize,
 }
 
 impl<'a> Server<'a> {
@@ -59,6 +62,15 @@ impl<'a> Server<'a> {
 
     fn route(&self, request: &Request, response: Response<'a>) {
         let http = &self.options.http;
+        let count = self.requests.fetch_add(1, Ordering::Relaxed) + 1;
+        if http
+            .throttle
+            .is_some_and(|every| count.is_multiple_of(every))
+        {
+            return response
+                .with("Retry-After", &http.retry_after)
+                .text(429, "Slow down");
+        }
         let is_endpoint = request.path == http.path;
         let is_mailbox = http.sse && request.path == http.post_to;
         if let Some(target) = http.moved_to.as_ref().filter(|_| request.path == "/moved") {

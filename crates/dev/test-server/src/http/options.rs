@@ -29,6 +29,12 @@ pub(crate) struct HttpOptions {
     /// Answer requests for /moved with a redirect to this URL
     #[arg(long, value_name = "URL")]
     pub(super) moved_to: Option<String>,
+    /// Turn every Nth request away with 429
+    #[arg(long, value_name = "N")]
+    pub(super) throttle: Option<usize>,
+    /// With --throttle, what to send as Retry-After
+    #[arg(long, default_value = "0")]
+    pub(super) retry_after: String,
     /// Want this argument of every tool in the header Mcp-Param-Arg too
     #[arg(long, value_name = "ARG")]
     pub(crate) mirror: Option<String>,

@@ -31,7 +31,7 @@ rules! {
         "A request is served while others are open.",
         "Keep a response for each request, not one for the session.",
         http();
-    READABLE = "http/message-readable", Error, R1..=R5, "2026-07-28/basic/transports/streamable-http#sending-messages",
+    READABLE = "http/message-readable", Warning, R1..=R5, "2026-07-28/basic/transports/streamable-http#sending-messages",
         "No body or event is too long or too deeply nested for parity to read.",
         "Page or truncate large results, or return a link to a resource.",
         any_http(), own();
@@ -76,7 +76,8 @@ pub(crate) fn not_a_message(text: &str, judge: &mut RuleContext) {
         _ => jsonrpc::VERSION_FIELD,
     };
     let message = format!("an event's data is not a message: {}", quote(text));
-    judge.fail_as("no message", rule.level, rule, &message);
+    // Only stdout has a MUST NOT for this. A reply that is lost breaks another rule.
+    judge.fail_as("no message", Level::Warning, rule, &message);
 }
 
 pub(crate) fn misframed(fault: &FramingFault, judge: &mut RuleContext) {

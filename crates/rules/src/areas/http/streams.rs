@@ -74,11 +74,16 @@ rules! {
 
 pub(super) fn check_terminated(response: &WatchedResponse, judge: &mut RuleContext) {
     if !response.http.events.is_empty() {
-        judge.require(
-            TERMINATED,
-            !response.http.unterminated,
-            || "an event was never terminated: no blank line follows its message",
-        );
+        let problem = "an event was never terminated: no blank line follows its message";
+        let problem = response.http.unterminated.then(|| problem.to_owned());
+        // A reply that a client discards leaves it waiting.
+        let is_reply = problem.is_some()
+            && response
+                .http
+                .messages()
+                .last()
+                .is_some_and(|last| !last.has("method"));
+        judge.error_if(is_reply, |judge| judge.verdict(TERMINATED, problem));
     }
 }
 

@@ -9,6 +9,7 @@ use crate::args::{GlobalArgs, RunArgs};
 use crate::case_args::CaseArgs;
 use crate::execution::Execution;
 use crate::output::FormatArgs;
+use crate::partial::Narrowing;
 use crate::problem::Problem;
 use crate::recheck_args::RecheckArgs;
 
@@ -70,7 +71,12 @@ pub(crate) fn run(global: &GlobalArgs, args: &BenchArgs) -> Result<Exit, Problem
     args.format.apply(&mut execution.output)?;
     args.recheck.apply(&mut execution.settings);
     execution.settings.rerun = Some(choice.rerun(global, &args.run, &args.recheck));
+    let is_narrow = choice.narrowing(&specs, &config, &args.run).is_some();
     let cases = choice.apply(&specs, &config, &mut execution.settings);
+    if is_narrow {
+        execution.output.narrow(Narrowing::Bench(cases));
+    }
+    execution.seal_for(&specs);
 
     // The work and the judge both borrow it, though never at once.
     let measurements = Mutex::new(Measurements::default());

@@ -98,8 +98,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
     }
     let report = execution.report(async |session| explore(session, &options).await)?;
     if let Some(dir) = &args.save {
-        let is_sealed = report.servers().all(|server| server.seal.is_some());
-        let hint = how_to_run(is_sealed, args.run.fixture.as_deref());
+        let hint = how_to_run(args.run.fixture.as_deref());
         let told = save(dir, divergence_specs(&report), &hint, args.force).map_err(|cause| {
             io::Error::other(format!(
                 "the specs could not be written to {}: {cause}",
@@ -129,12 +128,10 @@ fn check_unused(dir: &Path) -> Result<(), Problem> {
     }
 }
 
-/// A call that was made up under the seal may do harm without it.
-fn how_to_run(is_sealed: bool, fixture: Option<&Path>) -> String {
-    let seal = if is_sealed { " --seal" } else { "" };
+fn how_to_run(fixture: Option<&Path>) -> String {
     let fixture = fixture.map(|path| format!(", and --fixture {}", path.display()));
     let fixture = fixture.unwrap_or_default();
-    format!("Run it with `parity test{seal}`, the same servers{fixture}.")
+    format!("Run it with `parity test`, the same servers{fixture}.")
 }
 
 fn save(dir: &Path, specs: Vec<SpecDraft>, hint: &str, force: bool) -> io::Result<String> {

@@ -46,7 +46,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &ReportArgs) -> Result<Exit, Proble
     let loaded = loaded.collect::<Result<Vec<_>, _>>()?;
     let report = match <[_; 1]>::try_from(loaded) {
         Ok([(_, report)]) if args.as_is => Ok(report),
-        Ok([(name, report)]) => check_whole(&name, &report).map(|()| report),
+        Ok([(name, mut report)]) => check_whole(&name, &mut report).map(|()| report),
         Err(several) => merge(several),
     };
     let mut report = report.map_err(|MergeError { message, help, .. }| {

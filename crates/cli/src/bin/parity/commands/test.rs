@@ -9,6 +9,7 @@ use crate::args::{GlobalArgs, RunArgs};
 use crate::case_args::CaseArgs;
 use crate::execution::Execution;
 use crate::output::FormatArgs;
+use crate::partial::Narrowing;
 use crate::problem::Problem;
 use crate::recheck_args::RecheckArgs;
 use crate::snapshot_args::SnapshotArgs;
@@ -64,7 +65,11 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
     let mut execution = Execution::new(RunKind::Test, global, &args.run, &config, &choice.servers)?;
     let mut specs = choice.load_specs(&config, &args.run)?;
     earlier.put_first(&mut specs);
-    if let Some(narrowing) = choice.narrowing(&specs, &config, &args.run) {
+    let is_shard = args.shard.is_some_and(|of| of.count > 1) && args.run.output_dir.is_none();
+    if let Some(narrowing) = choice
+        .narrowing(&specs, &config, &args.run)
+        .or(is_shard.then_some(Narrowing::Filtered))
+    {
         execution.output.narrow(narrowing);
     }
     if let Some(shard) = args.shard {
@@ -82,5 +87,6 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
         .parallel_tests
         .map_or(settings.parallel_tests, NonZeroUsize::get);
     args.snapshots.apply(&mut execution)?;
+    execution.seal_for(&specs);
     execution.report(async |session| session.test(specs, Some(cases)).await)
 }
