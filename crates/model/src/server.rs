@@ -53,6 +53,9 @@ pub struct ServerRecord {
     /// Its tool definitions, under the names that the specs use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<Json>,
+    /// Those of `tools` that `rename` gives a second name. Set where `test` compares the lists.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
     /// Its prompts, resources and templates, by title. Set where `test` compares them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub listed: Option<Json>,
@@ -75,6 +78,7 @@ impl ServerRecord {
             server_info: None,
             capabilities: None,
             tools: Vec::new(),
+            aliases: Vec::new(),
             listed: None,
         }
     }

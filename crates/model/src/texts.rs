@@ -138,7 +138,7 @@ texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
     keep revision, category, tool_name, test_case, case_id, origin, verdict, groups);
 texts!(Finding: message, fix, tool_name, pointer, wire, stderr, accepted;
     keep implementation, rule, level, count, revision, case_id);
-texts!(ServerRecord: target, reason, stderr, server_info, capabilities, tools, listed;
+texts!(ServerRecord: target, reason, stderr, server_info, capabilities, tools, aliases, listed;
     keep id, name, language, status, revision, transport, seal, startup);
 texts!(Authorization: challenge, resource_metadata, issuer_metadata; keep access, authenticated);
 texts!(Inventory: server_info, capabilities, instructions, tools, prompts, resources,

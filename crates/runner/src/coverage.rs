@@ -136,7 +136,11 @@ impl RoundCoverage {
             let others = record.listed.iter().flat_map(Json::as_object).flatten();
             let others =
                 others.map(|(title, one)| ((ListedKind::of_title(title), title.as_str()), one));
-            for (item, definition) in tools.chain(others) {
+            let is_alias = |name: &str| {
+                record.aliases.iter().any(|alias| alias == name)
+                    && !self.under_test.contains_key(name)
+            };
+            for (item, definition) in tools.filter(|((_, name), _)| !is_alias(name)).chain(others) {
                 items
                     .entry(item)
                     .or_default()
@@ -152,7 +156,7 @@ impl RoundCoverage {
                 .filter(|_| about == ListedKind::Tool);
             let asked = ready.iter().filter(|record| match usage {
                 Some(usage) => usage.implementations.contains(&record.id),
-                None => is_whole && (about == ListedKind::Tool || record.listed.is_some()),
+                None => is_whole && record.listed.is_some(),
             });
             let lists = asked.map(|record| {
                 Listed::new(&record.id, definitions.get(record.id.as_str()).copied())

@@ -1,3 +1,4 @@
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -43,7 +44,13 @@ pub struct Environment {
 impl Environment {
     pub(crate) fn new(fixture: Option<&Path>, isolation: Arc<Isolation>) -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
-        builder.prefix("parity-").rand_bytes(8);
+        // In lower case, so that it is still masked where a server folds the case of a path.
+        let random = RandomState::new().hash_one(0).to_le_bytes();
+        let name = random
+            .iter()
+            .filter_map(|byte| char::from_digit(u32::from(*byte) % 36, 36));
+        let name = format!("parity-{}", String::from_iter(name));
+        builder.prefix(&name).rand_bytes(0);
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         // Servers that resolve links would otherwise print a path that no mask knows.

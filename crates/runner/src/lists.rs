@@ -31,7 +31,15 @@ pub fn title_of(list: List, key: &str) -> String {
 impl Connection {
     pub async fn listings(&self, list: List) -> Listings {
         let mut items = match list {
-            List::Tools => self.tools().to_vec(),
+            List::Tools => {
+                let (mut tools, aliases) = (self.tools().to_vec(), self.link().server.aliases());
+                tools.retain(|tool| {
+                    !aliases
+                        .iter()
+                        .any(|alias| tool.str_at("name") == Some(alias))
+                });
+                tools
+            }
             _ if self.declares(list.capability()) => self.list(list).await.items,
             _ => Vec::new(),
         };
@@ -47,6 +55,13 @@ impl Connection {
 }
 
 impl Server {
+    /// The port's own names for tools that `rename` lists under the specs' names too.
+    fn aliases(&self) -> Vec<String> {
+        let renames = &self.implementation().rename;
+        let names = renames.values().filter_map(|rename| rename.tool.clone());
+        names.filter(|name| !renames.contains_key(name)).collect()
+    }
+
     /// Adds all but the tools to its latest record, if there is any server to compare them with.
     pub(crate) async fn record_lists(&self, connection: &Connection) {
         let settings = &self.context.settings;
@@ -59,6 +74,7 @@ impl Server {
             listed.extend(items.map(|(key, item)| (title_of(list, &key), item)));
         }
         if let Some(record) = self.log().records.last_mut() {
+            record.aliases = self.aliases();
             record.listed = Some(Json::Object(listed));
         }
     }

@@ -54,7 +54,8 @@ fn cosmetic_differences_never_fail() {
         tool: echo
         cases:
           - name: format
-            input: { text: '{"a":1,"b":2}', variants: { b: { text: '{ "b": 2.0, "a": 1 }' } } }
+            call: json
+            input: { value: { a: 1, b: 2 }, variants: { b: { value: { b: 2.0, a: 1 } } } }
           - name: wording
             call: fail
             input: { message: Not found, variants: { b: { message: No such file } } }
@@ -141,7 +142,7 @@ fn rename_bridges_a_port_with_other_names() {
     assert_eq!(project.test("").exits(1).statuses(), ["passed", "error"]);
     let rename = "rename: { echo: { tool: say, args: { text: words } } }";
     let project = project.configure_server("b", rename);
-    assert_eq!(project.test("").exits(0).verdicts(), ["agree"]);
+    assert_eq!(project.test("--tools echo").exits(0).verdicts(), ["agree"]);
     assert!(project.was_sent(r#"{"words":"hello"}"#));
 }
 
@@ -176,7 +177,7 @@ fn dropped_descriptions_are_told_once() {
         cases:
           - { name: sums, input: { a: 1, b: 2 } }
     ";
-    let run = Project::new(&["a", "b --fault no-descriptions"], spec).test("");
+    let run = Project::new(&["a", "b --fault no-descriptions"], spec).test("--tools add");
     let entries = ["surface", "findings"].map(|list| items(&run.report[list]));
     let told = entries.concat().into_iter().map(|entry| entry.to_string());
     let told: Vec<_> = told.filter(|entry| entry.contains("description")).collect();
@@ -203,5 +204,5 @@ fn json_that_is_a_file_or_an_input_is_compared_as_bytes() {
     "#;
     let run = Project::new(&["a", "b"], spec).test("").exits(1);
     assert_eq!(run.verdicts(), ["diverge", "diverge", "cosmetic"]);
-    assert_eq!(run.difference("echo/file")["path"], "$.text");
+    assert_eq!(run.difference("file")["path"], "$.text");
 }

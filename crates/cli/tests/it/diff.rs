@@ -292,8 +292,8 @@ fn lists_that_break_off_alike_do_not_agree() {
     };
     run("").exits(0);
     run("paged")
-        .exits(2)
-        .says(&["`prompts/list` could not be read to its end on a, b."]);
+        .exits(5)
+        .says(&["Its `prompts/list` could not be read to its end."]);
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn results_have_mcp_jests_names_order_and_counts() {
 }
 
 #[test]
-fn an_accident_passes_with_a_warning_and_fails_under_strict() {
+fn what_mcp_jest_passes_by_accident_fails_or_is_warned_of() {
     let text = json!({ "text": "a" });
     let project = project(&json!({
         "tools": {
@@ -94,10 +94,10 @@ fn an_accident_passes_with_a_warning_and_fails_under_strict() {
     }));
     project
         .parity("jest -c c.json -u --filter meant")
-        .exits(0)
+        .exits(1)
         .says(&[
-            "16 passed, 0 failed, 0 skipped",
-            "6 passed only by accident",
+            "11 passed, 5 failed, 0 skipped",
+            "1 passed only by accident",
             "--filter has no effect beside --config",
         ]);
     let strict = project.parity("jest -c c.json --strict");

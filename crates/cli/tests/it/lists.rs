@@ -26,7 +26,7 @@ fn a_rename_and_expected_categories_excuse_what_they_cover() {
 
     let project = Project::new(
         &["a", "b --without add"],
-        &format!("category: text\n{}", HELLO.trim()),
+        "tool: echo\ncategory: text\ncases: [{ name: one, input: { text: a } }]",
     )
     .file(
         "specs/add.yaml",

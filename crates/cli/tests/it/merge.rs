@@ -158,7 +158,7 @@ fn an_entry_is_stale_only_when_every_implementation_is_in() {
     let project = project(&["a", "b", "c"]);
     let some = merged(&project, &["-i a --recheck", "-i b --recheck"]);
     assert!(items(&some.report["staleAccepts"]).is_empty());
-    some.says(&["also has c, of which no report was given"]);
+    assert_eq!(some.column("gaps", "subject"), ["c"]);
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn a_merge_keeps_its_parts_and_one_report_renders_in_its_own_folder() {
     let merge = project.parity("report a b --output-dir a");
     merge.exits(2).says(&["reads a/report.json"]);
     project
-        .parity("report a --output-dir a --format junit")
+        .parity("report a --as-is --output-dir a --format junit")
         .exits(0);
     assert!(project.path("a/report.xml").exists());
     let badge = project.parity("badge a --output a/report.json --force");

@@ -17,7 +17,7 @@ fn named_commands_need_no_config() {
 #[test]
 fn unnamed_commands_get_distinct_ids() {
     let project = Project::empty().file("some.yaml", HELLO);
-    let servers = "--server 'test-server --tools-only' --server ../bin/test-server";
+    let servers = "--server 'test-server --page-size 9' --server ../bin/test-server";
     let run = project.test(&format!("{servers} some.yaml")).exits(0);
     let ids = items(&run.report["implementations"]);
     assert_ne!(ids[0], ids[1]);
@@ -48,7 +48,7 @@ fn one_server_may_follow_two_dashes() {
 #[test]
 fn only_the_servers_named_run() {
     let project = Project::new(&["a", "b", "c --fault fail-start"], HELLO);
-    let extra = "--server 'extra=test-server --tools-only'";
+    let extra = "--server 'extra=test-server --page-size 9'";
     for (arguments, ids) in [
         (extra, json!(["extra"])),
         (&format!("-i a {extra}"), json!(["a", "extra"])),

@@ -175,3 +175,14 @@ fn roots_are_declared_only_where_asked_for() {
         assert_eq!(project.test(era).exits(0).report["passedTests"], 4);
     }
 }
+
+#[test]
+fn a_case_that_asks_for_the_seal_does_not_run_without_it() {
+    let spec = "tool: echo\nseal: true\ncases: [{ name: one, input: { text: a } }]";
+    let project = Project::new(&["a"], spec);
+    project
+        .parity("gate a --specs specs")
+        .exits(1)
+        .says(&["it has `seal: true`"]);
+    project.test("--no-seal").exits(0);
+}

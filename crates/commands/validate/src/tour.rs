@@ -118,7 +118,7 @@ impl<'a> Tour<'a> {
                 }
                 _ => false,
             });
-        let (mut spoken, mut notices) = (vec![newest], Vec::new());
+        let mut spoken = vec![newest];
         for &wanted in further {
             let opened = match protocol {
                 Protocol::All => server.connect_exactly(wanted).await,
@@ -134,15 +134,10 @@ impl<'a> Tour<'a> {
                     visit.run().await;
                 }
                 // The server is free to lack a further revision.
-                Err(error) if error.other_revision && protocol == Protocol::Newest => {
-                    notices.push(format!(
-                        "{} speaks only {newest}, so clients of earlier revisions cannot use it.",
-                        server.id()
-                    ));
-                }
                 Err(mut error) => {
                     if error.other_revision {
                         error.status = ServerStatus::Skipped;
+                        error.reason = format!("it does not speak {wanted}");
                     }
                     server.record(Some(wanted), Err(&error));
                 }
@@ -152,7 +147,6 @@ impl<'a> Tour<'a> {
         if !spoken.is_empty() {
             openings::unknown_version(server, spoken).await;
         }
-        notices.extend(omissions.notices(server.id(), shared.patience));
-        notices
+        omissions.notices(server.id(), shared.patience)
     }
 }

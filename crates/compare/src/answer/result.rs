@@ -1,7 +1,6 @@
 //! The results of the sides that ended alike.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::ptr;
 use std::rc::Rc;
 
@@ -40,28 +39,19 @@ pub(super) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree], root:
     };
 
     let (mut trees, mut structured) = (Vec::new(), Vec::new());
-    let mut all_marks = Vec::from_iter(contents.iter().map(|content| content.marks(rules)));
-    let mut verbatim = BTreeSet::from_iter(
-        answers
-            .iter()
-            .flat_map(|a| &a.observation.verbatim)
-            .copied(),
-    );
-    // A setting that reaches into the JSON says that it is meant to be compared as JSON.
-    verbatim.retain(|position| {
-        rules.comparer.tolerance.is_none()
-            && contents.iter().zip(&mut all_marks).all(|(content, marks)| {
-                let block = content.blocks.get(*position);
-                block.is_none_or(|block| marks.at(&block.location.key("json")).is_empty())
-            })
-    });
-    for ((answer, content), marks) in answers.iter().zip(&contents).zip(all_marks) {
+    for (answer, content) in answers.iter().zip(&contents) {
+        let marks = content.marks(rules);
         let mut builder = answer.builder(rules);
-        let blocks = content.blocks.iter().enumerate();
+        let blocks = content.blocks.iter();
         builder.parsed = blocks
-            .filter(|(position, _)| !verbatim.contains(position))
-            .filter_map(|(_, block)| Some((ptr::from_ref(block.text), block.parsed.as_ref()?)))
+            .filter_map(|block| Some((ptr::from_ref(block.text), block.parsed.as_ref()?)))
             .collect();
+        let verbatim = answer
+            .observation
+            .verbatim
+            .iter()
+            .filter_map(|at| content.blocks.get(*at));
+        builder.verbatim = verbatim.map(|block| ptr::from_ref(block.text)).collect();
         let sole = content.sole().filter(|_| each_has_one_text);
         builder.sole = sole.map(|block| block.text);
 

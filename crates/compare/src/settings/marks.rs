@@ -56,15 +56,6 @@ impl Marks {
         self.here.contains(&mark)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.here.is_empty()
-            && self
-                .keys
-                .values()
-                .chain(self.items.values())
-                .all(Self::is_empty)
-    }
-
     pub(crate) fn key(&self, key: &str) -> &Self {
         self.keys.get(key).unwrap_or(&UNMARKED)
     }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ptr;
 use std::rc::Rc;
@@ -20,6 +20,8 @@ pub(crate) struct Builder<'a> {
     pub(crate) changes: VolatileParts,
     /// What the texts of blocks hold, by the address of the text.
     pub(crate) parsed: HashMap<*const Json, &'a Json>,
+    /// The texts that are byte for byte a file or an input.
+    pub(crate) verbatim: HashSet<*const Json>,
     /// The text that goes by `$.text`.
     pub(crate) sole: Option<&'a Json>,
     /// The version that the server gives for itself.
@@ -34,6 +36,7 @@ impl<'a> Builder<'a> {
             window,
             changes: VolatileParts::default(),
             parsed: HashMap::new(),
+            verbatim: HashSet::new(),
             sole: None,
             version: None,
             decoded_pixels: Cell::new(0),
@@ -154,6 +157,7 @@ impl<'a> Builder<'a> {
             text,
             json: None,
             sole: false,
+            is_verbatim: false,
         }
     }
 
@@ -239,6 +243,7 @@ impl<'a> Builder<'a> {
             return;
         };
         text.sole = self.sole.is_some_and(|sole| ptr::eq(sole, node.raw));
+        text.is_verbatim = self.verbatim.contains(&ptr::from_ref(node.raw));
         let parsed = self.parsed.get(&ptr::from_ref(node.raw));
         if let Some(parsed) = parsed.filter(|_| !node.scope.exact) {
             let json = self.node(parsed, Role::Data, json_marks, &node.scope);

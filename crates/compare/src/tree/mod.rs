@@ -109,6 +109,8 @@ pub(crate) struct Text<'a> {
     pub(crate) json: Option<Box<Node<'a>>>,
     /// It goes by `$.text`.
     pub(crate) sole: bool,
+    /// It is byte for byte a file or an input, so its formatting is content.
+    pub(crate) is_verbatim: bool,
 }
 
 impl Text<'_> {
@@ -248,9 +250,11 @@ impl<'a> Node<'a> {
         match &self.shape {
             Shape::Number(_) if self.tells_the_time() => "\0".into(),
             Shape::Text(text) => match &text.json {
-                Some(json) => Json::object([("\0json", json.to_steady_json())]),
-                None if text.steady.is_some() => unnamed(text.steady()).into(),
-                None => text.text.as_ref().into(),
+                Some(json) if !text.is_verbatim => {
+                    Json::object([("\0json", json.to_steady_json())])
+                }
+                _ if text.steady.is_some() => unnamed(text.steady()).into(),
+                _ => text.text.as_ref().into(),
             },
             Shape::Array(items, _) => Json::Array(items.iter().map(Self::to_steady_json).collect()),
             Shape::Object(_) => Json::object(self.meaningful_members().map(|member| {

@@ -90,7 +90,23 @@ fn compare_json(
     let (texts, values): (Vec<_>, Vec<_>) = opened.unzip();
     walk(ledger, json_path, &values);
 
-    if endings.len() < 2 {
+    if endings.len() < 2
+        && texts
+            .iter()
+            .any(|cell| cell.text().is_some_and(|text| text.is_verbatim))
+    {
+        let same_value = |a: &SideValue, b: &SideValue| {
+            json_of(a)
+                .zip(json_of(b))
+                .is_some_and(|(a, b)| a.raw == b.raw)
+        };
+        for same in partition(&texts, same_value) {
+            let spellings = partition_by(&same, |cell| cell.node.steady_text());
+            ledger.split_telling(DifferenceKind::Value, text_path, &spellings, |_| {
+                Some("the same JSON, but one text is byte for byte a file or an input".to_owned())
+            });
+        }
+    } else if endings.len() < 2 {
         let same_json = |a: &SideValue, b: &SideValue| {
             let values = json_of(a).zip(json_of(b));
             values.is_some_and(|(a, b)| a.raw.is_identical(b.raw))

@@ -17,7 +17,10 @@ fn filter(utc_offset: i64) -> SnapshotFilter<'static> {
 }
 
 fn with_ids(text: &str) -> String {
-    text.replace("$A", A).replace("$B", B).replace("$C", C)
+    text.replace("$A", A)
+        .replace("$B", B)
+        .replace("$C", C)
+        .replace("$D", &C.replace('3', "5"))
 }
 
 /// The passes are parted by `|`. The first runs at 12:00:00 and the others at 12:10:00.
@@ -88,7 +91,7 @@ fn a_placeholder_holds_at_its_own_place_and_for_its_own_form() {
             "abc==",
         ),
         (
-            r#"["$A","$B"]|["$B","$C"]"#,
+            r#"["$A","$B"]|["$C","$D"]"#,
             r#"["$C","$A"]"#,
             r#"["$C","$C"]"#,
         ),

@@ -181,7 +181,9 @@ fn passed(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<String> {
 /// Counts of what failed the run, then of what a pass should not be taken to include.
 fn problems(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<String> {
     let servers = |wanted| {
-        let such = report.servers().filter(|server| server.status == wanted);
+        let such = servers::unready(report)
+            .into_iter()
+            .filter(|server| server.status == wanted);
         BTreeSet::from_iter(such.map(|server| &server.id)).len()
     };
     let failed = cases.iter().filter(|case| {

@@ -19,7 +19,17 @@ pub(super) const COVERAGE: [(Coverage, &str); 4] = [
 /// The servers that are not ready, once for each reason.
 pub(crate) fn unready(report: &Report) -> Vec<&ServerRecord> {
     let servers = report.servers();
-    let unready = servers.filter(|server| server.status != ServerStatus::Ready);
+    // With no cases to leave out, a server that only lacks a further revision is checked in full.
+    let is_checked = |id: &String| {
+        report.results.is_empty()
+            && report
+                .servers()
+                .any(|one| one.id == *id && one.status == ServerStatus::Ready)
+    };
+    let unready = servers.filter(|server| match server.status {
+        ServerStatus::Skipped => !is_checked(&server.id),
+        status => status != ServerStatus::Ready,
+    });
     let alike = group_by(unready, |server| (&server.id, &server.reason));
     alike.iter().map(|records| records[0]).collect()
 }

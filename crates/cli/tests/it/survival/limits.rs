@@ -61,10 +61,10 @@ fn a_message_may_nest_up_to_the_ceiling() {
 #[test]
 fn the_pages_size_and_time_of_a_list() {
     let paged = || Project::new(&["a --page-size 1"], HELLO);
-    assert_adjustable(paged(), "listPages", ["3", "5000"], 1);
-    assert_adjustable(paged(), "listSize", ["2KiB", "1GiB"], 1);
+    assert_adjustable(paged(), "listPages", ["3", "5000"], 5);
+    assert_adjustable(paged(), "listSize", ["2KiB", "1GiB"], 5);
     let slow = Project::new(&["a --page-delay 20"], HELLO);
-    assert_adjustable(slow, "listTime", ["5ms", "1h"], 1);
+    assert_adjustable(slow, "listTime", ["5ms", "1h"], 5);
 }
 
 #[test]

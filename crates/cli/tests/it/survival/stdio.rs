@@ -37,7 +37,7 @@ fn validate_goes_on_after_a_message_that_it_cannot_read() {
     ] {
         let project = beside_healthy(&format!("--fault {fault} --only prompts/list"), CALLS);
         let arguments = "validate --output-dir out --timeout 10m --limit messageSize=2MiB";
-        let run = capped(&project, "", arguments).exits(1).says(&[limit]);
+        let run = capped(&project, "", arguments).exits(5).says(&[limit]);
         assert_eq!(run.column("findings", "rule"), ["stdio/message-readable"]);
     }
 }
@@ -76,7 +76,7 @@ fn a_byte_a_second() {
 fn a_server_that_stops_reading_holds_up_no_large_request() {
     let large = r#"1s, input: { text: '{{ "x" * 200000 }}' }"#;
     let spec = with_deadline().replace("1s, input: { text: a }", large);
-    assert_timed_out(spoiled_call("stop-reading", &spec));
+    assert_timed_out(spoiled_call("stop-reading --tools-only", &spec));
 }
 
 #[test]
@@ -90,6 +90,6 @@ fn a_server_that_never_reads() {
 #[test]
 fn endless_pages() {
     let project = beside_healthy("--fault endless-pages --only tools/list", CALLS);
-    let cause = "`tools/list` never ends: it takes more than 1000 pages (the limit `listPages`)";
-    survive(&project, "").exits(1).says(&[cause]);
+    let cause = "`tools/list` was not read to its end: it takes more than 1000 pages (the limit `listPages`)";
+    survive(&project, "--tools echo").exits(5).says(&[cause]);
 }

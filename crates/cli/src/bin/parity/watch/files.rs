@@ -54,15 +54,6 @@ fn real(path: &Path) -> PathBuf {
     resolved.unwrap_or(path)
 }
 
-pub(super) fn may_be_handwritten(path: &Path) -> bool {
-    let is_generated = |folder: &Path| {
-        GENERATED_FOLDERS
-            .split(' ')
-            .any(|name| folder.ends_with(name))
-    };
-    has_ending(path, CODE_ENDINGS) && !path.parent().is_some_and(is_generated)
-}
-
 fn has_ending(path: &Path, endings: &str) -> bool {
     let is = |ending| {
         path.extension()

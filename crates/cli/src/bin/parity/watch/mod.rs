@@ -127,10 +127,7 @@ impl WriteHistory {
                 (Some(old), Some(new)) if old.has_contents_of(new) => false,
                 (Some(file), _) | (_, Some(file)) if file.role == FileRole::Input => true,
                 (Some(_), Some(new)) if new.role == FileRole::Code && streak < MAX_STREAK => {
-                    // In doubt, one run too many. A build that writes it again is then known by its streak.
-                    self.edited.contains(path)
-                        || built.is_none_or(|built| new.is_newer_than(built))
-                        || (streak == 1 && files::may_be_handwritten(path))
+                    self.edited.contains(path) || built.is_none_or(|built| new.is_newer_than(built))
                 }
                 _ => false,
             }
