@@ -6,6 +6,7 @@
 
 mod answer;
 mod case;
+mod cause;
 mod ledger;
 mod number;
 mod partition;
@@ -20,8 +21,8 @@ mod tree;
 mod volatile;
 mod walk;
 
-pub use answer::NO_DETAIL;
 pub use case::{CaseDiff, Side, compare_case};
+pub use cause::{Contrast, Signature, add_causes, fingerprint};
 pub use passes::MAX_PASSES;
 pub use settings::{Acceptor, Comparer, SettingsError};
 pub use snapshot::{SnapshotFilter, SnapshotPair};

@@ -29,7 +29,7 @@ pub(crate) fn by_group(
     parts.join(if has_commas { "; " } else { ", " })
 }
 
-fn listed(ids: &[&str]) -> String {
+pub(crate) fn listed(ids: &[&str]) -> String {
     match ids {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => ids.concat(),

@@ -123,6 +123,9 @@ pub struct Difference {
     /// The reasons of the `accept` entries that excuse it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub accepted: Option<String>,
+    /// The id of the cause that it belongs to, if it fails.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
     /// The narrowest entries that would excuse it, with an empty reason.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suggested_accept: Vec<Accept>,
@@ -143,6 +146,7 @@ impl Difference {
             message: None,
             images: BTreeMap::new(),
             accepted: None,
+            cause: None,
             suggested_accept: Vec::new(),
         }
     }

@@ -50,6 +50,12 @@ pub enum Event<'a> {
         /// It was announced before, and a further pass or a benchmark has shown it to be worse.
         is_revised: bool,
     },
+    /// `diff` has given every tool another turn, and made this many calls so far.
+    Searching {
+        calls: usize,
+    },
+    /// `diff` has confirmed a difference, which this sentence tells.
+    Found(&'a str),
     /// One of the report's notices, that should not wait for the end.
     Notice(&'a str),
     /// Sent only when a wire log was asked for.

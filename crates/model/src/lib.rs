@@ -4,6 +4,7 @@
 
 mod basis;
 mod benchmark;
+mod cause;
 mod changes;
 mod circumstance;
 mod comparison;
@@ -39,6 +40,7 @@ pub mod yaml;
 
 pub use basis::{CaseOutline, MergeInputs, Shard, SpecOutline, ToolCall};
 pub use benchmark::{Benchmark, Figure, Pace, ServerFigures, Slowdown, TimedCase, Timing};
+pub use cause::{Cause, Harm};
 pub use changes::{Change, Changes, Impact};
 pub use circumstance::{Circumstance, Protection, challenge_parameter};
 pub use comparison::{

@@ -5,9 +5,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Accept, Assessment, Benchmark, CaseResult, CompareSettings, Comparison, Decision, Difference,
-    Exit, ExitReason, Exploration, Finding, Gap, MergeInputs, RuleCoverage, RunKind, ServerRecord,
-    Shard, Status,
+    Accept, Assessment, Benchmark, CaseResult, Cause, CompareSettings, Comparison, Decision,
+    Difference, Exit, ExitReason, Exploration, Finding, Gap, MergeInputs, RuleCoverage, RunKind,
+    ServerRecord, Shard, Status,
 };
 
 /// The version of the report format that this release writes.
@@ -123,6 +123,9 @@ pub struct Report {
     /// What was asked for and not checked.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<Gap>,
+    /// The ways in which the servers differ, worst first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub causes: Vec<Cause>,
     pub runs: Vec<Run>,
     /// In the order of `comparisons`, then of `implementations`.
     pub results: Vec<CaseResult>,
@@ -167,6 +170,7 @@ impl Report {
             skipped_tests: 0,
             notices: Vec::new(),
             gaps: Vec::new(),
+            causes: Vec::new(),
             runs: vec![run],
             results: Vec::new(),
             comparisons: Vec::new(),

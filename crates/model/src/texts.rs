@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::{
-    Accept, Assessment, Authorization, Benchmark, CaseResult, Change, Changes, CompareSettings,
-    Comparison, Difference, Exploration, ExploredTool, Failure, FileState, Finding, Gap, HostFit,
-    Inventory, Json, MergeInputs, Objection, Observation, Position, Reason, Report, Run,
-    ServerFigures, ServerRecord, StepSummary, TimedCase, Timing, WireMessage,
+    Accept, Assessment, Authorization, Benchmark, CaseResult, Cause, Change, Changes,
+    CompareSettings, Comparison, Difference, Exploration, ExploredTool, Failure, FileState,
+    Finding, Gap, HostFit, Inventory, Json, MergeInputs, Objection, Observation, Position, Reason,
+    Report, Run, ServerFigures, ServerRecord, StepSummary, TimedCase, Timing, WireMessage,
 };
 
 /// Gives a text's replacement, or `None` to keep it. A string in a JSON object comes with its key.
@@ -131,7 +131,8 @@ texts!(StepSummary: title, position; keep compare);
 texts!(Accept: path, value, others, matches, reason, position;
     keep case, tool, rule, probe, kind, revisions, implementations);
 texts!(Difference: path, values, message, accepted, suggested_accept;
-    keep kind, cosmetic, groups, step, tool_name, about, revision, images);
+    keep kind, cosmetic, groups, step, tool_name, about, revision, images, cause);
+texts!(Cause: title, path, tools; keep id, harm, kind, groups, cases, calls);
 texts!(CompareSettings: ignore, mask;
     keep ignore_files, unordered, tolerance, images, strip, allow, exact, errors);
 texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
@@ -165,7 +166,7 @@ texts!(Run: servers, accept, basis; keep id, command, parity_version, started, e
 texts!(CaseResult: error, failures, wire, stderr; keep run, implementation, revision, category,
     tool_name, test_case, case_id, status, success, started, duration, observations, repeats);
 texts!(Gap: subject, reason, waiver; keep kind);
-texts!(Report: notices, gaps, runs, results, comparisons, surface, findings, stale_accepts, gate,
+texts!(Report: notices, gaps, causes, runs, results, comparisons, surface, findings, stale_accepts, gate,
     exploration, bench; keep format_version, complete, exit_code, timestamp, implementations,
     total_tests, passed_tests, failed_tests, skipped_tests, summary, rules, decision,
     exit_reasons);

@@ -60,6 +60,8 @@ pub struct Listing {
     pub items: Vec<Json>,
     /// Whether a page said that it was the last.
     pub complete: bool,
+    /// How many items the first page had, if more followed.
+    pub page_size: Option<usize>,
     pub last_page: Completed,
 }
 
@@ -72,7 +74,7 @@ impl Client {
 
     /// The same, with each page asked for as `request` asks for the first.
     pub async fn list_from(&self, list: List, mut request: Request) -> Listing {
-        let mut time = Duration::ZERO;
+        let (mut time, mut page_size) = (Duration::ZERO, None);
         let (mut items, mut cursors, mut bytes) = (Vec::new(), HashSet::new(), 0);
         loop {
             let last_page = self.request(&request).await;
@@ -94,6 +96,7 @@ impl Client {
                 .is_some();
             match cursor {
                 Some(cursor) if !exhausted && cursors.insert(cursor.to_owned()) => {
+                    page_size.get_or_insert(items.len());
                     let given = request.params.as_ref().and_then(Json::as_object);
                     let mut params = given.cloned().unwrap_or_default();
                     params.insert("cursor".to_owned(), cursor.into());
@@ -102,6 +105,7 @@ impl Client {
                 _ => {
                     let complete = page.is_some() && cursor.is_none();
                     return Listing {
+                        page_size: page_size.filter(|first| *first < items.len()),
                         items,
                         complete,
                         last_page,

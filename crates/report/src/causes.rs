@@ -1,46 +1,65 @@
-//! Finds the one cause behind many cases, so that it is told once.
+//! Looks up what a report's causes stand for.
 
-use std::hash::Hash;
+use std::collections::HashMap;
 
-use indexmap::IndexMap;
+use mcp_parity_model::{Cause, Difference, Report};
 
-/// The items that share a key, in the order in which each key first came. No group is empty.
-pub(crate) fn group_by<T, K: Hash + Eq>(
-    items: impl IntoIterator<Item = T>,
-    key: impl Fn(&T) -> K,
-) -> Vec<Vec<T>> {
-    let mut groups = IndexMap::<K, Vec<T>>::new();
-    for item in items {
-        groups.entry(key(&item)).or_default().push(item);
-    }
-    groups.into_values().collect()
+use crate::terminal::CaseBlock;
+
+/// A cause, with its differences.
+pub(crate) struct CauseView<'a> {
+    pub(crate) cause: &'a Cause,
+    /// Its plainest case. A cause in the lists has none.
+    pub(crate) case: Option<&'a CaseBlock<'a>>,
+    /// Those in that case, or in the lists.
+    pub(crate) shown: Vec<&'a Difference>,
+    pub(crate) all: Vec<&'a Difference>,
 }
 
-/// Something that went wrong, as it first happened.
-pub(crate) struct FirstOccurrence<T> {
-    pub(crate) first: T,
-    /// The other places where it happened, each once.
-    pub(crate) also: Vec<usize>,
-}
-
-/// Takes what happened at each place, in the order of the places. Gives each place where
-/// something happened for the first time, with those causes.
-pub(crate) fn by_first_place<T, K: Hash + Eq>(
-    events: impl IntoIterator<Item = (usize, T)>,
-    key: impl Fn(&T) -> K,
-) -> Vec<(usize, Vec<FirstOccurrence<T>>)> {
-    let mut places = IndexMap::<usize, Vec<FirstOccurrence<T>>>::new();
-    for alike in group_by(events, |(_, event)| key(event)) {
-        let mut alike = alike.into_iter();
-        if let Some((place, first)) = alike.next() {
-            let others = alike.map(|(other, _)| other);
-            let mut also: Vec<_> = others.filter(|other| *other != place).collect();
-            also.dedup();
-            places
-                .entry(place)
-                .or_default()
-                .push(FirstOccurrence { first, also });
+pub(crate) fn views<'a>(report: &'a Report, cases: &'a [CaseBlock<'a>]) -> Vec<CauseView<'a>> {
+    let blank = |cause| CauseView {
+        cause,
+        case: None,
+        shown: Vec::new(),
+        all: Vec::new(),
+    };
+    let mut views = Vec::from_iter(report.causes.iter().map(blank));
+    let positions: HashMap<_, _> = report
+        .causes
+        .iter()
+        .enumerate()
+        .map(|(index, cause)| (&cause.id, index))
+        .collect();
+    let of_cases = cases.iter().flat_map(|case| {
+        case.comparison
+            .differences
+            .iter()
+            .map(move |one| (Some(case), one))
+    });
+    for (case, difference) in of_cases.chain(report.surface.iter().map(|one| (None, one))) {
+        let Some(position) = difference.cause.as_ref().and_then(|id| positions.get(id)) else {
+            continue;
+        };
+        let view = &mut views[*position];
+        let is_first = case.map(|case| &case.comparison.case_id) == view.cause.cases.first();
+        view.case = view.case.or(case.filter(|_| is_first));
+        if view.case.map(std::ptr::from_ref) == case.map(std::ptr::from_ref) {
+            view.shown.push(difference);
         }
+        view.all.push(difference);
     }
-    places.into_iter().collect()
+    views
+}
+
+/// The difference with its groups of equal size in the order in which the servers were named.
+pub(crate) fn in_order(difference: &Difference, report: &Report) -> Difference {
+    let mut ordered = difference.clone();
+    ordered.groups.sort_by_key(|ids| {
+        let first = report
+            .implementations
+            .iter()
+            .position(|id| ids.contains(id));
+        (std::cmp::Reverse(ids.len()), first)
+    });
+    ordered
 }

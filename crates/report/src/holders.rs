@@ -2,7 +2,7 @@
 
 use mcp_parity_model::{Difference, DifferenceKind, Json};
 
-use crate::causes::group_by;
+use crate::alike::group_by;
 
 /// Implementations that are shown with one value.
 pub(crate) struct Holders<'a> {

@@ -1,6 +1,7 @@
 //! Renders the events and reports of parity. It never judges: every verdict comes from the model.
 
 mod accept;
+mod alike;
 mod badge;
 mod causes;
 mod ci;

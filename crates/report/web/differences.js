@@ -9,7 +9,7 @@ import { valueColumns } from "./value.js";
 /** @import { Contrast } from "./types.js" */
 
 /** @param {string} entries */
-function acceptEntries(entries) {
+export function acceptEntries(entries) {
   return fold("Accept this difference", () => [
     el(
       "p",

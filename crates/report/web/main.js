@@ -2,6 +2,7 @@
 import { addressOf, currentView } from "./address.js";
 import { detailsOf } from "./blocks.js";
 import { benchPanel, slowdownsThatAre } from "./bench.js";
+import { causesPanel } from "./causes.js";
 import { chartsPanel } from "./charts.js";
 import { allRows, overview } from "./data.js";
 import { schemasPanel } from "./differences.js";
@@ -37,6 +38,12 @@ const TABS = [
     label: "Speed",
     problems: slowdownsThatAre("too-slow") + slowdownsThatAre("inconclusive"),
     panel: benchPanel,
+  },
+  overview.causes.length > 0 && {
+    name: "causes",
+    label: "Causes",
+    problems: overview.causes.length,
+    panel: causesPanel,
   },
   hasCases && {
     name: "cases",

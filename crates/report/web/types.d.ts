@@ -39,6 +39,20 @@ export interface Contrast {
   accept?: string;
 }
 
+export interface Cause {
+  id: string;
+  title: string;
+  harm: string;
+  tools: string[];
+  cases: string[];
+  calls: number;
+  steps: string[];
+  step: number | null;
+  contrasts: Contrast[];
+  accept: string;
+  rerun: string | null;
+}
+
 export interface Overview {
   exitCode: number;
   complete: boolean;
@@ -46,6 +60,7 @@ export interface Overview {
   implementations: Implementation[];
   notices: string[];
   gaps: { subject: string; reason: string; waiver: string }[];
+  causes: Cause[];
   surface: Contrast[];
   findings: Finding[];
   rules: { implementation: string; rule: string; status: Coverage }[];

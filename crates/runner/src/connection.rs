@@ -15,6 +15,7 @@ pub struct Connection {
     greeting: Greeting,
     pub(crate) startup: Duration,
     tools: Mutex<Tools>,
+    page_sizes: Mutex<Vec<(List, usize)>>,
 }
 
 #[derive(Default, Clone)]
@@ -34,6 +35,7 @@ impl Connection {
             greeting,
             startup,
             tools: Mutex::default(),
+            page_sizes: Mutex::default(),
         }
     }
 
@@ -105,6 +107,10 @@ impl Connection {
     pub async fn list(&self, list: List) -> Listing {
         let timeout = self.link.server.context.settings.timeout;
         let listing = self.client().list(list, timeout).await;
+        if let Ok(mut sizes) = self.page_sizes.lock() {
+            sizes.retain(|(other, _)| *other != list);
+            sizes.extend(listing.page_size.map(|size| (list, size)));
+        }
         if is_cut_short(&listing) {
             let (server, method) = (&self.link.server, list.method());
             let reason = format!("Its `{method}` could not be read to its end.");
@@ -125,6 +131,14 @@ impl Connection {
             };
         }
         listing
+    }
+
+    /// How many items the first page had, for each list that was read and had more pages.
+    pub fn page_sizes(&self) -> Vec<(List, usize)> {
+        self.page_sizes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
     }
 
     /// Lists the tools, and tells why the conversation cannot go on if it cannot.

@@ -136,11 +136,7 @@ impl RoundCoverage {
             let others = record.listed.iter().flat_map(Json::as_object).flatten();
             let others =
                 others.map(|(title, one)| ((ListedKind::of_title(title), title.as_str()), one));
-            let is_alias = |name: &str| {
-                record.aliases.iter().any(|alias| alias == name)
-                    && !self.under_test.contains_key(name)
-            };
-            for (item, definition) in tools.filter(|((_, name), _)| !is_alias(name)).chain(others) {
+            for (item, definition) in tools.chain(others) {
                 items
                     .entry(item)
                     .or_default()
@@ -148,6 +144,14 @@ impl RoundCoverage {
                     .or_insert(definition);
             }
         }
+        // A port's own name for a renamed tool is no further tool, unless another server has it too.
+        items.retain(|(_, name), holders| {
+            let mut holders = ready
+                .iter()
+                .filter(|record| holders.contains_key(record.id.as_str()));
+            self.under_test.contains_key(*name)
+                || !holders.all(|record| record.aliases.iter().any(|alias| alias == name))
+        });
         let no_settings = CompareSettings::default();
         for ((about, name), definitions) in items {
             let usage = self

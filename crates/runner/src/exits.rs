@@ -17,6 +17,7 @@ impl Context {
         match event {
             Event::Server(record) => listener(Event::Server(&secrets.removed(record))),
             Event::Notice(notice) => listener(Event::Notice(&shown(notice))),
+            Event::Found(title) => listener(Event::Found(&shown(title))),
             Event::CaseStarted {
                 implementation,
                 case_id,

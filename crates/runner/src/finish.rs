@@ -6,7 +6,7 @@ use chrono::Utc;
 use indexmap::IndexMap;
 use mcp_parity_model::{
     Accept, Coverage, Difference, ExitReason, Finding, GENERATED, Level, ListedKind, MergeInputs,
-    Origin, Report, Revision, RuleCoverage, RunKind, ServerStatus, Verdict, wildcard,
+    Origin, Report, Revision, RuleCoverage, RunKind, ServerRecord, ServerStatus, Verdict, wildcard,
 };
 
 use crate::gaps::unknown_implementations;
@@ -83,7 +83,13 @@ pub(crate) fn conclude(mut session: Session) -> Report {
         }
     }
     if let Ok(left_alone) = context.left_alone.lock() {
-        report.notices.extend(left_alone.notices());
+        match context.settings.seals {
+            true => report.gaps.extend(left_alone.gaps()),
+            false => report.notices.extend(left_alone.notices()),
+        }
+    }
+    if context.settings.seals {
+        soften_shared(&mut report.findings, &records);
     }
     report
         .notices
@@ -137,6 +143,7 @@ pub(crate) fn settle(
     if names_revisions(basis) {
         narrow_suggestions(report);
     }
+    mcp_parity_compare::add_causes(report);
     let checked = match accept_usage.tested && !is_shard {
         true => report.total_tests > report.skipped_tests,
         false => report
@@ -310,6 +317,25 @@ fn fold(findings: impl Iterator<Item = Finding>, judge: &mut Judge) -> Vec<Findi
     let mut findings: Vec<_> = folded.into_values().collect();
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
     findings
+}
+
+/// To `diff`, a rule that all servers break alike is no difference, and so only a warning.
+fn soften_shared(findings: &mut [Finding], servers: &[ServerRecord]) {
+    let key = |id: &str, of: &Finding| (id.to_owned(), of.rule.clone(), of.tool_name.clone());
+    let broken: HashSet<_> = findings
+        .iter()
+        .map(|one| key(&one.implementation, one))
+        .collect();
+    for finding in findings {
+        let mut ready = servers
+            .iter()
+            .filter(|one| one.status == ServerStatus::Ready);
+        if ready.clone().count() > 1
+            && ready.all(|server| broken.contains(&key(&server.id, finding)))
+        {
+            finding.level = finding.level.min(Level::Warning);
+        }
+    }
 }
 
 /// Findings of one server that share this are one.

@@ -31,15 +31,7 @@ pub fn title_of(list: List, key: &str) -> String {
 impl Connection {
     pub async fn listings(&self, list: List) -> Listings {
         let mut items = match list {
-            List::Tools => {
-                let (mut tools, aliases) = (self.tools().to_vec(), self.link().server.aliases());
-                tools.retain(|tool| {
-                    !aliases
-                        .iter()
-                        .any(|alias| tool.str_at("name") == Some(alias))
-                });
-                tools
-            }
+            List::Tools => self.tools().to_vec(),
             _ if self.declares(list.capability()) => self.list(list).await.items,
             _ => Vec::new(),
         };
@@ -56,7 +48,7 @@ impl Connection {
 
 impl Server {
     /// The port's own names for tools that `rename` lists under the specs' names too.
-    fn aliases(&self) -> Vec<String> {
+    pub fn aliases(&self) -> Vec<String> {
         let renames = &self.implementation().rename;
         let names = renames.values().filter_map(|rename| rename.tool.clone());
         names.filter(|name| !renames.contains_key(name)).collect()

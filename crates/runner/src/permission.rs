@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
 
-use mcp_parity_model::{Json, ServerRecord, excerpt, first_few, wildcard};
+use mcp_parity_model::{Gap, GapKind, Json, ServerRecord, excerpt, first_few, wildcard};
 
 use crate::Session;
 use crate::isolation::IsolationPlan;
@@ -67,8 +67,9 @@ impl Permission {
         ];
         let mut notices = Vec::new();
         for (flag, patterns) in flags.into_iter().filter(|_| !names.is_empty()) {
-            let is_unmatched =
-                |pattern: &&String| !names.iter().any(|name| wildcard(pattern, name));
+            let is_unmatched = |pattern: &&String| {
+                !pattern.contains(' ') && !names.iter().any(|name| wildcard(pattern, name))
+            };
             let told = |pattern| format!("{flag} names `{pattern}`, which no server lists.");
             notices.extend(patterns.iter().filter(is_unmatched).map(told));
         }
@@ -125,6 +126,23 @@ impl Permission {
 pub(crate) struct LeftAlone(BTreeMap<NotCalled, BTreeSet<String>>);
 
 impl LeftAlone {
+    /// For `diff`, which is asked to compare every tool that the user has not filtered out.
+    pub(crate) fn gaps(&self) -> impl Iterator<Item = Gap> {
+        let unwanted = self
+            .0
+            .iter()
+            .filter(|(why, _)| **why != NotCalled::Filtered);
+        unwanted.flat_map(|(why, tools)| {
+            tools.iter().map(|tool| {
+                let reason = format!(
+                    "It was left alone, as {}. If it can safely take made-up arguments, name it in --allow-tools.",
+                    why.reason()
+                );
+                Gap::new(GapKind::NotCalled, tool, reason).or_flag(&shell_words::join(["--skip-tools", tool]))
+            })
+        })
+    }
+
     /// One for each reason.
     pub(crate) fn notices(&self) -> impl Iterator<Item = String> {
         self.0.iter().map(|(restraint, tools)| {
@@ -155,6 +173,11 @@ impl Session {
         } else {
             Required::Nothing
         }
+    }
+
+    /// Whether no call can reach anything real, whatever its arguments.
+    pub fn is_fully_sealed(&self) -> bool {
+        self.required() == Required::Nothing
     }
 
     /// Whether parity may call `tool` unasked. If not, the report says

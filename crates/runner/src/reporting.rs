@@ -4,8 +4,8 @@ use std::io;
 
 use mcp_parity_compare::Listed;
 use mcp_parity_model::{
-    Assessment, CompareSettings, Difference, Event, Exploration, Gap, ListedKind, ServerRecord,
-    Texts, Verdict,
+    Assessment, Cause, CompareSettings, Difference, Event, Exploration, Gap, ListedKind,
+    ServerRecord, Texts, Verdict,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -39,6 +39,11 @@ impl Session {
     /// Adds something that was asked for and not checked.
     pub fn add_gap(&mut self, gap: Gap) {
         self.report.gaps.push(gap);
+    }
+
+    /// Adds a cause that a search has shown. Other differences are grouped when the session ends.
+    pub fn add_cause(&mut self, cause: Cause) {
+        self.report.causes.push(cause);
     }
 
     pub fn add_assessment(&mut self, assessment: Assessment) {

@@ -30,6 +30,8 @@ pub struct Config {
     pub implementations: Vec<Implementation>,
     pub compare: CompareSettings,
     pub accept: Vec<Accept>,
+    /// The values that `diff` gives arguments, by `NAME` or `TOOL.NAME`.
+    pub args: Object,
     pub limits: Limits,
 }
 

@@ -17,6 +17,8 @@ pub struct Manner {
     pub progress: bool,
     pub log_level: Option<&'static str>,
     pub cancel: Option<Cancel>,
+    /// How many copies of the request are in flight together.
+    pub at_once: Option<usize>,
     pub task: Option<AsTask>,
     /// Present if the step answers the server's questions, or looks at them.
     pub script: Option<Box<Script>>,

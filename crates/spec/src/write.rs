@@ -6,12 +6,11 @@ use std::fmt;
 use mcp_parity_model::yaml::{comment, entry, item};
 use mcp_parity_model::{CompareSettings, Json, Object, Texts};
 
+const ESCAPED: &str = "{{ '{{' }}";
+
 /// Makes every `{{` in the texts of `value` stand for itself.
 pub fn escape_templates<T: Texts>(mut value: T) -> T {
-    value.rewrite(&|text| {
-        text.contains("{{")
-            .then(|| text.replace("{{", "{{ '{{' }}"))
-    });
+    value.rewrite(&|text| text.contains("{{").then(|| text.replace("{{", ESCAPED)));
     value
 }
 
@@ -79,6 +78,13 @@ impl StepDraft {
             "resources/read" if has_only("uri", &[]) => Self::literal([("read", part("uri"))]),
             _ => Self::literal([("request", Some(&method.into())), ("params", params)]),
         }
+    }
+
+    /// As [`Self::request`], for `params` in which `{{` starts a template.
+    pub fn templated(method: &str, params: &Json) -> Self {
+        let mut step = Self::request(method, Some(params));
+        step.rewrite(&|text| Some(text.replace(ESCAPED, "{{")));
+        step
     }
 
     fn literal<const N: usize>(keys: [(&str, Option<&Json>); N]) -> Self {

@@ -1,20 +1,29 @@
 //! What the calls of one target have shown, and whether that is enough to say that they agree.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use mcp_parity_model::{ExploredTool, Json, Observation, Outcome, Verdict, excerpt};
 use mcp_parity_schema::{Sighting, sightings};
 
+use crate::target::Target;
 use crate::trial::Trial;
 
 pub(crate) struct Evidence {
     pub(crate) tally: ExploredTool,
     /// The valid calls that succeeded on every server.
-    successes: usize,
+    pub(crate) successes: usize,
     /// The valid calls that every server refused.
     refusals: usize,
+    /// By the argument that they are about: how many errors there were, and the first.
+    errors: BTreeMap<Option<String>, (usize, String)>,
+    /// How many calls came before the first success.
+    warm_up: usize,
     pub(crate) hangs: usize,
+    /// An answer has held an id that a server made up.
+    pub(crate) has_made_up: bool,
+    /// The length of its answer when it first read back.
+    pub(crate) first_size: Option<usize>,
     /// Hashes of the successes' answers.
     answers: HashSet<u64>,
     has_substance: bool,
@@ -25,10 +34,12 @@ pub(crate) struct Evidence {
 /// What all servers' answers have in common. An id that only one of them knows is no use.
 pub(crate) fn shared_sightings(trial: &Trial) -> Vec<Sighting> {
     let seen = |answer: &Observation| {
-        let text = answer
-            .text()
-            .map(|text| Json::parse(&text).unwrap_or(text.into()));
-        sightings(&text.or_else(|| answer.json()).unwrap_or_default())
+        sightings(
+            &answer
+                .json()
+                .or_else(|| answer.text().map(Json::from))
+                .unwrap_or_default(),
+        )
     };
     let mut answers = trial.answers();
     let Some(first) = answers.next() else {
@@ -48,6 +59,10 @@ impl Evidence {
             tally,
             successes: 0,
             refusals: 0,
+            errors: BTreeMap::new(),
+            warm_up: 0,
+            has_made_up: false,
+            first_size: None,
             hangs: 0,
             answers: HashSet::new(),
             has_substance: false,
@@ -59,6 +74,8 @@ impl Evidence {
     pub(crate) fn add(&mut self, trial: &Trial, is_valid: bool, shared: Option<&[Sighting]>) {
         let verdict = trial.judged.comparison.verdict;
         self.tally.calls += 1;
+        self.warm_up += usize::from(self.successes == 0 && shared.is_none());
+        self.has_made_up |= !trial.last().made_up.is_empty();
         self.tally.invalid += usize::from(!is_valid);
         self.tally.diverged += usize::from(verdict.fails());
         self.hangs += usize::from(trial.had(Outcome::NoReply));
@@ -95,12 +112,25 @@ impl Evidence {
         }
     }
 
+    pub(crate) fn add_refusal(&mut self, argument: Option<&str>, error: &str) {
+        let first = || (0, excerpt(error.lines().next().unwrap_or_default(), 4_000));
+        self.errors
+            .entry(argument.map(str::to_owned))
+            .or_insert_with(first)
+            .0 += 1;
+    }
+
+    /// Whether it failed until other calls had been made.
+    pub(crate) fn needs_state(&self) -> bool {
+        self.warm_up > 0
+    }
+
     pub(crate) fn take_sample(&mut self) -> Option<Trial> {
         self.sample.take().map(|(trial, _)| trial)
     }
 
     /// Why agreement shows little, and what would help. None if it shows enough.
-    pub(crate) fn doubt(&self, takes_arguments: bool) -> Option<String> {
+    pub(crate) fn doubt(&self, target: &Target) -> Option<String> {
         let calls = self.tally.calls;
         if calls == 0 {
             Some(
@@ -108,22 +138,26 @@ impl Evidence {
                     .to_owned(),
             )
         } else if self.successes == 0 {
-            let answer = self
-                .sample
-                .as_ref()
-                .and_then(|(trial, _)| trial.answers().next());
-            let said = answer.and_then(|answer| answer.error_text().or(answer.detail.clone()));
-            let said = said
-                .and_then(|text| Some(format!(" (\"{}\")", excerpt(text.lines().next()?, 4_000))));
+            let blocker = self.errors.iter().max_by_key(|(_, (count, _))| count);
+            let cause = match blocker {
+                Some((Some(name), (_, error))) => format!(
+                    "The argument `{name}` blocks it: \"{error}\". Give a value that works with --arg {}.{name}=VALUE,",
+                    target.title
+                ),
+                Some((None, (_, error))) => format!(
+                    "Most failed with \"{error}\". Give values that work with --arg NAME=VALUE,"
+                ),
+                None => "Give values that work with --arg NAME=VALUE,".to_owned(),
+            };
             Some(format!(
-                "None of {calls} calls succeeded on every server. Give it files with --fixture, a \
-                 working input in a spec or in the schema's `examples`, or allow the tool that \
-                 makes what it needs{}.",
-                said.unwrap_or_default()
+                "None of {calls} calls succeeded on every server. {cause} or files with --fixture."
             ))
+        } else if target.changes_state() {
+            // A write may well answer "done" every time. What it did is read back.
+            None
         } else if !self.has_substance && (self.answers.len() < 2) {
             Some("Its answers were all empty. Give the servers data with --fixture or --env, or allow a tool that adds some.".to_owned())
-        } else if takes_arguments
+        } else if target.plan.takes_arguments()
             && self.answers.len() < 2
             && self.successes > 1
             && self.refusals == 0

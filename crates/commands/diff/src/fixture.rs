@@ -10,9 +10,13 @@ use mcp_parity_schema::KnownValues;
 /// Entries beyond these are looked at only to find links.
 const MAX_ENTRIES: usize = 200;
 const MAX_TEXT_BYTES: u64 = 4096;
+/// These hold times and inode numbers, and git rewrites them at will. Reading back shows what they mean.
+const GIT_RECORDS: [&str; 3] = ["index", "objects/", "logs/"];
 
-/// The outermost entries first, and by name, so that every run learns the same.
-pub(crate) fn learn(workspace: &Path, known: &mut KnownValues) {
+/// The outermost entries first, and by name, so that every run learns the same. Gives the
+/// files in it that are not to be compared.
+pub(crate) fn learn(workspace: &Path, known: &mut KnownValues) -> Vec<String> {
+    let mut ignored = Vec::new();
     let (mut folders, mut room) = (VecDeque::from([String::new()]), MAX_ENTRIES);
     while let Some(folder) = folders.pop_front() {
         let entries = fs::read_dir(workspace.join(&folder)).into_iter().flatten();
@@ -22,6 +26,10 @@ pub(crate) fn learn(workspace: &Path, known: &mut KnownValues) {
             let (Ok(name), Ok(kind)) = (entry.file_name().into_string(), entry.file_type()) else {
                 continue;
             };
+            if name == ".git" && kind.is_dir() {
+                ignored.extend(GIT_RECORDS.map(|inner| format!("/{folder}.git/{inner}")));
+                continue;
+            }
             let path = format!("{folder}{name}");
             if kind.is_symlink() {
                 known.add_link(&name);
@@ -36,6 +44,7 @@ pub(crate) fn learn(workspace: &Path, known: &mut KnownValues) {
             room = room.saturating_sub(1);
         }
     }
+    ignored
 }
 
 fn start_of(file: &Path) -> Option<String> {

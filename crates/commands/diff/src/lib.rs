@@ -1,41 +1,54 @@
 //! Finds where servers differ, with no cases written: `parity diff`.
 //!
-//! It compares what they list (`surface`), sends each `target` generated inputs (`search`), shrinks
-//! and folds what diverges (`cause`), and tries each cause again from a fresh start (`confirm`).
+//! It compares what they list (`surface`), and sends each `target` generated calls in short rounds
+//! (`schedule`, `search`). A new `symptom` is reproduced from a fresh start (`investigate`) and made
+//! small (`shrink`). That gives a `finding`, and findings are grouped into causes (`group`, `tell`).
 
+mod call;
 mod categories;
-mod cause;
-mod confirm;
 mod evidence;
+mod finding;
 mod fixture;
+mod given;
+mod group;
+mod investigate;
+mod made_up;
+mod pool;
+mod role;
 mod save;
+mod schedule;
 mod search;
+mod sequence;
+mod shrink;
 mod surface;
+mod symptom;
 mod target;
 mod tell;
 mod trial;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use futures_util::future::LocalBoxFuture;
-use mcp_parity_model::{Event, Report};
+use mcp_parity_model::{Event, Object, Report};
 use mcp_parity_runner::Session;
-use mcp_parity_spec::Spec;
+use mcp_parity_spec::{Spec, SpecDraft};
 
-pub use save::divergence_specs;
-use search::Search;
+use pool::Pool;
+use search::{Clock, Search};
 
 /// How far to look.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Options {
     pub seed: u64,
-    /// For each tool. Shrinking and confirming take further calls.
+    /// For each tool alone. Sequences, reading back and shrinking take further calls.
     pub max_calls: usize,
-    /// For generating and shrinking. What was found by then is still confirmed.
+    /// For all of the run but building and installing the servers.
     pub max_time: Duration,
     /// Their inputs are tried first, and they tell each tool's category.
     pub specs: Vec<Spec>,
+    /// The values that arguments always get, by `NAME` or `TOOL.NAME`.
+    pub args: Object,
 }
 
 impl Default for Options {
@@ -45,6 +58,7 @@ impl Default for Options {
             max_calls: 200,
             max_time: Duration::from_secs(300),
             specs: Vec::new(),
+            args: Object::new(),
         }
     }
 }
@@ -55,29 +69,41 @@ pub async fn diff(mut session: Session, options: &Options) -> Report {
     session.finish()
 }
 
-/// As [`diff`], for a caller that ends the session itself.
-pub fn explore<'a>(session: &'a mut Session, options: &'a Options) -> LocalBoxFuture<'a, ()> {
-    Box::pin(async move {
-        let interrupt = session.interruption();
-        let Some(servers) = interrupt.run_until_cancelled(session.start_servers()).await else {
-            return;
-        };
-        if servers.0.len() < 2 {
-            return tell::too_few(session);
-        }
-        let listing = surface::compare(session, &servers, &options.specs);
-        let Some(Some(surface)) = interrupt.run_until_cancelled(listing).await else {
-            return;
-        };
-        let targets = target::all(session, &surface, options);
-        let calls = (!targets.is_empty()).then_some(Event::Running {
+/// As [`diff`], for a caller that ends the session itself. Gives what diverged as specs.
+pub fn explore<'a>(
+    session: &'a mut Session,
+    options: &'a Options,
+) -> LocalBoxFuture<'a, Vec<SpecDraft>> {
+    Box::pin(async move { search(session, options).await.unwrap_or_default() })
+}
+
+async fn search(session: &mut Session, options: &Options) -> Option<Vec<SpecDraft>> {
+    let interrupt = session.interruption();
+    let servers = interrupt
+        .run_until_cancelled(session.start_servers())
+        .await?;
+    if servers.0.len() < 2 {
+        tell::too_few(session);
+        return None;
+    }
+    let clock = Clock::start(options.max_time, &session.server_records());
+    let listing = surface::compare(session, &servers, &options.specs);
+    let surface = interrupt.run_until_cancelled(listing).await??;
+    let targets = target::all(session, &surface, options);
+    if !targets.is_empty() {
+        session.emit(Event::Running {
             revision: surface.revision,
             cases: None,
         });
-        calls.into_iter().for_each(|event| session.emit(event));
-        let deadline = Instant::now().checked_add(options.max_time);
-        let mut search = Search::new(session, servers, targets, deadline);
-        interrupt.run_until_cancelled(search.run()).await;
-        tell::findings(search, options.seed);
-    })
+    }
+    let (pool, refill) = Pool::new(&servers);
+    let mut search = Search::new(session, servers, pool, targets, clock, options);
+    tokio::select! {
+        biased;
+        () = interrupt.cancelled() => {}
+        () = clock.run_out() => search.ran_out_of_time = true,
+        () = Box::pin(search.run()) => {}
+        never = refill => match never {},
+    }
+    Some(tell::all(search, options.seed))
 }

@@ -1,66 +1,129 @@
-//! Turns the divergences of a report into specs.
+//! Turns findings into specs, and into commands that run them again.
 
-use mcp_parity_model::{CaseResult, Comparison, Json, Outcome, Report, Texts};
-use mcp_parity_schema::WORKSPACE;
-use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft, escape_templates};
+use mcp_parity_model::{CompareSettings, Json, Outcome};
+use mcp_parity_runner::Session;
+use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft};
 
-/// One spec for each tool that diverged, with a case for each cause.
-pub fn divergence_specs(report: &Report) -> Vec<SpecDraft> {
-    let mut specs: Vec<SpecDraft> = Vec::new();
+use crate::call::Manner;
+use crate::sequence::{COPIES, Sequence, settings};
+use crate::target::Target;
+use crate::trial::Trial;
+
+/// The trial as a case, without its secrets.
+pub(crate) fn draft(
+    session: &Session,
+    trial: &Trial,
+    targets: &[Target],
+    shared: &CompareSettings,
+) -> CaseDraft {
+    let requests = Sequence {
+        targets,
+        calls: &trial.calls,
+        first: 0,
+    }
+    .requests(false);
+    let mut steps = Vec::new();
+    for (call, request) in trial.calls.iter().zip(requests) {
+        if call.manner == Manner::AfterRestart {
+            steps.push(StepDraft::default().with("restart", true.into()));
+        }
+        let mut step = StepDraft::templated(request.method, &request.params);
+        if targets[call.target].is_unknown_tool() {
+            step = step.with("unlisted", true.into());
+        }
+        if call.manner == Manner::AtOnce {
+            step = step.with("atOnce", (COPIES as i64).into());
+        }
+        session.redact(&mut step);
+        if !request.captures.is_empty() {
+            let captures = request
+                .captures
+                .iter()
+                .map(|one| (&one.name, one.to_json()));
+            step = step.with("capture", Json::object(captures));
+        }
+        // Without its fixture a step that succeeded fails, where it would else agree on "not found".
+        if trial
+            .answers_at(steps.len())
+            .iter()
+            .any(|(_, answer)| answer.outcome != Outcome::Success)
+        {
+            step = step.expecting("success", "any".into());
+        }
+        steps.push(step);
+    }
+    let case = &trial.judged.comparison;
+    let mut draft = CaseDraft::new(&case.test_case, steps);
+    draft.compare = settings(trial.last(), shared).merged(&case.suggested_compare);
+    session.redact(&mut draft.compare);
     // A call that was made up under the seal may do harm without it.
-    let is_sealed = report.servers().all(|server| server.seal.is_some());
-    for (case, results) in report.cases().filter(|(case, _)| case.verdict.fails()) {
-        let Some(draft) = draft(case, results, report.implementations.len(), is_sealed) else {
-            continue;
-        };
-        match specs.iter_mut().find(|spec| spec.tool == case.tool_name) {
-            Some(spec) => spec.cases.push(draft),
-            None => {
-                let mut spec = SpecDraft::new(&case.tool_name, vec![draft]);
-                spec.category = Some(case.category.clone());
-                specs.push(spec);
-            }
-        }
+    if session
+        .server_records()
+        .iter()
+        .all(|server| server.seal.is_some())
+    {
+        draft.keys.insert("seal".to_owned(), true.into());
     }
-    specs
-}
-
-fn draft(
-    case: &Comparison,
-    results: &[CaseResult],
-    servers: usize,
-    is_sealed: bool,
-) -> Option<CaseDraft> {
-    let seen = results.iter().map(|result| result.observations.load().ok());
-    let seen: Vec<_> = seen.collect::<Option<_>>()?;
-    let escaped = escape_templates(WORKSPACE.to_owned());
-    let steps = seen.first()?.iter().enumerate().map(|(index, sent)| {
-        let mut step = StepDraft::request(&sent.method, sent.params.as_ref());
-        step.rewrite(&|text| {
-            text.contains(&escaped)
-                .then(|| text.replace(&escaped, WORKSPACE))
-        });
-        // Without its fixture such a step fails, where it would else agree on "not found".
-        let mut outcomes = seen.iter().filter_map(|own| Some(own.get(index)?.outcome));
-        match outcomes.all(|outcome| outcome == Outcome::Success) {
-            true => step,
-            false => step.expecting("success", "any".into()),
-        }
-    });
-    let mut draft = CaseDraft::new(&case.test_case, steps.collect());
-    draft.comment.clone_from(&case.note);
-    draft.compare = case.suggested_compare.clone();
-    draft.keys.insert("isolate".to_owned(), Json::Bool(true));
-    if is_sealed {
-        draft.keys.insert("seal".to_owned(), Json::Bool(true));
-    }
-    if results.len() < servers {
-        let listing = results
+    if trial.judged.results.len() < session.servers().len() {
+        let listing = trial
+            .judged
+            .results
             .iter()
             .map(|result| result.implementation.as_str().into());
         draft
             .keys
             .insert("onlyFor".to_owned(), Json::Array(listing.collect()));
     }
-    Some(draft)
+    draft
+}
+
+/// Adds the case to the spec of its tool.
+pub(crate) fn add(specs: &mut Vec<SpecDraft>, trial: &Trial, mut case: CaseDraft) {
+    let of = &trial.judged.comparison;
+    case.keys.insert("isolate".to_owned(), true.into());
+    match specs.iter_mut().find(|spec| spec.tool == of.tool_name) {
+        Some(spec) => spec.cases.push(case),
+        None => {
+            let mut spec = SpecDraft::new(&of.tool_name, vec![case]);
+            spec.category = Some(of.category.clone());
+            specs.push(spec);
+        }
+    }
+}
+
+/// A command that pipes the case to `parity test`.
+pub(crate) fn rerun(session: &Session, case: &CaseDraft) -> Option<String> {
+    let mut words = session.settings().rerun.clone()?;
+    words.push("/dev/stdin".to_owned());
+    let mut keys = case.keys.clone();
+    keys.insert("name".to_owned(), "again".into());
+    if !case.compare.is_empty() {
+        keys.insert(
+            "compare".to_owned(),
+            serde_json::to_value(&case.compare).ok()?.into(),
+        );
+    }
+    let steps = case
+        .steps
+        .iter()
+        .map(|step| Json::Object(step.keys.clone()));
+    keys.insert("steps".to_owned(), Json::Array(steps.collect()));
+    let spec = Json::object([
+        ("tool", "diff".into()),
+        ("cases", Json::Array(vec![Json::Object(keys)])),
+    ]);
+    // YAML refuses some characters that JSON leaves as they are.
+    let escaped = |c: char| {
+        if mcp_parity_model::is_unsafe_to_print(c) {
+            format!("\\U{:08x}", u32::from(c))
+        } else {
+            c.to_string()
+        }
+    };
+    let spec = String::from_iter(spec.to_string().chars().map(escaped));
+    Some(format!(
+        "printf %s {} | {}",
+        shell_words::quote(&spec),
+        shell_words::join(words)
+    ))
 }

@@ -1,285 +1,383 @@
-//! Sends the generated calls, and shrinks those that diverge.
+//! Makes one call on the running servers, learns from it, and accounts for what differs.
 
-use std::collections::{BTreeSet, HashSet};
-use std::time::Instant;
+use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::rc::Rc;
+use std::time::{Duration, Instant};
 
-use mcp_parity_model::{Json, Outcome};
+use mcp_parity_compare::{Contrast, Signature};
+use mcp_parity_model::{CompareSettings, Difference, DifferenceKind, Json, Outcome, ServerRecord};
 use mcp_parity_runner::{ServerSet, Session};
-use mcp_parity_schema::{KnownValues, sightings, smaller};
+use mcp_parity_schema::{KnownValues, Rng, Scene, Traits, sightings, smaller};
 
-use crate::cause::{Cause, Confirmation, Symptom};
+use crate::call::{Call, Effect};
 use crate::evidence::shared_sightings;
-use crate::fixture;
-use crate::target::{GeneratedCall, Target};
+use crate::finding::Finding;
+use crate::made_up::{MadeUp, next_page};
+use crate::pool::Pool;
+use crate::sequence::Sequence;
+use crate::symptom::Symptom;
+use crate::target::Target;
 use crate::trial::{Lost, Trial};
+use crate::{Options, fixture, given};
 
-/// The targets take turns, so that each learns from the others' answers and all share the time.
-const FIRST_TURN: usize = 4;
-const LONGEST_TURN: usize = 32;
-const MAX_SHRINKING_CALLS: usize = 200;
-/// A crash costs a new process, and so counts as this many calls.
-const CRASH_COST: usize = 20;
-const MAX_RETRIES: usize = 3;
-/// A target's further causes are told as they were found, and beyond the limit only counted.
-const MAX_SHRUNK: usize = 12;
-const MAX_CAUSES: usize = 25;
+/// A tool that has put the servers out of step this often gets no more restarts of its own.
+const MAX_DRIFTS: usize = 4;
+/// How many calls of a finding are made again without its trigger, in search of another behind it.
+const MAX_CHECKS: usize = 3;
+const MAX_CHANGES: usize = 32;
+
+/// How much of `--max-time` is left.
+#[derive(Clone, Copy)]
+pub(crate) struct Clock {
+    started: Instant,
+    allowed: Duration,
+}
+
+impl Clock {
+    /// The time that the servers took to start is already spent.
+    pub(crate) fn start(max_time: Duration, servers: &[ServerRecord]) -> Self {
+        let startup = servers
+            .iter()
+            .filter_map(|server| server.startup)
+            .fold(0.0, f64::max);
+        Self {
+            started: Instant::now(),
+            allowed: max_time.saturating_sub(Duration::from_millis(startup as u64)),
+        }
+    }
+
+    pub(crate) fn has_used(self, share: f64) -> bool {
+        self.started.elapsed().as_secs_f64() >= share * self.allowed.as_secs_f64()
+    }
+
+    /// Leaves a little for the report.
+    pub(crate) async fn run_out(self) {
+        tokio::time::sleep((self.allowed / 50 * 49).saturating_sub(self.started.elapsed())).await;
+    }
+}
 
 pub(crate) struct Search<'a> {
     pub(crate) session: &'a mut Session,
-    pub(crate) servers: ServerSet,
-    pub(crate) targets: Vec<Target>,
-    pub(crate) causes: Vec<Cause>,
-    /// Every call so far, in order.
-    pub(crate) history: Vec<GeneratedCall>,
+    pub(crate) clock: Clock,
     pub(crate) ran_out_of_time: bool,
-    known: KnownValues,
-    deadline: Option<Instant>,
+    pub(crate) targets: Vec<Target>,
+    pub(crate) findings: Vec<Finding>,
+    /// Where the search goes on.
+    pub(crate) servers: ServerSet,
+    /// Servers that have only ever been read.
+    pub(crate) untouched: Option<ServerSet>,
+    pub(crate) pool: Pool,
+    /// Every call that `servers` have had. The current round's start at `round_start`.
+    pub(crate) history: Vec<Call>,
+    pub(crate) round_start: usize,
+    /// The round must not go on, since the servers' states may now differ.
+    pub(crate) is_round_over: bool,
+    /// The same holds of what a new round does not undo.
+    pub(crate) has_drifted: bool,
+    /// The next round gets fresh servers.
+    pub(crate) wants_fresh: bool,
+    /// Some answers have changed from one pass to the next.
+    pub(crate) has_volatile_values: bool,
+    /// Calls that an answer has suggested, such as for its next page.
+    pub(crate) follow_ups: VecDeque<Call>,
+    pub(crate) known: KnownValues,
+    pub(crate) scene: Scene,
+    pub(crate) rng: Rng,
+    /// What every step adds to the run's `compare`.
+    pub(crate) compare: CompareSettings,
+    /// The cases that `accept` entries name exactly.
+    accepted_cases: HashSet<String>,
 }
 
 impl<'a> Search<'a> {
     pub(crate) fn new(
         session: &'a mut Session,
         servers: ServerSet,
-        targets: Vec<Target>,
-        deadline: Option<Instant>,
+        pool: Pool,
+        mut targets: Vec<Target>,
+        clock: Clock,
+        options: &Options,
     ) -> Self {
-        let mut known = KnownValues::default();
+        let (mut known, mut compare) = (KnownValues::default(), CompareSettings::default());
         for server in &servers.0 {
-            fixture::learn(server.workspace(), &mut known);
+            compare.ignore_files = fixture::learn(server.workspace(), &mut known);
         }
+        given::give(session, &mut targets, &known, options);
+        let entries = session.settings().accept.iter();
         Self {
+            accepted_cases: entries.filter_map(|entry| entry.case.clone()).collect(),
             session,
-            servers,
-            targets,
-            causes: Vec::new(),
-            history: Vec::new(),
+            clock,
             ran_out_of_time: false,
+            targets,
+            findings: Vec::new(),
+            servers,
+            untouched: None,
+            pool,
+            history: Vec::new(),
+            round_start: 0,
+            is_round_over: false,
+            has_drifted: false,
+            wants_fresh: false,
+            has_volatile_values: false,
+            follow_ups: VecDeque::new(),
             known,
-            deadline,
+            scene: Scene::default(),
+            rng: Rng::new(options.seed, ""),
+            compare,
         }
     }
 
-    pub(crate) async fn run(&mut self) {
-        if self.generate().await.is_err() || self.confirm().await.is_err() {
-            self.session.mark_incomplete();
-        }
-        std::mem::take(&mut self.servers).stop().await;
-    }
-
-    pub(crate) fn is_late(&self) -> bool {
-        self.deadline
-            .is_some_and(|deadline| Instant::now() >= deadline)
-    }
-
-    async fn generate(&mut self) -> Result<(), Lost> {
-        let mut length = FIRST_TURN;
-        loop {
-            let before = self.history.len();
-            for target in 0..self.targets.len() {
-                self.take_turn(target, length).await?;
-            }
-            if self.history.len() == before {
-                return self.read_again().await;
-            }
-            length = LONGEST_TURN.min(2 * length);
-        }
-    }
-
-    /// A tool with few inputs has had them all before the others stored anything.
-    async fn read_again(&mut self) -> Result<(), Lost> {
-        let wrote = |call: &GeneratedCall| self.targets[call.target].writes;
-        let Some(last_write) = self.history.iter().rposition(wrote) else {
-            return Ok(());
+    /// Makes the next call of the round.
+    pub(crate) async fn call(&mut self, call: Call) -> Result<Trial, Lost> {
+        self.history.push(call);
+        let round = &self.history[self.round_start..];
+        let sequence = Sequence {
+            targets: &self.targets,
+            calls: round,
+            first: round.len() - 1,
         };
-        let mut reads = self.history[..last_write].to_vec();
-        reads
-            .retain(|call| !wrote(call) && self.targets[call.target].breach(&call.input).is_none());
-        for call in reads {
-            let target = &self.targets[call.target];
-            if target.has_calls_left() && !self.is_late() {
-                let trial = self.try_call(call).await?;
-                self.learn(&trial);
-                self.account_for(trial).await?;
-            }
+        let mut trial = Trial::run(self.session, &self.servers, sequence, &self.compare).await?;
+        self.remember(&mut trial);
+        let is_new = |symptom: &Symptom| self.finding_for(symptom, &self.history).is_none();
+        if self
+            .symptoms(&trial)
+            .iter()
+            .any(|symptom| symptom.may_be_volatile() && is_new(symptom))
+        {
+            trial.repeat(self.session, &self.servers).await?;
+            self.has_volatile_values |= !trial.judged.comparison.suggested_compare.is_empty();
         }
-        Ok(())
+        self.learn(&trial);
+        self.account_for(&trial).await?;
+        Ok(trial)
     }
 
-    async fn take_turn(&mut self, target: usize, length: usize) -> Result<(), Lost> {
-        let mut calls = Vec::new();
-        while calls.len() < length {
-            let Some(input) = self.next_input(target) else {
-                break;
+    /// Notes what the call changed and made up, for later calls and for the spare processes.
+    fn remember(&mut self, trial: &mut Trial) {
+        let (effect, answers) = (trial.effect(&self.targets), Vec::from_iter(trial.answers()));
+        let made_up = match trial.has_succeeded() {
+            true => MadeUp::all_in(&answers, &trial.last().input, effect != Effect::Nothing),
+            false => Vec::new(),
+        };
+        let last = self.history.len() - 1;
+        (self.history[last].effect, self.history[last].made_up) = (effect, made_up);
+        trial.calls = vec![self.history[last].clone()];
+        let has_ids = !trial.last().made_up.is_empty();
+        if has_ids {
+            let round = &self.history[self.round_start..];
+            let sequence = Sequence {
+                targets: &self.targets,
+                calls: round,
+                first: round.len() - 1,
             };
-            calls.push(GeneratedCall { target, input });
-            let trial = self.try_call(calls[calls.len() - 1].clone()).await?;
-            self.learn(&trial);
-            self.account_for(trial).await?;
+            trial.case = Rc::new(sequence.case(self.session, &self.compare, true).1);
         }
-        // Looking at the files around each call is slow, and a read-only tool changes none.
-        if !calls.is_empty() && !self.targets[target].watched && self.servers.tidy().await {
-            self.targets[target].watched = true;
-            for call in calls {
-                let trial = self.try_call(call).await?;
-                self.account_for(trial).await?;
-            }
+        if has_ids || effect != Effect::Nothing || trial.case.steps.len() > 1 {
+            self.servers.remember(&trial.case, &trial.judged);
         }
-        Ok(())
-    }
-
-    fn next_input(&mut self, index: usize) -> Option<Json> {
-        let is_late = self.is_late();
-        let target = &mut self.targets[index];
-        if !target.has_calls_left() {
-            return None;
-        }
-        loop {
-            let input = target.plan.next(&self.known)?;
-            if target.can_send(&input) {
-                self.ran_out_of_time |= is_late;
-                return (!is_late).then_some(input);
-            }
-        }
-    }
-
-    async fn try_call(&mut self, call: GeneratedCall) -> Result<Trial, Lost> {
-        self.history.push(call.clone());
-        Trial::run(self.session, &self.servers, &self.targets, vec![call]).await
     }
 
     fn learn(&mut self, trial: &Trial) {
-        let GeneratedCall { target, input } = trial.last();
-        let target = &mut self.targets[*target];
-        let is_valid = target.breach(input).is_none();
-        let succeeded = || {
-            trial
-                .answers()
-                .filter(|answer| answer.outcome == Outcome::Success)
-        };
-        let shared = (succeeded().count() == target.among.len()).then(|| shared_sightings(trial));
+        let call = trial.last();
+        let target = &mut self.targets[call.target];
+        let is_valid = target.breach(&call.input).is_none();
+        let shared = trial.has_succeeded().then(|| shared_sightings(trial));
         target.evidence.add(trial, is_valid, shared.as_deref());
-        if is_valid && succeeded().next().is_some() {
+        if is_valid && trial.had(Outcome::Success) {
+            target.plan.succeeded(
+                &call.input,
+                shared.as_ref().map_or(0, |seen| seen.len() + 1),
+            );
+        } else if let Some(error) = trial
+            .answers()
+            .find_map(|one| one.error_text())
+            .filter(|_| is_valid)
+        {
             target
+                .evidence
+                .add_refusal(target.plan.blamed(&call.input, &error), &error);
+            target.plan.failed(&call.input, &error);
+        }
+        let Some(shared) = shared else { return };
+        for made in &call.made_up {
+            self.scene.told(&target.title, sightings(&made.spellings()));
+        }
+        if target.changes_state() {
+            // What it stored may be asked for by name.
+            self.known.learn(&target.title, sightings(&call.input));
+            self.scene.stored(&target.title, &call.input);
+        } else if target.overview.is_none() && target.list != mcp_parity_protocol::List::Prompts {
+            target.overview = target
                 .plan
-                .succeeded(input, shared.as_ref().map_or(0, |seen| seen.len() + 1));
+                .overview()
+                .filter(|input| target.can_send(input));
         }
-        if let Some(shared) = shared {
-            self.known.learn(&target.title, shared);
-            if target.writes {
-                // What it stored may be asked for by name.
-                self.known.learn(&target.title, sightings(input));
-            }
-        }
+        self.known.learn(&target.title, shared);
+        let cursor = trial.answers().next().and_then(next_page);
+        let next = cursor.and_then(|cursor| target.plan.with_cursor(&call.input, cursor));
+        let next = next.filter(|input| *input != call.input);
+        self.follow_ups
+            .extend(next.map(|input| Call::new(&self.targets, call.target, input)));
     }
 
-    /// Finds a cause for each symptom of a trial: one that is known, or else a new one.
-    async fn account_for(&mut self, trial: Trial) -> Result<(), Lost> {
-        let GeneratedCall { target, input } = trial.last().clone();
-        let mut credited = BTreeSet::new();
-        for symptom in Symptom::all_of(&trial, &self.targets) {
-            let alike = |causes: &[Cause], input: Option<&Json>| {
-                let mut causes = causes.iter();
-                causes.position(|cause| {
-                    cause.shows(&symptom) && input.is_none_or(|input| cause.explains(input))
-                })
-            };
-            let own = self
-                .causes
-                .iter()
-                .filter(|cause| cause.trial.last().target == target)
-                .count();
-            let known = match alike(&self.causes, None) {
-                Some(first)
-                    if own >= MAX_SHRUNK
-                        || !symptom.is_of_one_tool()
-                        || !symptom.is_valid
-                        || self.causes[first].retries >= MAX_RETRIES =>
-                {
-                    alike(&self.causes, Some(&input)).or(Some(first))
-                }
-                Some(first) => {
-                    let explaining = alike(&self.causes, Some(&input));
-                    self.causes[first].retries += usize::from(explaining.is_none());
-                    explaining
-                }
-                None if own >= MAX_CAUSES => continue,
-                None => None,
-            };
-            if let Some(known) = known {
-                credited.insert(known);
-                continue;
-            }
-            // It is on record before it is shrunk, in case the run is interrupted.
-            self.causes.push(Cause {
-                symptom: symptom.clone(),
-                symptoms: Symptom::all_of(&trial, &self.targets),
-                trial: trial.clone(),
-                is_shrunk: false,
-                standing: Confirmation::Seen,
-                history: self.history.len() - 1,
-                retries: 0,
-                calls: 0,
-                targets: BTreeSet::new(),
-                absorbed: Vec::new(),
-            });
-            let new = self.causes.len() - 1;
-            if own < MAX_SHRUNK {
-                self.shrink(new).await?;
-            }
-            let earlier = alike(
-                &self.causes[..new],
-                Some(&self.causes[new].trial.last().input),
+    /// The differences of the trial's last call that need a cause. Those of a case that an entry
+    /// names exactly count too, so that other calls with its cause find it, and are excused with it.
+    fn open_differences<'t>(
+        &self,
+        trial: &'t Trial,
+    ) -> impl Iterator<Item = &'t Difference> + use<'t> {
+        let case = &trial.judged.comparison;
+        let is_named = self.accepted_cases.contains(&case.case_id);
+        case.differences.iter().filter(move |one| {
+            trial.is_whole()
+                && one.step == Some(trial.last_step())
+                && (one.fails() || (is_named && !one.cosmetic))
+        })
+    }
+
+    /// Those of the trial's last call, each once.
+    pub(crate) fn symptoms(&self, trial: &Trial) -> Vec<Symptom> {
+        let mut all = Vec::new();
+        for difference in self.open_differences(trial) {
+            all.extend(
+                Symptom::of(difference, trial, &self.targets)
+                    .filter(|symptom| !all.contains(symptom)),
             );
-            self.causes
-                .truncate(if earlier.is_some() { new } else { new + 1 });
-            credited.insert(earlier.unwrap_or(new));
         }
-        for index in credited {
-            self.causes[index].calls += 1;
-            self.causes[index].targets.insert(target);
+        all
+    }
+
+    /// How the trial's last call changes the value that the symptom is about, if it has the symptom.
+    pub(crate) fn change(&self, trial: &Trial, symptom: &Symptom) -> Option<String> {
+        let plain = Some(Symptom {
+            change: None,
+            ..symptom.clone()
+        });
+        let difference = self
+            .open_differences(trial)
+            .find(|one| Symptom::of(one, trial, &self.targets) == plain)?;
+        Some(Signature::change(
+            difference,
+            trial.answers().next()?.params.as_ref(),
+        ))
+    }
+
+    pub(crate) fn finding_for(&self, symptom: &Symptom, calls: &[Call]) -> Option<usize> {
+        self.findings
+            .iter()
+            .position(|finding| finding.explains(symptom, calls))
+    }
+
+    /// Finds a finding for each symptom of the latest call: one that is known, or else a new one.
+    async fn account_for(&mut self, trial: &Trial) -> Result<(), Lost> {
+        let (symptoms, mut credited) = (self.symptoms(trial), BTreeSet::new());
+        let known = symptoms
+            .iter()
+            .filter_map(|symptom| self.finding_for(symptom, &self.history));
+        credited.extend(known);
+        for symptom in symptoms {
+            // What else such a call shows will show again on an input without that trigger.
+            let is_covered = symptom.target.is_some()
+                && credited.iter().any(|index| self.findings[*index].is_odd());
+            match self.finding_for(&symptom, &self.history) {
+                Some(known) => drop(credited.insert(known)),
+                None if is_covered => {}
+                None => credited.extend(self.investigate(symptom, trial, self.routes()).await?),
+            }
         }
+        for &index in &credited {
+            self.credit(index, trial);
+        }
+        self.notice_drift(trial, &credited);
         Ok(())
     }
 
-    /// Takes each smaller input that keeps the symptom, until none does.
-    async fn shrink(&mut self, index: usize) -> Result<(), Lost> {
-        let (mut tried, mut spent) = (HashSet::new(), 0);
-        'smaller: loop {
-            let GeneratedCall {
-                target,
-                input: larger,
-            } = self.causes[index].trial.last().clone();
-            let breach = self.targets[target].breach(&larger);
-            for input in smaller(&larger).take(4 * MAX_SHRINKING_CALLS) {
-                let of = &self.targets[target];
-                if !tried.insert(input.to_string())
-                    || !of.plan.keeps_formats(&larger, &input)
-                    || of.breach(&input) != breach
-                    || !of.plan.admits(&input, &self.known)
-                {
-                    continue;
-                }
-                if spent >= MAX_SHRINKING_CALLS || self.is_late() {
-                    return Ok(());
-                }
-                let trial = self.try_call(GeneratedCall { target, input }).await?;
-                spent += match () {
-                    () if trial.had(Outcome::NoReply) => MAX_SHRINKING_CALLS / 2,
-                    () if trial.had(Outcome::Crash) => CRASH_COST,
-                    () => 1,
-                };
-                let (symptoms, cause) = (
-                    Symptom::all_of(&trial, &self.targets),
-                    &mut self.causes[index],
-                );
-                if symptoms.contains(&cause.symptom) {
-                    (cause.trial, cause.symptoms) = (trial, symptoms);
-                    cause.history = self.history.len() - 1;
-                    continue 'smaller;
-                }
+    fn credit(&mut self, index: usize, trial: &Trial) {
+        let (call, finding) = (trial.last(), &self.findings[index]);
+        let target = &self.targets[call.target];
+        let wants_check =
+            finding.checks < MAX_CHECKS && finding.is_odd() && !target.changes_state();
+        if wants_check && call.traits != finding.last().traits {
+            let lacks_trigger = |input: &Json| {
+                !finding.last().traits.is_subset(&target.plan.traits(input))
+                    && target.breach(input).is_none()
+                    && target.plan.admits(input, &self.known)
+            };
+            let nearest = smaller(&call.input)
+                .take(200)
+                .filter(lacks_trigger)
+                .max_by_key(|input| input.to_string().len());
+            self.follow_ups
+                .extend(nearest.map(|input| Call::new(&self.targets, call.target, input)));
+        }
+        let is_watched = finding.symptom.signature.contrast == Contrast::Value
+            && finding.accepted(&self.targets).is_some();
+        let change = is_watched
+            .then(|| self.change(trial, &finding.symptom))
+            .flatten();
+        let finding = &mut self.findings[index];
+        finding.checks += usize::from(wants_check && call.traits != finding.last().traits);
+        finding.calls += 1;
+        finding.targets.insert(call.target);
+        if let Some(change) = change.filter(|change| {
+            finding.changes.len() < MAX_CHANGES || finding.changes.contains_key(change)
+        }) {
+            let round = &self.history[self.round_start..];
+            finding
+                .changes
+                .entry(change)
+                .or_insert_with(|| (0, round.to_vec()))
+                .0 += 1;
+        }
+    }
+
+    /// Ends the round after a write that the servers took differently, so that later reads are not blamed.
+    fn notice_drift(&mut self, trial: &Trial, credited: &BTreeSet<usize>) {
+        let (call, case) = (trial.last(), &trial.judged.comparison);
+        let is_one_sided = call.effect != Effect::Nothing
+            && case
+                .differences
+                .iter()
+                .any(|one| one.kind == DifferenceKind::Outcome && one.path == "$");
+        let is_read_back = self.targets[call.target].overview.is_some();
+        // What every write shows, as when ids start from another number, no restart would undo.
+        let is_drift = |finding: &&Finding| match call.effect {
+            Effect::Nothing => {
+                is_read_back
+                    && !finding.is_habit()
+                    && (finding.is_odd() || finding.earlier().len() > 1)
             }
-            self.causes[index].is_shrunk = true;
-            return Ok(());
+            _ => finding.is_odd(),
+        };
+        let finding = credited
+            .iter()
+            .map(|index| &self.findings[*index])
+            .find(is_drift);
+        let round = &self.history[self.round_start..];
+        let write = round.iter().rfind(|call| call.effect != Effect::Nothing);
+        let Some(write) = write.filter(|_| is_one_sided || finding.is_some()) else {
+            return;
+        };
+        self.is_round_over = true;
+        if write.effect == Effect::Hidden {
+            let own = finding.and_then(|finding| {
+                finding
+                    .trigger
+                    .iter()
+                    .rfind(|part| part.target == write.target)
+            });
+            let target = &mut self.targets[write.target];
+            let trigger = own
+                .or(is_one_sided.then_some(write))
+                .filter(|part| part.is_odd());
+            target
+                .avoided
+                .extend(trigger.map(|part| Traits::clone(&part.traits)));
+            target.drifts += 1;
+            self.wants_fresh |=
+                target.drifts <= MAX_DRIFTS && target.breach(&write.input).is_none();
+            self.has_drifted = true;
         }
     }
 }

@@ -41,6 +41,15 @@ impl Offer {
         }
     }
 
+    /// A tool that takes no arguments, on the same servers.
+    pub(crate) fn renamed(&self, key: &str) -> Self {
+        let blank = |(id, _): &(String, Json)| (id.clone(), Json::Object(Object::new()));
+        Self {
+            definitions: self.definitions.iter().map(blank).collect(),
+            ..Self::new(List::Tools, key.to_owned(), &[])
+        }
+    }
+
     /// As the report and `accept` entries have it.
     pub(crate) fn title(&self) -> String {
         title_of(self.list, &self.key)
@@ -66,7 +75,14 @@ pub(crate) async fn compare(
         offers.extend(listed(list, &servers).await);
     }
     leave_out_unexpected(session, specs, &mut offers);
-    offers.retain(|offer| offer.asked_of.len() > 1 && !offer.definitions.is_empty());
+    offers.retain(|offer| {
+        // A port's own name for a renamed tool is no further tool, unless another server has it too.
+        let is_alias = |(id, _): &(String, Json)| {
+            let mut servers = session.servers().iter();
+            servers.any(|server| server.id() == id && server.aliases().contains(&offer.key))
+        };
+        offer.asked_of.len() > 1 && !offer.definitions.iter().all(is_alias)
+    });
 
     let declared = |(id, open): &(&str, &Connection)| ((*id).to_owned(), capabilities(open));
     let declared = Offer {
@@ -117,7 +133,7 @@ async fn listed(list: List, servers: &[(&str, &Connection)]) -> Vec<Offer> {
     offers
 }
 
-/// Each capability and each of its flags, as true or absent. A flag that is false is absent.
+/// Each capability and each of its flags, as true or absent, and how its lists are paged.
 fn capabilities(connection: &Connection) -> Json {
     let mut flat = Object::new();
     let declared = connection.greeting().capabilities.as_object();
@@ -133,6 +149,10 @@ fn capabilities(connection: &Connection) -> Json {
             .iter()
             .filter(|(_, value)| !matches!(value, Json::Null | Json::Bool(false)));
         flat.extend(set.map(|(part, _)| (format!("{name}.{part}"), true.into())));
+    }
+    // Many hosts read only the first page of a list.
+    for (list, size) in connection.page_sizes() {
+        flat.insert(format!("{} page size", list.method()), (size as i64).into());
     }
     Json::Object(flat)
 }

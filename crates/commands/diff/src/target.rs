@@ -1,42 +1,46 @@
 //! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
 
-use mcp_parity_model::{ExploredTool, GENERATED, Json, Object, Origin, excerpt};
+use mcp_parity_model::{ExploredTool, Json, Object, excerpt, wildcard};
 use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_runner::{Session, text_arguments};
-use mcp_parity_schema::{InputFault, InputPlan, SchemaValidator, UNKNOWN_ARGUMENT, WORKSPACE};
-use mcp_parity_spec::{Case, Expect, Input, JsonTemplate, Scope, Spec, Step, StepAction, Template};
+use mcp_parity_schema::{
+    InputFault, InputPlan, Reach, SchemaValidator, ToolFacts, Traits, UNKNOWN_ARGUMENT,
+};
 
 use crate::Options;
 use crate::evidence::Evidence;
+use crate::given::pins;
+use crate::role::Role;
 use crate::surface::{Offer, Surface};
 
-const NAME_CHARS: usize = 100;
 /// A target is given up after this many calls that a server never answered.
 pub(crate) const MAX_HANGS: usize = 3;
+/// The name that is called to see how a server answers a tool that it lacks.
+const UNKNOWN_TOOL: &str = "parity_unknown_tool";
 
 pub(crate) struct Target {
     pub(crate) title: String,
-    list: List,
+    pub(crate) list: List,
     key: String,
     /// For a resource template: the parsed `key`, or why it cannot be filled in.
     template: Option<Result<UriTemplate, String>>,
     /// The servers that list it.
     pub(crate) among: Vec<String>,
-    /// Not every server marks it read-only.
-    pub(crate) writes: bool,
+    pub(crate) role: Role,
     /// The workspace is looked at around each call.
     pub(crate) watched: bool,
-    max_calls: usize,
+    pub(crate) max_calls: usize,
+    /// How many of those it has had, and in how many scenes it was the last call.
+    pub(crate) single_calls: usize,
+    pub(crate) scenes: usize,
+    /// How often it has put the servers out of step, and by which inputs.
+    pub(crate) drifts: usize,
+    pub(crate) avoided: Vec<Traits>,
+    /// For a reader that needs no particular argument: the input with which it reads back.
+    pub(crate) overview: Option<Json>,
     pub(crate) plan: InputPlan,
     schemas: Vec<SchemaValidator>,
     pub(crate) evidence: Evidence,
-}
-
-/// An input for the target at this position.
-#[derive(Debug, Clone)]
-pub(crate) struct GeneratedCall {
-    pub(crate) target: usize,
-    pub(crate) input: Json,
 }
 
 /// All that two servers list and that may be called. Those that only read come first.
@@ -51,14 +55,24 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
         session.may_call(&tool.key, definitions.chain(&tool.set_aside))
     };
     let callable = tools.iter().filter(may_call);
-    let mut targets: Vec<_> = callable.map(|tool| Target::new(tool, options)).collect();
+    let is_sealed = session.is_fully_sealed();
+    let new = |offer: &Offer| Target::new(offer, options, is_sealed);
+    let mut targets: Vec<_> = callable.map(|tool| new(tool)).collect();
     if targets.is_empty() && !tools.is_empty() {
         session.notify(none_callable(session, &tools));
     }
-    targets.sort_by_key(|target| target.writes);
-    if session.settings().permission.only.is_empty() {
+    targets.sort_by_key(|target| target.role);
+    let permission = session.settings().permission.clone();
+    if permission.only.is_empty() {
+        let is_skipped = |offer: &Offer| {
+            permission
+                .skip
+                .iter()
+                .any(|name| name.contains(' ') && wildcard(name, &offer.title()))
+        };
         let (resources, rest): (Vec<_>, Vec<_>) = others
             .into_iter()
+            .filter(|offer| !is_skipped(offer))
             .partition(|offer| offer.list == List::Resources);
         for (index, offer) in resources.into_iter().enumerate() {
             if index == options.max_calls {
@@ -67,9 +81,16 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
                 ));
                 break;
             }
-            targets.push(Target::new(offer, options));
+            targets.push(new(offer));
         }
-        targets.extend(rest.into_iter().map(|offer| Target::new(offer, options)));
+        targets.extend(rest.into_iter().map(new));
+        let unknown = tools.first().map(|any| new(&any.renamed(UNKNOWN_TOOL)));
+        targets.extend(unknown.map(|target| Target {
+            max_calls: 1,
+            role: Role::Reader,
+            overview: None,
+            ..target
+        }));
     }
     targets
 }
@@ -93,7 +114,7 @@ fn none_callable(session: &Session, tools: &[&Offer]) -> String {
 }
 
 impl Target {
-    fn new(offer: &Offer, options: &Options) -> Self {
+    fn new(offer: &Offer, options: &Options, is_sealed: bool) -> Self {
         let (list, key) = (offer.list, offer.key.as_str());
         let definitions = || offer.definitions.iter().map(|(_, definition)| definition);
         let template = (list == List::Templates).then(|| UriTemplate::parse(key));
@@ -116,16 +137,9 @@ impl Target {
         let max_calls = match list {
             _ if matches!(template, Some(Err(_))) => 0,
             List::Tools => options.max_calls,
-            // Once more after the tools that write.
-            List::Resources => 2,
+            List::Resources => 1,
             _ => options.max_calls.div_ceil(4),
         };
-        let mut given = spec_inputs(&options.specs, key);
-        given.truncate(if list == List::Tools {
-            max_calls.div_ceil(4)
-        } else {
-            0
-        });
         let (title, among): (_, Vec<_>) = (
             offer.title(),
             offer.definitions.iter().map(|(id, _)| id.clone()).collect(),
@@ -139,31 +153,61 @@ impl Target {
             .iter()
             .copied()
             .filter(|schema| !any_declares || declares(schema));
+        let facts = ToolFacts {
+            name: key,
+            description: definitions()
+                .find_map(|one| one.str_at("description"))
+                .unwrap_or_default(),
+            schemas: schemas.clone(),
+            reach: Reach { writes, is_sealed },
+            pinned: pins(&options.args, key),
+        };
         Self {
-            plan: InputPlan::new(key, &schemas, given, writes, options.seed),
+            plan: InputPlan::new(facts, options.seed),
             schemas: strict.filter_map(SchemaValidator::compile).collect(),
             evidence: Evidence::new(tally),
             key: key.to_owned(),
+            role: if list == List::Tools {
+                Role::of(key, definitions())
+            } else {
+                Role::Reader
+            },
             template,
             watched: writes,
             title,
             list,
             among,
-            writes,
             max_calls,
+            single_calls: 0,
+            scenes: 0,
+            drifts: 0,
+            avoided: Vec::new(),
+            overview: None,
         }
+    }
+
+    pub(crate) fn changes_state(&self) -> bool {
+        self.role != Role::Reader
+    }
+
+    pub(crate) fn is_unknown_tool(&self) -> bool {
+        self.key == UNKNOWN_TOOL
+    }
+
+    pub(crate) fn is_tool(&self) -> bool {
+        self.list == List::Tools && !self.is_unknown_tool()
     }
 
     /// Why its calls show nothing, if that is so.
     pub(crate) fn doubt(&self) -> Option<String> {
         match &self.template {
             Some(Err(cause)) => Some(format!("It was never read: {cause}.")),
-            _ => self.evidence.doubt(self.plan.takes_arguments()),
+            _ => self.evidence.doubt(self),
         }
     }
 
-    pub(crate) fn has_calls_left(&self) -> bool {
-        self.evidence.tally.calls < self.max_calls && self.evidence.hangs < MAX_HANGS
+    pub(crate) fn is_given_up(&self) -> bool {
+        self.evidence.hangs >= MAX_HANGS
     }
 
     /// None if the input is valid for some server.
@@ -192,17 +236,7 @@ impl Target {
         self.list == List::Tools || values.all(|value| value.as_str().is_some())
     }
 
-    pub(crate) fn step(&self, input: &Json) -> Step {
-        let (method, params) = self.request(input);
-        let mut step = Step::new(StepAction::Request {
-            method: Template::literal(method),
-            params: Some(JsonTemplate::with_workspace(&params)),
-        });
-        (step.name, step.expect) = (Some(format!("call {}", self.title)), Expect::any());
-        step
-    }
-
-    fn request(&self, input: &Json) -> (&'static str, Json) {
+    pub(crate) fn request(&self, input: &Json) -> (&'static str, Json) {
         let named = || {
             Json::object([
                 ("name", self.key.as_str().into()),
@@ -217,56 +251,4 @@ impl Target {
             _ => read(self.key.clone()),
         }
     }
-
-    /// The start of the name of every case with such an input.
-    pub(crate) fn class(&self, input: &Json) -> String {
-        match self.breach(input) {
-            None => format!("{GENERATED} valid"),
-            Some(breach) => format!("{GENERATED} invalid, {breach}"),
-        }
-    }
-
-    /// `shown` is the input as the name is to have it.
-    pub(crate) fn case_name(&self, input: &Json, shown: &Json) -> String {
-        format!(
-            "{}: {}",
-            self.class(input),
-            excerpt(&shown.to_string(), NAME_CHARS)
-        )
-    }
-
-    /// The case whose last call has this input. It has no steps yet.
-    pub(crate) fn case(&self, input: &Json) -> (Spec, Case) {
-        let mut spec = Spec::new(&self.title);
-        spec.category = match self.list {
-            List::Tools => "tools",
-            List::Prompts => "prompts",
-            _ => "resources",
-        }
-        .to_owned();
-        let mut case = Case::new(&self.title, &self.case_name(input, input));
-        case.origin = Origin::Generated;
-        (spec, case)
-    }
-}
-
-fn spec_inputs(specs: &[Spec], wanted: &str) -> Vec<Json> {
-    let mut scope = Scope::default();
-    scope.set("workspace", WORKSPACE.into());
-    scope.set("dir", WORKSPACE.into());
-    let steps = specs
-        .iter()
-        .flat_map(|spec| &spec.cases)
-        .filter(|case| case.skip.is_none());
-    let inputs = steps
-        .flat_map(|case| &case.steps)
-        .filter_map(|step| match &step.action {
-            StepAction::Call {
-                tool,
-                input: Input::Value(input),
-                ..
-            } if tool.as_literal() == Some(wanted) => input.render(&scope).ok(),
-            _ => None,
-        });
-    inputs.collect()
 }

@@ -1,16 +1,28 @@
 //! Puts what a search found into the report.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashMap};
 
-use mcp_parity_model::{DifferenceKind, Exploration, GENERATED, ServerStatus, Verdict, first_few};
-use mcp_parity_runner::Session;
+use mcp_parity_model::{Cause, Difference, Exploration, Gap, GapKind, ServerStatus, Verdict};
+use mcp_parity_runner::{JudgedCase, Session};
+use mcp_parity_spec::SpecDraft;
 
-use crate::cause::{Cause, Confirmation, any_position, fold_across_tools};
+use crate::finding::{Confirmation, Finding};
 use crate::search::Search;
+use crate::symptom::Symptom;
 use crate::target::{MAX_HANGS, Target};
 use crate::trial::Trial;
+use crate::{group, save};
 
-const MAX_NAMED: usize = 8;
+/// What became of a finding.
+#[derive(Clone)]
+enum Fate {
+    /// With the id of its cause.
+    Fails(String),
+    /// With the reason.
+    Accepted(String),
+    /// Values differed once, and not again.
+    Dismissed,
+}
 
 pub(crate) fn too_few(session: &mut Session) {
     // A server that failed to start has a graver exit code, which this one would outrank.
@@ -26,161 +38,266 @@ pub(crate) fn too_few(session: &mut Session) {
     }
 }
 
-pub(crate) fn findings(search: Search<'_>, seed: u64) {
+/// Gives the cases that diverge as specs.
+pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
     let Search {
         session,
         mut targets,
-        mut causes,
+        findings,
+        compare,
         ran_out_of_time,
         ..
     } = search;
+    let (findings, mut causes) = with_fates(session, &findings, &targets);
+    let (mut specs, mut recorded) = (Vec::new(), HashMap::new());
+    for (finding, fate) in &findings {
+        // One case may show several findings.
+        let key = format!(
+            "{} {:?}",
+            finding.trial.judged.comparison.case_id,
+            finding.trial.last().input
+        );
+        if !recorded.contains_key(&key) {
+            let mut judged = judged(finding, &findings, &targets);
+            let mut draft = save::draft(session, &finding.trial, &targets, &compare);
+            if judged.comparison.verdict.fails() {
+                judged.comparison.rerun = save::rerun(session, &draft);
+                draft.comment = causes
+                    .iter()
+                    .find(|cause| matches!(fate, Fate::Fails(id) if *id == cause.id))
+                    .map(|cause| cause.title.clone());
+                session.redact(&mut draft.comment);
+                save::add(&mut specs, &finding.trial, draft);
+            }
+            recorded.insert(key.clone(), record(session, judged));
+        }
+        if let Some(cause) = causes
+            .iter_mut()
+            .find(|cause| matches!(fate, Fate::Fails(id) if *id == cause.id))
+        {
+            cause
+                .cases
+                .extend(Some(recorded[&key].clone()).filter(|id| !cause.cases.contains(id)));
+        }
+    }
+    causes
+        .into_iter()
+        .for_each(|cause| session.add_cause(cause));
+
     let mut exploration = Exploration::default();
     exploration.seed = seed;
-    let mut verdicts = vec![None; targets.len()];
-    causes.sort_by_key(|cause| (!cause.symptom.is_valid, cause.trial.last().target));
-    for mut cause in fold_across_tools(causes) {
-        let verdict = match cause.standing {
-            Confirmation::Vanished if cause.symptom.is_of_values() => Verdict::Inconclusive,
-            Confirmation::Vanished => Verdict::Unstable,
-            _ => cause.trial.judged.comparison.verdict,
-        };
-        let own = cause.trial.last().target;
-        for target in cause.targets.iter().chain([&own]) {
-            if !verdicts[*target].is_some_and(Verdict::fails) {
-                verdicts[*target] = Some(verdict);
-            }
-        }
-        cause.trial.judged.comparison.note = Some(summary(&cause, &targets));
-        cause.trial.judged.comparison.verdict = verdict;
-        if !verdict.fails() {
-            // Both answers stay in the results.
-            cause.trial.judged.comparison.differences.clear();
-        }
-        let absorbed = cause.absorbed.iter().map(|other| &targets[*other]);
-        keep(
-            session,
-            cause.trial,
-            &targets[own],
-            &Vec::from_iter(absorbed),
-        );
-    }
-    for (target, verdict) in targets.iter_mut().zip(verdicts) {
-        if target.evidence.hangs >= MAX_HANGS {
-            session.notify(format!(
-                "{} got no more calls after {MAX_HANGS} went unanswered.",
-                target.title
-            ));
-        }
-        let verdict = verdict.unwrap_or_else(|| keep_sample(session, target));
+    for (index, target) in targets
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, target)| !target.is_unknown_tool())
+    {
+        let own = findings.iter().filter(|(finding, _)| {
+            finding.targets.contains(&index) || finding.last().target == index
+        });
         let mut tally = target.evidence.tally.clone();
-        tally.verdict = verdict;
+        tally.verdict = conclude(session, target, &Vec::from_iter(own));
         exploration.tools.push(tally);
     }
     if ran_out_of_time {
         session.notify("--max-time ran out before every tool had had its calls.");
     }
     session.add_exploration(exploration);
+    specs
 }
 
-fn summary(cause: &Cause, targets: &[Target]) -> String {
-    let own = cause.trial.last().target;
-    let others = cause.targets.iter().filter(|target| **target != own);
-    let others = others.map(|target| targets[*target].title.clone());
-    let others = first_few(others, MAX_NAMED);
-    let seen = match (cause.calls.max(1), others.is_empty()) {
-        (1, _) => "Seen in 1 call".to_owned(),
-        (calls, true) => format!("Seen in {calls} calls"),
-        (calls, false) => format!("Seen in {calls} calls, also of {others}"),
+/// The findings that fail come first, by cause. The causes have no cases yet.
+fn with_fates<'a>(
+    session: &Session,
+    findings: &'a [Finding],
+    targets: &[Target],
+) -> (Vec<(&'a Finding, Fate)>, Vec<Cause>) {
+    let (mut failing, mut others) = (Vec::new(), Vec::new());
+    for finding in findings {
+        match finding.accepted(targets) {
+            Some(reason) => others.push((finding, Fate::Accepted(reason))),
+            None if finding.standing == Confirmation::Vanished
+                && finding.symptom.is_of_values() =>
+            {
+                others.push((finding, Fate::Dismissed))
+            }
+            None => failing.push(finding),
+        }
+    }
+    let order = Vec::from_iter(session.servers().iter().map(|one| one.id().to_owned()));
+    let mut groups = group::by_cause(&failing, targets);
+    groups.sort_by_key(|members| group::harm(failing[members[0]], targets));
+    let (mut fates, mut causes) = (Vec::new(), Vec::<Cause>::new());
+    for members in groups {
+        let members = Vec::from_iter(members.into_iter().map(|index| failing[index]));
+        let (first, id) = (members[0], group::id(members[0], targets));
+        fates.extend(
+            members
+                .iter()
+                .map(|member| (*member, Fate::Fails(id.clone()))),
+        );
+        let Some(difference) = first.differences(targets).find(|one| one.fails()) else {
+            continue;
+        };
+        let mut others = BTreeSet::from_iter(
+            members
+                .iter()
+                .flat_map(|member| member.targets.iter().copied().chain([member.last().target])),
+        );
+        others.remove(&first.last().target);
+        let tools = [first.last().target].into_iter().chain(others);
+        causes.push(Cause {
+            id,
+            title: group::title(first, targets, &order),
+            harm: members
+                .iter()
+                .map(|member| group::harm(member, targets))
+                .min()
+                .unwrap_or(group::harm(first, targets)),
+            kind: difference.kind,
+            path: difference.path.clone(),
+            groups: difference.groups.clone(),
+            tools: tools.map(|tool| targets[tool].title.clone()).collect(),
+            cases: Vec::new(),
+            calls: members.iter().map(|member| member.calls.max(1)).sum(),
+        });
+    }
+    fates.extend(others);
+    (fates, causes)
+}
+
+/// The finding's case, with each difference given to its cause or excused with it.
+fn judged(finding: &Finding, all: &[(&Finding, Fate)], targets: &[Target]) -> JudgedCase {
+    let (trial, mut judged) = (&finding.trial, finding.trial.judged.clone());
+    let case = &mut judged.comparison;
+    for difference in case.differences.iter_mut().filter(|one| one.fails()) {
+        let (owner, fate) = owner(difference, trial, finding, all, targets);
+        if owner.trial.judged.comparison.case_id != case.case_id {
+            // The entry for its own case excuses it here too.
+            difference.suggested_accept.clear();
+        }
+        match fate {
+            Fate::Fails(id) => difference.cause = Some(id.clone()),
+            Fate::Accepted(reason) => difference.accepted = Some(reason.clone()),
+            Fate::Dismissed => difference.cosmetic = true,
+        }
+    }
+    case.verdict = match finding.standing {
+        Confirmation::Vanished if !case.differences.iter().any(Difference::fails) => {
+            Verdict::Inconclusive
+        }
+        Confirmation::Vanished => Verdict::Unstable,
+        _ if case.differences.iter().any(Difference::fails) => case.verdict,
+        _ => Verdict::Accepted,
     };
-    let shrunk = if cause.is_shrunk {
+    case.note = Some(summary(finding));
+    judged
+}
+
+/// The finding that a difference in `trial` belongs to. That is `own`, if it is no other's.
+fn owner<'a>(
+    difference: &Difference,
+    trial: &Trial,
+    own: &Finding,
+    all: &'a [(&'a Finding, Fate)],
+    targets: &[Target],
+) -> &'a (&'a Finding, Fate) {
+    let find = |test: &dyn Fn(&Finding) -> bool| all.iter().find(|(finding, _)| test(finding));
+    let symptom = Symptom::of(difference, trial, targets);
+    let steps = difference
+        .step
+        .map_or(0, |step| step + 1)
+        .min(trial.calls.len());
+    let other = symptom
+        .filter(|_| !own.owns(difference, targets))
+        .and_then(|symptom| {
+            find(&|other| other.explains(&symptom, &trial.calls[..steps]))
+                .or_else(|| find(&|other| other.shows(&symptom)))
+        });
+    other
+        .or_else(|| find(&|finding| std::ptr::eq(finding, own)))
+        .expect("it is one of them")
+}
+
+fn summary(finding: &Finding) -> String {
+    let seen = mcp_parity_model::counted(finding.calls.max(1), "call");
+    let shrunk = if finding.is_shrunk {
         "shrunk"
     } else {
         "not fully shrunk"
     };
-    let standing = match cause.standing {
+    let standing = match finding.standing {
         Confirmation::Seen => "not confirmed, as the run ended",
         Confirmation::Confirmed => "confirmed from a fresh start",
         Confirmation::Vanished => "the answers differed, but not again from a fresh start",
     };
-    format!("{seen}; {shrunk}; {standing}.")
+    format!("Seen in {seen}; {shrunk}; {standing}.")
 }
 
-/// One call stands for all those of a target on which the servers agree.
-fn keep_sample(session: &mut Session, target: &mut Target) -> Verdict {
-    let doubt = target.doubt();
-    let Some(mut sample) = target.evidence.take_sample() else {
-        session.notify(format!("{}: {}", target.title, doubt.unwrap_or_default()));
+/// The target's verdict. With no finding of its own, one call stands for all on which the servers agree.
+fn conclude(session: &mut Session, target: &mut Target, findings: &[&(&Finding, Fate)]) -> Verdict {
+    if target.is_given_up() {
+        session.notify(format!(
+            "{} got no more calls after {MAX_HANGS} went unanswered.",
+            target.title
+        ));
+    }
+    let real = || {
+        findings
+            .iter()
+            .filter(|(_, fate)| !matches!(fate, Fate::Dismissed))
+    };
+    let doubt = target
+        .doubt()
+        .filter(|_| real().all(|(finding, _)| finding.is_habit()));
+    if let Some(reason) = &doubt {
+        let skip = shell_words::join(["--skip-tools", &target.title]);
+        session.add_gap(Gap::new(GapKind::Inconclusive, &target.title, reason).or_flag(&skip));
+    }
+    let failing = real().filter(|(_, fate)| matches!(fate, Fate::Fails(_)));
+    if let Some(is_unstable) = failing
+        .map(|(finding, _)| finding.standing == Confirmation::Vanished)
+        .min()
+    {
+        return if is_unstable {
+            Verdict::Unstable
+        } else {
+            Verdict::Diverge
+        };
+    }
+    if real().next().is_some() {
+        return if doubt.is_some() {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Accepted
+        };
+    }
+    let Some(Trial { mut judged, .. }) = target.evidence.take_sample() else {
         return Verdict::Inconclusive;
     };
+    let (case, calls) = (&mut judged.comparison, target.evidence.tally.calls);
     if doubt.is_some() {
-        sample.judged.comparison.verdict = Verdict::Inconclusive;
+        case.verdict = Verdict::Inconclusive;
     }
-    let (verdict, calls) = (
-        sample.judged.comparison.verdict,
-        target.evidence.tally.calls,
-    );
-    sample.judged.comparison.note =
+    case.note =
         doubt.or((calls > 1).then(|| format!("One of {calls} calls, of which none diverged.")));
-    keep(session, sample, target, &[]);
+    let verdict = case.verdict;
+    record(session, judged);
     verdict
 }
 
-/// The suggested `accept` entries cover the `absorbed` targets too.
-fn keep(session: &mut Session, trial: Trial, target: &Target, absorbed: &[&Target]) {
-    let input = trial.last().input.clone();
-    let mut judged = trial.judged;
-    // The report keeps the names of cases as they are, and these are made from a server's texts.
-    let (mut tool, mut shown) = (target.title.clone(), input.clone());
-    session.redact(&mut tool);
-    session.redact(&mut shown);
-    let plain = target.case_name(&input, &shown);
-    let is_taken = |name: &String| {
-        session
-            .cases()
-            .any(|other| other.comparison.case_id == format!("{tool}/{name}"))
-    };
-    let (mut name, mut count) = (plain.clone(), 1);
-    while is_taken(&name) {
+/// Gives its id, which has a number if another case has its name.
+fn record(session: &mut Session, mut judged: JudgedCase) -> String {
+    let (tool, plain) = (
+        judged.comparison.tool_name.clone(),
+        judged.comparison.test_case.clone(),
+    );
+    let mut count = 1;
+    while session
+        .cases()
+        .any(|other| other.comparison.case_id == judged.comparison.case_id)
+    {
         count += 1;
-        name = format!("{plain} ({count})");
+        judged.rename(&tool, &format!("{plain} ({count})"));
     }
-    judged.rename(&tool, &name);
-    let case = &mut judged.comparison;
-    // An entry for this very input would leave all others of the same cause.
-    let patterns = [&target].into_iter().chain(absorbed).map(|one| {
-        let class = match one.breach(&input) {
-            Some(_) => one.class(&input),
-            None => GENERATED.to_owned(),
-        };
-        format!("{}/{class}*", one.title)
-    });
-    let mut patterns = Vec::from_iter(patterns);
-    session.redact(&mut patterns);
-    let mut told = HashSet::new();
-    case.differences.retain(|one| {
-        let place = (
-            one.step,
-            one.kind,
-            any_position(one),
-            one.groups.clone(),
-            one.fails(),
-        );
-        one.kind == DifferenceKind::Files || told.insert(place)
-    });
-    for difference in &mut case.differences {
-        let path = any_position(difference);
-        let is_ending = matches!(
-            difference.kind,
-            DifferenceKind::Outcome | DifferenceKind::Channel
-        );
-        for mut entry in std::mem::take(&mut difference.suggested_accept) {
-            entry.path = Some(path.clone());
-            entry.value.take_if(|_| !is_ending);
-            for pattern in &patterns {
-                entry.case = Some(pattern.clone());
-                difference.suggested_accept.push(entry.clone());
-            }
-        }
-    }
-    session.record(judged);
+    session.record(judged).comparison.case_id.clone()
 }

@@ -8,7 +8,7 @@ use regex::{Regex, RegexBuilder, RegexSet, RegexSetBuilder};
 const NOT_FOUND: &str = "not found";
 const INVALID: &str = "invalid argument";
 /// The value at `$.error.cause` of an error that only says that there was one.
-pub const NO_DETAIL: &str = "no detail";
+pub(crate) const NO_DETAIL: &str = "no detail";
 
 /// A space stands for a space, `_`, `-` or nothing, so that `NOT_FOUND` and `NotFound` match too.
 const CAUSES: [(&str, &str); 5] = [

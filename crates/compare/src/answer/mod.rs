@@ -17,7 +17,7 @@ use crate::ledger::DifferenceList;
 use crate::settings::{Mark, Rules};
 use crate::tree::Builder;
 use crate::volatile::{Study, Window};
-pub use meaning::NO_DETAIL;
+pub(crate) use meaning::NO_DETAIL;
 pub(crate) use result::remove_server_info;
 
 /// One step of one side, in one pass.

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 
 use mcp_parity_model::{
-    CaseResult, Comparison, Difference, Exit, Pace, Position, Report, ServerStatus, excerpt,
+    CaseResult, Comparison, Difference, Exit, Origin, Pace, Position, Report, ServerStatus,
+    excerpt, first_few,
 };
 
+use crate::causes::{in_order, views};
 use crate::holders::{absence, holders};
 use crate::marks::{server_state, split};
 use crate::terminal::{self, CaseBlock};
@@ -21,6 +23,8 @@ pub(super) struct CiFailure<'a> {
     /// Never empty.
     pub(super) lines: Vec<String>,
     pub(super) position: Option<&'a Position>,
+    /// For a cause: the command that shows it again.
+    pub(super) rerun: Option<&'a str>,
 }
 
 impl<'a> CiFailure<'a> {
@@ -43,21 +47,81 @@ impl<'a> CiFailure<'a> {
             subject: clip(subject, 200),
             lines,
             position,
+            rerun: None,
         }
     }
 }
 
 /// Every fault, but for the cases that a server missed because it never became ready.
 pub(super) fn all(report: &Report) -> Vec<CiFailure<'_>> {
-    let mut faults = Vec::new();
+    let mut faults = of_causes(report);
     for case in terminal::cases(report) {
         let results = case.results.iter();
         let own = results.filter(|of| of.status.fails() && !terminal::is_stranded(report, of));
         faults.extend(own.filter_map(|result| of_result(&case, result)));
-        faults.extend(of_comparison(&case));
+        let has_cause = case
+            .comparison
+            .differences
+            .iter()
+            .any(|one| one.cause.is_some());
+        faults.extend(of_comparison(&case).filter(|_| !has_cause));
     }
     faults.extend(outside_cases(report));
     faults
+}
+
+/// Worst first.
+pub(super) fn of_causes(report: &Report) -> Vec<CiFailure<'_>> {
+    let cases = terminal::cases(report);
+    let faults = views(report, &cases).into_iter().map(|view| {
+        let mut lines = Vec::from_iter(
+            view.shown
+                .iter()
+                .take(3)
+                .map(|one| in_words(&in_order(one, report))),
+        );
+        let id = view.case.map(|case| &case.comparison.case_id);
+        let comparison = report.comparisons.iter().find(|case| match id {
+            Some(id) => case.case_id == *id,
+            None => view.cause.tools.contains(&case.tool_name),
+        });
+        let step = view
+            .shown
+            .first()
+            .and_then(|one| comparison?.steps.get(one.step?)?.position.as_ref());
+        let position = step.or(comparison.and_then(|case| case.position.as_ref()));
+        match view.case {
+            Some(case) if case.comparison.origin == Origin::Generated => {
+                let seen = case
+                    .results
+                    .first()
+                    .and_then(|one| one.observations.load().ok())
+                    .unwrap_or_default();
+                lines.extend(seen.iter().map(|sent| {
+                    format!(
+                        "sent: {}",
+                        terminal::sent_call(sent).unwrap_or_else(|| "restart".to_owned())
+                    )
+                }));
+            }
+            Some(_) => lines.push(format!(
+                "in {}",
+                first_few(view.cause.cases.iter().cloned(), 3)
+            )),
+            None => lines.push(format!(
+                "in {}",
+                first_few(view.cause.tools.iter().cloned(), 8)
+            )),
+        }
+        let rerun = comparison
+            .filter(|_| id.is_some())
+            .and_then(|case| case.rerun.as_deref());
+        CiFailure {
+            rerun,
+            ..CiFailure::new(view.cause.harm, &view.cause.title, lines, position)
+        }
+    });
+    faults.collect()
 }
 
 pub(super) fn of_result<'a>(case: &CaseBlock<'a>, result: &'a CaseResult) -> Option<CiFailure<'a>> {
@@ -122,6 +186,7 @@ pub(super) fn outside_cases(report: &Report) -> Vec<CiFailure<'_>> {
         CiFailure::new("unchecked", &gap.subject, lines, None)
     }));
     let is_told = !faults.is_empty()
+        || !report.causes.is_empty()
         || report.failed_tests > 0
         || report.comparisons.iter().any(|case| case.verdict.fails());
     if !report.complete || (report.exit_code != Exit::Success && !is_told) {
@@ -164,7 +229,10 @@ fn of_servers(report: &Report) -> Vec<CiFailure<'_>> {
         }
     }
     for (title, all) in terminal::surface(report) {
-        let real = Vec::from_iter(all.into_iter().filter(|of| of.fails()));
+        let real = Vec::from_iter(
+            all.into_iter()
+                .filter(|of| of.fails() && of.cause.is_none()),
+        );
         if let Some(first) = real.first() {
             let at = first.tool_name.as_ref().and_then(|of| of_tools.get(of));
             let lines = real.iter().map(|of| in_words(of));

@@ -1,10 +1,10 @@
-//! JUnit XML: a suite for each implementation, one for their agreement, and one for the rest.
+//! JUnit XML: a suite for the causes, one for each implementation, one for their agreement, and one for the rest.
 
 use std::collections::HashMap;
 use std::fmt::Write as _;
 use std::io::{self, BufWriter, Write};
 
-use mcp_parity_model::{Report, Status, Verdict};
+use mcp_parity_model::{Cause, Report, Status, Verdict};
 
 use super::faults::{self, CiFailure};
 use crate::terminal::{self, CaseBlock};
@@ -33,6 +33,18 @@ pub(crate) fn write_junit(report: &Report, out: &mut dyn Write) -> io::Result<()
     if report.implementations.len() > 1 {
         suites.push(("(agreement)", cases.iter().map(of_agreement).collect()));
     }
+    suites.insert(
+        0,
+        (
+            "(causes)",
+            report
+                .causes
+                .iter()
+                .zip(faults::of_causes(report))
+                .map(of_cause)
+                .collect(),
+        ),
+    );
     suites.push(("(run)", of_run(report)));
     suites.retain(|(_, tests)| !tests.is_empty());
 
@@ -91,6 +103,16 @@ fn of_agreement<'a>(case: &'a CaseBlock<'a>) -> JunitTest<'a> {
     }
 }
 
+fn of_cause<'a>((cause, fault): (&Cause, CiFailure<'a>)) -> JunitTest<'a> {
+    JunitTest {
+        name: format!("{} [{}]", fault.subject, cause.id),
+        class: format!("(causes).{}", fault.kind),
+        milliseconds: 0.0,
+        case: None,
+        end: End::Failure(fault),
+    }
+}
+
 fn of_run(report: &Report) -> Vec<JunitTest<'_>> {
     let test = |name, class: &str, end| JunitTest {
         name,
@@ -110,7 +132,7 @@ fn of_run(report: &Report) -> Vec<JunitTest<'_>> {
     });
     let mut tests: Vec<_> = tests.collect();
     // A clean `validate` has no case, and many readers refuse a file with no test.
-    if tests.is_empty() && report.comparisons.is_empty() {
+    if tests.is_empty() && report.comparisons.is_empty() && report.causes.is_empty() {
         tests.push(test("the run as a whole".to_owned(), "run", End::Passed));
     }
     tests
@@ -156,7 +178,9 @@ fn write_test(test: &JunitTest<'_>, out: &mut dyn Write) -> io::Result<()> {
         End::Failure(fault) => ("failure", fault),
         End::Error(fault) => ("error", fault),
     };
-    let rerun = comparison.and_then(|case| case.rerun.as_ref());
+    let rerun = fault
+        .rerun
+        .or(comparison.and_then(|case| case.rerun.as_deref()));
     let lines = (fault.lines.iter().cloned())
         .chain(fault.position.map(|at| format!("at {at}")))
         .chain(rerun.map(|command| format!("rerun: {command}")));

@@ -35,6 +35,8 @@ pub(crate) fn write_markdown(
         let (subject, first) = (code(&fault.subject), code(&fault.lines[0]));
         let (kind, at) = (&fault.kind, at.unwrap_or_default());
         page += &format!("- **{kind}** {subject}{at}\\\n  {first}\n");
+        let sent = fault.lines.iter().filter(|line| line.starts_with("sent: "));
+        page.extend(sent.map(|line| format!("  - {}\n", code(line))));
         shown += 1;
     }
     page.extend(faults::left_out(&faults, shown).map(|more| format!("- {more}\n")));

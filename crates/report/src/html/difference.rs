@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::value::ValueView;
 use crate::accept;
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::holders::{absence, holders};
 use crate::line::WIDTH;
 use crate::text::revealed;
@@ -89,7 +89,7 @@ pub(super) fn accept_yaml<'a>(entries: impl IntoIterator<Item = &'a Accept>) -> 
 }
 
 impl<'a> Contrast<'a> {
-    fn new(difference: &'a Difference) -> Self {
+    pub(super) fn new(difference: &'a Difference) -> Self {
         let holders = holders(difference);
         let values = ValueView::contrasted(&Vec::from_iter(holders.iter().map(|of| of.value)));
         let columns = holders

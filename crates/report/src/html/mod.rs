@@ -4,6 +4,7 @@
 //! `web/types.d.ts` describes that JSON.
 
 mod case;
+mod causes;
 mod data;
 mod difference;
 mod gate;

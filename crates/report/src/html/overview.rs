@@ -6,6 +6,7 @@ use mcp_parity_model::{
 };
 use serde::Serialize;
 
+use super::causes::{CauseCard, cards};
 use super::difference::{Contrast, accept_yaml, folded_contrasts};
 use super::gate::Gate;
 use super::value::ValueView;
@@ -21,6 +22,7 @@ pub(super) struct Overview<'a> {
     implementations: Vec<ImplementationView<'a>>,
     notices: &'a [String],
     gaps: &'a [Gap],
+    causes: Vec<CauseCard<'a>>,
     surface: Vec<Contrast<'a>>,
     findings: &'a [Finding],
     rules: &'a [RuleCoverage],
@@ -81,6 +83,7 @@ impl<'a> Overview<'a> {
             implementations: ids.map(|id| ImplementationView::new(id, report)).collect(),
             notices: &report.notices,
             gaps: &report.gaps,
+            causes: cards(report),
             surface: folded_contrasts(&report.surface),
             findings: &report.findings,
             rules: &report.rules,

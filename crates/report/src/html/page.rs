@@ -31,6 +31,7 @@ const MODULES: &[&str] = &[
     include_str!("../../web/value.js"),
     include_str!("../../web/evidence.js"),
     include_str!("../../web/differences.js"),
+    include_str!("../../web/causes.js"),
     include_str!("../../web/detail.js"),
     include_str!("../../web/filters.js"),
     include_str!("../../web/matrix.js"),

@@ -1,7 +1,7 @@
 //! An event as one line.
 
 use mcp_parity_model::{
-    CaseResult, Comparison, Direction, Event, ServerRecord, ServerStatus, Status, Verdict,
+    CaseResult, Comparison, Direction, Event, Origin, ServerRecord, ServerStatus, Status, Verdict,
 };
 
 use crate::line::{BOLD, DIM, INFO, Label, Line, PLAIN, WARN};
@@ -17,6 +17,7 @@ pub(super) fn is_notable(event: Event<'_>) -> bool {
             results,
             ..
         } => comparison.verdict.fails() || results.iter().any(|result| result.status.fails()),
+        Event::Found(_) => true,
         Event::Repeating { .. } | Event::Wire { .. } | Event::Interrupted => true,
         Event::Notice(_) | Event::Measuring { .. } => true,
         _ => false,
@@ -42,11 +43,15 @@ pub(super) fn line(event: Event<'_>) -> Option<Line> {
         Event::Measuring { round, rounds, .. } => {
             doing("ROUND").text(format!("{round} of {rounds}"))
         }
+        Event::Searching { calls } => {
+            doing("SEARCH").text(format!("{} so far", count(calls, "call")))
+        }
+        Event::Found(title) => Line::labelled(Label("FOUND", WARN)).clipped(PLAIN, title),
         Event::CaseJudged {
             comparison,
             results,
             ..
-        } => case_line(comparison, results),
+        } if comparison.origin != Origin::Generated => case_line(comparison, results),
         Event::Wire {
             implementation,
             message,

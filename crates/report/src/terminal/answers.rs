@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::cases::{self, CaseBlock};
 use super::page::{INDENT, TerminalPage};
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::line::{BOLD, DIM, INFO, Label, Line, WIDTH};
 use crate::text::{count, printable, rows};
 

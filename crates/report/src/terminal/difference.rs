@@ -8,7 +8,7 @@ use mcp_parity_model::{Difference, DifferenceKind, Json, Observation};
 use super::line_diff;
 use super::page::{INDENT, TerminalPage};
 use super::values::{self, ValueRow};
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::holders::{Holders, absence, holders};
 use crate::line::{BOLD, DIFFERENT, DIM, Line};
 use crate::text::{clip, revealed};
@@ -80,17 +80,31 @@ pub(super) fn write(
     }
 }
 
-fn write_values(page: &mut TerminalPage, difference: &Difference) {
-    let all = holders(difference);
-    let rows = all.iter().map(|holders| {
+/// What each group has there, or how its step ended.
+pub(super) fn rows(
+    difference: &Difference,
+    observe: impl Fn(&str) -> Option<Observation>,
+) -> Vec<ValueRow<'_>> {
+    endings(difference, observe).unwrap_or_else(|| value_rows(difference))
+}
+
+fn value_rows(difference: &Difference) -> Vec<ValueRow<'_>> {
+    let rows = holders(difference).into_iter().map(|holders| {
         let mut row = ValueRow::new(holders.ids.join(", "), holders.value);
         if holders.value.is_none() {
             row.kind = format!("({})", absence(difference));
         }
         row
     });
-    values::contrast(page, &Vec::from_iter(rows));
-    for Holders { ids, .. } in all.iter().filter(|holders| holders.is_sample) {
+    rows.collect()
+}
+
+fn write_values(page: &mut TerminalPage, difference: &Difference) {
+    values::contrast(page, &value_rows(difference));
+    for Holders { ids, .. } in holders(difference)
+        .iter()
+        .filter(|holders| holders.is_sample)
+    {
         let text = format!("for {}, the value shown is {}'s", ids.join(", "), ids[0]);
         page.prose(Line::indented(INDENT + 2), DIM, &text);
     }

@@ -1,4 +1,4 @@
-//! Where implementations differ: in their answers to a case, and in what they list.
+//! The differences that belong to no cause, such as accepted and cosmetic ones.
 
 use mcp_parity_model::{Difference, ListedKind, Report, Verdict};
 
@@ -6,7 +6,7 @@ use super::accept;
 use super::cases::{self, CaseBlock};
 use super::difference;
 use super::page::TerminalPage;
-use crate::causes::{FirstOccurrence, by_first_place, group_by};
+use crate::alike::{FirstOccurrence, by_first_place, group_by};
 use crate::line::{Label, Line};
 use crate::marks::split;
 use crate::text::count;
@@ -36,7 +36,7 @@ fn causes<'a>(
     let events = places.enumerate().flat_map(|(index, differences)| {
         let wanted = differences
             .into_iter()
-            .filter(move |of| Weight::of(of) == weight);
+            .filter(move |of| Weight::of(of) == weight && of.cause.is_none());
         wanted.map(move |difference| (index, difference))
     });
     by_first_place(events, |of: &&'a Difference| difference::signature(of))

@@ -1,6 +1,6 @@
 //! How far `parity diff` got with each tool.
 
-use mcp_parity_model::{Exploration, ExploredTool, Verdict};
+use mcp_parity_model::{Exploration, ExploredTool, Report, Verdict};
 
 use super::cases::CaseBlock;
 use super::page::TerminalPage;
@@ -8,11 +8,21 @@ use crate::line::{DIM, Label, Line, MARGIN, PLAIN};
 use crate::table;
 use crate::text::{clip, count};
 
-/// Each case that shows too little, with what would help.
-pub(super) fn write_inconclusive(page: &mut TerminalPage, cases: &[CaseBlock<'_>]) {
+/// Each case that shows too little, unless a gap tells of it.
+pub(super) fn write_inconclusive(
+    page: &mut TerminalPage,
+    report: &Report,
+    cases: &[CaseBlock<'_>],
+) {
     let unsure = cases
         .iter()
-        .filter(|case| case.comparison.verdict == Verdict::Inconclusive);
+        .filter(|case| case.comparison.verdict == Verdict::Inconclusive)
+        .filter(|case| {
+            report
+                .gaps
+                .iter()
+                .all(|gap| gap.subject != case.comparison.tool_name)
+        });
     page.blocks(&Vec::from_iter(unsure), |page, case| {
         page.heading(
             Label::UNSURE,

@@ -6,7 +6,7 @@ use super::cases::{self, CaseBlock};
 use super::page::{INDENT, TerminalPage};
 use super::servers::is_stranded;
 use super::values::{self, ValueRow};
-use crate::causes::{FirstOccurrence, by_first_place, group_by};
+use crate::alike::{FirstOccurrence, by_first_place, group_by};
 use crate::line::{BAD, BOLD, Label, Line, PLAIN};
 use crate::marks::statuses;
 use crate::matcher::partial_matcher;

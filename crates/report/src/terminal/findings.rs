@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use mcp_parity_model::{Finding, Level, Report};
 
 use super::page::{INDENT, TerminalPage};
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::line::{Label, Line, PLAIN};
 use crate::text::count;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mcp_parity_model::{Assessment, Decision, Reason, Reception, Report};
 
 use super::page::{INDENT, TerminalPage};
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::gate::{LEGEND, facts, host_rows, mark};
 use crate::line::{BAD, DIM, GOOD, INFO, Label, Line, PLAIN, WARN, WIDTH};
 use crate::table::table;

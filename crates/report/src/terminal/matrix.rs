@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::findings::is_open;
 use super::page::TerminalPage;
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::line::{BAD, BOLD, DIM, GOOD, INFO, Label, Line, MARGIN, PLAIN, WARN};
 
 /// The rules that any server broke, gravest first; with `--verbose`, all that any was put to.

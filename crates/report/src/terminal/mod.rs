@@ -4,6 +4,7 @@ mod accept;
 mod answers;
 mod bench;
 mod cases;
+mod causes;
 mod changes;
 mod difference;
 mod divergences;
@@ -29,6 +30,7 @@ use crate::Detail;
 use crate::line::{Label, Line, MARGIN, PLAIN};
 pub(crate) use bench::judged as judged_slowdowns;
 pub(crate) use cases::{CaseBlock, of as cases};
+pub(crate) use causes::call as sent_call;
 pub(crate) use divergences::surface;
 pub(crate) use findings::fails as finding_fails;
 use page::TerminalPage;
@@ -85,10 +87,11 @@ fn lines(report: &Report, detail: Detail) -> Vec<Line> {
     {
         cases.iter().for_each(|case| answers::write(page, case));
     }
+    causes::write(page, report, &cases);
     failures::write(page, report, &cases);
     divergences::write_cases(page, &cases);
     divergences::write_surface(page, report);
-    exploration::write_inconclusive(page, &cases);
+    exploration::write_inconclusive(page, report, &cases);
     if report.decision.is_some() {
         gate::write(page, report);
     } else if is_validation(report) {

@@ -22,7 +22,7 @@ pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock
     let sections = [
         unready(report),
         failed(report, cases),
-        diverged(cases),
+        diverged(report, cases),
         listed_differently(report),
         broken_rules(report),
         too_slow(report),
@@ -74,22 +74,27 @@ fn failed(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<RecapLine> {
     entries.collect()
 }
 
-fn diverged(cases: &[CaseBlock<'_>]) -> Vec<RecapLine> {
-    let entries = cases.iter().filter_map(|case| {
-        let (label, who) = match case.comparison.verdict {
-            Verdict::Diverge => (Label::DIFF, split(&case.comparison.groups)),
-            Verdict::Unstable => (Label::UNSTABLE, String::new()),
-            Verdict::Inconclusive => (Label::UNSURE, "inconclusive".to_owned()),
-            _ => return None,
-        };
-        Some((label, case.title.to_string(), who))
-    });
+/// A search has told its cases under their causes, and their names say little.
+fn diverged(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<RecapLine> {
+    let entries = cases
+        .iter()
+        .filter(|_| report.exploration.is_none())
+        .filter_map(|case| {
+            let (label, who) = match case.comparison.verdict {
+                Verdict::Diverge => (Label::DIFF, split(&case.comparison.groups)),
+                Verdict::Unstable => (Label::UNSTABLE, String::new()),
+                Verdict::Inconclusive => (Label::UNSURE, "inconclusive".to_owned()),
+                _ => return None,
+            };
+            Some((label, case.title.to_string(), who))
+        });
     entries.collect()
 }
 
 fn listed_differently(report: &Report) -> Vec<RecapLine> {
     let entries = divergences::surface(report)
         .into_iter()
+        .filter(|_| report.exploration.is_none())
         .filter_map(|(title, all)| {
             let real = all.iter().filter(|difference| difference.fails()).count();
             (real > 0).then(|| (Label::DIFF, title, count(real, "difference")))
@@ -211,6 +216,7 @@ fn problems(report: &Report, cases: &[CaseBlock<'_>]) -> Vec<String> {
         (servers(ServerStatus::Unauthorized), "protected server"),
         (servers(ServerStatus::Broken), "unusable server"),
         (failed.count(), "failed case"),
+        (report.causes.len(), "cause"),
         (verdicts(Verdict::Diverge), "diverging case"),
         (verdicts(Verdict::Unstable), "unstable case"),
         (

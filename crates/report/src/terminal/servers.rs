@@ -4,7 +4,7 @@ use mcp_parity_model::{CaseResult, Coverage, Report, ServerRecord, ServerStatus,
 
 use super::findings;
 use super::page::{INDENT, TerminalPage};
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::line::{INFO, Label, Line, PLAIN};
 use crate::marks::{server_facts, server_state};
 use crate::text::count;

@@ -9,7 +9,7 @@ use super::cases::CaseBlock;
 use super::findings::is_open;
 use super::page::TerminalPage;
 use super::{exploration, is_validation, servers};
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::line::{BAD, BOLD, DIM, GOOD, Label, Line, MARGIN, PLAIN, WARN, WIDTH};
 use crate::table::widths;
 use crate::text::{count, duration};

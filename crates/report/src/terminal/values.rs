@@ -53,6 +53,27 @@ pub(super) fn list(page: &mut TerminalPage, values: &[ValueRow<'_>]) {
     }
 }
 
+/// One line for each value, from near the place where they part.
+pub(super) fn brief(page: &mut TerminalPage, values: &[ValueRow<'_>]) {
+    let layout = ValueLayout::of(values);
+    let reveal = pairs(values).any(|(a, b)| differs_invisibly(a, b));
+    let literals = Vec::from_iter(values.iter().map(|row| literal(row, reveal)));
+    let shared = literals
+        .windows(2)
+        .map(|two| split_against(&two[0], &two[1])[0].chars().count());
+    let is_long = literals.iter().any(|text| text.width() > layout.room);
+    let skipped = shared
+        .min()
+        .filter(|_| is_long)
+        .unwrap_or(0)
+        .saturating_sub(layout.room / 3);
+    for (row, text) in values.iter().zip(&literals) {
+        let lead = (skipped > 0).then_some('…');
+        let rest = String::from_iter(lead.into_iter().chain(text.chars().skip(skipped)));
+        layout.write(page, row, rows(&rest, layout.room, 1));
+    }
+}
+
 /// A row for each value, and a diff where the rows are too short to show the difference.
 pub(super) fn contrast(page: &mut TerminalPage, values: &[ValueRow<'_>]) {
     let layout = ValueLayout::of(values);

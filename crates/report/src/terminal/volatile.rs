@@ -5,7 +5,7 @@ use mcp_parity_model::CompareSettings;
 use super::cases::CaseBlock;
 use super::page::{INDENT, TerminalPage};
 use crate::accept::compare_lines;
-use crate::causes::group_by;
+use crate::alike::group_by;
 use crate::line::{INFO, Label, Line};
 use crate::text::count;
 

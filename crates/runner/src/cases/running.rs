@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use futures_util::future::LocalBoxFuture;
 use mcp_parity_model::{Observation, Origin, Outcome};
-use mcp_parity_spec::{Case, Step};
+use mcp_parity_spec::{Case, Scope, Step};
 use tokio::sync::Mutex;
 
 use super::CaseRun;
@@ -33,13 +33,22 @@ pub enum Stop {
     Cancelled,
 }
 
+#[derive(Clone)]
+pub(super) enum StateChange {
+    Case(Rc<Case>),
+    /// The workspace was put back.
+    Tidied,
+}
+
 /// A process with its workspace, and the spare processes on which its cases are repeated.
 pub struct RunningServer {
     slot: ServerSlot,
-    /// The workspace as every generated case is to find it.
+    /// The workspace as the fixture fills it.
     pristine: RefCell<Arc<FileListing>>,
-    /// The cases so far that may have changed its state. A spare gets them before a repeat.
-    pub(super) writes: RefCell<Vec<Rc<Case>>>,
+    /// What has changed its state so far. A spare gets the same before a repeat.
+    pub(super) writes: RefCell<Vec<StateChange>>,
+    /// Its variables, with what generated cases have captured.
+    pub(super) scope: RefCell<Scope>,
     /// What a person has sent it that may have changed its state.
     pub(super) manual_writes: RefCell<Vec<String>>,
     /// Why no more of its cases are repeated.
@@ -67,6 +76,7 @@ impl RunningServer {
 
     fn of(slot: ServerSlot) -> Self {
         Self {
+            scope: RefCell::new(slot.environment.scope(slot.server.id())),
             slot,
             pristine: RefCell::default(),
             writes: RefCell::default(),
@@ -116,10 +126,10 @@ impl RunningServer {
     }
 
     fn attempt_in_workspace(&self) -> Attempt<'_> {
-        Attempt::in_workspace(&self.slot, self.slot.environment.scope(self.server().id()))
+        Attempt::in_workspace(&self.slot, self.scope.borrow().clone())
     }
 
-    /// Only a spec's case has a folder of its own. What a generated one changes is put back.
+    /// Only a spec's case has a folder of its own.
     pub(super) async fn play(&self, case: &Case, caller: Option<&dyn ManualCaller>) -> CaseRun {
         if case.origin == Origin::Spec {
             let scope = self.slot.environment.scope(self.server().id());
@@ -130,10 +140,9 @@ impl RunningServer {
         let mut attempt = self.attempt_in_workspace();
         (attempt.has_files, attempt.caller) = (!case.is_fileless, caller);
         attempt.take_steps(case).await;
-        let run = attempt.end().1;
-        let has_changed = run.observations.iter().any(|seen| !seen.files.is_empty());
-        if has_changed && case.origin == Origin::Generated {
-            self.restore().await;
+        let (scope, run) = attempt.end();
+        if case.origin == Origin::Generated {
+            self.scope.replace(scope);
         }
         run
     }
@@ -153,18 +162,22 @@ impl RunningServer {
         let spare = &spares[index];
         let replayed = spare.replayed.replace(self.writes.borrow().len());
         for position in replayed..earlier {
-            let missed = Rc::clone(&self.writes.borrow()[position]);
-            spare.play(&missed, None).await;
+            let missed = self.writes.borrow()[position].clone();
+            match missed {
+                StateChange::Case(case) => drop(spare.play(&case, None).await),
+                StateChange::Tidied => drop(spare.restore_if_changed().await),
+            }
         }
         Ok(spare.play(case, None).await)
     }
 
-    /// Puts back the files that cases changed unwatched, and tells whether there were any.
+    /// Puts back the files that cases changed, and tells whether there were any.
     pub(super) async fn tidy(&self) -> bool {
-        for spare in self.spares.lock().await.iter() {
-            spare.restore_if_changed().await;
-        }
-        self.restore_if_changed().await
+        let had_changed = self.restore_if_changed().await;
+        self.writes
+            .borrow_mut()
+            .extend(had_changed.then_some(StateChange::Tidied));
+        had_changed
     }
 
     async fn restore_if_changed(&self) -> bool {

@@ -10,6 +10,7 @@ use futures_util::future::join_all;
 use mcp_parity_model::{Event, Origin, Revision, Status};
 use mcp_parity_spec::{Case, Spec};
 
+use super::running::StateChange;
 use super::{CaseRun, ManualCaller, RunningServer};
 use crate::collector::may_be_volatile;
 use crate::repeatable::{obstacle, writes};
@@ -33,11 +34,38 @@ impl ServerSet {
         all.next().filter(|first| all.all(|other| other == *first))
     }
 
-    /// Puts back the files that cases changed unwatched, and tells whether there were any.
+    /// Puts back the files that cases changed, and tells whether there were any.
     pub async fn tidy(&self) -> bool {
         join_all(self.0.iter().map(|one| one.tidy()))
             .await
             .contains(&true)
+    }
+
+    /// Keeps what a case that has just run captures, and has the spares play it before a repeat.
+    pub fn remember(&self, case: &Rc<Case>, judged: &JudgedCase) {
+        let captures = case.steps.last().map_or(&[][..], |step| &step.capture);
+        for (one, result) in self.running(case).into_iter().zip(&judged.results) {
+            let seen = result.observations.load().unwrap_or_default();
+            for (capture, answer) in captures.iter().zip(seen.last().into_iter().cycle()) {
+                one.scope
+                    .borrow_mut()
+                    .set(&capture.name, capture.extract(answer).unwrap_or_default());
+            }
+            one.writes
+                .borrow_mut()
+                .push(StateChange::Case(Rc::clone(case)));
+        }
+    }
+
+    /// Whether a server could not be started again.
+    pub fn is_lost(&self) -> bool {
+        self.0.iter().any(|one| one.server().log().lost.is_some())
+    }
+
+    fn running(&self, case: &Case) -> Vec<&RunningServer> {
+        let all = self.0.iter().map(Rc::as_ref);
+        all.filter(|one| case.applies_to(one.server().id()))
+            .collect()
     }
 
     pub async fn stop(self) {
@@ -64,8 +92,43 @@ impl Session {
         caller: Option<&'a dyn ManualCaller>,
     ) -> LocalBoxFuture<'a, io::Result<JudgedCase>> {
         Box::pin(async move {
-            let all = servers.0.iter().map(Rc::as_ref);
-            let running = Vec::from_iter(all.filter(|one| case.applies_to(one.server().id())));
+            let mut judged = self.run_once(servers, spec, case, caller).await?;
+            let running = servers.running(case);
+            if caller.is_some() {
+                note_manual_writes(&running, case, &mut judged);
+            }
+            let earlier = Vec::from_iter(running.iter().map(|one| one.writes.borrow().len()));
+            let mut barrier = self.note_history(&running, spec, case, &judged);
+            if caller.is_some_and(ManualCaller::was_asked) {
+                barrier.get_or_insert_with(|| "a server asked a question".to_owned());
+            }
+            if barrier.is_none()
+                && let Some(error) = self
+                    .further_passes(&running, &earlier, case, &mut judged)
+                    .await?
+            {
+                barrier = bar(&running, format!("a second process did not start: {error}"));
+            }
+            if let Some(why) =
+                barrier.filter(|_| judged.wants_pass && may_be_volatile(&judged.comparison))
+            {
+                let note = format!("It was not repeated to look for volatile values, as {why}.");
+                judged.comparison.note.get_or_insert(note);
+            }
+            Ok(judged)
+        })
+    }
+
+    /// The first half of [`Self::run_case`], for a search that knows when a repeat is worth its cost.
+    pub fn run_once<'a>(
+        &'a self,
+        servers: &'a ServerSet,
+        spec: &'a Spec,
+        case: &'a Case,
+        caller: Option<&'a dyn ManualCaller>,
+    ) -> LocalBoxFuture<'a, io::Result<JudgedCase>> {
+        Box::pin(async move {
+            let running = servers.running(case);
             let mut runs =
                 join_all(running.iter().map(|one| self.first_pass(one, case, caller))).await;
             let mut judged = JudgedCase::new(spec, case, servers.revision());
@@ -77,48 +140,55 @@ impl Session {
                 self.add_result(&mut judged, one.server(), run);
             }
             self.compare(&mut judged)?;
-
-            if caller.is_some() {
-                note_manual_writes(&running, case, &mut judged);
-            }
-            let earlier = Vec::from_iter(running.iter().map(|one| one.writes.borrow().len()));
-            let mut barrier = self.note_history(&running, spec, case, &judged);
-            if caller.is_some_and(ManualCaller::was_asked) {
-                barrier.get_or_insert_with(|| "a server asked a question".to_owned());
-            }
-            let mut spare = 0;
-            while judged.wants_pass && barrier.is_none() {
-                let repeats = running.iter().zip(&earlier);
-                let repeats = repeats.map(|(one, earlier)| one.repeat(spare, case, *earlier));
-                match join_all(repeats)
-                    .await
-                    .into_iter()
-                    .collect::<Result<Vec<_>, _>>()
-                {
-                    Ok(runs) => {
-                        for (index, run) in runs.into_iter().enumerate() {
-                            judged.add_repeat(index, spare + 2, run);
-                        }
-                        self.compare(&mut judged)?;
-                    }
-                    // A search cannot go on without its repeats.
-                    Err(error) if case.origin == Origin::Generated => {
-                        return Err(io::Error::other(error));
-                    }
-                    Err(error) => {
-                        barrier = bar(&running, format!("a second process did not start: {error}"))
-                    }
-                }
-                spare += 1;
-            }
-            if let Some(why) =
-                barrier.filter(|_| judged.wants_pass && may_be_volatile(&judged.comparison))
-            {
-                let note = format!("It was not repeated to look for volatile values, as {why}.");
-                judged.comparison.note.get_or_insert(note);
-            }
             Ok(judged)
         })
+    }
+
+    /// The second half, for the latest case, whether or not it was [remembered](ServerSet::remember).
+    pub fn repeat_case<'a>(
+        &'a self,
+        servers: &'a ServerSet,
+        case: &'a Rc<Case>,
+        judged: &'a mut JudgedCase,
+    ) -> LocalBoxFuture<'a, io::Result<()>> {
+        Box::pin(async move {
+            let running = servers.running(case);
+            let earlier = Vec::from_iter(running.iter().map(|one| {
+                let writes = one.writes.borrow();
+                let is_last = matches!(writes.last(), Some(StateChange::Case(last)) if Rc::ptr_eq(last, case));
+                writes.len() - usize::from(is_last)
+            }));
+            let failure = self
+                .further_passes(&running, &earlier, case, judged)
+                .await?;
+            failure.map_or(Ok(()), |error| Err(io::Error::other(error)))
+        })
+    }
+
+    /// Repeats the case for as long as that may clear it. Gives the error, if a spare did not start.
+    async fn further_passes(
+        &self,
+        running: &[&RunningServer],
+        earlier: &[usize],
+        case: &Case,
+        judged: &mut JudgedCase,
+    ) -> io::Result<Option<StartError>> {
+        let mut spare = 0;
+        while judged.wants_pass {
+            let repeats = running.iter().zip(earlier);
+            let repeats =
+                join_all(repeats.map(|(one, earlier)| one.repeat(spare, case, *earlier))).await;
+            let runs = match repeats.into_iter().collect::<Result<Vec<_>, _>>() {
+                Ok(runs) => runs,
+                Err(error) => return Ok(Some(error)),
+            };
+            for (index, run) in runs.into_iter().enumerate() {
+                judged.add_repeat(index, spare + 2, run);
+            }
+            self.compare(judged)?;
+            spare += 1;
+        }
+        Ok(None)
     }
 
     async fn first_pass(
@@ -155,7 +225,6 @@ impl Session {
         let servers = Vec::from_iter(running.iter().map(|one| Arc::clone(one.server())));
         let known = running.iter().find_map(|one| one.barrier.borrow().clone());
         let own = match self.settings().recheck {
-            _ if case.origin == Origin::Generated => None,
             Recheck::Never => Some("`recheck` is off".to_owned()),
             _ => obstacle(self.settings(), &servers, spec, case, &judged.results),
         };
@@ -165,9 +234,11 @@ impl Session {
         let only_reads = case.origin == Origin::Manual && case.recheck == Some(true);
         if !only_reads && writes(&servers, spec, case, &judged.results) {
             let case = Rc::new(case.clone());
-            running
-                .iter()
-                .for_each(|one| one.writes.borrow_mut().push(Rc::clone(&case)));
+            running.iter().for_each(|one| {
+                one.writes
+                    .borrow_mut()
+                    .push(StateChange::Case(Rc::clone(&case)))
+            });
         }
         known
     }

@@ -1,6 +1,8 @@
 //! Keeps generated paths inside the workspace.
 
-use mcp_parity_model::Json;
+use std::path::Path;
+
+use mcp_parity_model::{Json, Object};
 
 use crate::generate::known::words;
 use crate::generate::shape::ValueShape;
@@ -8,7 +10,7 @@ use crate::generate::shape::ValueShape;
 /// Stands in an input for each server's own workspace.
 pub const WORKSPACE: &str = "{{ workspace }}";
 
-const PATH_WORDS: &str = "path filepath pathname file filename dir dirname directory directorie \
+const PATH_WORDS: &str = "path filepath pathname file filename dir dirname directory \
                           folder cwd workdir root source src destination dest dst target";
 
 pub(crate) fn names_files(name: &str, description: &str) -> bool {
@@ -20,14 +22,35 @@ pub(crate) fn names_files(name: &str, description: &str) -> bool {
     (name.last()).is_some_and(|last| is_path_word(last) || (!is_other(last) && is_described()))
 }
 
-/// What a tool's inputs must keep to.
-pub(crate) struct Fence<'a> {
-    pub(crate) writes: bool,
-    /// The names of the fixture's symbolic links, which may lead anywhere.
-    pub(crate) links: &'a [String],
+/// What a tool may do, and what stops it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Reach {
+    pub writes: bool,
+    /// No call can change or reach anything outside the server's own folders.
+    pub is_sealed: bool,
 }
 
-impl Fence<'_> {
+/// What a tool's inputs must keep to.
+pub(crate) struct Fence<'a> {
+    /// It writes, and only these rules keep it inside the workspace.
+    writes: bool,
+    reach: Reach,
+    /// The names of the fixture's symbolic links, which may lead anywhere.
+    links: &'a [String],
+    /// The arguments whose values the user has chosen.
+    pinned: &'a Object,
+}
+
+impl<'a> Fence<'a> {
+    pub(crate) fn new(reach: Reach, links: &'a [String], pinned: &'a Object) -> Self {
+        Self {
+            writes: reach.writes && !reach.is_sealed,
+            reach,
+            links,
+            pinned,
+        }
+    }
+
     pub(crate) fn admits(&self, value: &Json, shape: Option<&ValueShape>, is_path: bool) -> bool {
         match value {
             Json::String(text) => self.admits_text(text, is_path),
@@ -46,8 +69,9 @@ impl Fence<'_> {
                     && members.iter().all(|(name, value)| {
                         let member = shape.and_then(|shape| shape.member(name));
                         let is_path = member.is_some_and(|m| m.is_path && holds_text(&m.shape));
-                        self.admits_text(name, false)
-                            && self.admits(value, member.map(|member| &member.shape), is_path)
+                        self.pinned.contains_key(name)
+                            || (self.admits_text(name, false)
+                                && self.admits(value, member.map(|member| &member.shape), is_path))
                     })
             }
             // A server may turn anything into a relative path.
@@ -66,6 +90,10 @@ impl Fence<'_> {
             Some(rest) => rest.starts_with('/') && self.depth(rest) >= Some(self.writes.into()),
             // A relative path starts from the server's own folder, which is not the workspace.
             None if is_path && self.writes => false,
+            // What does not exist here can only be a path in the server's own world.
+            None if self.reach.is_sealed && text.starts_with('/') => !Path::new(text).exists(),
+            // The server's own folder is not for it to remove.
+            None if is_path && self.reach.writes => !is_rooted(text) && self.depth(text) > Some(0),
             None => !is_rooted(text) && self.depth(text).is_some(),
         }
     }

@@ -9,7 +9,7 @@ use crate::generate::example::{example, plain_number};
 use crate::generate::shape::{Alternative, ListShape, Range, TextShape, ValueShape};
 use crate::generate::{formats, pattern};
 
-const TEXTS: &[&str] = &[
+pub(crate) const TEXTS: &[&str] = &[
     "The quick fox, the Lazy dog, the end",
     "",
     "Éa ße\u{301} İı Σς 日本 😀",
@@ -19,6 +19,7 @@ const TEXTS: &[&str] = &[
     " ",
     "a",
     "B",
+    "İ",
     "😀",
     "\u{ff21}",
     "é",

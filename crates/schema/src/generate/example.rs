@@ -2,6 +2,7 @@
 
 use mcp_parity_model::{Json, Number, Object};
 
+use crate::generate::names::EXAMPLE;
 use crate::generate::shape::{Alternative, ListShape, Range, TextShape, ValueShape};
 use crate::generate::{formats, pattern};
 
@@ -122,7 +123,7 @@ fn string(text: &TextShape, variant: usize) -> String {
     });
     matching.unwrap_or_else(|| {
         let word = match variant {
-            0 => "test".to_owned(),
+            0 => EXAMPLE.to_owned(),
             _ => format!("{variant}test"),
         };
         let length = word.len().max(text.min).min(text.max.unwrap_or(MAX_SIZE));

@@ -7,12 +7,16 @@ use mcp_parity_model::Json;
 use crate::generate::breach::wrong_values;
 use crate::generate::edges::{edges, interleave};
 use crate::generate::example::arguments_of;
+use crate::generate::hints::in_prose;
 use crate::generate::known::KnownValues;
 use crate::generate::pattern;
 use crate::generate::related::{related, respelled};
 use crate::generate::rng::Rng;
 use crate::generate::shape::{Alternative, TextShape, ValueShape};
 use crate::generate::slot::InputSlot;
+
+/// Errors add no more to a slot that has this many.
+const MAX_HINTS: usize = 24;
 
 /// A slot's position, and what to put there.
 pub(crate) type SlotValue = (usize, Option<Json>);
@@ -26,15 +30,17 @@ pub(crate) struct InputModel {
     pub(crate) breaks: VecDeque<SlotValue>,
     /// The known values that each slot has had.
     tried: HashSet<(usize, String)>,
-    /// Those that it has not, as of the last look at what is known.
+    /// Those that each slot has had in answer to an error.
+    corrections: HashSet<(usize, String)>,
+    /// The known values that it has not had, as of the last look at what is known.
     untried: VecDeque<SlotValue>,
     /// The plain input with the longest answer so far, and that length.
     pub(crate) best: Option<(Json, usize)>,
 }
 
 impl InputModel {
-    pub(crate) fn new(shape: ValueShape) -> Self {
-        let slots = InputSlot::all_in(&shape);
+    pub(crate) fn new(shape: ValueShape, about_tool: &str) -> Self {
+        let slots = InputSlot::all_in(&shape, about_tool);
         let changes = |values: fn(&InputSlot) -> Vec<Option<Json>>| {
             let of_slot = |(index, slot)| {
                 values(slot)
@@ -67,6 +73,7 @@ impl InputModel {
             shape,
             slots,
             tried: HashSet::new(),
+            corrections: HashSet::new(),
             untried: VecDeque::new(),
             best: None,
         }
@@ -74,6 +81,81 @@ impl InputModel {
 
     pub(crate) fn example(&self) -> Json {
         arguments_of(&self.shape)
+    }
+
+    /// The example, with the likeliest value wherever a path is wanted or a hint is given.
+    pub(crate) fn likeliest(&self) -> Json {
+        let mut input = self.example();
+        for slot in self
+            .slots
+            .iter()
+            .filter(|slot| slot.shape.suggested.is_empty())
+        {
+            let likeliest = if slot.is_path {
+                slot.known.first()
+            } else {
+                slot.hints.first()
+            };
+            if slot.get(&input).is_some() && likeliest.is_some() {
+                slot.put(&mut input, &self.shape, likeliest.cloned());
+            }
+        }
+        input
+    }
+
+    /// The argument that an error quotes the value of, or else names.
+    pub(crate) fn blamed(&self, input: &Json, error: &str) -> Option<usize> {
+        let mentions = |text: &str| {
+            let is_apart = |(at, _): (usize, &str)| {
+                let is_inner = |c: char| c.is_alphanumeric() || c == '_';
+                !error[..at].ends_with(is_inner) && !error[at + text.len()..].starts_with(is_inner)
+            };
+            !text.is_empty() && error.match_indices(text).any(is_apart)
+        };
+        let is_quoted =
+            |slot: &InputSlot| slot.get(input).and_then(Json::as_str).is_some_and(mentions);
+        let is_named =
+            |slot: &InputSlot| mentions(&slot.name) || mentions(&slot.name.replace('_', " "));
+        let slots = || self.slots.iter();
+        (slots().position(|slot| is_quoted(slot) && is_named(slot)))
+            .or_else(|| slots().position(is_quoted))
+            .or_else(|| slots().rposition(is_named))
+            .or_else(|| {
+                slots()
+                    .position(InputSlot::is_text)
+                    .filter(|_| slots().filter(|one| one.is_text()).count() == 1)
+            })
+    }
+
+    /// The input with another value for the argument that `error` blames: one that it suggests, if any.
+    pub(crate) fn corrected(&mut self, input: &Json, error: &str) -> Option<Json> {
+        let index = self.blamed(input, error)?;
+        let sent = input.strings();
+        let is_new = |hint: &String| {
+            !sent.contains(&hint.as_str()) && self.slots.iter().all(|one| one.name != *hint)
+        };
+        let suggested = Vec::from_iter(in_prose(error).into_iter().filter(is_new).map(Json::from));
+        let slot = &mut self.slots[index];
+        for hint in suggested
+            .iter()
+            .filter(|_| slot.is_text() && slot.hints.len() < MAX_HINTS)
+            .collect::<Vec<_>>()
+        {
+            if !slot.hints.contains(hint) {
+                slot.hints.push(hint.clone());
+            }
+        }
+        let own = slot.get(input);
+        let candidates = suggested
+            .iter()
+            .filter(|_| slot.is_text())
+            .chain(&slot.known)
+            .chain(&slot.edges);
+        let mut candidates = candidates.filter(|value| Some(*value) != own);
+        let value = candidates.find(|value| self.corrections.insert((index, value.to_string())))?;
+        let mut input = input.clone();
+        slot.put(&mut input, &self.shape, Some(value.clone()));
+        Some(input)
     }
 
     pub(crate) fn look_at(&mut self, tool: &str, known: &KnownValues) {
@@ -87,12 +169,12 @@ impl InputModel {
     }
 
     pub(crate) fn guess(&self, rng: &mut Rng) -> Json {
-        let mut input = self.example();
+        let mut input = self.likeliest();
         for slot in &self.slots {
             if slot.get(&input).is_some()
                 && let Some(value) = rng
                     .pick_early(&slot.known)
-                    .filter(|_| slot.is_path || rng.one_in(2))
+                    .filter(|_| rng.one_in(if slot.wants_root() { 4 } else { 2 }))
             {
                 slot.put(&mut input, &self.shape, Some(value.clone()));
             }

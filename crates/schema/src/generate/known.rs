@@ -15,8 +15,8 @@ const MAX_VALUE_BYTES: usize = 200;
 /// A string or a number in an answer, with the last two keys above it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Sighting {
-    keys: [String; 2],
-    value: Json,
+    pub(crate) keys: [String; 2],
+    pub(crate) value: Json,
 }
 
 impl Hash for Sighting {
@@ -221,7 +221,7 @@ fn look(value: &Json, keys: [&str; 2], seen: &mut Vec<Sighting>) {
 }
 
 /// The words of a name, in lower case and without a plural's `s`.
-pub(crate) fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower = false;
     for letter in name.chars().take(400) {
@@ -231,6 +231,9 @@ pub(crate) fn words(name: &str) -> Vec<String> {
         spaced.extend(letter.to_lowercase().filter(|c| c.is_alphabetic()));
         after_lower = letter.is_lowercase();
     }
-    let singular = |word: &str| word.strip_suffix('s').unwrap_or(word).to_owned();
+    let singular = |word: &str| match word.strip_suffix("ies") {
+        Some(stem) => format!("{stem}y"),
+        None => word.strip_suffix('s').unwrap_or(word).to_owned(),
+    };
     spaced.split_whitespace().map(singular).collect()
 }

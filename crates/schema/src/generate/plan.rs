@@ -1,15 +1,19 @@
 //! The calls of one tool, one after another.
 
+mod variants;
+
 use std::collections::{HashSet, VecDeque};
 
-use mcp_parity_model::Json;
+use mcp_parity_model::{Json, Object, excerpt};
 
 use crate::generate::breach::{self, InputFault, UNKNOWN_ARGUMENT};
-use crate::generate::confine::Fence;
+use crate::generate::confine::{Fence, Reach};
 use crate::generate::input_model::InputModel;
 use crate::generate::known::KnownValues;
 use crate::generate::rng::Rng;
+use crate::generate::scene::Scene;
 use crate::generate::shape::{Alternative, ValueShape};
+use crate::generate::slot::InputSlot;
 
 const MAX_INPUT_BYTES: usize = 64 * 1024;
 const MAX_SUCCESSES: usize = 64;
@@ -17,6 +21,7 @@ const MAX_SUCCESSES: usize = 64;
 const VALID_FIRST: usize = 24;
 /// A plan that offers nothing new this many times in a row has nothing left.
 const PATIENCE: usize = 60;
+const MAX_CORRECTIONS: usize = 24;
 
 #[derive(Debug, Clone, Copy)]
 enum Strategy {
@@ -45,11 +50,27 @@ const TURNS: [Strategy; 10] = {
     ]
 };
 
+/// What is known of a tool before it is called.
+#[derive(Debug, Default)]
+pub struct ToolFacts<'a> {
+    pub name: &'a str,
+    pub description: &'a str,
+    /// Each server's.
+    pub schemas: Vec<&'a Json>,
+    /// Unless it is sealed, a tool that writes gets only absolute paths inside the workspace.
+    pub reach: Reach,
+    /// The values that arguments of these names always get.
+    pub pinned: Object,
+}
+
 /// Makes the inputs of one tool. The same seed and the same answers give the same inputs.
 #[derive(Debug)]
 pub struct InputPlan {
     tool: String,
-    writes: bool,
+    reach: Reach,
+    pinned: Object,
+    /// How many inputs have been made in answer to an error.
+    corrections: usize,
     models: Vec<InputModel>,
     given: VecDeque<Json>,
     successes: Vec<Json>,
@@ -63,26 +84,33 @@ pub struct InputPlan {
 }
 
 impl InputPlan {
-    /// `given` are inputs to try first. If the tool `writes`, its paths are absolute ones inside
-    /// the workspace.
-    pub fn new(tool: &str, schemas: &[&Json], given: Vec<Json>, writes: bool, seed: u64) -> Self {
+    pub fn new(tool: ToolFacts<'_>, seed: u64) -> Self {
         let mut distinct = HashSet::new();
-        let shapes = schemas.iter().map(|schema| ValueShape::of(schema));
+        let shapes = tool.schemas.iter().map(|schema| ValueShape::of(schema));
         let shapes = shapes.filter(|shape| distinct.insert(format!("{shape:?}")));
-        let models: Vec<_> = shapes.map(InputModel::new).collect();
-        let examples = models.iter().map(InputModel::example);
+        let about = format!("{}\n{}", tool.name, excerpt(tool.description, 4_000));
         Self {
-            tool: tool.to_owned(),
-            writes,
-            given: examples.chain(given).collect(),
-            models,
+            tool: tool.name.to_owned(),
+            reach: tool.reach,
+            pinned: tool.pinned,
+            corrections: 0,
+            given: VecDeque::new(),
+            models: shapes.map(|shape| InputModel::new(shape, &about)).collect(),
             successes: Vec::new(),
             made: HashSet::new(),
             plain: None,
             turn: 0,
             looked: None,
-            rng: Rng::new(seed, tool),
+            rng: Rng::new(seed, tool.name),
         }
+    }
+
+    /// Has an input tried before any that is made up. False if it is not safe to send.
+    pub fn give(&mut self, input: Json, known: &KnownValues) -> bool {
+        let input = self.with_pins(input);
+        let is_safe = self.admits(&input, known);
+        self.given.extend(is_safe.then_some(input));
+        is_safe
     }
 
     /// An input that has not been made before; none if nothing new comes of what is `known`.
@@ -100,9 +128,10 @@ impl InputPlan {
     }
 
     fn look_at(&mut self, known: &KnownValues) {
-        self.looked = Some((known.size, self.made.len()));
+        let is_first = self.looked.replace((known.size, self.made.len())).is_none();
         for input_model in &mut self.models {
             input_model.look_at(&self.tool, known);
+            self.given.extend(is_first.then(|| input_model.likeliest()));
         }
     }
 
@@ -114,7 +143,7 @@ impl InputPlan {
                 Some(given) => Some(given),
                 None => self.make(input_model, known, attempt > PATIENCE / 2),
             };
-            if let Some(input) = input
+            if let Some(input) = input.map(|input| self.with_pins(input))
                 && self.admits(&input, known)
                 && self.made.insert(input.to_string())
             {
@@ -140,15 +169,64 @@ impl InputPlan {
         }
     }
 
+    /// Tells that a valid input failed everywhere. Until one succeeds, the next answers the error.
+    pub fn failed(&mut self, input: &Json, error: &str) {
+        if self.successes.is_empty() && self.corrections < MAX_CORRECTIONS {
+            self.corrections += 1;
+            let mut models = self.models.iter_mut();
+            if let Some(corrected) = models.find_map(|model| model.corrected(input, error)) {
+                self.given.push_back(corrected);
+            }
+        }
+    }
+
+    /// The name of the argument that an error is about.
+    pub fn blamed(&self, input: &Json, error: &str) -> Option<&str> {
+        let mut models = self.models.iter();
+        models.find_map(|model| Some(model.slots[model.blamed(input, error)?].name.as_str()))
+    }
+
+    /// A valid input that is about the things in the `scene`.
+    pub fn in_scene(&mut self, scene: &mut Scene, known: &KnownValues) -> Option<Json> {
+        if self.looked.is_none() {
+            self.look_at(known);
+        }
+        self.plain = None;
+        let model = self.rng.pick(&self.models)?;
+        let input = scene.input(&self.tool, model, &mut self.rng);
+        let input = self.with_paths(input, known);
+        Some(self.with_pins(input)).filter(|input| self.admits(input, known))
+    }
+
+    fn slots(&self) -> impl Iterator<Item = &InputSlot> {
+        self.models.iter().flat_map(|model| &model.slots)
+    }
+
+    fn with_pins(&self, mut input: Json) -> Json {
+        for model in &self.models {
+            for slot in model.slots.iter().filter(|slot| slot.is_member()) {
+                let value = match self.pinned.get(&slot.name) {
+                    Some(value) if slot.is_text() && value.as_str().is_none() => {
+                        value.to_string().into()
+                    }
+                    Some(value) => value.clone(),
+                    None => continue,
+                };
+                if slot.is_argument() || slot.get(&input).is_some() {
+                    slot.put(&mut input, &model.shape, Some(value));
+                }
+            }
+        }
+        input
+    }
+
     /// Whether an input is safe to send: it is of bounded size, and no path leaves the workspace.
     pub fn admits(&self, input: &Json, known: &KnownValues) -> bool {
-        let fence = Fence {
-            writes: self.writes,
-            links: &known.links,
-        };
+        let fence = Fence::new(self.reach, &known.links, &self.pinned);
         // Where servers name their paths differently, each looks only at its own.
         let mut shapes = self.models.iter().map(|input_model| &input_model.shape);
         input.as_object().is_some()
+            && (self.pinned.is_empty() || self.with_pins(input.clone()) == *input)
             && input.to_string().len() <= MAX_INPUT_BYTES
             && shapes.all(|shape| fence.admits(input, Some(shape), false))
     }
@@ -156,11 +234,7 @@ impl InputPlan {
     /// Whether `smaller` leaves each date, address or other text of a format whole. No validator
     /// would notice if it did not.
     pub fn keeps_formats(&self, input: &Json, smaller: &Json) -> bool {
-        let mut slots = self
-            .models
-            .iter()
-            .flat_map(|input_model| &input_model.slots);
-        slots.all(|slot| {
+        self.slots().all(|slot| {
             let has_format =
                 matches!(slot.shape.main(), Alternative::Text(text) if text.format.is_some());
             !has_format
@@ -183,9 +257,8 @@ impl InputPlan {
     }
 
     pub fn takes_arguments(&self) -> bool {
-        self.models
-            .iter()
-            .any(|input_model| !input_model.slots.is_empty())
+        self.slots()
+            .any(|slot| !self.pinned.contains_key(&slot.name))
     }
 
     fn make(&mut self, index: usize, known: &KnownValues, is_dry: bool) -> Option<Json> {
@@ -235,11 +308,12 @@ impl InputPlan {
 
     /// A tool that writes gets every path that any server declares, so that no default applies.
     fn with_paths(&mut self, mut input: Json, known: &KnownValues) -> Json {
-        let fence = Fence {
-            writes: true,
-            links: &known.links,
-        };
-        for input_model in self.models.iter().filter(|_| self.writes) {
+        let fence = Fence::new(self.reach, &known.links, &self.pinned);
+        for input_model in self
+            .models
+            .iter()
+            .filter(|_| self.reach.writes && !self.reach.is_sealed)
+        {
             for slot in input_model.slots.iter().filter(|slot| slot.is_path) {
                 let is_safe = |value: &Json| fence.admits(value, None, true);
                 if !slot.get(&input).map_or(!slot.is_argument(), is_safe) {

@@ -1,11 +1,11 @@
 //! Random choices that a seed repeats on every platform and in every release (SplitMix64).
 
 #[derive(Debug)]
-pub(crate) struct Rng(u64);
+pub struct Rng(u64);
 
 impl Rng {
     /// Each `name` gets a sequence of its own, so that one tool's calls do not shift another's.
-    pub(crate) fn new(seed: u64, name: &str) -> Self {
+    pub fn new(seed: u64, name: &str) -> Self {
         let mix = |state: u64, byte: u8| Self(state ^ u64::from(byte)).next();
         Self(name.bytes().fold(Self(seed).next(), mix))
     }
@@ -17,20 +17,20 @@ impl Rng {
         mixed ^ (mixed >> 31)
     }
 
-    pub(crate) fn below(&mut self, limit: usize) -> usize {
+    pub fn below(&mut self, limit: usize) -> usize {
         (self.next() % limit.max(1) as u64) as usize
     }
 
-    pub(crate) fn one_in(&mut self, ways: usize) -> bool {
+    pub fn one_in(&mut self, ways: usize) -> bool {
         self.below(ways) == 0
     }
 
-    pub(crate) fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         items.get(self.below(items.len()))
     }
 
     /// Prefers the first items.
-    pub(crate) fn pick_early<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+    pub fn pick_early<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
         let reach = self.below(items.len()) + 1;
         items.get(self.below(reach))
     }

@@ -4,12 +4,13 @@
 //! still be invalid.
 
 use crate::normalize_schema;
-use mcp_parity_model::{Json, Number};
+use mcp_parity_model::{Json, Number, excerpt};
 
 use crate::generate::confine::names_files;
 
 const MAX_DEPTH: usize = 12;
 const MAX_NODES: usize = 2_000;
+const MAX_DESCRIPTION: usize = 1_000;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct ValueShape {
@@ -68,6 +69,7 @@ pub(crate) struct PropertyShape {
     pub(crate) required: bool,
     /// Its name or its description says that it names files.
     pub(crate) is_path: bool,
+    pub(crate) description: String,
     pub(crate) shape: ValueShape,
 }
 
@@ -258,6 +260,10 @@ impl ShapeReader {
             name: name.to_owned(),
             required: required.contains(&name),
             is_path: names_files(name, schema.str_at("description").unwrap_or_default()),
+            description: excerpt(
+                schema.str_at("description").unwrap_or_default(),
+                MAX_DESCRIPTION,
+            ),
             shape: self.shape(schema, depth + 1),
         };
         all.into_iter().map(member).collect()

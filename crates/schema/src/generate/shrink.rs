@@ -1,28 +1,60 @@
 //! Inputs that are a little smaller than a given one.
 
+use std::collections::BTreeSet;
+
 use mcp_parity_model::Json;
 
 use crate::generate::confine::WORKSPACE;
 use crate::generate::example::plain_number;
+use crate::generate::names::{EXAMPLE, each_text, is_name};
+use crate::generate::traits::{Traits, traits};
 
 /// A longer text or list loses whole chunks only.
 const MAX_CHUNKS: usize = 32;
 
 const PLAIN_NUMBERS: &str = "0 1 2 -1 3 10 0.5 -0.5 1.0 1.5 2.5 2147483648 9007199254740993";
 
-/// The boldest cuts come first. Each is lighter than `input`, so shrinking always ends.
+/// The boldest cuts come first. Each is lighter than `input`, so shrinking always ends, and none is
+/// odd in a new way, which might be another bug's trigger.
 pub fn smaller(input: &Json) -> impl Iterator<Item = Json> {
-    let own = weight(input);
-    variants(input).filter(move |variant| weight(variant) < own)
+    let (oddities, own) = weight(input);
+    variants(input).filter(move |variant| {
+        let (odd, size) = weight(variant);
+        odd.is_subset(&oddities) && (odd.len(), size) < (oddities.len(), own)
+    })
 }
 
-/// The length, then how far the characters are from the plainest ones.
-fn weight(value: &Json) -> (usize, u32) {
+/// As [`smaller`], for a text that several `inputs` share and that must stay equal in all.
+pub fn smaller_together(inputs: &[Json]) -> Vec<Vec<Json>> {
+    let texts = Vec::from_iter(inputs.iter().flat_map(Json::strings));
+    let is_shared = |text: &&str| texts.iter().filter(|other| *other == text).count() > 1;
+    let shared = BTreeSet::from_iter(texts.iter().take(MAX_CHUNKS).copied().filter(is_shared));
+    let mut all = Vec::new();
+    for old in shared {
+        for new in smaller(&old.into()).take(MAX_CHUNKS) {
+            let mut replace = |text: &mut String| {
+                if text == old {
+                    *text = new.as_str().unwrap_or_default().to_owned();
+                }
+            };
+            let mut inputs = inputs.to_vec();
+            inputs
+                .iter_mut()
+                .for_each(|input| each_text(input, &mut replace));
+            all.push(inputs);
+        }
+    }
+    all
+}
+
+/// The odd traits; then the number of others, the length, and how far the characters are from the plainest.
+fn weight(value: &Json) -> (Traits, (usize, usize, u32)) {
+    let (odd, plain): (Traits, Traits) = traits(value).into_iter().partition(|one| one.is_odd);
     let text = value.to_string();
     let oddness = text
         .chars()
         .map(|c| c.to_digit(10).unwrap_or(if c == 'a' { 0 } else { 10 }));
-    (text.chars().count(), oddness.sum())
+    (odd, (plain.len(), text.chars().count(), oddness.sum()))
 }
 
 fn variants(value: &Json) -> Box<dyn Iterator<Item = Json> + Send + '_> {
@@ -45,6 +77,10 @@ fn variants(value: &Json) -> Box<dyn Iterator<Item = Json> + Send + '_> {
                 .chain([(own * 10.0).round() / 10.0, own - own.signum()]);
             Box::new(plain.chain(nearer.filter_map(plain_number)))
         }
+        // A name ties the calls of a sequence together.
+        Json::String(text) if is_name(text.rsplit('/').next().unwrap_or(text)) => {
+            Box::new(std::iter::empty())
+        }
         Json::String(text) => {
             // The placeholder stays whole, with all before it.
             let kept = text
@@ -60,7 +96,8 @@ fn variants(value: &Json) -> Box<dyn Iterator<Item = Json> + Send + '_> {
                     letters
                 });
             let plainer: Vec<_> = plainer.collect();
-            let all = cuts(letters).chain(plainer);
+            let name = (kept == 0).then(|| Vec::from_iter(EXAMPLE.chars()));
+            let all = name.into_iter().chain(cuts(letters)).chain(plainer);
             Box::new(all.map(move |rest| format!("{start}{}", String::from_iter(rest)).into()))
         }
         Json::Array(items) => {

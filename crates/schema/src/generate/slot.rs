@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 
 use mcp_parity_model::{Json, Segment};
 
-use crate::generate::confine::holds_text;
-use crate::generate::edges::edges;
+use crate::generate::confine::{WORKSPACE, holds_text};
+use crate::generate::edges::{edges, interleave};
 use crate::generate::example::example;
-use crate::generate::known::KnownValues;
-use crate::generate::shape::{Alternative, TextShape, ValueShape};
+use crate::generate::hints::for_argument;
+use crate::generate::known::{KnownValues, words};
+use crate::generate::names::EXAMPLE;
+use crate::generate::shape::{Alternative, PropertyShape, TextShape, ValueShape};
 
 const MAX_SLOTS: usize = 64;
 const MAX_DEPTH: usize = 5;
@@ -16,9 +18,12 @@ const MAX_DEPTH: usize = 5;
 /// An argument, or a part of one.
 #[derive(Debug)]
 pub(crate) struct InputSlot {
-    path: Vec<Segment>,
+    pub(crate) path: Vec<Segment>,
     /// The nearest key above it.
-    name: String,
+    pub(crate) name: String,
+    pub(crate) description: String,
+    /// What its name and description suggest, and then what errors have.
+    pub(crate) hints: Vec<Json>,
     pub(crate) shape: ValueShape,
     pub(crate) required: bool,
     pub(crate) is_path: bool,
@@ -28,41 +33,90 @@ pub(crate) struct InputSlot {
 }
 
 impl InputSlot {
-    /// The outermost first.
-    pub(crate) fn all_in(root: &ValueShape) -> Vec<Self> {
+    /// The outermost first. `about_tool` is the tool's name and description.
+    pub(crate) fn all_in(root: &ValueShape, about_tool: &str) -> Vec<Self> {
         let mut slots = Vec::new();
-        let mut waiting = VecDeque::from([(Vec::new(), "", root, true, false)]);
-        while let Some((path, name, shape, required, is_path)) = waiting.pop_front() {
+        let mut waiting = VecDeque::from([(Vec::new(), None::<&PropertyShape>, root, true)]);
+        while let Some((path, member, shape, required)) = waiting.pop_front() {
             let below = |segment| [&path[..], &[segment]].concat();
             if path.len() < MAX_DEPTH {
-                waiting.extend(shape.members().map(|member| {
-                    let is_path = member.is_path && holds_text(&member.shape);
-                    let path = below(Segment::Key(member.name.clone()));
+                waiting.extend(shape.members().map(|inner| {
                     (
-                        path,
-                        member.name.as_str(),
-                        &member.shape,
-                        member.required,
-                        is_path,
+                        below(Segment::Key(inner.name.clone())),
+                        Some(inner),
+                        &inner.shape,
+                        inner.required,
                     )
                 }));
-                let item = shape.item(0);
-                waiting
-                    .extend(item.map(|item| (below(Segment::Index(0)), name, item, true, is_path)));
+                waiting.extend(
+                    shape
+                        .item(0)
+                        .map(|item| (below(Segment::Index(0)), member, item, true)),
+                );
             }
-            if !path.is_empty() && slots.len() < MAX_SLOTS {
-                slots.push(Self {
-                    path,
-                    name: name.to_owned(),
-                    shape: shape.clone(),
-                    required,
-                    is_path,
-                    edges: edges(shape),
-                    known: Vec::new(),
-                });
-            }
+            let Some(member) = member.filter(|_| slots.len() < MAX_SLOTS) else {
+                continue;
+            };
+            // A docstring describes each argument on a line of the tool's description.
+            let own_line = about_tool.lines().find(|line| {
+                line.trim_start_matches([' ', '-', '*'])
+                    .starts_with(&member.name)
+            });
+            let description = match member.description.as_str() {
+                "" => own_line.unwrap_or_default(),
+                own => own,
+            };
+            let is_text = matches!(shape.main(), Alternative::Text(_));
+            let hints = is_text.then(|| for_argument(&member.name, description, about_tool));
+            slots.push(Self {
+                path,
+                name: member.name.clone(),
+                description: description.to_owned(),
+                hints: hints.into_iter().flatten().map(Json::from).collect(),
+                shape: shape.clone(),
+                required,
+                is_path: member.is_path && holds_text(&member.shape),
+                edges: edges(shape),
+                known: Vec::new(),
+            });
         }
         slots
+    }
+
+    /// Its keys, as traits have them.
+    pub(crate) fn place(&self) -> String {
+        let keys = self.path.iter().filter_map(|segment| match segment {
+            Segment::Key(key) => Some(key.as_str()),
+            Segment::Index(_) => None,
+        });
+        Vec::from_iter(keys).join(".")
+    }
+
+    /// It is a member, and no item of a list.
+    pub(crate) fn is_member(&self) -> bool {
+        matches!(self.path.last(), Some(Segment::Key(_)))
+    }
+
+    pub(crate) fn is_text(&self) -> bool {
+        matches!(self.shape.main(), Alternative::Text(_))
+    }
+
+    /// Whether it likely takes the top of the workspace.
+    pub(crate) fn wants_root(&self) -> bool {
+        let is_root = |word: &String| {
+            [
+                "dir",
+                "directory",
+                "folder",
+                "root",
+                "repo",
+                "repository",
+                "project",
+                "cwd",
+            ]
+            .contains(&word.as_str())
+        };
+        self.is_path && words(&self.name).iter().any(is_root)
     }
 
     pub(crate) fn is_argument(&self) -> bool {
@@ -89,11 +143,40 @@ impl InputSlot {
             (Alternative::Text(_), Json::String(_)) => true,
             _ => false,
         };
+        let seen = |most| known.suiting(tool, &self.name, most, fits);
         match self.shape.main() {
-            Alternative::Text(_) if self.is_path => known.paths(),
+            Alternative::Text(_) if self.is_path => {
+                let root = self.wants_root().then(|| WORKSPACE.into());
+                // It may also be a path in the server's own world.
+                let others = [
+                    self.hints.clone(),
+                    seen(12),
+                    vec![EXAMPLE.into(), format!("/{EXAMPLE}").into()],
+                ];
+                let mut paths = known.paths();
+                let later = paths.split_off(paths.len().min(6));
+                root.into_iter()
+                    .chain(paths)
+                    .chain(interleave(vec![later, interleave(others.into())]))
+                    .collect()
+            }
             Alternative::Text(_) | Alternative::Number(_) => {
-                let most = if self.is_free() { 48 } else { 6 };
-                known.suiting(tool, &self.name, most, fits)
+                let is_sql = self
+                    .hints
+                    .iter()
+                    .flat_map(Json::as_str)
+                    .any(|hint| hint.starts_with("SELECT "));
+                let tables = is_sql.then(|| known.suiting(tool, "table name", 6, fits));
+                let queries = tables
+                    .iter()
+                    .flatten()
+                    .filter_map(Json::as_str)
+                    .map(|table| format!("SELECT * FROM {table}").into());
+                interleave(vec![
+                    self.hints.clone(),
+                    queries.collect(),
+                    seen(if self.is_free() { 48 } else { 6 }),
+                ])
             }
             Alternative::List(_) if self.is_path => {
                 let paths = known.paths();

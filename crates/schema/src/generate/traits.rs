@@ -1,44 +1,129 @@
 //! What is peculiar about an input. Two that differ for the same reason share it.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use mcp_parity_model::Json;
 
 use crate::generate::confine::WORKSPACE;
 
-/// Each peculiarity, with the keys that lead to it. A plain input has none.
-pub fn traits(input: &Json) -> BTreeSet<String> {
-    let mut found = BTreeSet::new();
+pub type Traits = BTreeSet<Trait>;
+
+/// One fact about one argument, as in "`cents` is negative".
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Trait {
+    /// The keys that lead to it.
+    pub place: String,
+    pub fact: String,
+    /// Few users would send it.
+    pub is_odd: bool,
+}
+
+impl Trait {
+    pub(crate) fn new(place: &str, fact: &str, is_odd: bool) -> Self {
+        Self {
+            place: place.to_owned(),
+            fact: fact.to_owned(),
+            is_odd,
+        }
+    }
+}
+
+impl fmt::Display for Trait {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` {}", self.place, self.fact)
+    }
+}
+
+pub fn traits(input: &Json) -> Traits {
+    let mut found = Traits::new();
     collect(input, "", &mut found);
     found
 }
 
-fn collect(value: &Json, place: &str, found: &mut BTreeSet<String>) {
-    let mut note = |applies: bool, name: &str| {
-        if applies {
-            found.insert(format!("{place} {name}"));
-        }
+fn collect(value: &Json, place: &str, found: &mut Traits) {
+    let mut note = |facts: &[(bool, &str)], is_odd| {
+        let true_ones = facts.iter().filter(|(applies, _)| *applies);
+        found.extend(true_ones.map(|(_, fact)| Trait::new(place, fact, is_odd)));
     };
     match value {
-        Json::Null | Json::Bool(_) => note(true, &value.to_string()),
+        Json::Null => note(&[(true, "is null")], true),
+        Json::Bool(_) => {}
         Json::Number(number) => {
-            note(number.as_f64() < 0.0, "negative");
-            note(number.as_f64().abs() >= 2e9, "huge");
-            note(number.literal().contains('.'), "fraction");
+            let size = number.as_f64();
+            note(
+                &[
+                    (size == 0.0, "is zero"),
+                    (size < 0.0, "is negative"),
+                    (size.abs() >= 2e9, "is huge"),
+                    (number.literal().contains(['.', 'e']), "has a fraction"),
+                ],
+                true,
+            );
         }
         Json::String(text) => {
-            let text = text.replace(WORKSPACE, "");
-            note(text.contains(char::is_whitespace), "blank");
-            note(text.contains(char::is_control), "control");
-            note(!text.is_ascii(), "beyond ASCII");
+            let own = text.replace(WORKSPACE, "");
+            let is_sign = |c: char| c.is_ascii_punctuation() && !"/._-".contains(c);
+            note(
+                &[
+                    (text.is_empty(), "is empty"),
+                    (
+                        own.trim_matches(' ') != own || own.contains("  "),
+                        "has extra spaces",
+                    ),
+                    (
+                        own.contains(|c: char| c.is_control() && c != '\n'),
+                        "has a control character",
+                    ),
+                    (!own.is_ascii(), "is not ASCII"),
+                    (own.ends_with('/'), "ends with a slash"),
+                    (own.contains("./"), "has a `.` or `..` folder"),
+                    (own.len() > 255, "is long"),
+                ],
+                true,
+            );
+            note(
+                &[
+                    (own.contains(' '), "has a space"),
+                    (own.contains('\n'), "has a line break"),
+                    (own.contains(char::is_uppercase), "has a capital"),
+                    (own.contains(is_sign), "has punctuation"),
+                ],
+                false,
+            );
         }
-        Json::Array(items) => items.iter().for_each(|item| collect(item, place, found)),
+        Json::Array(items) => {
+            note(
+                &[
+                    (items.is_empty(), "is empty"),
+                    (has_repeat(items), "has an item twice"),
+                ],
+                true,
+            );
+            note(&[(items.len() > 1, "has several items")], false);
+            items.iter().for_each(|item| collect(item, place, found));
+        }
         Json::Object(members) => {
             for (key, member) in members {
-                let place = format!("{place}.{key}");
-                found.insert(place.clone());
+                let place = if place.is_empty() {
+                    key.clone()
+                } else {
+                    format!("{place}.{key}")
+                };
+                found.insert(Trait::new(&place, GIVEN, false));
                 collect(member, &place, found);
             }
         }
     }
+}
+
+pub(crate) const GIVEN: &str = "is given";
+
+/// A record is taken to be known by its first member.
+fn has_repeat(items: &[Json]) -> bool {
+    let identity = |item: &Json| {
+        let first = item.as_object().and_then(|members| members.values().next());
+        first.unwrap_or(item).to_string()
+    };
+    BTreeSet::from_iter(items.iter().map(identity)).len() < items.len()
 }

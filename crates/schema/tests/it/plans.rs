@@ -1,5 +1,5 @@
 use mcp_parity_model::Json;
-use mcp_parity_schema::{InputFault, InputPlan, KnownValues, sightings, smaller};
+use mcp_parity_schema::{InputFault, InputPlan, KnownValues, Reach, ToolFacts, sightings, smaller};
 
 const MOVE: &str = r#"{"type":"object","required":["source","label"],"properties":{
     "source":{"type":"string","examples":["/etc/hosts","../up"]},
@@ -22,12 +22,26 @@ fn known() -> KnownValues {
     known
 }
 
+fn plan(writes: bool, seed: u64) -> InputPlan {
+    let schema = json(MOVE);
+    let tool = ToolFacts {
+        name: "move",
+        schemas: vec![&schema],
+        reach: Reach {
+            writes,
+            is_sealed: false,
+        },
+        ..ToolFacts::default()
+    };
+    InputPlan::new(tool, seed)
+}
+
 fn inputs(writes: bool, seed: u64) -> Vec<Json> {
-    let given = vec![json(r#"{"source":"{{ workspace }}/../x","label":""}"#)];
-    let (mut plan, known) = (
-        InputPlan::new("move", &[&json(MOVE)], given, writes, seed),
-        known(),
-    );
+    let (mut plan, known) = (plan(writes, seed), known());
+    assert!(!plan.give(
+        json(r#"{"source":"{{ workspace }}/../x","label":""}"#),
+        &known
+    ));
     let made = std::iter::from_fn(|| {
         let input = plan.next(&known)?;
         plan.succeeded(&input, 1);
@@ -90,7 +104,7 @@ fn edges_known_values_and_breaches_are_all_tried() {
 
 #[test]
 fn a_breach_is_named() {
-    let plan = InputPlan::new("move", &[&json(MOVE)], Vec::new(), false, 0);
+    let plan = plan(false, 0);
     for (rest, breach) in [
         ("", InputFault::Missing),
         (r#","label":null"#, InputFault::Null),

@@ -73,6 +73,13 @@ impl Reader<'_> {
             implementations,
             compare: Arc::unwrap_or_clone(self.compare(&fields, &Arc::default())),
             accept: self.list(&fields, "accept", Self::accept),
+            args: self
+                .optional(&fields, "args", |reader, node| {
+                    reader.each_entry(node, |reader, entry| {
+                        Some((entry.key.to_string(), reader.json(&entry.node)?))
+                    })
+                })
+                .unwrap_or_default(),
             limits: self
                 .optional(&fields, "limits", Self::limits)
                 .unwrap_or_default(),

@@ -58,6 +58,7 @@ fn usable_with(verb: &str) -> &'static [&'static str] {
             "asked",
             "task",
             "startTask",
+            "atOnce",
         ],
         "read" | "prompt" | "complete" | "request" => &[
             "as", "progress", "logLevel", "logs", "cancel", "answer", "asked",
@@ -108,8 +109,20 @@ impl Reader<'_> {
                 || expected("progress").is_some(),
             log_level: log_level.or(expected("logs").map(|_| "debug")),
             cancel,
+            at_once: self.optional(fields, "atOnce", Self::copies),
             task: self.as_task(fields),
             script: script.map(Box::new),
+        }
+    }
+
+    fn copies(&mut self, node: &YamlNode) -> Option<usize> {
+        match self.count(node)? {
+            copies @ 1..=100 => Some(copies),
+            _ => self.fail(
+                node,
+                "`atOnce` is out of range",
+                "write a number from 1 to 100",
+            ),
         }
     }
 
@@ -125,6 +138,9 @@ impl Reader<'_> {
                     "cancel",
                     "the logs of a cancelled request differ from run to run",
                 ),
+                "cancel" | "task" | "startTask" | "answer" | "progress" if fields.has("atOnce") => {
+                    ("atOnce", "overlapping requests are plain ones")
+                }
                 "task" | "startTask" if fields.has("cancel") => {
                     ("cancel", "a task is cancelled with `cancelTask`")
                 }

@@ -134,14 +134,25 @@ impl Reader<'_> {
         let captures = self.optional(fields, "capture", |reader, node| {
             reader.each_entry(node, |reader, entry| {
                 let name = reader.declare(&entry.key_node());
-                let path = reader.json_path(&entry.node);
+                let (path, pattern) = reader.capture_source(&entry.node)?;
                 Some(Capture {
                     name: name?,
-                    path: path?,
+                    path,
+                    pattern,
                     position: Some(reader.position(&entry.node)),
                 })
             })
         });
         captures.unwrap_or_default()
+    }
+
+    fn capture_source(&mut self, node: &YamlNode) -> Option<(String, Option<regex::Regex>)> {
+        if node.spelling().is_some() {
+            return Some((self.json_path(node)?, None));
+        }
+        let fields = self.fields(node, "a capture", &crate::schema::CAPTURE)?;
+        let path = self.required(&fields, "path", Self::json_path);
+        let pattern = self.required(&fields, "matches", Self::regex);
+        Some((path?, Some(regex::Regex::new(&pattern?).ok()?)))
     }
 }

@@ -20,6 +20,7 @@ tables! {
         "fixture": text() => "A folder that is copied into each workspace.",
         "timeout": duration() => "How long a request may take: 45s, or milliseconds.",
         "recheck": flag() => "Whether cases may be repeated, whatever they call.",
+        "args": each_entry(any()) => "The values that `parity diff` gives arguments, by NAME or TOOL.NAME.",
         "parallel": map(&PARALLEL) => "How much runs at once.",
         "limits": map(&LIMITS) => "Bounds on what a server or a file can make parity do.",
         "services": each_entry(map(&SERVICE)) => "Processes that run beside every implementation.",

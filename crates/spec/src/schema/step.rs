@@ -52,7 +52,12 @@ tables! {
     CALL_OPTIONS {
         "input": any() => "The arguments.",
         "inputJson": text() => "The arguments, as text to send exactly.",
-        "capture": each_entry(json_path()) => "Variables for later steps, and the path of each.",
+        "capture": each_entry(either([json_path(), map(&CAPTURE)])) => "Variables for later steps, and the path of each.",
+    }
+
+    CAPTURE {
+        "path" required: json_path() => "Selects one text.",
+        "matches" required: text() => "A regex. Its first group, or else its whole match, is taken.",
     }
 
     SCENARIO_VERBS {
@@ -76,6 +81,7 @@ tables! {
         "answer": named("answer") => "What the client says when the server asks.",
         "task": flag() => "Starts the call as a task, and awaits it.",
         "startTask": text() => "Starts the call as a task with this name, and goes on.",
+        "atOnce": count() => "Sends the request this many times, without waiting in between.",
         "as": text() => "Speaks as another client, of this name.",
         "for": duration() => "How long `quiet` listens.",
     }

@@ -133,47 +133,52 @@ impl Choice {
         run: &RunArgs,
         recheck: &RecheckArgs,
     ) -> Vec<String> {
-        let named = &self.servers;
-        let mut words = vec!["parity".to_owned(), "test".to_owned()];
-        let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
-        global
-            .config
-            .iter()
-            .for_each(|path| add("--config", path.display().to_string()));
-        named
-            .iter()
-            .for_each(|server| add("--server", server.clone()));
-        if !run.command.is_empty() {
-            let id = if named.is_empty() {
-                "server".to_owned()
-            } else {
-                format!("server-{}", named.len() + 1)
-            };
-            add(
-                "--server",
-                format!("{id}={}", shell_words::join(&run.command)),
-            );
-        }
-        run.env
-            .iter()
-            .for_each(|assignment| add("--env", assignment.clone()));
-        run.fixture
-            .iter()
-            .for_each(|path| add("--fixture", path.display().to_string()));
-        run.timeout
-            .iter()
-            .for_each(|time| add("--timeout", time.as_millis().to_string()));
-        for bound in &global.limit {
-            add(
-                "--limit",
-                format!("{}={}", bound.limit().name(), bound.amount()),
-            );
-        }
+        let mut words = test_command(global, run, &self.servers);
         words.extend(recheck.rerun());
-        words.extend(run.isolation.rerun());
-        words.extend(run.http.rerun());
         words
     }
+}
+
+/// `parity test` on the `named` servers, set up as in this run.
+pub(crate) fn test_command(global: &GlobalArgs, run: &RunArgs, named: &[String]) -> Vec<String> {
+    let mut words = vec!["parity".to_owned(), "test".to_owned()];
+    let mut add = |flag: &str, value: String| words.extend([flag.to_owned(), value]);
+    global
+        .config
+        .iter()
+        .for_each(|path| add("--config", path.display().to_string()));
+    named
+        .iter()
+        .for_each(|server| add("--server", server.clone()));
+    if !run.command.is_empty() {
+        let id = if named.is_empty() {
+            "server".to_owned()
+        } else {
+            format!("server-{}", named.len() + 1)
+        };
+        add(
+            "--server",
+            format!("{id}={}", shell_words::join(&run.command)),
+        );
+    }
+    run.env
+        .iter()
+        .for_each(|assignment| add("--env", assignment.clone()));
+    run.fixture
+        .iter()
+        .for_each(|path| add("--fixture", path.display().to_string()));
+    run.timeout
+        .iter()
+        .for_each(|time| add("--timeout", time.as_millis().to_string()));
+    for bound in &global.limit {
+        add(
+            "--limit",
+            format!("{}={}", bound.limit().name(), bound.amount()),
+        );
+    }
+    words.extend(run.isolation.rerun());
+    words.extend(run.http.rerun());
+    words
 }
 
 /// The names in a list that takes commas or spaces. A path in it is a spec that came after it.

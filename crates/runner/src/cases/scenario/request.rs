@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use mcp_parity_model::{Direction, Ending, Failure, Gathered, Json, Outcome, excerpt};
 use mcp_parity_protocol::{Completed, Request};
 use mcp_parity_spec::{Cancel, Step, StepAction};
@@ -45,6 +46,9 @@ impl Attempt<'_> {
         let taken = match (manner.cancel, &manner.task) {
             (Some(when), _) => Box::pin(self.send_and_cancel(request, when, mark)).await,
             (None, Some(how)) => Box::pin(self.start_task(request, how)).await,
+            (None, None) if let Some(copies) = manner.at_once => {
+                Box::pin(self.send_at_once(request, copies)).await
+            }
             (None, None) => self.exchange(request).await.map(Taken::from),
         };
         let cues = handler.prompt(Cues::default());
@@ -84,6 +88,25 @@ impl Attempt<'_> {
             taken = taken.with(Gathered::Logs, all_params(&logs));
         }
         Ok(taken)
+    }
+
+    /// The step's answer is the first that is no success, or else the first.
+    async fn send_at_once(&mut self, request: Request, copies: usize) -> Result<Taken, String> {
+        let connection = self.connection().await?;
+        let answers = join_all((0..copies).map(|_| connection.send(&request))).await;
+        let mut all = Vec::new();
+        for answer in answers {
+            self.note(&answer, &connection).await;
+            let mut observation = observe_request(request.clone(), &answer);
+            self.slot
+                .server
+                .implementation()
+                .fails_when
+                .apply(&mut observation);
+            all.push(Taken::new(observation, Some(answer)));
+        }
+        let worst = all.into_iter().min_by_key(Taken::succeeded);
+        Ok(worst.unwrap_or_else(Taken::done))
     }
 
     async fn send_and_cancel(

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use mcp_parity_diff::{Options, divergence_specs, explore};
+use mcp_parity_diff::{Options, explore};
 use mcp_parity_files::{Draft, Visibility, is_foreign};
-use mcp_parity_model::{Exit, RunKind, counted};
+use mcp_parity_model::{Exit, Json, RunKind, counted};
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{SpecDraft, parse_duration};
 
 use crate::args::{GlobalArgs, RunArgs};
+use crate::case_args::test_command;
 use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
@@ -35,12 +36,15 @@ pub(crate) struct DiffArgs {
     /// The same seed makes the same calls [default: 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// How many calls to generate for each tool [default: 200]
+    /// How many single calls to generate for each tool; sequences add more [default: 200]
     #[arg(long, value_name = "N")]
     max_calls: Option<NonZeroUsize>,
-    /// When to stop generating calls: 90s, 10m [default: 5m]
+    /// How long the whole run may take: 90s, 10m [default: 5m]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     max_time: Option<Duration>,
+    /// Always give an argument this value; TOOL.NAME=VALUE for one tool; may be repeated
+    #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = parse_pin)]
+    args: Vec<(String, Json)>,
     /// Write each divergence as a spec into this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -86,6 +90,9 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
     options.seed = args.seed.unwrap_or(options.seed);
     options.max_calls = args.max_calls.map_or(options.max_calls, NonZeroUsize::get);
     options.max_time = args.max_time.unwrap_or(options.max_time);
+    options.args = config.args.clone();
+    options.args.extend(args.args.iter().cloned());
+    execution.settings.rerun = Some(test_command(global, &args.run, &args.servers));
     // The config's `specs` may name the folder that --save is about to make.
     let existing: Vec<_> = config
         .specs
@@ -96,10 +103,11 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
     if !existing.is_empty() {
         options.specs = config.load_specs(&existing, None)?;
     }
-    let report = execution.report(async |session| explore(session, &options).await)?;
+    let mut specs = Vec::new();
+    let report = execution.report(async |session| specs = explore(session, &options).await)?;
     if let Some(dir) = &args.save {
         let hint = how_to_run(args.run.fixture.as_deref());
-        let told = save(dir, divergence_specs(&report), &hint, args.force).map_err(|cause| {
+        let told = save(dir, specs, &hint, args.force).map_err(|cause| {
             io::Error::other(format!(
                 "the specs could not be written to {}: {cause}",
                 dir.display()
@@ -108,6 +116,17 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
         let _ = writeln!(io::stderr(), "   {told}");
     }
     Ok(report.exit_code)
+}
+
+/// A value is JSON if it can be read as that, and else text.
+fn parse_pin(text: &str) -> Result<(String, Json), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((
+            name.to_owned(),
+            Json::parse(value).unwrap_or_else(|_| value.into()),
+        )),
+        _ => Err("write NAME=VALUE, as in timezone=Europe/Paris".to_owned()),
+    }
 }
 
 /// Before the run, so that it is not made in vain.

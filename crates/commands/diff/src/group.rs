@@ -1,0 +1,196 @@
+//! Tells which findings have one cause, how much it matters, and what to call it.
+
+use std::collections::BTreeSet;
+
+use mcp_parity_compare::{Contrast, fingerprint};
+use mcp_parity_model::Harm;
+
+use crate::call::{Call, Manner, has_parts};
+use crate::finding::Finding;
+use crate::symptom::Symptom;
+use crate::target::Target;
+
+const MAX_FACTS: usize = 2;
+
+/// The positions of the findings of each cause, the plainest first.
+pub(crate) fn by_cause(findings: &[&Finding], targets: &[Target]) -> Vec<Vec<usize>> {
+    let mut order = Vec::from_iter(0..findings.len());
+    order.sort_by_key(|index| {
+        let finding = findings[*index];
+        let oddities = finding
+            .trigger
+            .iter()
+            .flat_map(|call| call.traits.iter())
+            .filter(|one| one.is_odd);
+        let facts: usize = finding.trigger.iter().map(|call| call.traits.len()).sum();
+        let inputs = String::from_iter(finding.trigger.iter().map(|call| call.input.to_string()));
+        let is_overview = targets[finding.last().target].overview.is_some();
+        (
+            !finding.symptom.is_valid,
+            oddities.count(),
+            finding.trigger.len(),
+            facts,
+            !is_overview,
+            finding.last().target,
+            inputs.len(),
+            inputs,
+        )
+    });
+    let mut causes: Vec<Vec<usize>> = Vec::new();
+    for index in order {
+        let follows = |cause: &&mut Vec<usize>| {
+            cause
+                .iter()
+                .any(|first| follows_from(findings[index], findings[*first], targets))
+        };
+        match causes.iter_mut().find(follows) {
+            Some(cause) => cause.push(index),
+            None => causes.push(vec![index]),
+        }
+    }
+    causes
+}
+
+/// Whether `later` shows the fault of `first` again, on another input or through another tool.
+fn follows_from(later: &Finding, first: &Finding, targets: &[Target]) -> bool {
+    use Contrast::{EmptyText, Files, Length, LineEndings, Order, Outcome, Value};
+    let (own, theirs) = (&later.symptom.signature, &first.symptom.signature);
+    if first.is_habit()
+        || later.symptom.change.is_some()
+        || !own.sides.keys().eq(theirs.sides.keys())
+    {
+        return false;
+    }
+    let facts = |finding: &Finding| {
+        let all = finding.trigger.iter().flat_map(|call| call.traits.iter());
+        BTreeSet::from_iter(all.filter(|one| one.is_odd).map(|one| one.fact.clone()))
+    };
+    let has_trigger =
+        first.last().is_part_of(later.last()) && has_parts(later.earlier(), first.earlier());
+    let are_loose = [own, theirs]
+        .iter()
+        .all(|one| matches!(one.contrast, Value | EmptyText | Length | Order));
+    let is_same_place = has_trigger
+        && facts(first) == facts(later)
+        && (first.shows(&later.symptom) || (are_loose && own.place == theirs.place));
+
+    let marks = |finding: &Finding| {
+        let answers = finding.trial.answers_at(finding.trial.last_step());
+        let first = finding.differences(targets).next();
+        first
+            .map(|difference| finding.symptom.signature.marks(difference, &answers))
+            .unwrap_or_default()
+    };
+    let is_same_fault = own.contrast == theirs.contrast
+        && (first.last().target != later.last().target || own.contrast == Outcome)
+        && facts(first).is_subset(&facts(later))
+        && (first.last().manner == later.last().manner)
+        && Some(marks(first))
+            .is_some_and(|first| !first.is_empty() && first.is_subset(&marks(later)));
+
+    // `first` shows that some writes leave the servers in other states, and `later` makes those writes.
+    let writes = match theirs.contrast {
+        Length | EmptyText | Value if targets[first.last().target].overview.is_some() => {
+            first.earlier()
+        }
+        Files | Outcome | Length | LineEndings if targets[first.last().target].changes_state() => {
+            &first.trigger
+        }
+        _ => &[],
+    };
+    let is_consequence = !writes.is_empty()
+        && first.last().manner == Manner::Plain
+        && has_parts(later.earlier(), writes)
+        && facts(first) == facts(later);
+    is_same_place || is_same_fault || is_consequence
+}
+
+/// The same in every run that finds it, whatever the names and values.
+pub(crate) fn id(finding: &Finding, targets: &[Target]) -> String {
+    let Symptom {
+        breach,
+        signature,
+        errors,
+        change,
+        ..
+    } = &finding.symptom;
+    let calls = finding
+        .trigger
+        .iter()
+        .filter(|_| !finding.is_habit())
+        .map(|call| {
+            let facts = call.traits.iter().map(ToString::to_string);
+            (
+                &targets[call.target].title,
+                call.manner,
+                Vec::from_iter(facts),
+            )
+        });
+    fingerprint(&format!(
+        "{breach:?} {signature:?} {errors:?} {change:?} {:?}",
+        Vec::from_iter(calls)
+    ))
+}
+
+pub(crate) fn harm(finding: &Finding, targets: &[Target]) -> Harm {
+    let (signature, last) = (&finding.symptom.signature, finding.last());
+    let target = &targets[last.target];
+    let is_stored =
+        !finding.earlier().is_empty() && target.overview.is_some() && !finding.is_habit();
+    match signature.harm() {
+        Harm::Crash => Harm::Crash,
+        _ if target.is_unknown_tool() || target.breach(&last.input).is_some() => Harm::InvalidInput,
+        _ if is_stored => Harm::Effect,
+        Harm::Effect => Harm::Effect,
+        _ if finding.is_odd() => Harm::EdgeInput,
+        Harm::Outcome
+            if target.changes_state()
+                && signature.contrast == Contrast::Outcome
+                && signature.place == "$" =>
+        {
+            Harm::Effect
+        }
+        harm => harm,
+    }
+}
+
+/// What was seen, and when. The servers are named in `order`.
+pub(crate) fn title(finding: &Finding, targets: &[Target], order: &[String]) -> String {
+    let target = &targets[finding.last().target];
+    let seen = finding.symptom.signature.title(&target.title, order);
+    if target.is_unknown_tool() {
+        return format!("{seen}, for a tool that does not exist");
+    }
+    if let Some(breach) = finding.symptom.breach {
+        return format!("{seen}, on invalid input: {breach}");
+    }
+    let mut parts = vec![seen];
+    if !finding.is_habit() {
+        let facts = || {
+            finding
+                .trigger
+                .iter()
+                .rev()
+                .flat_map(|call| call.traits.iter())
+        };
+        let mut told = Vec::from_iter(
+            facts()
+                .filter(|one| one.is_odd == finding.is_odd())
+                .map(ToString::to_string),
+        );
+        told.dedup();
+        told.truncate(MAX_FACTS);
+        parts.extend((!told.is_empty()).then(|| format!("when {}", told.join(" and "))));
+        parts.extend(when(&finding.trigger, targets));
+    }
+    parts.join(", ")
+}
+
+fn when(calls: &[Call], targets: &[Target]) -> Option<String> {
+    match calls {
+        [.., last] if last.manner == Manner::AfterRestart => Some("after a restart".to_owned()),
+        [.., last] if last.manner == Manner::AtOnce => Some("when calls overlap".to_owned()),
+        [.., before, _] => Some(format!("after `{}`", targets[before.target].title)),
+        _ => None,
+    }
+}

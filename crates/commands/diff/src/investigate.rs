@@ -1,0 +1,309 @@
+//! Turns a new symptom into a finding: the calls that show it from a fresh start.
+
+use mcp_parity_model::{CompareSettings, Event};
+use mcp_parity_schema::with_plain_names;
+
+use crate::call::{Call, Effect, Manner};
+use crate::finding::{Confirmation, Finding};
+use crate::group::title;
+use crate::search::Search;
+use crate::sequence::Sequence;
+use crate::symptom::Symptom;
+use crate::trial::{Lost, Trial};
+
+/// A tool's further symptoms are only counted as diverging calls.
+const MAX_FINDINGS: usize = 16;
+const MAX_ROUTE: usize = 300;
+/// A symptom that has not come back this often is left alone.
+const MAX_VANISHINGS: usize = 3;
+
+/// Where calls are tried.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ground {
+    /// On running servers, with the fixture's files and fresh names. That is quick, and usually as good.
+    Reused,
+    Fresh,
+}
+
+/// What is being reproduced, and the volatile values that come with it.
+pub(crate) struct Quest {
+    pub(crate) symptom: Symptom,
+    pub(crate) compare: CompareSettings,
+}
+
+impl Search<'_> {
+    /// The parts of the history that the latest call may need, the shortest first.
+    pub(crate) fn routes(&self) -> Vec<Vec<Call>> {
+        let (last, earlier) = self.history.split_last().expect("a call was made");
+        let matters = |call: &&Call| call.effect != Effect::Nothing || !call.made_up.is_empty();
+        let round = &earlier[self.round_start..];
+        let mut routes = vec![
+            Vec::new(),
+            related(round, last),
+            round.iter().filter(matters).cloned().collect(),
+        ];
+        if !self.has_drifted {
+            let all = earlier
+                .iter()
+                .filter(|call| matters(call) || call.target == last.target);
+            let mut all = Vec::from_iter(all.cloned());
+            all.drain(..all.len().saturating_sub(MAX_ROUTE));
+            routes.extend([related(&all, last), all]);
+        }
+        routes.dedup_by_key(|route| route.len());
+        routes.iter_mut().for_each(|route| route.push(last.clone()));
+        routes
+    }
+
+    /// Gives the finding that the symptom belongs to, if it is real.
+    pub(crate) async fn investigate(
+        &mut self,
+        symptom: Symptom,
+        seen: &Trial,
+        routes: Vec<Vec<Call>>,
+    ) -> Result<Option<usize>, Lost> {
+        let is_vanished = |finding: &Finding| {
+            finding.standing == Confirmation::Vanished && finding.symptom == symptom
+        };
+        let vanished = self.findings.iter().position(is_vanished);
+        let own = self
+            .findings
+            .iter()
+            .filter(|finding| finding.symptom.target == symptom.target);
+        if own.count() >= MAX_FINDINGS
+            || vanished.is_some_and(|index| self.findings[index].checks >= MAX_VANISHINGS)
+        {
+            return Ok(vanished);
+        }
+        self.pool.start_ahead();
+        self.is_round_over = true;
+        let mut compare = self
+            .compare
+            .merged(&seen.judged.comparison.suggested_compare);
+        compare
+            .ignore
+            .iter_mut()
+            .for_each(|path| *path = any_position(path));
+        let quest = Quest {
+            symptom: symptom.clone(),
+            compare,
+        };
+        // It is on record meanwhile, in case the run ends. Out of step, it may be only an echo.
+        let is_echo = self.has_drifted || symptom.change.is_some();
+        let index = self.findings.len();
+        self.findings
+            .extend((!is_echo).then(|| Finding::new(symptom, seen.clone())));
+        let found = self.reproduce(&quest, routes).await?;
+        let mut unconfirmed = self.findings.split_off(index);
+        let Some(mut finding) = found else {
+            self.wants_fresh |= seen.last().effect == Effect::Hidden || self.has_drifted;
+            if let Some(index) = vanished {
+                self.findings[index].checks += 1;
+                return Ok(vanished);
+            }
+            unconfirmed
+                .iter_mut()
+                .for_each(|finding| finding.standing = Confirmation::Vanished);
+            self.findings.extend(unconfirmed);
+            return Ok(self.findings.get(index).map(|_| index));
+        };
+        if let Some(known) = self.finding_for(&finding.symptom, &finding.trial.calls) {
+            return Ok(Some(known));
+        }
+        if !finding.is_habit() && finding.symptom.change.is_none() {
+            let mut others = self.symptoms(&finding.trial);
+            others.retain(|other| {
+                other.target.is_some() && self.finding_for(other, &finding.trial.calls).is_none()
+            });
+            finding.symptoms.extend(others);
+        }
+        if finding.accepted(&self.targets).is_none() {
+            let order =
+                Vec::from_iter(self.session.servers().iter().map(|one| one.id().to_owned()));
+            self.session
+                .emit(Event::Found(&title(&finding, &self.targets, &order)));
+        }
+        match vanished {
+            Some(earlier) => self.findings[earlier] = finding,
+            None => self.findings.push(finding),
+        }
+        Ok(vanished.or(Some(index)))
+    }
+
+    async fn reproduce(
+        &mut self,
+        quest: &Quest,
+        routes: Vec<Vec<Call>>,
+    ) -> Result<Option<Finding>, Lost> {
+        for route in routes {
+            let last = &route[route.len() - 1];
+            let is_hidden = route.iter().any(|call| call.effect == Effect::Hidden);
+            // Fresh names do not keep earlier calls out of an answer that shows everything.
+            let needs_fresh = last.manner != Manner::Plain
+                || (is_hidden && self.targets[last.target].overview.is_some());
+            if !needs_fresh && let Some(trial) = self.attempt(quest, &route, Ground::Reused).await?
+            {
+                let finding = self
+                    .shrink(quest, route.clone(), trial, Ground::Reused)
+                    .await?;
+                if let Some(finding) = self.confirm(quest, finding).await? {
+                    return Ok(Some(finding));
+                }
+            }
+            let is_tried = !needs_fresh && self.only_reads(&route) && route.len() == 1;
+            if !is_tried && let Some(trial) = self.attempt(quest, &route, Ground::Fresh).await? {
+                let finding = self.shrink(quest, route, trial, Ground::Fresh).await?;
+                return self.confirm(quest, finding).await;
+            }
+        }
+        Ok(None)
+    }
+
+    /// Runs its calls from a fresh start, with plain names if it shows with those.
+    async fn confirm(
+        &mut self,
+        quest: &Quest,
+        mut finding: Finding,
+    ) -> Result<Option<Finding>, Lost> {
+        let own = finding
+            .trigger
+            .iter()
+            .map(|call| call.input.clone())
+            .collect::<Vec<_>>();
+        let mut spellings = vec![with_plain_names(own.clone()), own];
+        spellings.dedup();
+        for inputs in spellings {
+            let calls = self.with_inputs(&finding.trigger, inputs);
+            // A race must show twice more, or else it may be chance.
+            if finding.last().manner == Manner::AtOnce
+                && self.attempt(quest, &calls, Ground::Fresh).await?.is_none()
+            {
+                continue;
+            }
+            let trial = self.run_on(&calls, Ground::Fresh, None).await?;
+            if self.has(&trial, &quest.symptom) {
+                (finding.trial, finding.standing) = (trial, Confirmation::Confirmed);
+                return Ok(Some(finding));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The trial of these calls, if it has the symptom.
+    pub(crate) async fn attempt(
+        &mut self,
+        quest: &Quest,
+        calls: &[Call],
+        ground: Ground,
+    ) -> Result<Option<Trial>, Lost> {
+        let trial = self.run_on(calls, ground, Some(&quest.compare)).await?;
+        Ok(self.has(&trial, &quest.symptom).then_some(trial))
+    }
+
+    fn has(&self, trial: &Trial, symptom: &Symptom) -> bool {
+        match &symptom.change {
+            Some(_) => self.change(trial, symptom) == symptom.change,
+            None => self.symptoms(trial).contains(symptom),
+        }
+    }
+
+    /// Without `volatile` settings, further passes find the volatile values.
+    async fn run_on(
+        &mut self,
+        calls: &[Call],
+        ground: Ground,
+        volatile: Option<&CompareSettings>,
+    ) -> Result<Trial, Lost> {
+        let only_reads = self.only_reads(calls) && (calls.len() == 1 || ground == Ground::Reused);
+        let (mut calls, mut started) = (calls.to_vec(), None);
+        if only_reads && self.untouched.is_none() {
+            self.untouched = Some(self.pool.take().await?);
+        } else if !only_reads && ground == Ground::Fresh {
+            started = Some(self.pool.take().await?);
+        } else if !only_reads {
+            self.servers.tidy().await;
+            if calls.iter().any(|call| call.effect == Effect::Hidden) {
+                let inputs = self
+                    .scene
+                    .names
+                    .renamed(calls.iter().map(|call| call.input.clone()).collect());
+                calls = self.with_inputs(&calls, inputs);
+            }
+        }
+        let own = started
+            .as_ref()
+            .or(self.untouched.as_ref().filter(|_| only_reads));
+        let servers = own.unwrap_or(&self.servers);
+        let sequence = Sequence {
+            targets: &self.targets,
+            calls: &calls,
+            first: 0,
+        };
+        let mut trial = Trial::run(
+            self.session,
+            servers,
+            sequence,
+            volatile.unwrap_or(&self.compare),
+        )
+        .await?;
+        if volatile.is_none() && self.has_volatile_values {
+            trial.repeat(self.session, servers).await?;
+        }
+        if started.is_none() && trial.changed_files() {
+            servers.tidy().await;
+        }
+        self.wants_fresh |= own.is_none() && trial.effect(&self.targets) == Effect::Hidden;
+        Ok(trial)
+    }
+
+    pub(crate) fn only_reads(&self, calls: &[Call]) -> bool {
+        calls
+            .iter()
+            .all(|call| !self.targets[call.target].changes_state() && call.manner == Manner::Plain)
+    }
+
+    pub(crate) fn with_inputs(
+        &self,
+        calls: &[Call],
+        inputs: Vec<mcp_parity_model::Json>,
+    ) -> Vec<Call> {
+        calls
+            .iter()
+            .zip(inputs)
+            .map(|(call, input)| call.with_input(&self.targets, input))
+            .collect()
+    }
+}
+
+/// The writes and ids among `earlier` that `last` refers to, at any remove. A call that refers to
+/// none is taken to read what was written last.
+fn related(earlier: &[Call], last: &Call) -> Vec<Call> {
+    let candidates = Vec::from_iter(
+        earlier
+            .iter()
+            .filter(|call| call.effect != Effect::Nothing || !call.made_up.is_empty()),
+    );
+    let is_alone = !candidates.iter().any(|call| last.refers_to(call));
+    let mut kept: Vec<Call> = Vec::new();
+    for call in candidates.into_iter().rev() {
+        if (is_alone && kept.is_empty())
+            || kept.iter().chain([last]).any(|later| later.refers_to(call))
+        {
+            kept.push(call.clone());
+        }
+    }
+    kept.reverse();
+    kept
+}
+
+/// The path, with a wildcard for each position, since those depend on the input.
+fn any_position(path: &str) -> String {
+    let parts = path.split('[').map(|part| {
+        let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
+        match rest.starts_with(']') && rest.len() < part.len() {
+            true => format!("*{rest}"),
+            false => part.to_owned(),
+        }
+    });
+    Vec::from_iter(parts).join("[")
+}

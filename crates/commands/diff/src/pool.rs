@@ -1,0 +1,63 @@
+//! Fresh processes. Starting them is most of what a search costs, so some are started ahead.
+
+use std::convert::Infallible;
+use std::rc::Rc;
+
+use mcp_parity_runner::{ServerSet, StartError};
+use tokio::sync::{Notify, mpsc};
+
+use crate::trial::Lost;
+
+const AHEAD: usize = 2;
+
+pub(crate) struct Pool {
+    /// The first servers, which the others are started like.
+    model: Rc<ServerSet>,
+    ready: mpsc::Receiver<Result<ServerSet, StartError>>,
+    /// Present until sets are started ahead.
+    switch: Option<Rc<Notify>>,
+}
+
+impl Pool {
+    /// The future starts the sets, and must be polled beside the search.
+    pub(crate) fn new(servers: &ServerSet) -> (Self, impl Future<Output = Infallible> + use<>) {
+        let (model, switch) = (
+            Rc::new(ServerSet(servers.0.clone())),
+            Rc::new(Notify::new()),
+        );
+        let (sender, ready) = mpsc::channel(AHEAD);
+        let pool = Self {
+            model: Rc::clone(&model),
+            ready,
+            switch: Some(Rc::clone(&switch)),
+        };
+        let refill = async move {
+            switch.notified().await;
+            while let Ok(place) = sender.reserve().await {
+                place.send(model.fresh().await);
+            }
+            std::future::pending().await
+        };
+        (pool, refill)
+    }
+
+    /// Servers that agree need hardly any, so this waits for the first difference.
+    pub(crate) fn start_ahead(&mut self) {
+        if let Some(switch) = self.switch.take() {
+            switch.notify_one();
+        }
+    }
+
+    pub(crate) async fn take(&mut self) -> Result<ServerSet, Lost> {
+        let started = match self.switch {
+            Some(_) => self.model.fresh().await,
+            None => self.ready.recv().await.ok_or(Lost)?,
+        };
+        started.map_err(|_| Lost)
+    }
+
+    /// Ends the first servers in good order, for the rules to see. All others are killed when dropped.
+    pub(crate) async fn stop(&self) {
+        ServerSet(self.model.0.clone()).stop().await;
+    }
+}

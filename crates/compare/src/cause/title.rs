@@ -1,0 +1,66 @@
+//! A cause in a sentence. It holds no value of a server's, which might be part of a secret.
+
+use super::{Contrast, Signature};
+use crate::phrase::listed;
+
+impl Signature {
+    /// What `tool` was seen to do. The servers are named in `order`.
+    pub fn title(&self, tool: &str, order: &[String]) -> String {
+        let mut sides = Vec::from_iter(&self.sides);
+        sides.sort_by_key(|(ids, _)| order.iter().position(|id| ids.contains(id)));
+        let names = |ids: &[String]| listed(&Vec::from_iter(ids.iter().map(String::as_str)));
+        let each = |phrase: &dyn Fn(&str) -> String| {
+            let parts = sides
+                .iter()
+                .map(|(ids, word)| format!("{} in {}", phrase(word), names(ids)));
+            Vec::from_iter(parts).join(", ")
+        };
+        let words = each(&str::to_owned);
+        let between = Vec::from_iter(sides.iter().map(|(ids, _)| format!("in {}", names(ids))))
+            .join(" than ");
+        let what = match (self.place.as_str(), self.key()) {
+            ("$.text", _) => "text".to_owned(),
+            ("$" | "$.json", _) => "answer".to_owned(),
+            (_, key) => format!("`{key}`"),
+        };
+        match self.contrast {
+            Contrast::Outcome if self.place == "$" => format!("`{tool}` {}", each(&ending)),
+            Contrast::Outcome => format!(
+                "`{tool}` fails as {}",
+                each(&|cause| format!("\"{cause}\""))
+            ),
+            Contrast::Channel => format!("Errors take another channel: {words}"),
+            Contrast::LostDetail => format!("Errors give {words}"),
+            Contrast::Emptiness => format!("An empty value is {words}"),
+            Contrast::Prose => format!("The text beside structured content is {words}"),
+            Contrast::Envelope if sides.iter().all(|(_, word)| *word == "present") => {
+                format!("Answers have another {what} {between}")
+            }
+            Contrast::Envelope => format!("An answer's {what} is {words}"),
+            Contrast::Files if self.key() == "mode" => {
+                format!("`{tool}` leaves other file modes {between}")
+            }
+            Contrast::Files => format!("`{tool}` leaves other files {between}"),
+            Contrast::Member => format!("The {what} of `{tool}` is {words}"),
+            Contrast::Length => format!(
+                "The {what} of `{tool}` has {}",
+                each(&|word| format!("{word} items"))
+            ),
+            Contrast::LineEndings => format!("`{tool}` ends lines with {words}"),
+            Contrast::EmptyText => format!("The {what} of `{tool}` is {words}"),
+            Contrast::Order => format!("The {what} of `{tool}` is in another order {between}"),
+            Contrast::Value => format!("`{tool}` gives another {what} {between}"),
+        }
+    }
+}
+
+fn ending(outcome: &str) -> String {
+    match outcome {
+        "success" => "succeeds",
+        "crash" => "crashes",
+        "no reply" => "does not answer",
+        "malformed reply" => "sends a malformed reply",
+        _ => "fails",
+    }
+    .to_owned()
+}

@@ -1,0 +1,188 @@
+//! Each cause once: a sentence, its plainest case, and what the servers answered.
+
+use mcp_parity_model::{Difference, Observation, Origin, Report, Verdict, first_few};
+
+use super::cases::{self, CaseBlock};
+use super::page::{INDENT, TerminalPage};
+use super::{accept, difference, values};
+use crate::alike::group_by;
+use crate::causes::{CauseView, in_order, views};
+use crate::line::{DIM, Label, Line, PLAIN};
+use crate::text::count;
+
+/// With more causes than this, a search tells each in a few lines.
+const FEW: usize = 4;
+
+pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock<'_>]) {
+    let is_brief = report.exploration.is_some() && report.causes.len() > FEW && !page.verbose;
+    page.blocks(&views(report, cases), |page, view| {
+        let is_unstable = view
+            .case
+            .is_some_and(|case| case.comparison.verdict == Verdict::Unstable);
+        let label = if is_unstable {
+            Label::UNSTABLE
+        } else {
+            Label::DIFF
+        };
+        let aside = Line::default().styled(DIM, format!("{} {}", view.cause.harm, view.cause.id));
+        page.heading(
+            label,
+            &view.cause.title,
+            if is_brief { Line::default() } else { aside },
+        );
+        match view.case {
+            Some(case) if case.comparison.origin == Origin::Generated => {
+                write_generated(page, report, view, case, is_brief)
+            }
+            Some(case) => write_case(page, report, view, case),
+            None => write_listing(page, report, view, is_brief),
+        }
+    });
+    if is_brief {
+        page.blank();
+        let hint = "--verbose shows each cause in full, with the `accept` entries that excuse it.";
+        page.prose(Line::labelled(Label::NOTE), DIM, hint);
+    }
+}
+
+fn write_case(
+    page: &mut TerminalPage,
+    report: &Report,
+    view: &CauseView<'_>,
+    case: &CaseBlock<'_>,
+) {
+    page.note("case", &case.title);
+    let shown = &view.shown[..view.shown.len().min(page.limit(4))];
+    for in_step in group_by(shown, |one| one.step) {
+        let step = in_step[0].step;
+        let summary = step.and_then(|step| case.comparison.steps.get(step));
+        let position = summary.and_then(|summary| summary.position.as_ref());
+        page.source(position.or(case.comparison.position.as_ref()));
+        if let Some(name) = case.step_name(step) {
+            page.note("step", &name);
+        }
+        let observe = |id: &str| case.observation(id, step);
+        let mut ids = in_step[0].groups.iter().flatten();
+        if let Some(request) = ids.find_map(|id| cases::request(&observe(id)?)) {
+            page.data("sent", &request);
+        }
+        for one in in_step {
+            difference::write(page, &in_order(one, report), observe);
+        }
+    }
+    write_left_out(page, &view.shown[shown.len()..]);
+    page.also("case", &view.cause.cases[1..]);
+    if let Some(note) = &case.comparison.note {
+        page.note("found", note);
+    }
+    let entries = shown.iter().flat_map(|one| &one.suggested_accept);
+    accept::suggest(page, entries, view.cause.cases.len() > 1);
+    page.rerun(case.comparison.rerun.as_deref());
+}
+
+fn write_generated(
+    page: &mut TerminalPage,
+    report: &Report,
+    view: &CauseView<'_>,
+    case: &CaseBlock<'_>,
+    is_brief: bool,
+) {
+    let Some(first) = view.shown.last() else {
+        return;
+    };
+    let (steps, id) = (
+        case.comparison.steps.len(),
+        case.results.first().map_or("", |one| &one.implementation),
+    );
+    for step in 0..steps {
+        let key = match () {
+            () if steps == 1 => "sent".to_owned(),
+            () if first.step == Some(step) => format!("step {} ≠", step + 1),
+            () => format!("step {}", step + 1),
+        };
+        let sent = case.observation(id, Some(step)).as_ref().and_then(call);
+        page.data(
+            &key,
+            sent.as_ref().unwrap_or(&case.comparison.steps[step].title),
+        );
+    }
+    // The text and the structured content often differ in the very same way.
+    let own = view.shown.iter().filter(|one| one.step == first.step);
+    let distinct = Vec::from_iter(
+        group_by(own, |one| format!("{:?}", one.values))
+            .into_iter()
+            .map(|alike| *alike[0]),
+    );
+    let shown = distinct.len().min(if is_brief { 1 } else { page.limit(4) });
+    for one in &distinct[..shown] {
+        let (one, observe) = (in_order(one, report), |id: &str| {
+            case.observation(id, one.step)
+        });
+        match is_brief {
+            true => values::brief(page, &difference::rows(&one, observe)),
+            false => difference::write(page, &one, observe),
+        }
+    }
+    write_left_out(page, &distinct[shown..]);
+    write_others(page, "also in", &view.cause.tools[1..]);
+    if !is_brief {
+        page.note("found", case.comparison.note.as_deref().unwrap_or_default());
+        accept::suggest(
+            page,
+            view.all.iter().flat_map(|one| &one.suggested_accept),
+            false,
+        );
+    }
+    page.rerun(case.comparison.rerun.as_deref());
+}
+
+fn write_listing(page: &mut TerminalPage, report: &Report, view: &CauseView<'_>, is_brief: bool) {
+    let distinct = group_by(&view.shown, |one| (&one.path, &one.message));
+    let distinct = Vec::from_iter(distinct.into_iter().map(|alike| *alike[0]));
+    let shown = distinct.len().min(if is_brief { 2 } else { page.limit(4) });
+    for one in &distinct[..shown] {
+        match one.message.as_ref().filter(|_| is_brief) {
+            Some(message) => page.push(Line::indented(INDENT + 2).clipped(PLAIN, message)),
+            None => difference::write(page, &in_order(one, report), |_| None),
+        }
+    }
+    write_left_out(page, &distinct[shown..]);
+    if view.cause.tools.len() > 1 {
+        write_others(page, "in", &view.cause.tools);
+    }
+    if !is_brief {
+        accept::suggest(
+            page,
+            view.all.iter().flat_map(|one| &one.suggested_accept),
+            false,
+        );
+    }
+}
+
+fn write_others(page: &mut TerminalPage, key: &str, tools: &[String]) {
+    if !tools.is_empty() {
+        page.note(key, &first_few(tools.iter().cloned(), page.limit(3)));
+    }
+}
+
+fn write_left_out(page: &mut TerminalPage, left_out: &[&Difference]) {
+    if !left_out.is_empty() {
+        let paths = first_few(left_out.iter().map(|one| one.path.clone()), page.limit(1));
+        page.note(
+            "more",
+            &format!("{}, at {paths}", count(left_out.len(), "difference")),
+        );
+    }
+}
+
+/// `read_file {"path":…}`.
+pub(crate) fn call(sent: &Observation) -> Option<String> {
+    let arguments = sent
+        .params
+        .as_ref()
+        .and_then(|params| params.get("arguments"));
+    match sent.tool().zip(arguments) {
+        Some((tool, arguments)) => Some(format!("{tool} {arguments}")),
+        None => cases::request(sent),
+    }
+}

@@ -1,0 +1,48 @@
+// The ways in which the servers differ, worst first.
+import { addressOf } from "./address.js";
+import { overview } from "./data.js";
+import { acceptEntries, differenceList } from "./differences.js";
+import { batches, copyable, el, fold, sentence } from "./dom.js";
+import { counted } from "./labels.js";
+/** @import { Cause } from "./types.js" */
+
+/** @type {Record<string, string>} */
+const HARMS = {
+  crash: "A crash or a hang",
+  effect: "Other files or stored data",
+  outcome: "Another outcome",
+  answer: "Another answer",
+  "edge-input": "On an unusual input",
+  "invalid-input": "On an invalid input",
+  listing: "In what the servers list",
+};
+
+/** @param {string} id */
+function caseLink(id) {
+  const href = addressOf({ tab: "cases", show: "all", page: "", case: id });
+  return el("li", "", el("a", { href }, id));
+}
+
+/** @param {Cause} cause */
+function causeCard({ id, title, harm, tools, cases, calls, steps, step, contrasts, accept, rerun }) {
+  const facts = [HARMS[harm] ?? harm, calls > 0 && counted(calls, "call"), tools.join(", "), id];
+  const sent = steps.map((text, index) => {
+    const differs = steps.length > 1 && index === step && el("strong", "", " ← differs");
+    return el("li", "", el("code", "", text), differs);
+  });
+  return el(
+    "section",
+    "card stack cause",
+    el("h2", "", sentence(title)),
+    el("p", "muted", facts.filter(Boolean).join(" · ")),
+    sent.length > 0 && el("ol", "", sent),
+    differenceList(contrasts, () => undefined),
+    cases.length > 0 && fold(counted(cases.length, "case"), () => el("ul", "", cases.map(caseLink))),
+    accept && acceptEntries(accept),
+    rerun && fold("Run it again", () => copyable("the command", rerun)),
+  );
+}
+
+export function causesPanel() {
+  return batches(overview.causes, causeCard);
+}
