@@ -37,6 +37,13 @@ implementations:
     command: [bin/reference-server]
 
 accept:
+  - tool: "*"
+    implementations: [go]
+    kind: schema
+    path: $..type
+    value: [array, "null"]
+    others: array
+    reason: A Go slice may be nil, so the inferred schema allows null
   - rule: meta/server-info
     implementations: [rust]
     reason: rmcp names the server in its answer to server/discover only

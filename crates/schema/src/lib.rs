@@ -13,7 +13,7 @@ mod walk;
 pub use generate::{
     InputFault, InputPlan, KnownValues, Names, Reach, Rng, Scene, Sighting, ToolFacts, Trait,
     Traits, UNKNOWN_ARGUMENT, WORKSPACE, example_arguments, sightings, smaller, smaller_together,
-    traits, with_plain_names, words,
+    traits, with_plain_names, with_stored_names, words,
 };
 pub use normal::{ExactSchema, applies, normalize_schema, sort_key, types, weight};
 pub use reference::{dangling_reference, recursive_reference, reference_targets, resolve};

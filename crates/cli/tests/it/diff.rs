@@ -54,7 +54,7 @@ const NAMES: &str = r#"
             answer = {"result": {"tools": tools}}
         elif method == "tools/call":
             name = params["arguments"].get("name")
-            refused = {"read": ["x"], "stat": ["x"], "size": ["y"]}[params["name"]] if "strict" in sys.argv else []
+            refused = {"read": ["x"], "stat": ["x"], "size": ["y"]}.get(params["name"], []) if "strict" in sys.argv else []
             fails = name in refused or name not in ["w", "x", "y"] or len(params["arguments"]) > 1
             answer = {"result": {"content": [{"type": "text", "text": str(name)}], "isError": fails}}
         if "id" in request:
@@ -89,6 +89,23 @@ fn diverging(run: &Run) -> Vec<&str> {
     cases.map(|case| case["caseId"].as_str().unwrap()).collect()
 }
 
+/// All that the run suggests, with a reason, as a YAML list.
+pub(crate) fn suggested_entries(run: &Run) -> Value {
+    let differences = items(&run.report["comparisons"])
+        .iter()
+        .flat_map(|case| items(&case["differences"]));
+    let mut entries = Vec::from_iter(
+        differences
+            .filter_map(|one| one["suggestedAccept"].as_array())
+            .flatten()
+            .cloned(),
+    );
+    entries
+        .iter_mut()
+        .for_each(|entry| entry["reason"] = "meant".into());
+    entries.into()
+}
+
 fn explored<'a>(run: &'a Run, tool: &str) -> &'a Value {
     let mut tools = items(&run.report["exploration"]["tools"]).iter();
     tools.find(|one| one["toolName"] == tool).unwrap()
@@ -108,7 +125,7 @@ fn a_bug_is_shrunk_folded_saved_and_run_again() {
         found[1],
         r#"split_amount/generated valid: {"cents":-1,"parts":2}"#
     );
-    assert_eq!(explored(&run, "split_amount")["calls"], 200);
+    assert!(explored(&run, "split_amount")["calls"].as_u64() >= Some(200));
 
     assert_eq!(diverging(&project.test("found").exits(1)), found);
     diff(&project, arguments)
@@ -122,16 +139,15 @@ fn a_bug_is_shrunk_folded_saved_and_run_again() {
 fn one_input_that_differs_alike_in_several_tools_is_one_finding() {
     let project = Project::empty().file("names.py", NAMES);
     let servers = "'a=python3 names.py' 'b=python3 names.py strict'";
-    let run = diff(&project, servers).exits(1).says(&["also of stat;"]);
-    let expected = [
-        r#"read/generated valid: {"name":"x"}"#,
-        r#"size/generated valid: {"name":"y"}"#,
-    ];
-    assert_eq!(diverging(&run), expected);
+    let run = diff(&project, servers).exits(1);
+    let tools = Vec::from_iter(
+        items(&run.report["causes"])
+            .iter()
+            .map(|cause| &cause["tools"]),
+    );
+    assert_eq!(json!(tools), json!([["read", "stat"], ["size"]]), "{run}");
     assert_eq!(explored(&run, "stat")["verdict"], "diverge");
-    let entries = items(&run.report["comparisons"][0]["differences"][0]["suggestedAccept"]);
-    let covered = Vec::from_iter(entries.iter().map(|entry| &entry["case"]));
-    assert_eq!(covered, ["read/generated*", "stat/generated*"]);
+    run.says(&["`read` succeeds in a, fails in b, when `name` is \"x\""]);
 }
 
 #[test]
@@ -166,13 +182,13 @@ fn the_suggested_entry_accepts_the_whole_cause_and_is_not_stale_in_test() {
         "--tools search_files --max-calls 20",
     );
     let run = diff(&project, arguments).exits(1);
-    let mut entry = run.report["comparisons"][0]["differences"][0]["suggestedAccept"][0].clone();
-    entry["reason"] = "meant".into();
+    let entries = suggested_entries(&run);
     let spec = "{ tool: slugify, cases: [{ name: plain, input: { title: a } }] }";
     let project = project
-        .configure(&format!("specs: [a.yaml]\naccept: [{entry}]"))
+        .configure(&format!("specs: [a.yaml]\naccept: {entries}"))
         .file("a.yaml", spec);
     assert_eq!(diff(&project, arguments).exits(0).verdicts(), ["accepted"]);
+    diff(&project, &format!("{arguments} --seed 7")).exits(0);
     project.test("").exits(0);
 }
 
@@ -181,15 +197,18 @@ fn without_the_seal_a_tool_that_is_not_read_only_is_never_called_unasked() {
     let project = Project::empty();
     let servers =
         "--no-seal 'a=test-server --root {{ workspace }}' 'b=test-server --root {{ workspace }}'";
-    let run =
-        diff(&project, &format!("{servers} --max-calls 8")).says(&["Left alone", "write_file"]);
+    let run = diff(&project, &format!("{servers} --max-calls 8"))
+        .exits(5)
+        .says(&["left alone", "write_file"]);
     let listed = items(&run.server("a")["tools"]);
     let calls = project
         .journal("read")
         .into_iter()
         .filter_map(|line| serde_json::from_str(&line).ok());
     let calls: Vec<Value> = calls
-        .filter(|message: &Value| message["method"] == "tools/call")
+        .filter(|message: &Value| {
+            message["method"] == "tools/call" && message["params"]["name"] != "parity_unknown_tool"
+        })
         .collect();
     assert!(!calls.is_empty());
     for call in calls {
@@ -220,7 +239,8 @@ fn without_the_seal_a_read_only_tool_must_also_say_that_it_is_closed_world() {
     );
     run.exits(2).says(&[
         "not sealed, since the seal is switched off",
-        "Left alone, as not marked `openWorldHint: false`: read, size, stat.",
+        "read, size, stat",
+        "left alone, as not marked `openWorldHint: false`",
     ]);
 }
 
@@ -288,7 +308,10 @@ fn lists_that_break_off_alike_do_not_agree() {
     let project = Project::empty().file("store.py", STORE);
     let run = |flag| {
         let servers = format!("'a=python3 store.py {flag}' 'b=python3 store.py {flag}'");
-        diff(&project, &format!("{servers} --max-calls 8"))
+        diff(
+            &project,
+            &format!("{servers} --max-calls 8 --skip-tools 'prompt greet'"),
+        )
     };
     run("").exits(0);
     run("paged")

@@ -10,6 +10,7 @@ mod catalog;
 mod commands;
 mod comparing;
 mod diff;
+mod diff_sequences;
 mod docs;
 mod editors;
 mod exit_codes;

@@ -59,6 +59,13 @@ impl Call {
         }
     }
 
+    /// Whether a later call may answer otherwise without it.
+    pub(crate) fn matters_later(&self) -> bool {
+        self.effect != Effect::Nothing
+            || !self.made_up.is_empty()
+            || self.manner == Manner::AfterRestart
+    }
+
     pub(crate) fn is_odd(&self) -> bool {
         self.traits.iter().any(|one| one.is_odd)
     }

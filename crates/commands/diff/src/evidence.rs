@@ -1,6 +1,6 @@
 //! What the calls of one target have shown, and whether that is enough to say that they agree.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use mcp_parity_model::{ExploredTool, Json, Observation, Outcome, Verdict, excerpt};
@@ -15,8 +15,8 @@ pub(crate) struct Evidence {
     pub(crate) successes: usize,
     /// The valid calls that every server refused.
     refusals: usize,
-    /// By the argument that they are about: how many errors there were, and the first.
-    errors: BTreeMap<Option<String>, (usize, String)>,
+    /// The furthest that inputs have got: the argument that was refused there, and the error.
+    blocker: Option<(Option<String>, String)>,
     /// How many calls came before the first success.
     warm_up: usize,
     pub(crate) hangs: usize,
@@ -59,7 +59,7 @@ impl Evidence {
             tally,
             successes: 0,
             refusals: 0,
-            errors: BTreeMap::new(),
+            blocker: None,
             warm_up: 0,
             has_made_up: false,
             first_size: None,
@@ -113,11 +113,14 @@ impl Evidence {
     }
 
     pub(crate) fn add_refusal(&mut self, argument: Option<&str>, error: &str) {
-        let first = || (0, excerpt(error.lines().next().unwrap_or_default(), 4_000));
-        self.errors
-            .entry(argument.map(str::to_owned))
-            .or_insert_with(first)
-            .0 += 1;
+        if self
+            .blocker
+            .as_ref()
+            .is_none_or(|(known, _)| argument.is_some() && known.as_deref() != argument)
+        {
+            let first_line = excerpt(error.lines().next().unwrap_or_default(), 4_000);
+            self.blocker = Some((argument.map(str::to_owned), first_line));
+        }
     }
 
     /// Whether it failed until other calls had been made.
@@ -138,14 +141,13 @@ impl Evidence {
                     .to_owned(),
             )
         } else if self.successes == 0 {
-            let blocker = self.errors.iter().max_by_key(|(_, (count, _))| count);
-            let cause = match blocker {
-                Some((Some(name), (_, error))) => format!(
+            let cause = match &self.blocker {
+                Some((Some(name), error)) => format!(
                     "The argument `{name}` blocks it: \"{error}\". Give a value that works with --arg {}.{name}=VALUE,",
                     target.title
                 ),
-                Some((None, (_, error))) => format!(
-                    "Most failed with \"{error}\". Give values that work with --arg NAME=VALUE,"
+                Some((None, error)) => format!(
+                    "It failed with \"{error}\". Give values that work with --arg NAME=VALUE,"
                 ),
                 None => "Give values that work with --arg NAME=VALUE,".to_owned(),
             };

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use mcp_parity_compare::Contrast;
 use mcp_parity_model::Difference;
+use mcp_parity_schema::Trait;
 
 use crate::call::{Call, has_parts};
 use crate::symptom::Symptom;
@@ -64,6 +66,7 @@ impl Finding {
         self.standing != Confirmation::Vanished
             && self.shows(symptom)
             && (symptom.target.is_none()
+                || symptom.signature.contrast == Contrast::Member
                 || lasts.is_some_and(|((own, parts), (last, earlier))| {
                     own.is_part_of(last) && has_parts(earlier, parts)
                 }))
@@ -83,11 +86,13 @@ impl Finding {
 
     /// Whether it takes an unusual input.
     pub(crate) fn is_odd(&self) -> bool {
-        !self.is_habit() && self.trigger.iter().any(Call::is_odd)
+        !self.is_habit()
+            && self.symptom.signature.contrast != Contrast::Member
+            && self.trigger.iter().any(Call::is_odd)
     }
 
     /// Takes a fact that turned out not to matter out of the trigger of one call.
-    pub(crate) fn forget(&mut self, position: usize, fact: &mcp_parity_schema::Trait) {
+    pub(crate) fn forget(&mut self, position: usize, fact: &Trait) {
         Rc::make_mut(&mut self.trigger[position].traits).remove(fact);
     }
 

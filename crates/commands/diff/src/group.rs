@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use mcp_parity_compare::{Contrast, fingerprint};
 use mcp_parity_model::Harm;
+use mcp_parity_schema::{Trait, WORKSPACE};
 
 use crate::call::{Call, Manner, has_parts};
 use crate::finding::Finding;
@@ -81,12 +82,17 @@ fn follows_from(later: &Finding, first: &Finding, targets: &[Target]) -> bool {
             .map(|difference| finding.symptom.signature.marks(difference, &answers))
             .unwrap_or_default()
     };
+    // An error that only echoes the input says nothing, unless the inputs are equal too.
+    let is_telling = |marks: &BTreeSet<String>| {
+        marks.iter().any(|mark| !mark.ends_with(": ")) || first.last().input == later.last().input
+    };
     let is_same_fault = own.contrast == theirs.contrast
         && (first.last().target != later.last().target || own.contrast == Outcome)
         && facts(first).is_subset(&facts(later))
         && (first.last().manner == later.last().manner)
-        && Some(marks(first))
-            .is_some_and(|first| !first.is_empty() && first.is_subset(&marks(later)));
+        && Some(marks(first)).is_some_and(|first| {
+            !first.is_empty() && is_telling(&first) && first.is_subset(&marks(later))
+        });
 
     // `first` shows that some writes leave the servers in other states, and `later` makes those writes.
     let writes = match theirs.contrast {
@@ -102,7 +108,30 @@ fn follows_from(later: &Finding, first: &Finding, targets: &[Target]) -> bool {
         && first.last().manner == Manner::Plain
         && has_parts(later.earlier(), writes)
         && facts(first) == facts(later);
-    is_same_place || is_same_fault || is_consequence
+    // Shrinking has shown that each goes away without that oddity. All tools tend to share the code for paths.
+    let oddities = |finding: &Finding| {
+        Vec::from_iter(
+            finding
+                .last()
+                .traits
+                .iter()
+                .filter(|one| one.is_odd)
+                .cloned(),
+        )
+    };
+    let is_of_path = |one: &Trait| {
+        later
+            .last()
+            .input
+            .get(&one.place)
+            .is_some_and(|value| value.to_string().contains(WORKSPACE))
+            || one.fact.ends_with("path")
+    };
+    let is_same_trigger = first.is_odd()
+        && !oddities(first).is_empty()
+        && oddities(first) == oddities(later)
+        && (first.last().target == later.last().target || oddities(later).iter().all(is_of_path));
+    is_same_place || is_same_trigger || is_same_fault || is_consequence
 }
 
 /// The same in every run that finds it, whatever the names and values.
@@ -166,6 +195,7 @@ pub(crate) fn title(finding: &Finding, targets: &[Target], order: &[String]) -> 
     }
     let mut parts = vec![seen];
     if !finding.is_habit() {
+        let is_odd = finding.trigger.iter().any(Call::is_odd);
         let facts = || {
             finding
                 .trigger
@@ -175,7 +205,7 @@ pub(crate) fn title(finding: &Finding, targets: &[Target], order: &[String]) -> 
         };
         let mut told = Vec::from_iter(
             facts()
-                .filter(|one| one.is_odd == finding.is_odd())
+                .filter(|one| one.is_odd == is_odd)
                 .map(ToString::to_string),
         );
         told.dedup();

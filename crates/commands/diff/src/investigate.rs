@@ -1,6 +1,6 @@
 //! Turns a new symptom into a finding: the calls that show it from a fresh start.
 
-use mcp_parity_model::{CompareSettings, Event};
+use mcp_parity_model::{CompareSettings, Event, Json};
 use mcp_parity_schema::with_plain_names;
 
 use crate::call::{Call, Effect, Manner};
@@ -35,7 +35,7 @@ impl Search<'_> {
     /// The parts of the history that the latest call may need, the shortest first.
     pub(crate) fn routes(&self) -> Vec<Vec<Call>> {
         let (last, earlier) = self.history.split_last().expect("a call was made");
-        let matters = |call: &&Call| call.effect != Effect::Nothing || !call.made_up.is_empty();
+        let matters = |call: &&Call| call.matters_later();
         let round = &earlier[self.round_start..];
         let mut routes = vec![
             Vec::new(),
@@ -135,25 +135,26 @@ impl Search<'_> {
         quest: &Quest,
         routes: Vec<Vec<Call>>,
     ) -> Result<Option<Finding>, Lost> {
-        for route in routes {
+        let is_reusable = |search: &Self, route: &[Call]| {
             let last = &route[route.len() - 1];
-            let is_hidden = route.iter().any(|call| call.effect == Effect::Hidden);
             // Fresh names do not keep earlier calls out of an answer that shows everything.
-            let needs_fresh = last.manner != Manner::Plain
-                || (is_hidden && self.targets[last.target].overview.is_some());
-            if !needs_fresh && let Some(trial) = self.attempt(quest, &route, Ground::Reused).await?
-            {
-                let finding = self
-                    .shrink(quest, route.clone(), trial, Ground::Reused)
-                    .await?;
-                if let Some(finding) = self.confirm(quest, finding).await? {
-                    return Ok(Some(finding));
+            let shows_all = search.targets[last.target].overview.is_some();
+            last.manner == Manner::Plain
+                && !(shows_all && route.iter().any(|call| call.effect == Effect::Hidden))
+        };
+        for ground in [Ground::Reused, Ground::Fresh] {
+            for route in &routes {
+                let is_new = match ground {
+                    Ground::Reused => is_reusable(self, route),
+                    Ground::Fresh => route.len() > 1 || !self.only_reads(route),
+                };
+                if is_new && let Some(trial) = self.attempt(quest, route, ground).await? {
+                    let finding = self.shrink(quest, route.clone(), trial, ground).await?;
+                    match self.confirm(quest, finding).await? {
+                        None if ground == Ground::Reused => break,
+                        confirmed => return Ok(confirmed),
+                    }
                 }
-            }
-            let is_tried = !needs_fresh && self.only_reads(&route) && route.len() == 1;
-            if !is_tried && let Some(trial) = self.attempt(quest, &route, Ground::Fresh).await? {
-                let finding = self.shrink(quest, route, trial, Ground::Fresh).await?;
-                return self.confirm(quest, finding).await;
             }
         }
         Ok(None)
@@ -170,9 +171,17 @@ impl Search<'_> {
             .iter()
             .map(|call| call.input.clone())
             .collect::<Vec<_>>();
-        let mut spellings = vec![with_plain_names(own.clone()), own];
+        let needs_passes =
+            self.has_volatile_values && (own.len() > 1 || quest.compare != self.compare);
+        let mut spellings = vec![with_plain_names(own.clone()), own.clone()];
         spellings.dedup();
         for inputs in spellings {
+            let has_had_fresh_start = finding.standing == Confirmation::Confirmed
+                && inputs == own
+                && finding.last().manner != Manner::AtOnce;
+            if has_had_fresh_start && !needs_passes {
+                return Ok(Some(finding));
+            }
             let calls = self.with_inputs(&finding.trigger, inputs);
             // A race must show twice more, or else it may be chance.
             if finding.last().manner == Manner::AtOnce
@@ -180,7 +189,13 @@ impl Search<'_> {
             {
                 continue;
             }
-            let trial = self.run_on(&calls, Ground::Fresh, None).await?;
+            let trial = self
+                .run_on(
+                    &calls,
+                    Ground::Fresh,
+                    (!needs_passes).then_some(&quest.compare),
+                )
+                .await?;
             if self.has(&trial, &quest.symptom) {
                 (finding.trial, finding.standing) = (trial, Confirmation::Confirmed);
                 return Ok(Some(finding));
@@ -198,6 +213,27 @@ impl Search<'_> {
     ) -> Result<Option<Trial>, Lost> {
         let trial = self.run_on(calls, ground, Some(&quest.compare)).await?;
         Ok(self.has(&trial, &quest.symptom).then_some(trial))
+    }
+
+    /// Whether the last of `calls` has the symptom on the servers that the last fresh attempt left.
+    pub(crate) async fn shows_on_scratch(
+        &self,
+        quest: &Quest,
+        calls: &[Call],
+    ) -> Result<bool, Lost> {
+        let sequence = Sequence {
+            targets: &self.targets,
+            calls,
+            first: calls.len() - 1,
+        };
+        let trial = Trial::run(
+            self.session,
+            self.scratch.as_ref().ok_or(Lost)?,
+            sequence,
+            &quest.compare,
+        )
+        .await?;
+        Ok(self.has(&trial, &quest.symptom))
     }
 
     fn has(&self, trial: &Trial, symptom: &Symptom) -> bool {
@@ -221,7 +257,7 @@ impl Search<'_> {
         } else if !only_reads && ground == Ground::Fresh {
             started = Some(self.pool.take().await?);
         } else if !only_reads {
-            self.servers.tidy().await;
+            self.scratch.as_ref().unwrap_or(&self.servers).tidy().await;
             if calls.iter().any(|call| call.effect == Effect::Hidden) {
                 let inputs = self
                     .scene
@@ -230,9 +266,12 @@ impl Search<'_> {
                 calls = self.with_inputs(&calls, inputs);
             }
         }
-        let own = started
-            .as_ref()
-            .or(self.untouched.as_ref().filter(|_| only_reads));
+        let own = started.as_ref().or(if only_reads {
+            &self.untouched
+        } else {
+            &self.scratch
+        }
+        .as_ref());
         let servers = own.unwrap_or(&self.servers);
         let sequence = Sequence {
             targets: &self.targets,
@@ -246,13 +285,14 @@ impl Search<'_> {
             volatile.unwrap_or(&self.compare),
         )
         .await?;
-        if volatile.is_none() && self.has_volatile_values {
+        if volatile.is_none() {
             trial.repeat(self.session, servers).await?;
         }
         if started.is_none() && trial.changed_files() {
             servers.tidy().await;
         }
         self.wants_fresh |= own.is_none() && trial.effect(&self.targets) == Effect::Hidden;
+        self.scratch = started.or(self.scratch.take());
         Ok(trial)
     }
 
@@ -262,11 +302,7 @@ impl Search<'_> {
             .all(|call| !self.targets[call.target].changes_state() && call.manner == Manner::Plain)
     }
 
-    pub(crate) fn with_inputs(
-        &self,
-        calls: &[Call],
-        inputs: Vec<mcp_parity_model::Json>,
-    ) -> Vec<Call> {
+    pub(crate) fn with_inputs(&self, calls: &[Call], inputs: Vec<Json>) -> Vec<Call> {
         calls
             .iter()
             .zip(inputs)
@@ -278,11 +314,7 @@ impl Search<'_> {
 /// The writes and ids among `earlier` that `last` refers to, at any remove. A call that refers to
 /// none is taken to read what was written last.
 fn related(earlier: &[Call], last: &Call) -> Vec<Call> {
-    let candidates = Vec::from_iter(
-        earlier
-            .iter()
-            .filter(|call| call.effect != Effect::Nothing || !call.made_up.is_empty()),
-    );
+    let candidates = Vec::from_iter(earlier.iter().filter(|call| call.matters_later()));
     let is_alone = !candidates.iter().any(|call| last.refers_to(call));
     let mut kept: Vec<Call> = Vec::new();
     for call in candidates.into_iter().rev() {

@@ -57,6 +57,12 @@ impl MadeUp {
                 continue;
             };
             let (key, differs) = (key_of(&location), all.iter().any(|other| *other != value));
+            if all
+                .iter()
+                .any(|other| other.type_name() != value.type_name())
+            {
+                continue;
+            }
             let has_id_form = value.as_str().is_some_and(|text| {
                 IN_PROSE[1]
                     .find(text)

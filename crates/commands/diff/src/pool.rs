@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::rc::Rc;
 
+use futures_util::future::join_all;
 use mcp_parity_runner::{ServerSet, StartError};
 use tokio::sync::{Notify, mpsc};
 
@@ -33,9 +34,12 @@ impl Pool {
         };
         let refill = async move {
             switch.notified().await;
-            while let Ok(place) = sender.reserve().await {
-                place.send(model.fresh().await);
-            }
+            let starter = || async {
+                while let Ok(place) = sender.reserve().await {
+                    place.send(model.fresh().await);
+                }
+            };
+            join_all((0..AHEAD).map(|_| starter())).await;
             std::future::pending().await
         };
         (pool, refill)

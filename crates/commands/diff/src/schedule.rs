@@ -158,6 +158,7 @@ impl Search<'_> {
                 invalid_writes.push(call);
             } else if !self.is_avoided(&call) {
                 calls.push(call.clone());
+                self.populate(target).await?;
                 self.begin_round().await?;
                 self.step(call).await?;
             }
@@ -169,6 +170,24 @@ impl Search<'_> {
                 self.begin_round().await?;
                 self.step(call).await?;
             }
+        }
+        Ok(())
+    }
+
+    /// Gives a reader something to find, where a restart has emptied the servers.
+    async fn populate(&mut self, reader: usize) -> Result<(), Lost> {
+        let has_state = !self.wants_fresh
+            && self
+                .history
+                .iter()
+                .any(|call| call.effect != Effect::Nothing);
+        let is_stored = self
+            .targets
+            .iter()
+            .any(|target| target.role == Role::Creator && target.evidence.successes > 0);
+        let of = &self.targets[reader];
+        if is_stored && !has_state && !of.changes_state() && of.plan.takes_arguments() {
+            self.play_scene(reader, Manner::Plain).await?;
         }
         Ok(())
     }
@@ -206,6 +225,10 @@ impl Search<'_> {
             && !target.is_given_up()
             && target.scenes < target.max_calls.div_ceil(CALLS_PER_SCENE)
             && self.targets.iter().any(has_state)
+            && self
+                .targets
+                .iter()
+                .any(|other| other.is_tool() && other.role != Role::Changer)
     }
 
     /// Builds a small state, calls `focus` on it, and reads that back in other ways.
@@ -233,7 +256,11 @@ impl Search<'_> {
         cast.extend((0..READ_BACKS).filter_map(|_| self.rng.pick(&readers).copied()));
         for (position, target) in cast.into_iter().enumerate() {
             let of = &mut self.targets[target];
-            let input = of.plan.in_scene(&mut self.scene, &self.known);
+            let overview = of
+                .overview
+                .clone()
+                .filter(|_| position < last || manner != Manner::Plain);
+            let input = overview.or_else(|| of.plan.in_scene(&mut self.scene, &self.known));
             let Some(input) =
                 input.filter(|input| of.can_send(input) && of.breach(input).is_none())
             else {

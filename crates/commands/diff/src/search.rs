@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use mcp_parity_compare::{Contrast, Signature};
 use mcp_parity_model::{CompareSettings, Difference, DifferenceKind, Json, Outcome, ServerRecord};
+use mcp_parity_protocol::List;
 use mcp_parity_runner::{ServerSet, Session};
 use mcp_parity_schema::{KnownValues, Rng, Scene, Traits, sightings, smaller};
 
@@ -66,6 +67,8 @@ pub(crate) struct Search<'a> {
     pub(crate) servers: ServerSet,
     /// Servers that have only ever been read.
     pub(crate) untouched: Option<ServerSet>,
+    /// Servers whose state no longer matters, on which writes are tried out.
+    pub(crate) scratch: Option<ServerSet>,
     pub(crate) pool: Pool,
     /// Every call that `servers` have had. The current round's start at `round_start`.
     pub(crate) history: Vec<Call>,
@@ -113,6 +116,7 @@ impl<'a> Search<'a> {
             findings: Vec::new(),
             servers,
             untouched: None,
+            scratch: None,
             pool,
             history: Vec::new(),
             round_start: 0,
@@ -180,11 +184,16 @@ impl<'a> Search<'a> {
 
     fn learn(&mut self, trial: &Trial) {
         let call = trial.last();
+        // Outside this round, such an input would send every server the id that the first made up.
+        let mut ids = self.history[self.round_start..]
+            .iter()
+            .flat_map(|call| &call.made_up);
+        let can_reuse = !ids.any(|made| made.is_in(&call.input));
         let target = &mut self.targets[call.target];
         let is_valid = target.breach(&call.input).is_none();
         let shared = trial.has_succeeded().then(|| shared_sightings(trial));
         target.evidence.add(trial, is_valid, shared.as_deref());
-        if is_valid && trial.had(Outcome::Success) {
+        if is_valid && can_reuse && trial.had(Outcome::Success) {
             target.plan.succeeded(
                 &call.input,
                 shared.as_ref().map_or(0, |seen| seen.len() + 1),
@@ -192,7 +201,7 @@ impl<'a> Search<'a> {
         } else if let Some(error) = trial
             .answers()
             .find_map(|one| one.error_text())
-            .filter(|_| is_valid)
+            .filter(|_| is_valid && can_reuse && target.plan.is_correcting())
         {
             target
                 .evidence
@@ -201,13 +210,16 @@ impl<'a> Search<'a> {
         }
         let Some(shared) = shared else { return };
         for made in &call.made_up {
-            self.scene.told(&target.title, sightings(&made.spellings()));
+            self.scene.made_up(&target.title, &made.spellings());
         }
         if target.changes_state() {
             // What it stored may be asked for by name.
-            self.known.learn(&target.title, sightings(&call.input));
+            self.known.learn(
+                &target.title,
+                sightings(&call.input).into_iter().filter(|_| can_reuse),
+            );
             self.scene.stored(&target.title, &call.input);
-        } else if target.overview.is_none() && target.list != mcp_parity_protocol::List::Prompts {
+        } else if target.overview.is_none() && target.list != List::Prompts {
             target.overview = target
                 .plan
                 .overview()

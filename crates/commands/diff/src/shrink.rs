@@ -1,19 +1,20 @@
 //! Makes the calls of a finding as few and as plain as they can be.
 
 use std::collections::HashSet;
+use std::rc::Rc;
 
 use mcp_parity_model::{Json, Outcome};
-use mcp_parity_schema::{smaller, smaller_together};
+use mcp_parity_schema::{smaller, smaller_together, traits, with_stored_names};
 
 use crate::call::{Call, Manner};
-use crate::finding::Finding;
+use crate::finding::{Confirmation, Finding};
 use crate::investigate::{Ground, Quest};
 use crate::search::Search;
 use crate::trial::{Lost, Trial};
 
 /// What may be spent on the steps, and again on the inputs. A call on running servers costs 1.
 const BUDGET: usize = 240;
-const START_COST: usize = 20;
+const START_COST: usize = 30;
 const MAX_VARIANTS: usize = 800;
 /// The share of the time after which nothing more is shrunk, so that the finding is still confirmed.
 const SHRINKING_END: f64 = 0.9;
@@ -24,6 +25,8 @@ struct Shrinking<'q> {
     ground: Ground,
     calls: Vec<Call>,
     trial: Trial,
+    /// `calls` have changed since `trial`.
+    is_stale: bool,
     budget: usize,
 }
 
@@ -41,8 +44,10 @@ impl Search<'_> {
             ground,
             calls,
             trial,
+            is_stale: false,
             budget: 2 * BUDGET,
         };
+        self.shrink_read(&mut state).await?;
         let mut is_shrunk = self.drop_steps(&mut state).await?;
         let before = Vec::from_iter(state.calls.iter().map(|call| call.input.clone()));
         state.budget = BUDGET;
@@ -58,6 +63,19 @@ impl Search<'_> {
         }
         let mut finding = Finding::new(quest.symptom.clone(), state.trial);
         (finding.trigger, finding.is_shrunk) = (state.calls.clone(), is_shrunk);
+        if ground == Ground::Fresh && !state.is_stale {
+            finding.standing = Confirmation::Confirmed;
+        }
+        // What was not put to the test is more likely chance than need, unless it is odd.
+        for earlier in finding
+            .trigger
+            .iter_mut()
+            .rev()
+            .skip(1)
+            .filter(|_| ground == Ground::Fresh)
+        {
+            Rc::make_mut(&mut earlier.traits).retain(|one| one.is_odd);
+        }
         // A flag or a choice is part of the trigger only if another setting makes the symptom go away.
         for (position, call) in state.calls.iter().enumerate() {
             for (setting, others) in self.targets[call.target].plan.switches(&call.input) {
@@ -73,6 +91,40 @@ impl Search<'_> {
             }
         }
         Ok(finding)
+    }
+
+    /// Gives a final read an ordinary input if it can, on the servers that have just had the writes.
+    async fn shrink_read(&mut self, state: &mut Shrinking<'_>) -> Result<(), Lost> {
+        let (last, earlier) = state.calls.split_last().expect("there is a call");
+        let is_free = state.ground == Ground::Fresh
+            && !earlier.is_empty()
+            && self.only_reads(std::slice::from_ref(last));
+        let stored = Vec::from_iter(
+            earlier
+                .iter()
+                .flat_map(|call| call.input.strings())
+                .map(str::to_owned),
+        );
+        let mut tried = HashSet::new();
+        while is_free && tried.len() < BUDGET {
+            let last = &state.calls[state.calls.len() - 1];
+            let mut variants = with_stored_names(&last.input, &stored)
+                .into_iter()
+                .chain(smaller(&last.input));
+            let is_new = |input: &Json| {
+                tried.insert(input.to_string()) && self.may_become(&state.calls, last, input)
+            };
+            let Some(input) = variants.find(is_new) else {
+                break;
+            };
+            drop(variants);
+            let mut calls = state.calls.clone();
+            calls[state.calls.len() - 1] = last.with_input(&self.targets, input);
+            if self.shows_on_scratch(state.quest, &calls).await? {
+                (state.calls, state.is_stale) = (calls, true);
+            }
+        }
+        Ok(())
     }
 
     /// Takes `calls` if they have the symptom, and tells whether they do. None if nothing may be spent.
@@ -102,7 +154,7 @@ impl Search<'_> {
         let Some(trial) = self.attempt(state.quest, &calls, state.ground).await? else {
             return Ok(Some(false));
         };
-        (state.calls, state.trial) = (calls, trial);
+        (state.calls, state.trial, state.is_stale) = (calls, trial, false);
         Ok(Some(true))
     }
 
@@ -146,10 +198,10 @@ impl Search<'_> {
                 .enumerate()
                 .rev()
                 .flat_map(|(position, input)| {
-                    let absolute = self.targets[old[position].target]
+                    let ordinary = self.targets[old[position].target]
                         .plan
-                        .with_absolute_paths(input);
-                    let variants = absolute
+                        .ordinary_variants(input);
+                    let variants = ordinary
                         .into_iter()
                         .chain(smaller(input).take(MAX_VARIANTS));
                     variants.map(move |variant| (position, variant))
@@ -164,7 +216,13 @@ impl Search<'_> {
             } else {
                 Vec::new()
             };
-            for variant in Vec::from_iter(together.into_iter().chain(alone).take(MAX_VARIANTS)) {
+            let mut variants = Vec::from_iter(together.into_iter().chain(alone).take(MAX_VARIANTS));
+            if state.ground == Ground::Fresh {
+                // Few can be tried, and it is the oddities that make up the trigger.
+                let oddities = |input: &Json| traits(input).iter().filter(|one| one.is_odd).count();
+                variants.sort_by_cached_key(|all| all.iter().map(oddities).sum::<usize>());
+            }
+            for variant in variants {
                 let changed = variant
                     .iter()
                     .enumerate()

@@ -4,7 +4,8 @@ use mcp_parity_model::{ExploredTool, Json, Object, excerpt, wildcard};
 use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_runner::{Session, text_arguments};
 use mcp_parity_schema::{
-    InputFault, InputPlan, Reach, SchemaValidator, ToolFacts, Traits, UNKNOWN_ARGUMENT,
+    InputFault, InputPlan, Reach, SchemaValidator, ToolFacts, Trait, Traits, UNKNOWN_ARGUMENT,
+    traits,
 };
 
 use crate::Options;
@@ -84,7 +85,10 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
             targets.push(new(offer));
         }
         targets.extend(rest.into_iter().map(new));
-        let unknown = tools.first().map(|any| new(&any.renamed(UNKNOWN_TOOL)));
+        let unknown = tools
+            .first()
+            .filter(|_| targets.iter().any(Target::is_tool))
+            .map(|any| new(&any.renamed(UNKNOWN_TOOL)));
         targets.extend(unknown.map(|target| Target {
             max_calls: 1,
             role: Role::Reader,
@@ -216,12 +220,18 @@ impl Target {
         if input.get(UNKNOWN_ARGUMENT).is_some() {
             return Some(InputFault::Unknown);
         }
-        let is_invalid = !self.schemas.is_empty()
-            && self
-                .schemas
-                .iter()
-                .all(|schema| schema.takes(input) == Some(false));
-        is_invalid.then(|| self.plan.breach(input))
+        let refusals = self
+            .schemas
+            .iter()
+            .filter(|schema| schema.takes(input) == Some(false))
+            .count();
+        // Go's SDK declares null for every list, which makes it no input that a user would send.
+        let has_null = || traits(input).iter().any(Trait::is_null);
+        match refusals {
+            0 => None,
+            all if all == self.schemas.len() => Some(self.plan.breach(input)),
+            _ => has_null().then_some(InputFault::Null),
+        }
     }
 
     /// Prompts and addresses take text only. What else a server does with a request is `validate`'s.

@@ -29,7 +29,7 @@ pub fn add_causes(report: &mut Report) {
     for ((case, index), id) in of_cases {
         report.comparisons[case].differences[index].cause = Some(id);
     }
-    found.group_listings(&mut report.surface);
+    found.group_listings(&mut report.surface, &report.implementations);
     report.causes.extend(found.causes);
     report.causes.sort_by_key(|cause| cause.harm);
 }
@@ -139,11 +139,11 @@ impl Found {
         ids
     }
 
-    fn group_listings(&mut self, surface: &mut [Difference]) {
+    fn group_listings(&mut self, surface: &mut [Difference], order: &[String]) {
         let first = self.causes.len();
         for difference in surface.iter_mut().filter(|one| one.fails()) {
             let tool = difference.tool_name.clone().unwrap_or_default();
-            let (key, unit, title) = listing(difference, &tool);
+            let (key, unit, title) = listing(difference, &tool, order);
             let cause = self.join(key, unit, difference, || (title, Harm::Listing));
             add_new(&mut cause.tools, &tool);
             difference.cause = Some(cause.id.clone());
@@ -151,6 +151,13 @@ impl Found {
         for cause in &mut self.causes[first..] {
             let subject = match cause.tools.as_slice() {
                 [only] => format!("`{only}`"),
+                tools
+                    if tools
+                        .iter()
+                        .all(|name| ListedKind::of_title(name) == ListedKind::Tool) =>
+                {
+                    counted(tools.len(), "tool")
+                }
                 tools => counted(tools.len(), "item"),
             };
             cause.title = cause.title.replacen("{}", &subject, 1);
@@ -159,10 +166,16 @@ impl Found {
 }
 
 /// The key and unit of a difference between lists, and a title with `{}` for what is listed.
-fn listing(difference: &Difference, tool: &str) -> (String, Option<String>, String) {
+fn listing(
+    difference: &Difference,
+    tool: &str,
+    order: &[String],
+) -> (String, Option<String>, String) {
     let (path, groups) = (difference.path.as_str(), &difference.groups);
     let values = group_values(difference);
-    let names = groups
+    let mut named = groups.clone();
+    named.sort_by_key(|ids| order.iter().position(|id| ids.contains(id)));
+    let names = named
         .iter()
         .map(|ids| listed(&Vec::from_iter(ids.iter().map(String::as_str))));
     let between = Vec::from_iter(names).join(" and ");

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mcp_parity_model::{Difference, DifferenceKind, Harm, Json, Observation};
+use mcp_parity_model::{Difference, DifferenceKind, Harm, Json, Observation, first_few};
+use mcp_parity_schema::WORKSPACE;
 
 use crate::answer::NO_DETAIL;
 
@@ -10,7 +11,7 @@ use crate::answer::NO_DETAIL;
 const DATA: [&str; 5] = ["$.json", "$.text", "$.files", "$.error", "$.content.json"];
 const ENVELOPE: [&str; 2] = ["._meta", ".annotations"];
 /// An error is told by its first few words, since the rest tends to echo the input.
-const ERROR_WORDS: usize = 8;
+const ERROR_WORDS: usize = 24;
 
 /// The way in which the sides differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -113,17 +114,20 @@ impl Signature {
     }
 
     /// What turns one side's value into the other's, apart from the input: the distance between
-    /// two numbers, or the words that only one of two texts has.
+    /// two numbers, or for two texts the words that only one has, and how many more signs and spaces.
     pub fn change(difference: &Difference, sent: Option<&Json>) -> String {
         match group_values(difference)[..] {
             [Some(Json::Number(a)), Some(Json::Number(b)), ..] => {
                 format!("{:.3}", b.as_f64() - a.as_f64())
             }
             [Some(Json::String(a)), Some(Json::String(b)), ..] => {
+                let signs =
+                    |text: &str| text.chars().filter(|c| !c.is_alphanumeric()).count() as i64;
+                let more_signs = signs(b) - signs(a);
                 let [a, b] = [a, b].map(|text| BTreeSet::from_iter(own_words(text, sent)));
                 let only =
                     |a: &BTreeSet<&str>, b| Vec::from_iter(a.difference(b).copied()).join(" ");
-                format!("{} | {}", only(&a, &b), only(&b, &a))
+                format!("{} | {} | {more_signs}", only(&a, &b), only(&b, &a))
             }
             _ => String::new(),
         }
@@ -137,7 +141,15 @@ pub(super) fn group_values(difference: &Difference) -> Vec<Option<&Json>> {
 
 /// The plain words of a text that were not sent.
 fn own_words<'a>(text: &'a str, sent: Option<&Json>) -> impl Iterator<Item = &'a str> {
-    let strings = sent.into_iter().flat_map(Json::strings);
+    let arguments = sent.and_then(|params| params.get("arguments")?.as_object());
+    let names = arguments
+        .into_iter()
+        .flat_map(|all| all.keys().map(String::as_str));
+    let strings = sent
+        .into_iter()
+        .flat_map(Json::strings)
+        .chain(names)
+        .chain([WORKSPACE]);
     let echoes = strings.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let echoes = BTreeSet::from_iter(echoes.map(str::to_lowercase));
     let words = text.split_whitespace();
@@ -220,6 +232,22 @@ fn contrast(
     }
     if is_absent {
         return (Contrast::Member, presence);
+    }
+    // Structured content that no text repeats is compared as a whole.
+    let keys = values
+        .iter()
+        .flatten()
+        .map(|value| Some(BTreeSet::from_iter(value.as_object()?.keys())));
+    if let Some(keys) = keys.collect::<Option<Vec<_>>>()
+        && keys.iter().any(|own| *own != keys[0])
+    {
+        let told = |own: &BTreeSet<&String>| {
+            format!(
+                "made of {}",
+                first_few(own.iter().map(|key| format!("`{key}`")), 3)
+            )
+        };
+        return (Contrast::Member, keys.iter().map(told).collect());
     }
     let lengths = values.iter().flatten().map(|value| match value {
         Json::Null => Some(0),

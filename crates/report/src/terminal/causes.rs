@@ -12,10 +12,21 @@ use crate::text::count;
 
 /// With more causes than this, a search tells each in a few lines.
 const FEW: usize = 4;
+/// Of those beyond this many, it gives only the title.
+const MANY: usize = 14;
+
+pub(super) fn is_brief(page: &TerminalPage, report: &Report) -> bool {
+    report.exploration.is_some() && report.causes.len() > FEW && !page.verbose
+}
 
 pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock<'_>]) {
-    let is_brief = report.exploration.is_some() && report.causes.len() > FEW && !page.verbose;
-    page.blocks(&views(report, cases), |page, view| {
+    let (is_brief, mut views) = (is_brief(page, report), views(report, cases));
+    let rest = views.split_off(if is_brief {
+        views.len().min(MANY)
+    } else {
+        views.len()
+    });
+    page.blocks(&views, |page, view| {
         let is_unstable = view
             .case
             .is_some_and(|case| case.comparison.verdict == Verdict::Unstable);
@@ -38,9 +49,16 @@ pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock
             None => write_listing(page, report, view, is_brief),
         }
     });
+    if !rest.is_empty() {
+        page.blank();
+    }
+    for view in &rest {
+        page.push(Line::labelled(Label::DIFF).clipped(PLAIN, &view.cause.title));
+    }
     if is_brief {
         page.blank();
-        let hint = "--verbose shows each cause in full, with the `accept` entries that excuse it.";
+        let hint =
+            "--verbose shows each cause and warning in full, and the `accept` entries to paste.";
         page.prose(Line::labelled(Label::NOTE), DIM, hint);
     }
 }

@@ -112,14 +112,32 @@ impl InputModel {
             };
             !text.is_empty() && error.match_indices(text).any(is_apart)
         };
-        let is_quoted =
-            |slot: &InputSlot| slot.get(input).and_then(Json::as_str).is_some_and(mentions);
-        let is_named =
-            |slot: &InputSlot| mentions(&slot.name) || mentions(&slot.name.replace('_', " "));
+        let quoted = |slot: &InputSlot| {
+            slot.get(input)?
+                .as_str()
+                .filter(|text| mentions(text))
+                .map(str::len)
+        };
+        let is_named = |slot: &InputSlot| {
+            slot.name.len() > 1 && (mentions(&slot.name) || mentions(&slot.name.replace('_', " ")))
+        };
         let slots = || self.slots.iter();
-        (slots().position(|slot| is_quoted(slot) && is_named(slot)))
-            .or_else(|| slots().position(is_quoted))
+        // One path may be the start of another.
+        let longest = slots()
+            .enumerate()
+            .filter_map(|(index, slot)| Some((quoted(slot)?, is_named(slot), index)));
+        longest
+            .max()
+            .map(|(.., index)| index)
             .or_else(|| slots().rposition(is_named))
+            .or_else(|| {
+                slots().rposition(|slot| {
+                    slot.is_path
+                        && slot.is_text()
+                        && !slot.wants_root()
+                        && slot.get(input).is_some()
+                })
+            })
             .or_else(|| {
                 slots()
                     .position(InputSlot::is_text)

@@ -27,5 +27,5 @@ pub use names::{Names, with_plain_names};
 pub use plan::{InputPlan, ToolFacts};
 pub use rng::Rng;
 pub use scene::Scene;
-pub use shrink::{smaller, smaller_together};
+pub use shrink::{smaller, smaller_together, with_stored_names};
 pub use traits::{Trait, Traits, traits};

@@ -71,6 +71,8 @@ pub struct InputPlan {
     pinned: Object,
     /// How many inputs have been made in answer to an error.
     corrections: usize,
+    /// The last input was the likeliest, a user's, or such a correction.
+    is_correcting: bool,
     models: Vec<InputModel>,
     given: VecDeque<Json>,
     successes: Vec<Json>,
@@ -94,6 +96,7 @@ impl InputPlan {
             reach: tool.reach,
             pinned: tool.pinned,
             corrections: 0,
+            is_correcting: false,
             given: VecDeque::new(),
             models: shapes.map(|shape| InputModel::new(shape, &about)).collect(),
             successes: Vec::new(),
@@ -139,6 +142,7 @@ impl InputPlan {
         for attempt in 0..PATIENCE + self.given.len() {
             let input_model = self.turn / TURNS.len() % self.models.len().max(1);
             self.plain = Some(input_model);
+            self.is_correcting = !self.given.is_empty();
             let input = match self.given.pop_front() {
                 Some(given) => Some(given),
                 None => self.make(input_model, known, attempt > PATIENCE / 2),
@@ -169,6 +173,11 @@ impl InputPlan {
         }
     }
 
+    /// Whether the last input was meant to succeed, so that its error tells what is in the way.
+    pub fn is_correcting(&self) -> bool {
+        self.is_correcting
+    }
+
     /// Tells that a valid input failed everywhere. Until one succeeds, the next answers the error.
     pub fn failed(&mut self, input: &Json, error: &str) {
         if self.successes.is_empty() && self.corrections < MAX_CORRECTIONS {
@@ -191,7 +200,7 @@ impl InputPlan {
         if self.looked.is_none() {
             self.look_at(known);
         }
-        self.plain = None;
+        (self.plain, self.is_correcting) = (None, false);
         let model = self.rng.pick(&self.models)?;
         let input = scene.input(&self.tool, model, &mut self.rng);
         let input = self.with_paths(input, known);

@@ -37,6 +37,8 @@ struct Seen {
     /// The words of the tool's name and of the key above.
     context: Vec<String>,
     value: Json,
+    /// A server made it up, so it is passed on only whole, and only where it is asked for.
+    is_id: bool,
 }
 
 /// One input in the making.
@@ -55,7 +57,7 @@ impl Scene {
 
     /// Notes an input that `tool` has stored.
     pub fn stored(&mut self, tool: &str, input: &Json) {
-        self.told(tool, sightings(input));
+        self.note(tool, input, false);
         let mut waiting = vec![input];
         while let Some(value) = waiting.pop().filter(|_| self.records.len() < MAX_SEEN) {
             waiting.extend(value.as_array().unwrap_or_default());
@@ -64,19 +66,28 @@ impl Scene {
         }
     }
 
-    /// Notes values from an answer of `tool`.
-    pub fn told(&mut self, tool: &str, seen: Vec<Sighting>) {
-        let room = MAX_SEEN.saturating_sub(self.seen.len());
-        let seen = seen
-            .into_iter()
-            .filter(|one| one.value.as_str() != Some(WORKSPACE));
-        self.seen
-            .extend(seen.take(room).map(|Sighting { keys, value }| Seen {
-                tool: tool.to_owned(),
-                key: words(&keys[1]),
-                context: [words(tool), words(&keys[0])].concat(),
-                value,
-            }));
+    /// Notes the ids that `tool` has made up, each under its key.
+    pub fn made_up(&mut self, tool: &str, ids: &Json) {
+        self.note(tool, ids, true);
+    }
+
+    fn note(&mut self, tool: &str, values: &Json, is_id: bool) {
+        for Sighting { keys, value } in sightings(values) {
+            let is_known_id = self
+                .seen
+                .iter()
+                .any(|seen| seen.is_id && seen.value == value);
+            if self.seen.len() < MAX_SEEN && !is_known_id && value.as_str() != Some(WORKSPACE) {
+                let (key, context) = (words(&keys[1]), [words(tool), words(&keys[0])].concat());
+                self.seen.push(Seen {
+                    tool: tool.to_owned(),
+                    key,
+                    context,
+                    value,
+                    is_id,
+                });
+            }
+        }
     }
 
     pub(crate) fn input(&mut self, tool: &str, model: &InputModel, rng: &mut Rng) -> Json {
@@ -185,12 +196,14 @@ impl Draft<'_> {
                 && (slot.hints.is_empty() || is_name(usual_text) || self.rng.one_in(2)));
         match earlier {
             Some((score, value)) if score >= REFERENCE && !self.rng.one_in(6) => value,
-            Some((_, value)) if takes_names && self.rng.one_in(2) => match value.as_str() {
-                Some(text) if !slot.is_path && self.rng.one_in(3) => {
-                    respelled(text, self.rng).map_or(usual, Json::from)
+            Some((score, value)) if score < REFERENCE && takes_names && self.rng.one_in(2) => {
+                match value.as_str() {
+                    Some(text) if !slot.is_path && self.rng.one_in(3) => {
+                        respelled(text, self.rng).map_or(usual, Json::from)
+                    }
+                    _ => value,
                 }
-                _ => value,
-            },
+            }
             _ if !takes_names => self
                 .rng
                 .pick(&slot.hints)
@@ -243,6 +256,7 @@ impl Draft<'_> {
             .seen
             .iter()
             .filter(|seen| slot.shape.takes_type_of(&seen.value));
+        let fitting = fitting.filter(|seen| !seen.is_id || score(seen) >= REFERENCE);
         let mut scored = Vec::from_iter(fitting.map(|seen| (score(seen), &seen.value)));
         let best = scored.iter().map(|(score, _)| *score).max()?;
         if !self.rng.one_in(if best >= REFERENCE { 8 } else { 2 }) {

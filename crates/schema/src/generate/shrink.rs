@@ -47,6 +47,21 @@ pub fn smaller_together(inputs: &[Json]) -> Vec<Vec<Json>> {
     all
 }
 
+/// The input with one of the `stored` names in place of each other text, for each such name.
+pub fn with_stored_names(input: &Json, stored: &[String]) -> Vec<Json> {
+    let names = stored.iter().filter(|text| is_name(text)).take(MAX_CHUNKS);
+    let variants = names.map(|name| {
+        let mut variant = input.clone();
+        each_text(&mut variant, &mut |text| {
+            if !is_name(text) && !text.contains(WORKSPACE) {
+                text.clone_from(name);
+            }
+        });
+        variant
+    });
+    variants.filter(|variant| variant != input).collect()
+}
+
 /// The odd traits; then the number of others, the length, and how far the characters are from the plainest.
 fn weight(value: &Json) -> (Traits, (usize, usize, u32)) {
     let (odd, plain): (Traits, Traits) = traits(value).into_iter().partition(|one| one.is_odd);

@@ -7,6 +7,9 @@ use mcp_parity_model::Json;
 
 use crate::generate::confine::WORKSPACE;
 
+pub(crate) const GIVEN: &str = "is given";
+const NULL: &str = "is null";
+
 pub type Traits = BTreeSet<Trait>;
 
 /// One fact about one argument, as in "`cents` is negative".
@@ -20,6 +23,10 @@ pub struct Trait {
 }
 
 impl Trait {
+    pub fn is_null(&self) -> bool {
+        self.fact == NULL
+    }
+
     pub(crate) fn new(place: &str, fact: &str, is_odd: bool) -> Self {
         Self {
             place: place.to_owned(),
@@ -47,7 +54,7 @@ fn collect(value: &Json, place: &str, found: &mut Traits) {
         found.extend(true_ones.map(|(_, fact)| Trait::new(place, fact, is_odd)));
     };
     match value {
-        Json::Null => note(&[(true, "is null")], true),
+        Json::Null => note(&[(true, NULL)], true),
         Json::Bool(_) => {}
         Json::Number(number) => {
             let size = number.as_f64();
@@ -66,11 +73,8 @@ fn collect(value: &Json, place: &str, found: &mut Traits) {
             let is_sign = |c: char| c.is_ascii_punctuation() && !"/._-".contains(c);
             note(
                 &[
-                    (text.is_empty(), "is empty"),
-                    (
-                        own.trim_matches(' ') != own || own.contains("  "),
-                        "has extra spaces",
-                    ),
+                    (text.is_empty(), "is an empty text"),
+                    (own.trim() != own || own.contains("  "), "has extra spaces"),
                     (
                         own.contains(|c: char| c.is_control() && c != '\n'),
                         "has a control character",
@@ -116,8 +120,6 @@ fn collect(value: &Json, place: &str, found: &mut Traits) {
         }
     }
 }
-
-pub(crate) const GIVEN: &str = "is given";
 
 /// A record is taken to be known by its first member.
 fn has_repeat(items: &[Json]) -> bool {

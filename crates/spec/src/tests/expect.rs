@@ -246,6 +246,7 @@ fn a_capture_takes_one_exact_value() {
     let extract = |path: &str| {
         let (name, path, position) = ("x".to_owned(), path.to_owned(), None);
         Capture {
+            pattern: None,
             name,
             path,
             position,

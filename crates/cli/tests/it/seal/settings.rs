@@ -19,7 +19,7 @@ fn a_stopped_start_names_the_setting_that_then_allows_it() {
 
         let allowed = format!("--allow-host localhost:{}", address.port());
         let cautious = run(&allowed).unwrap().exits(2);
-        cautious.says(&["Left alone, as not marked `readOnlyHint`: tcp"]);
+        cautious.says(&["left alone, as not marked `readOnlyHint`"]);
         let named = run(&format!("{allowed} --allow-tools tcp")).unwrap();
         assert_eq!(outcomes(&named.exits(0)).0, ["tcp"]);
     }
@@ -39,7 +39,7 @@ fn writes_to_a_writable_path_are_real() {
         run("--writable ../outside")
             .unwrap()
             .exits(2)
-            .says(&["Left alone"]);
+            .says(&["left alone"]);
         assert!(project.read("../outside/log").starts_with('x'));
     }
 }
@@ -56,7 +56,7 @@ fn with_no_way_to_seal_the_run_says_so_and_calls_nothing_unmarked() {
     let run =
         |arguments: &str| project.finish(project.wrapped(&broken, ".", arguments).spawn().unwrap());
     let unsealed = run(&diff("here")).exits(2);
-    unsealed.says(&["a, b: not sealed, since no seal works here", "Left alone"]);
+    unsealed.says(&["a, b: not sealed, since no seal works here", "left alone"]);
     run(&(diff("here") + " --seal"))
         .exits(3)
         .says(&["it cannot be sealed"]);
@@ -75,7 +75,7 @@ fn one_unsealed_side_limits_the_calls_of_all() {
     run.says(&[
         "a: sealed with",
         "b: not sealed, since it has a `wrapper`",
-        "Left alone",
+        "left alone",
     ]);
     assert!(!project.path("notes").exists());
 }

@@ -4,6 +4,7 @@ use mcp_parity_model::Json;
 
 use super::InputPlan;
 use crate::generate::confine::WORKSPACE;
+use crate::generate::example::example;
 use crate::generate::known::words;
 use crate::generate::slot::InputSlot;
 use crate::generate::traits::{GIVEN, Trait, Traits, traits};
@@ -108,22 +109,28 @@ impl InputPlan {
         switches.collect()
     }
 
-    /// The input with its relative paths made absolute, if it has any.
-    pub fn with_absolute_paths(&self, input: &Json) -> Option<Json> {
-        let mut absolute = input.clone();
-        for model in &self.models {
-            for slot in model.slots.iter().filter(|slot| slot.is_path) {
-                let text = slot.get(&absolute).and_then(Json::as_str);
-                if let Some(text) = text.filter(|text| !text.starts_with(['/', '{'])) {
+    /// The input with an ordinary value in place of one odd one: of a relative path, an empty list or null.
+    pub fn ordinary_variants(&self, input: &Json) -> Vec<Json> {
+        let slots = self
+            .models
+            .iter()
+            .flat_map(|model| model.slots.iter().map(move |slot| (model, slot)));
+        let variants = slots.filter_map(|(model, slot)| {
+            let ordinary = match slot.get(input)? {
+                Json::String(text) if slot.is_path && !text.starts_with(['/', '{']) => {
                     let path = format!("{WORKSPACE}/{}", text.trim_start_matches("./"));
-                    slot.put(
-                        &mut absolute,
-                        &model.shape,
-                        Some(path.trim_end_matches("/.").into()),
-                    );
+                    path.trim_end_matches("/.").into()
                 }
-            }
-        }
-        (absolute != *input).then_some(absolute)
+                own if own.is_null() || own.as_array().is_some_and(<[Json]>::is_empty) => {
+                    example(&slot.shape)
+                }
+                _ => return None,
+            };
+            let mut variant = input.clone();
+            slot.put(&mut variant, &model.shape, Some(ordinary));
+            let oddities = |input| self.traits(input).iter().filter(|one| one.is_odd).count();
+            (oddities(&variant) < oddities(input)).then_some(variant)
+        });
+        variants.collect()
     }
 }
