@@ -67,9 +67,8 @@ impl Permission {
         ];
         let mut notices = Vec::new();
         for (flag, patterns) in flags.into_iter().filter(|_| !names.is_empty()) {
-            let is_unmatched = |pattern: &&String| {
-                !pattern.contains(' ') && !names.iter().any(|name| wildcard(pattern, name))
-            };
+            let is_unmatched =
+                |pattern: &&String| !names.iter().any(|name| wildcard(pattern, name));
             let told = |pattern| format!("{flag} names `{pattern}`, which no server lists.");
             notices.extend(patterns.iter().filter(is_unmatched).map(told));
         }

@@ -83,7 +83,7 @@ impl StepDraft {
     /// As [`Self::request`], for `params` in which `{{` starts a template.
     pub fn templated(method: &str, params: &Json) -> Self {
         let mut step = Self::request(method, Some(params));
-        step.rewrite(&|text| Some(text.replace(ESCAPED, "{{")));
+        step.rewrite(&|text| text.contains(ESCAPED).then(|| text.replace(ESCAPED, "{{")));
         step
     }
 

@@ -33,6 +33,8 @@ const STORE: &str = r#"
         elif method.endswith("/list"):
             more = {"nextCursor": "2"} if "paged" in sys.argv else {}
             answer = {"result": {"tools": tools} if "tools" in method else {"prompts": [prompt], **more}}
+        elif method == "prompts/get":
+            answer = {"result": {"messages": [{"role": "user", "content": {"type": "text", "text": str(params.get("arguments"))}}]}}
         elif method == "tools/call":
             answer = {"result": call(params["name"], params["arguments"].get("key"))}
         if "id" in request:
@@ -258,7 +260,7 @@ fn an_empty_store_is_inconclusive_and_a_divergence_keeps_the_call_that_it_needs(
     let project = Project::empty().file("store.py", STORE);
     let servers = "'a=python3 store.py' 'b=python3 store.py lower'";
     let run = diff(&project, &format!("{servers} --skip-tools put"))
-        .exits(2)
+        .exits(5)
         .says(&["all empty", "--fixture"]);
     assert_eq!(explored(&run, "keys")["verdict"], "inconclusive");
     assert_eq!(
@@ -308,10 +310,7 @@ fn lists_that_break_off_alike_do_not_agree() {
     let project = Project::empty().file("store.py", STORE);
     let run = |flag| {
         let servers = format!("'a=python3 store.py {flag}' 'b=python3 store.py {flag}'");
-        diff(
-            &project,
-            &format!("{servers} --max-calls 8 --skip-tools 'prompt greet'"),
-        )
+        diff(&project, &format!("{servers} --max-calls 8"))
     };
     run("").exits(0);
     run("paged")

@@ -130,7 +130,7 @@ fn each_server_is_sent_the_id_that_it_made_up_also_by_the_saved_spec() {
         let run = diff(
             &project,
             [form, &faulty],
-            "--tools create_note,get_note --max-calls 80 --save found",
+            "--tools create_note,get_note --save found",
         )
         .exits(1);
         assert_eq!(only_cause(&run), ["call create_note", "call get_note"]);
@@ -158,7 +158,7 @@ fn a_write_that_answers_alike_is_read_back() {
     let run = diff(
         &project(),
         ["", "repeats"],
-        "--tools create_note,add_tags,get_note --max-calls 200",
+        "--tools create_note,add_tags,get_note --max-calls 80",
     )
     .exits(1);
     assert_eq!(

@@ -67,7 +67,7 @@ fn junit_fails_whenever_the_run_does() {
 fn markdown_keeps_a_servers_text_in_code_and_fits_a_comment() {
     let project = Project::new(&["a", "b"], TROUBLE);
     let page = project.test("--format markdown").exits(1).stdout;
-    let apart = r#"- **answer** `` `echo` gives another text in a than in b `` at `specs/spec.yaml:10:5`\ ```` value at"#;
+    let apart = r#"- **answer** `echo` gives another text in a than in b at `specs/spec.yaml:10:5`\ ```` value at"#;
     assert_mentions(&page, &["### ❌ `parity test` failed", apart, "````text"]);
 
     let long = "日".repeat(300);

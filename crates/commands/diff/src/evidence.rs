@@ -143,8 +143,12 @@ impl Evidence {
         } else if self.successes == 0 {
             let cause = match &self.blocker {
                 Some((Some(name), error)) => format!(
-                    "The argument `{name}` blocks it: \"{error}\". Give a value that works with --arg {}.{name}=VALUE,",
-                    target.title
+                    "The argument `{name}` blocks it: \"{error}\". Give a value that works with --arg {}{name}=VALUE,",
+                    if target.is_tool() {
+                        format!("{}.", target.title)
+                    } else {
+                        String::new()
+                    }
                 ),
                 Some((None, error)) => format!(
                     "It failed with \"{error}\". Give values that work with --arg NAME=VALUE,"

@@ -104,6 +104,7 @@ impl Search<'_> {
         }
         if trial.last().effect != Effect::Nothing && trial.last().manner == Manner::Plain {
             self.read_back(READ_BACKS).await?;
+            self.follow_ups.clear();
         }
         Ok(trial.has_succeeded())
     }
@@ -160,7 +161,9 @@ impl Search<'_> {
                 calls.push(call.clone());
                 self.populate(target).await?;
                 self.begin_round().await?;
-                self.step(call).await?;
+                if self.step(call).await? && self.targets[target].changes_state() {
+                    self.ask_for_stored(1).await?;
+                }
             }
         }
         // Looking at the files around each call is slow, and a read-only tool changes none.
@@ -248,39 +251,44 @@ impl Search<'_> {
             };
             cast.extend(self.rng.pick(among));
         }
-        let last = cast.len();
-        cast.push(focus);
+        for target in cast {
+            self.play_part(target, Manner::Plain).await?;
+        }
+        self.play_part(focus, manner).await?;
+        self.ask_for_stored(READ_BACKS).await
+    }
+
+    /// Has some readers look up what the round has stored.
+    async fn ask_for_stored(&mut self, count: usize) -> Result<(), Lost> {
         let readers = self.positions(|target| {
             target.is_tool() && !target.changes_state() && target.plan.takes_arguments()
         });
-        cast.extend((0..READ_BACKS).filter_map(|_| self.rng.pick(&readers).copied()));
-        for (position, target) in cast.into_iter().enumerate() {
-            let of = &mut self.targets[target];
-            let overview = of
-                .overview
-                .clone()
-                .filter(|_| position < last || manner != Manner::Plain);
-            let input = overview.or_else(|| of.plan.in_scene(&mut self.scene, &self.known));
-            let Some(input) =
-                input.filter(|input| of.can_send(input) && of.breach(input).is_none())
-            else {
-                continue;
-            };
-            let manner = if position == last {
-                manner
-            } else {
-                Manner::Plain
-            };
-            let call = Call {
-                manner,
-                ..Call::new(&self.targets, target, input)
-            };
-            if !self.is_round_over
-                && !self.is_avoided(&call)
-                && !(self.has_drifted && self.targets[target].overview.is_some())
-            {
-                self.step(call).await?;
+        for _ in 0..count {
+            if let Some(&reader) = self.rng.pick(&readers) {
+                self.play_part(reader, Manner::Plain).await?;
             }
+        }
+        Ok(())
+    }
+
+    /// Calls the target with a valid input that is about the things of this round.
+    async fn play_part(&mut self, target: usize, manner: Manner) -> Result<(), Lost> {
+        let of = &mut self.targets[target];
+        if self.is_round_over || (self.has_drifted && of.overview.is_some()) {
+            return Ok(());
+        }
+        let overview = of.overview.clone().filter(|_| manner != Manner::Plain);
+        let input = overview.or_else(|| of.plan.in_scene(&mut self.scene, &self.known));
+        let Some(input) = input.filter(|input| of.can_send(input) && of.breach(input).is_none())
+        else {
+            return Ok(());
+        };
+        let call = Call {
+            manner,
+            ..Call::new(&self.targets, target, input)
+        };
+        if !self.is_avoided(&call) {
+            self.step(call).await?;
         }
         Ok(())
     }

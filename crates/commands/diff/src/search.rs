@@ -12,7 +12,7 @@ use mcp_parity_schema::{KnownValues, Rng, Scene, Traits, sightings, smaller};
 
 use crate::call::{Call, Effect};
 use crate::evidence::shared_sightings;
-use crate::finding::Finding;
+use crate::finding::{Confirmation, Finding};
 use crate::made_up::{MadeUp, next_page};
 use crate::pool::Pool;
 use crate::sequence::Sequence;
@@ -283,15 +283,24 @@ impl<'a> Search<'a> {
 
     /// Finds a finding for each symptom of the latest call: one that is known, or else a new one.
     async fn account_for(&mut self, trial: &Trial) -> Result<(), Lost> {
-        let (symptoms, mut credited) = (self.symptoms(trial), BTreeSet::new());
+        let (mut symptoms, mut credited) = (self.symptoms(trial), BTreeSet::new());
+        // A member such as a cursor tends to come and go with the items beside it.
+        symptoms.sort_by_key(|symptom| symptom.signature.contrast == Contrast::Member);
+        let first_new = self.findings.len();
         let known = symptoms
             .iter()
             .filter_map(|symptom| self.finding_for(symptom, &self.history));
         credited.extend(known);
         for symptom in symptoms {
-            // What else such a call shows will show again on an input without that trigger.
-            let is_covered = symptom.target.is_some()
-                && credited.iter().any(|index| self.findings[*index].is_odd());
+            // What else such a call shows will show again on another, if it has a cause of its own.
+            let covers = |index: &usize| {
+                let finding = &self.findings[*index];
+                let is_new = *index >= first_new
+                    && finding.standing == Confirmation::Confirmed
+                    && !finding.is_habit();
+                finding.is_odd() || (is_new && finding.accepted(&self.targets).is_none())
+            };
+            let is_covered = symptom.target.is_some() && credited.iter().any(covers);
             match self.finding_for(&symptom, &self.history) {
                 Some(known) => drop(credited.insert(known)),
                 None if is_covered => {}

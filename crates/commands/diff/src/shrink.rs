@@ -51,7 +51,8 @@ impl Search<'_> {
         let mut is_shrunk = self.drop_steps(&mut state).await?;
         let before = Vec::from_iter(state.calls.iter().map(|call| call.input.clone()));
         state.budget = BUDGET;
-        is_shrunk &= self.shrink_inputs(&mut state).await?;
+        // Where each try takes a start, the inputs get only the few that matter most.
+        is_shrunk &= self.shrink_inputs(&mut state).await? || ground == Ground::Fresh;
         if state
             .calls
             .iter()

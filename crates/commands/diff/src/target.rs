@@ -1,6 +1,6 @@
 //! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
 
-use mcp_parity_model::{ExploredTool, Json, Object, excerpt, wildcard};
+use mcp_parity_model::{ExploredTool, Json, Object, excerpt};
 use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_runner::{Session, text_arguments};
 use mcp_parity_schema::{
@@ -63,17 +63,9 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
         session.notify(none_callable(session, &tools));
     }
     targets.sort_by_key(|target| target.role);
-    let permission = session.settings().permission.clone();
-    if permission.only.is_empty() {
-        let is_skipped = |offer: &Offer| {
-            permission
-                .skip
-                .iter()
-                .any(|name| name.contains(' ') && wildcard(name, &offer.title()))
-        };
+    if session.settings().permission.only.is_empty() {
         let (resources, rest): (Vec<_>, Vec<_>) = others
             .into_iter()
-            .filter(|offer| !is_skipped(offer))
             .partition(|offer| offer.list == List::Resources);
         for (index, offer) in resources.into_iter().enumerate() {
             if index == options.max_calls {

@@ -251,7 +251,12 @@ fn conclude(session: &mut Session, target: &mut Target, findings: &[&(&Finding, 
         .filter(|_| real().all(|(finding, _)| finding.is_habit()));
     if let Some(reason) = &doubt {
         let skip = shell_words::join(["--skip-tools", &target.title]);
-        session.add_gap(Gap::new(GapKind::Inconclusive, &target.title, reason).or_flag(&skip));
+        let gap = Gap::new(GapKind::Inconclusive, &target.title, reason);
+        session.add_gap(if target.is_tool() {
+            gap.or_flag(&skip)
+        } else {
+            gap
+        });
     }
     let failing = real().filter(|(_, fate)| matches!(fate, Fate::Fails(_)));
     if let Some(is_unstable) = failing

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use mcp_parity_model::{Exit, Report};
 
 use super::faults;
-use super::markup::{MAX_BYTES, code, fenced};
+use super::markup::{MAX_BYTES, code, fenced, prose};
 use crate::{Detail, terminal};
 
 const MAX_FAULTS: usize = 20;
@@ -32,7 +32,13 @@ pub(crate) fn write_markdown(
         let at = fault
             .position
             .map(|at| format!(" at {}", code(&at.to_string())));
-        let (subject, first) = (code(&fault.subject), code(&fault.lines[0]));
+        // The causes come first, and their subjects are sentences.
+        let subject = if shown < report.causes.len() {
+            prose(&fault.subject)
+        } else {
+            code(&fault.subject)
+        };
+        let first = code(&fault.lines[0]);
         let (kind, at) = (&fault.kind, at.unwrap_or_default());
         page += &format!("- **{kind}** {subject}{at}\\\n  {first}\n");
         let sent = fault.lines.iter().filter(|line| line.starts_with("sent: "));
