@@ -27,7 +27,7 @@ const focused = (page) => page.evaluate(() => document.activeElement.textContent
 const openCase = (open, name, options) => open(compared(), { case: `say/${name}` }, options);
 
 pageTest("leads with the verdict and the cases that need attention", async (open) => {
-  const page = await open(compared());
+  const page = await open(compared(), { tab: "cases" });
   assert.match(await page.locator("h1").textContent(), /Failed$/);
   assert.deepEqual((await texts(page, ".counts li")).slice(0, 6), [
     "13 cases",
@@ -61,7 +61,7 @@ pageTest("warns of a run that stopped early", async (open) => {
 });
 
 pageTest("keeps filter, search and sort in the URL", async (open) => {
-  const page = await open(compared());
+  const page = await open(compared(), { tab: "cases" });
   await navigate(page, () => page.getByRole("link", { name: /^All/ }).click());
   await navigate(page, () => page.getByLabel("Category").selectOption("data"));
   await navigate(page, () => page.getByLabel("Order").selectOption("name"));
@@ -86,7 +86,7 @@ pageTest("keeps filter, search and sort in the URL", async (open) => {
 });
 
 pageTest("filters by preset, kind and server", async (open) => {
-  const page = await open(compared());
+  const page = await open(compared(), { tab: "cases" });
   for (const [view, names] of [
     [{ show: "failing" }, ["fails everywhere"]],
     [{ show: "accepted" }, ["is excused"]],
@@ -103,7 +103,7 @@ pageTest("filters by preset, kind and server", async (open) => {
 });
 
 pageTest("works by keyboard", async (open) => {
-  const page = await open(compared());
+  const page = await open(compared(), { tab: "cases" });
   const press = (key) => page.keyboard.press(key);
   await press("/");
   await navigate(page, () => page.keyboard.insertText("differs"));
@@ -206,7 +206,7 @@ pageTest("keeps a server's markup as text", async (open) => {
 });
 
 pageTest("forbids any other style, script or image", async (open, problems) => {
-  const page = await open(compared());
+  const page = await open(compared(), { tab: "cases" });
   const refused = await page.evaluate(async () => {
     const refusal = (attempt) =>
       new Promise((done) => {
@@ -283,7 +283,11 @@ for (const [colorScheme, width] of [
   ["light", 360],
 ]) {
   pageTest(`is accessible and fits, ${colorScheme} at ${width} px`, async (open) => {
-    const page = await open(compared(), {}, { colorScheme, viewport: { width, height: 800 } });
+    const page = await open(
+      compared(),
+      { tab: "cases" },
+      { colorScheme, viewport: { width, height: 800 } },
+    );
     for (const hash of [
       "show=all&case=say/differs unseen",
       "show=failing&case=say/fails everywhere",
@@ -297,3 +301,15 @@ for (const [colorScheme, width] of [
     }
   });
 }
+
+pageTest(
+  "a run that diverges opens on its causes, each of which leads to its cases",
+  async (open) => {
+    const page = await open(compared());
+    const first = page.locator("section.cause").first();
+    assert.match(await first.getByRole("heading").innerText(), /say/);
+    await first.getByText(/^\d+ cases?$/).click();
+    await navigate(page, () => first.getByRole("link").first().click());
+    await page.locator("tbody.open").waitFor();
+  },
+);

@@ -352,13 +352,12 @@ fn classed(found: DifferenceKind, path: &Path, groups: &[Vec<SideValue>]) -> Dif
     let present = || groups.iter().flatten().filter(|cell| !cell.is_absent());
     let exact = present().any(|cell| cell.scope.exact);
     let all_in = |tone| present().all(|cell| cell.scope.tone == tone);
-    if found.is_cosmetic() && !exact {
-        found
-    } else if matches!(
+    let is_of_data = matches!(
         found,
         DifferenceKind::Value | DifferenceKind::Type | DifferenceKind::Missing
-    ) && all_in(Tone::Refusal)
-        && is_error_data(path, groups)
+    );
+    if (found.is_cosmetic() && !exact)
+        || (is_of_data && all_in(Tone::Refusal) && is_error_data(path, groups))
     {
         found
     } else if (all_in(Tone::Wording) || all_in(Tone::Refusal)) && !exact {

@@ -22,7 +22,7 @@ mod volatile;
 mod walk;
 
 pub use case::{CaseDiff, Side, compare_case};
-pub use cause::{Contrast, Signature, add_causes, fingerprint};
+pub use cause::{Relation, Signature, add_causes, fingerprint};
 pub use passes::MAX_PASSES;
 pub use settings::{Acceptor, Comparer, SettingsError};
 pub use snapshot::{SnapshotFilter, SnapshotPair};

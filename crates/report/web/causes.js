@@ -24,7 +24,19 @@ function caseLink(id) {
 }
 
 /** @param {Cause} cause */
-function causeCard({ id, title, harm, tools, cases, calls, steps, step, contrasts, accept, rerun }) {
+function causeCard({
+  id,
+  title,
+  harm,
+  tools,
+  cases,
+  calls,
+  steps,
+  step,
+  contrasts,
+  accept,
+  rerun,
+}) {
   const facts = [HARMS[harm] ?? harm, calls > 0 && counted(calls, "call"), tools.join(", "), id];
   const sent = steps.map((text, index) => {
     const differs = steps.length > 1 && index === step && el("strong", "", " ← differs");
@@ -37,7 +49,8 @@ function causeCard({ id, title, harm, tools, cases, calls, steps, step, contrast
     el("p", "muted", facts.filter(Boolean).join(" · ")),
     sent.length > 0 && el("ol", "", sent),
     differenceList(contrasts, () => undefined),
-    cases.length > 0 && fold(counted(cases.length, "case"), () => el("ul", "", cases.map(caseLink))),
+    cases.length > 0 &&
+      fold(counted(cases.length, "case"), () => el("ul", "", cases.map(caseLink))),
     accept && acceptEntries(accept),
     rerun && fold("Run it again", () => copyable("the command", rerun)),
   );

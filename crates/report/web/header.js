@@ -88,7 +88,12 @@ function staleAlert() {
 
 function gapsAlert() {
   const gaps = overview.gaps.map(({ subject, reason, waiver }) =>
-    el("li", "", el("strong", "", `${subject}: `), sentence(`${reason} To pass without it: ${waiver}`)),
+    el(
+      "li",
+      "",
+      el("strong", "", `${subject}: `),
+      sentence(`${reason} To pass without it: ${waiver}`),
+    ),
   );
   const title = el("p", "", el("strong", "", "Not checked"));
   return gaps.length > 0 && el("div", "alert warn stack", title, el("ul", "", gaps));

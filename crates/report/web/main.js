@@ -76,7 +76,8 @@ const panelSlot = el("div", "");
 /** @param {Case | undefined} details Of the open case. */
 function draw(details) {
   const view = currentView();
-  const asked = view.tab || (view.case && "cases");
+  // Every other part of the address is about the cases.
+  const asked = view.tab || (Object.values(view).some(Boolean) && "cases");
   const current = TABS.find(({ name }) => name === asked) ?? firstTab;
   const links = TABS.map(({ name, label, problems }) => {
     const attributes = {

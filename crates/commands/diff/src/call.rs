@@ -15,14 +15,14 @@ pub(crate) struct Call {
     /// Where it passes on an id, this has the one that the first server made up.
     pub(crate) input: Json,
     pub(crate) traits: Rc<Traits>,
-    pub(crate) manner: Manner,
+    pub(crate) delivery: Delivery,
     /// These two are known once it has been made.
     pub(crate) effect: Effect,
     pub(crate) made_up: Vec<MadeUp>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Manner {
+pub(crate) enum Delivery {
     Plain,
     AfterRestart,
     /// Several copies are in flight together.
@@ -45,7 +45,7 @@ impl Call {
             traits: Rc::new(targets[target].plan.traits(&input)),
             target,
             input,
-            manner: Manner::Plain,
+            delivery: Delivery::Plain,
             effect: Effect::Nothing,
             made_up: Vec::new(),
         }
@@ -63,7 +63,7 @@ impl Call {
     pub(crate) fn matters_later(&self) -> bool {
         self.effect != Effect::Nothing
             || !self.made_up.is_empty()
-            || self.manner == Manner::AfterRestart
+            || self.delivery == Delivery::AfterRestart
     }
 
     pub(crate) fn is_odd(&self) -> bool {
@@ -73,7 +73,7 @@ impl Call {
     /// Whether `other` has all that is peculiar about this call.
     pub(crate) fn is_part_of(&self, other: &Self) -> bool {
         self.target == other.target
-            && [Manner::Plain, other.manner].contains(&self.manner)
+            && [Delivery::Plain, other.delivery].contains(&self.delivery)
             && self.traits.is_subset(&other.traits)
     }
 

@@ -1,38 +1,43 @@
-//! Tells which findings have one cause, how much it matters, and what to call it.
+//! Tells which divergences have one cause, how much it matters, and what to call it.
 
 use std::collections::BTreeSet;
 
-use mcp_parity_compare::{Contrast, fingerprint};
+use mcp_parity_compare::{Relation, fingerprint};
 use mcp_parity_model::Harm;
 use mcp_parity_schema::{Trait, WORKSPACE};
 
-use crate::call::{Call, Manner, has_parts};
-use crate::finding::Finding;
+use crate::call::{Call, Delivery, has_parts};
+use crate::divergence::Divergence;
 use crate::symptom::Symptom;
 use crate::target::Target;
 
 const MAX_FACTS: usize = 2;
 
-/// The positions of the findings of each cause, the plainest first.
-pub(crate) fn by_cause(findings: &[&Finding], targets: &[Target]) -> Vec<Vec<usize>> {
-    let mut order = Vec::from_iter(0..findings.len());
+/// The positions of the divergences of each cause, the plainest first.
+pub(crate) fn by_cause(divergences: &[&Divergence], targets: &[Target]) -> Vec<Vec<usize>> {
+    let mut order = Vec::from_iter(0..divergences.len());
     order.sort_by_key(|index| {
-        let finding = findings[*index];
-        let oddities = finding
+        let divergence = divergences[*index];
+        let oddities = divergence
             .trigger
             .iter()
             .flat_map(|call| call.traits.iter())
             .filter(|one| one.is_odd);
-        let facts: usize = finding.trigger.iter().map(|call| call.traits.len()).sum();
-        let inputs = String::from_iter(finding.trigger.iter().map(|call| call.input.to_string()));
-        let is_overview = targets[finding.last().target].overview.is_some();
+        let facts: usize = divergence
+            .trigger
+            .iter()
+            .map(|call| call.traits.len())
+            .sum();
+        let inputs =
+            String::from_iter(divergence.trigger.iter().map(|call| call.input.to_string()));
+        let is_overview = targets[divergence.last().target].overview.is_some();
         (
-            !finding.symptom.is_valid,
+            !divergence.symptom.is_valid,
             oddities.count(),
-            finding.trigger.len(),
+            divergence.trigger.len(),
             facts,
             !is_overview,
-            finding.last().target,
+            divergence.last().target,
             inputs.len(),
             inputs,
         )
@@ -42,7 +47,7 @@ pub(crate) fn by_cause(findings: &[&Finding], targets: &[Target]) -> Vec<Vec<usi
         let follows = |cause: &&mut Vec<usize>| {
             cause
                 .iter()
-                .any(|first| follows_from(findings[index], findings[*first], targets))
+                .any(|first| follows_from(divergences[index], divergences[*first], targets))
         };
         match causes.iter_mut().find(follows) {
             Some(cause) => cause.push(index),
@@ -53,8 +58,8 @@ pub(crate) fn by_cause(findings: &[&Finding], targets: &[Target]) -> Vec<Vec<usi
 }
 
 /// Whether `later` shows the fault of `first` again, on another input or through another tool.
-fn follows_from(later: &Finding, first: &Finding, targets: &[Target]) -> bool {
-    use Contrast::{EmptyText, Files, Length, LineEndings, Order, Outcome, Value};
+fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> bool {
+    use Relation::{EmptyText, Files, Length, LineEndings, Order, Outcome, Value};
     let (own, theirs) = (&later.symptom.signature, &first.symptom.signature);
     if first.is_habit()
         || later.symptom.change.is_some()
@@ -62,40 +67,43 @@ fn follows_from(later: &Finding, first: &Finding, targets: &[Target]) -> bool {
     {
         return false;
     }
-    let facts = |finding: &Finding| {
-        let all = finding.trigger.iter().flat_map(|call| call.traits.iter());
+    let facts = |divergence: &Divergence| {
+        let all = divergence
+            .trigger
+            .iter()
+            .flat_map(|call| call.traits.iter());
         BTreeSet::from_iter(all.filter(|one| one.is_odd).map(|one| one.fact.clone()))
     };
     let has_trigger =
         first.last().is_part_of(later.last()) && has_parts(later.earlier(), first.earlier());
     let are_loose = [own, theirs]
         .iter()
-        .all(|one| matches!(one.contrast, Value | EmptyText | Length | Order));
+        .all(|one| matches!(one.relation, Value | EmptyText | Length | Order));
     let is_same_place = has_trigger
         && facts(first) == facts(later)
         && (first.shows(&later.symptom) || (are_loose && own.place == theirs.place));
 
-    let marks = |finding: &Finding| {
-        let answers = finding.trial.answers_at(finding.trial.last_step());
-        let first = finding.differences(targets).next();
+    let marks = |divergence: &Divergence| {
+        let answers = divergence.trial.answers_at(divergence.trial.last_step());
+        let first = divergence.differences(targets).next();
         first
-            .map(|difference| finding.symptom.signature.marks(difference, &answers))
+            .map(|difference| divergence.symptom.signature.marks(difference, &answers))
             .unwrap_or_default()
     };
     // An error that only echoes the input says nothing, unless the inputs are equal too.
     let is_telling = |marks: &BTreeSet<String>| {
         marks.iter().any(|mark| !mark.ends_with(": ")) || first.last().input == later.last().input
     };
-    let is_same_fault = own.contrast == theirs.contrast
-        && (first.last().target != later.last().target || own.contrast == Outcome)
+    let is_same_fault = own.relation == theirs.relation
+        && (first.last().target != later.last().target || own.relation == Outcome)
         && facts(first).is_subset(&facts(later))
-        && (first.last().manner == later.last().manner)
+        && (first.last().delivery == later.last().delivery)
         && Some(marks(first)).is_some_and(|first| {
             !first.is_empty() && is_telling(&first) && first.is_subset(&marks(later))
         });
 
     // `first` shows that some writes leave the servers in other states, and `later` makes those writes.
-    let writes = match theirs.contrast {
+    let writes = match theirs.relation {
         Length | EmptyText | Value if targets[first.last().target].overview.is_some() => {
             first.earlier()
         }
@@ -105,13 +113,13 @@ fn follows_from(later: &Finding, first: &Finding, targets: &[Target]) -> bool {
         _ => &[],
     };
     let is_consequence = !writes.is_empty()
-        && first.last().manner == Manner::Plain
+        && first.last().delivery == Delivery::Plain
         && has_parts(later.earlier(), writes)
         && facts(first) == facts(later);
     // Shrinking has shown that each goes away without that oddity. All tools tend to share the code for paths.
-    let oddities = |finding: &Finding| {
+    let oddities = |divergence: &Divergence| {
         Vec::from_iter(
-            finding
+            divergence
                 .last()
                 .traits
                 .iter()
@@ -135,23 +143,23 @@ fn follows_from(later: &Finding, first: &Finding, targets: &[Target]) -> bool {
 }
 
 /// The same in every run that finds it, whatever the names and values.
-pub(crate) fn id(finding: &Finding, targets: &[Target]) -> String {
+pub(crate) fn id(divergence: &Divergence, targets: &[Target]) -> String {
     let Symptom {
         breach,
         signature,
         errors,
         change,
         ..
-    } = &finding.symptom;
-    let calls = finding
+    } = &divergence.symptom;
+    let calls = divergence
         .trigger
         .iter()
-        .filter(|_| !finding.is_habit())
+        .filter(|_| !divergence.is_habit())
         .map(|call| {
             let facts = call.traits.iter().map(ToString::to_string);
             (
                 &targets[call.target].title,
-                call.manner,
+                call.delivery,
                 Vec::from_iter(facts),
             )
         });
@@ -161,20 +169,20 @@ pub(crate) fn id(finding: &Finding, targets: &[Target]) -> String {
     ))
 }
 
-pub(crate) fn harm(finding: &Finding, targets: &[Target]) -> Harm {
-    let (signature, last) = (&finding.symptom.signature, finding.last());
+pub(crate) fn harm(divergence: &Divergence, targets: &[Target]) -> Harm {
+    let (signature, last) = (&divergence.symptom.signature, divergence.last());
     let target = &targets[last.target];
     let is_stored =
-        !finding.earlier().is_empty() && target.overview.is_some() && !finding.is_habit();
+        !divergence.earlier().is_empty() && target.overview.is_some() && !divergence.is_habit();
     match signature.harm() {
         Harm::Crash => Harm::Crash,
         _ if target.is_unknown_tool() || target.breach(&last.input).is_some() => Harm::InvalidInput,
         _ if is_stored => Harm::Effect,
         Harm::Effect => Harm::Effect,
-        _ if finding.is_odd() => Harm::EdgeInput,
+        _ if divergence.is_odd() => Harm::EdgeInput,
         Harm::Outcome
             if target.changes_state()
-                && signature.contrast == Contrast::Outcome
+                && signature.relation == Relation::Outcome
                 && signature.place == "$" =>
         {
             Harm::Effect
@@ -184,20 +192,20 @@ pub(crate) fn harm(finding: &Finding, targets: &[Target]) -> Harm {
 }
 
 /// What was seen, and when. The servers are named in `order`.
-pub(crate) fn title(finding: &Finding, targets: &[Target], order: &[String]) -> String {
-    let target = &targets[finding.last().target];
-    let seen = finding.symptom.signature.title(&target.title, order);
+pub(crate) fn title(divergence: &Divergence, targets: &[Target], order: &[String]) -> String {
+    let target = &targets[divergence.last().target];
+    let seen = divergence.symptom.signature.title(&target.title, order);
     if target.is_unknown_tool() {
         return format!("{seen}, for a tool that does not exist");
     }
-    if let Some(breach) = finding.symptom.breach {
+    if let Some(breach) = divergence.symptom.breach {
         return format!("{seen}, on invalid input: {breach}");
     }
     let mut parts = vec![seen];
-    if !finding.is_habit() {
-        let is_odd = finding.trigger.iter().any(Call::is_odd);
+    if !divergence.is_habit() {
+        let is_odd = divergence.trigger.iter().any(Call::is_odd);
         let facts = || {
-            finding
+            divergence
                 .trigger
                 .iter()
                 .rev()
@@ -211,15 +219,15 @@ pub(crate) fn title(finding: &Finding, targets: &[Target], order: &[String]) -> 
         told.dedup();
         told.truncate(MAX_FACTS);
         parts.extend((!told.is_empty()).then(|| format!("when {}", told.join(" and "))));
-        parts.extend(when(&finding.trigger, targets));
+        parts.extend(when(&divergence.trigger, targets));
     }
     parts.join(", ")
 }
 
 fn when(calls: &[Call], targets: &[Target]) -> Option<String> {
     match calls {
-        [.., last] if last.manner == Manner::AfterRestart => Some("after a restart".to_owned()),
-        [.., last] if last.manner == Manner::AtOnce => Some("when calls overlap".to_owned()),
+        [.., last] if last.delivery == Delivery::AfterRestart => Some("after a restart".to_owned()),
+        [.., last] if last.delivery == Delivery::AtOnce => Some("when calls overlap".to_owned()),
         [.., before, _] => Some(format!("after `{}`", targets[before.target].title)),
         _ => None,
     }

@@ -1,10 +1,10 @@
-//! Turns a new symptom into a finding: the calls that show it from a fresh start.
+//! Turns a new symptom into a divergence: the calls that show it from a fresh start.
 
 use mcp_parity_model::{CompareSettings, Event, Json};
 use mcp_parity_schema::with_plain_names;
 
-use crate::call::{Call, Effect, Manner};
-use crate::finding::{Confirmation, Finding};
+use crate::call::{Call, Delivery, Effect};
+use crate::divergence::{Confirmation, Divergence};
 use crate::group::title;
 use crate::search::Search;
 use crate::sequence::Sequence;
@@ -12,7 +12,7 @@ use crate::symptom::Symptom;
 use crate::trial::{Lost, Trial};
 
 /// A tool's further symptoms are only counted as diverging calls.
-const MAX_FINDINGS: usize = 16;
+const MAX_DIVERGENCES: usize = 16;
 const MAX_ROUTE: usize = 300;
 /// A symptom that has not come back this often is left alone.
 const MAX_VANISHINGS: usize = 3;
@@ -36,11 +36,11 @@ impl Search<'_> {
     pub(crate) fn routes(&self) -> Vec<Vec<Call>> {
         let (last, earlier) = self.history.split_last().expect("a call was made");
         let matters = |call: &&Call| call.matters_later();
-        let round = &earlier[self.round_start..];
+        let episode = &earlier[self.episode_start..];
         let mut routes = vec![
             Vec::new(),
-            related(round, last),
-            round.iter().filter(matters).cloned().collect(),
+            related(episode, last),
+            episode.iter().filter(matters).cloned().collect(),
         ];
         if !self.has_drifted {
             let all = earlier
@@ -55,28 +55,28 @@ impl Search<'_> {
         routes
     }
 
-    /// Gives the finding that the symptom belongs to, if it is real.
+    /// Gives the divergence that the symptom belongs to, if it is real.
     pub(crate) async fn investigate(
         &mut self,
         symptom: Symptom,
         seen: &Trial,
         routes: Vec<Vec<Call>>,
     ) -> Result<Option<usize>, Lost> {
-        let is_vanished = |finding: &Finding| {
-            finding.standing == Confirmation::Vanished && finding.symptom == symptom
+        let is_vanished = |divergence: &Divergence| {
+            divergence.standing == Confirmation::Vanished && divergence.symptom == symptom
         };
-        let vanished = self.findings.iter().position(is_vanished);
+        let vanished = self.divergences.iter().position(is_vanished);
         let own = self
-            .findings
+            .divergences
             .iter()
-            .filter(|finding| finding.symptom.target == symptom.target);
-        if own.count() >= MAX_FINDINGS
-            || vanished.is_some_and(|index| self.findings[index].checks >= MAX_VANISHINGS)
+            .filter(|divergence| divergence.symptom.target == symptom.target);
+        if own.count() >= MAX_DIVERGENCES
+            || vanished.is_some_and(|index| self.divergences[index].checks >= MAX_VANISHINGS)
         {
             return Ok(vanished);
         }
         self.pool.start_ahead();
-        self.is_round_over = true;
+        self.is_episode_over = true;
         let mut compare = self
             .compare
             .merged(&seen.judged.comparison.suggested_compare);
@@ -90,42 +90,45 @@ impl Search<'_> {
         };
         // It is on record meanwhile, in case the run ends. Out of step, it may be only an echo.
         let is_echo = self.has_drifted || symptom.change.is_some();
-        let index = self.findings.len();
-        self.findings
-            .extend((!is_echo).then(|| Finding::new(symptom, seen.clone())));
+        let index = self.divergences.len();
+        self.divergences
+            .extend((!is_echo).then(|| Divergence::new(symptom, seen.clone())));
         let found = self.reproduce(&quest, routes).await?;
-        let mut unconfirmed = self.findings.split_off(index);
-        let Some(mut finding) = found else {
+        let mut unconfirmed = self.divergences.split_off(index);
+        let Some(mut divergence) = found else {
             self.wants_fresh |= seen.last().effect == Effect::Hidden || self.has_drifted;
             if let Some(index) = vanished {
-                self.findings[index].checks += 1;
+                self.divergences[index].checks += 1;
                 return Ok(vanished);
             }
             unconfirmed
                 .iter_mut()
-                .for_each(|finding| finding.standing = Confirmation::Vanished);
-            self.findings.extend(unconfirmed);
-            return Ok(self.findings.get(index).map(|_| index));
+                .for_each(|divergence| divergence.standing = Confirmation::Vanished);
+            self.divergences.extend(unconfirmed);
+            return Ok(self.divergences.get(index).map(|_| index));
         };
-        if let Some(known) = self.finding_for(&finding.symptom, &finding.trial.calls) {
+        if let Some(known) = self.divergence_for(&divergence.symptom, &divergence.trial.calls) {
             return Ok(Some(known));
         }
-        if !finding.is_habit() && finding.symptom.change.is_none() {
-            let mut others = self.symptoms(&finding.trial);
+        if !divergence.is_habit() && divergence.symptom.change.is_none() {
+            let mut others = self.symptoms(&divergence.trial);
             others.retain(|other| {
-                other.target.is_some() && self.finding_for(other, &finding.trial.calls).is_none()
+                other.target.is_some()
+                    && self
+                        .divergence_for(other, &divergence.trial.calls)
+                        .is_none()
             });
-            finding.symptoms.extend(others);
+            divergence.symptoms.extend(others);
         }
-        if finding.accepted(&self.targets).is_none() {
+        if divergence.accepted(&self.targets).is_none() {
             let order =
                 Vec::from_iter(self.session.servers().iter().map(|one| one.id().to_owned()));
             self.session
-                .emit(Event::Found(&title(&finding, &self.targets, &order)));
+                .emit(Event::Found(&title(&divergence, &self.targets, &order)));
         }
         match vanished {
-            Some(earlier) => self.findings[earlier] = finding,
-            None => self.findings.push(finding),
+            Some(earlier) => self.divergences[earlier] = divergence,
+            None => self.divergences.push(divergence),
         }
         Ok(vanished.or(Some(index)))
     }
@@ -134,12 +137,12 @@ impl Search<'_> {
         &mut self,
         quest: &Quest,
         routes: Vec<Vec<Call>>,
-    ) -> Result<Option<Finding>, Lost> {
+    ) -> Result<Option<Divergence>, Lost> {
         let is_reusable = |search: &Self, route: &[Call]| {
             let last = &route[route.len() - 1];
             // Fresh names do not keep earlier calls out of an answer that shows everything.
             let shows_all = search.targets[last.target].overview.is_some();
-            last.manner == Manner::Plain
+            last.delivery == Delivery::Plain
                 && !(shows_all && route.iter().any(|call| call.effect == Effect::Hidden))
         };
         for ground in [Ground::Reused, Ground::Fresh] {
@@ -149,8 +152,8 @@ impl Search<'_> {
                     Ground::Fresh => route.len() > 1 || !self.only_reads(route),
                 };
                 if is_new && let Some(trial) = self.attempt(quest, route, ground).await? {
-                    let finding = self.shrink(quest, route.clone(), trial, ground).await?;
-                    match self.confirm(quest, finding).await? {
+                    let divergence = self.shrink(quest, route.clone(), trial, ground).await?;
+                    match self.confirm(quest, divergence).await? {
                         None if ground == Ground::Reused => break,
                         confirmed => return Ok(confirmed),
                     }
@@ -164,9 +167,9 @@ impl Search<'_> {
     async fn confirm(
         &mut self,
         quest: &Quest,
-        mut finding: Finding,
-    ) -> Result<Option<Finding>, Lost> {
-        let own = finding
+        mut divergence: Divergence,
+    ) -> Result<Option<Divergence>, Lost> {
+        let own = divergence
             .trigger
             .iter()
             .map(|call| call.input.clone())
@@ -176,15 +179,15 @@ impl Search<'_> {
         let mut spellings = vec![with_plain_names(own.clone()), own.clone()];
         spellings.dedup();
         for inputs in spellings {
-            let has_had_fresh_start = finding.standing == Confirmation::Confirmed
+            let has_had_fresh_start = divergence.standing == Confirmation::Confirmed
                 && inputs == own
-                && finding.last().manner != Manner::AtOnce;
+                && divergence.last().delivery != Delivery::AtOnce;
             if has_had_fresh_start && !needs_passes {
-                return Ok(Some(finding));
+                return Ok(Some(divergence));
             }
-            let calls = self.with_inputs(&finding.trigger, inputs);
+            let calls = self.with_inputs(&divergence.trigger, inputs);
             // A race must show twice more, or else it may be chance.
-            if finding.last().manner == Manner::AtOnce
+            if divergence.last().delivery == Delivery::AtOnce
                 && self.attempt(quest, &calls, Ground::Fresh).await?.is_none()
             {
                 continue;
@@ -197,8 +200,8 @@ impl Search<'_> {
                 )
                 .await?;
             if self.has(&trial, &quest.symptom) {
-                (finding.trial, finding.standing) = (trial, Confirmation::Confirmed);
-                return Ok(Some(finding));
+                (divergence.trial, divergence.standing) = (trial, Confirmation::Confirmed);
+                return Ok(Some(divergence));
             }
         }
         Ok(None)
@@ -212,7 +215,16 @@ impl Search<'_> {
         ground: Ground,
     ) -> Result<Option<Trial>, Lost> {
         let trial = self.run_on(calls, ground, Some(&quest.compare)).await?;
-        Ok(self.has(&trial, &quest.symptom).then_some(trial))
+        let trial = self.has(&trial, &quest.symptom).then_some(trial);
+        // If the run ends now, these calls tell more than the one that first showed it.
+        let on_record = self
+            .divergences
+            .last_mut()
+            .filter(|last| last.standing == Confirmation::Seen && ground == Ground::Fresh);
+        if let Some((last, trial)) = on_record.zip(trial.clone()) {
+            *last = Divergence::new(quest.symptom.clone(), trial);
+        }
+        Ok(trial)
     }
 
     /// Whether the last of `calls` has the symptom on the servers that the last fresh attempt left.
@@ -297,9 +309,9 @@ impl Search<'_> {
     }
 
     pub(crate) fn only_reads(&self, calls: &[Call]) -> bool {
-        calls
-            .iter()
-            .all(|call| !self.targets[call.target].changes_state() && call.manner == Manner::Plain)
+        calls.iter().all(|call| {
+            !self.targets[call.target].changes_state() && call.delivery == Delivery::Plain
+        })
     }
 
     pub(crate) fn with_inputs(&self, calls: &[Call], inputs: Vec<Json>) -> Vec<Call> {

@@ -1,13 +1,13 @@
 //! Finds where servers differ, with no cases written: `parity diff`.
 //!
-//! It compares what they list (`surface`), and sends each `target` generated calls in short rounds
+//! It compares what they list (`surface`), and sends each `target` generated calls in short episodes
 //! (`schedule`, `search`). A new `symptom` is reproduced from a fresh start (`investigate`) and made
-//! small (`shrink`). That gives a `finding`, and findings are grouped into causes (`group`, `tell`).
+//! small (`shrink`). That gives a `divergence`, and divergences are grouped into causes (`group`, `tell`).
 
 mod call;
 mod categories;
+mod divergence;
 mod evidence;
-mod finding;
 mod fixture;
 mod given;
 mod group;

@@ -10,14 +10,14 @@ const CHANGING: &str =
     "delete remove update edit move rename replace reset clear drop close modify merge";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
+pub(crate) enum ToolRole {
     Reader,
     Creator,
     /// Any other tool that may change what the server keeps.
     Changer,
 }
 
-impl Role {
+impl ToolRole {
     pub(crate) fn of<'a>(name: &str, definitions: impl Iterator<Item = &'a Json>) -> Self {
         let hints = Vec::from_iter(
             definitions.filter_map(|tool| tool.get("annotations")?.get("readOnlyHint")?.as_bool()),

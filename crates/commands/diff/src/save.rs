@@ -1,10 +1,10 @@
-//! Turns findings into specs, and into commands that run them again.
+//! Turns divergences into specs, and into commands that run them again.
 
 use mcp_parity_model::{CompareSettings, Json, Outcome};
 use mcp_parity_runner::Session;
 use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft};
 
-use crate::call::Manner;
+use crate::call::Delivery;
 use crate::sequence::{COPIES, Sequence, settings};
 use crate::target::Target;
 use crate::trial::Trial;
@@ -24,14 +24,14 @@ pub(crate) fn draft(
     .requests(false);
     let mut steps = Vec::new();
     for (call, request) in trial.calls.iter().zip(requests) {
-        if call.manner == Manner::AfterRestart {
+        if call.delivery == Delivery::AfterRestart {
             steps.push(StepDraft::default().with("restart", true.into()));
         }
         let mut step = StepDraft::templated(request.method, &request.params);
         if targets[call.target].is_unknown_tool() {
             step = step.with("unlisted", true.into());
         }
-        if call.manner == Manner::AtOnce {
+        if call.delivery == Delivery::AtOnce {
             step = step.with("atOnce", (COPIES as i64).into());
         }
         session.redact(&mut step);

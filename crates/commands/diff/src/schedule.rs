@@ -1,10 +1,10 @@
-//! Decides which calls to make. They come in rounds, each of which starts from the fixture's files.
+//! Decides which calls to make. They come in episodes, each of which starts from the fixture's files.
 
 use mcp_parity_model::{Event, Json};
 use mcp_parity_schema::words;
 
-use crate::call::{Call, Effect, Manner};
-use crate::role::{Role, nouns};
+use crate::call::{Call, Delivery, Effect};
+use crate::role::{ToolRole, nouns};
 use crate::search::Search;
 use crate::symptom::Symptom;
 use crate::target::Target;
@@ -44,7 +44,7 @@ impl Search<'_> {
                 for target in 0..self.targets.len() {
                     if self.wants_scene(target) && !self.is_late(TURNS_END) {
                         self.targets[target].scenes += 1;
-                        self.play_scene(target, Manner::Plain).await?;
+                        self.play_scene(target, Delivery::Plain).await?;
                     }
                 }
             }
@@ -77,17 +77,17 @@ impl Search<'_> {
         is_late
     }
 
-    async fn begin_round(&mut self) -> Result<(), Lost> {
+    async fn begin_episode(&mut self) -> Result<(), Lost> {
         if std::mem::take(&mut self.wants_fresh) {
             self.servers = self.pool.take().await?;
             (self.history, self.has_drifted) = (Vec::new(), false);
-        } else if self.history[self.round_start..]
+        } else if self.history[self.episode_start..]
             .iter()
             .any(|call| self.targets[call.target].watched)
         {
             self.servers.tidy().await;
         }
-        (self.round_start, self.is_round_over) = (self.history.len(), false);
+        (self.episode_start, self.is_episode_over) = (self.history.len(), false);
         self.follow_ups.clear();
         self.scene.begin(self.rng.one_in(4));
         Ok(())
@@ -97,12 +97,16 @@ impl Search<'_> {
     async fn step(&mut self, call: Call) -> Result<bool, Lost> {
         let trial = self.call(call).await?;
         for _ in 0..MAX_FOLLOW_UPS {
-            match self.follow_ups.pop_front().filter(|_| !self.is_round_over) {
+            match self
+                .follow_ups
+                .pop_front()
+                .filter(|_| !self.is_episode_over)
+            {
                 Some(next) => drop(self.call(next).await?),
                 None => break,
             }
         }
-        if trial.last().effect != Effect::Nothing && trial.last().manner == Manner::Plain {
+        if trial.last().effect != Effect::Nothing && trial.last().delivery == Delivery::Plain {
             self.read_back(READ_BACKS).await?;
             self.follow_ups.clear();
         }
@@ -114,7 +118,7 @@ impl Search<'_> {
         for _ in 0..most.min(readers.len()) {
             let reader = readers.swap_remove(self.rng.below(readers.len()));
             let input = self.targets[reader].overview.clone().unwrap_or_default();
-            if self.is_round_over || self.has_drifted {
+            if self.is_episode_over || self.has_drifted {
                 break;
             }
             let trial = self.call(Call::new(&self.targets, reader, input)).await?;
@@ -139,7 +143,7 @@ impl Search<'_> {
             .collect()
     }
 
-    /// Single calls, each in a round of its own.
+    /// Single calls, each in an episode of its own.
     async fn take_turn(
         &mut self,
         target: usize,
@@ -160,7 +164,7 @@ impl Search<'_> {
             } else if !self.is_avoided(&call) {
                 calls.push(call.clone());
                 self.populate(target).await?;
-                self.begin_round().await?;
+                self.begin_episode().await?;
                 if self.step(call).await? && self.targets[target].changes_state() {
                     self.ask_for_stored(1).await?;
                 }
@@ -170,7 +174,7 @@ impl Search<'_> {
         if !calls.is_empty() && !self.targets[target].watched && self.servers.tidy().await {
             self.targets[target].watched = true;
             for call in calls {
-                self.begin_round().await?;
+                self.begin_episode().await?;
                 self.step(call).await?;
             }
         }
@@ -187,10 +191,10 @@ impl Search<'_> {
         let is_stored = self
             .targets
             .iter()
-            .any(|target| target.role == Role::Creator && target.evidence.successes > 0);
+            .any(|target| target.role == ToolRole::Creator && target.evidence.successes > 0);
         let of = &self.targets[reader];
         if is_stored && !has_state && !of.changes_state() && of.plan.takes_arguments() {
-            self.play_scene(reader, Manner::Plain).await?;
+            self.play_scene(reader, Delivery::Plain).await?;
         }
         Ok(())
     }
@@ -231,16 +235,16 @@ impl Search<'_> {
             && self
                 .targets
                 .iter()
-                .any(|other| other.is_tool() && other.role != Role::Changer)
+                .any(|other| other.is_tool() && other.role != ToolRole::Changer)
     }
 
     /// Builds a small state, calls `focus` on it, and reads that back in other ways.
-    async fn play_scene(&mut self, focus: usize, manner: Manner) -> Result<(), Lost> {
-        self.begin_round().await?;
+    async fn play_scene(&mut self, focus: usize, delivery: Delivery) -> Result<(), Lost> {
+        self.begin_episode().await?;
         let mut cast = Vec::new();
         self.add_producers(focus, &mut cast);
-        let creators =
-            self.positions(|target| target.role == Role::Creator && target.evidence.successes > 0);
+        let creators = self
+            .positions(|target| target.role == ToolRole::Creator && target.evidence.successes > 0);
         let writers =
             self.positions(|target| target.changes_state() && target.evidence.successes > 0);
         for extra in 0..self.rng.below(3) + usize::from(cast.is_empty()) {
@@ -252,39 +256,39 @@ impl Search<'_> {
             cast.extend(self.rng.pick(among));
         }
         for target in cast {
-            self.play_part(target, Manner::Plain).await?;
+            self.play_part(target, Delivery::Plain).await?;
         }
-        self.play_part(focus, manner).await?;
+        self.play_part(focus, delivery).await?;
         self.ask_for_stored(READ_BACKS).await
     }
 
-    /// Has some readers look up what the round has stored.
+    /// Has some readers look up what the episode has stored.
     async fn ask_for_stored(&mut self, count: usize) -> Result<(), Lost> {
         let readers = self.positions(|target| {
             target.is_tool() && !target.changes_state() && target.plan.takes_arguments()
         });
         for _ in 0..count {
             if let Some(&reader) = self.rng.pick(&readers) {
-                self.play_part(reader, Manner::Plain).await?;
+                self.play_part(reader, Delivery::Plain).await?;
             }
         }
         Ok(())
     }
 
-    /// Calls the target with a valid input that is about the things of this round.
-    async fn play_part(&mut self, target: usize, manner: Manner) -> Result<(), Lost> {
+    /// Calls the target with a valid input that is about the things of this episode.
+    async fn play_part(&mut self, target: usize, delivery: Delivery) -> Result<(), Lost> {
         let of = &mut self.targets[target];
-        if self.is_round_over || (self.has_drifted && of.overview.is_some()) {
+        if self.is_episode_over || (self.has_drifted && of.overview.is_some()) {
             return Ok(());
         }
-        let overview = of.overview.clone().filter(|_| manner != Manner::Plain);
+        let overview = of.overview.clone().filter(|_| delivery != Delivery::Plain);
         let input = overview.or_else(|| of.plan.in_scene(&mut self.scene, &self.known));
         let Some(input) = input.filter(|input| of.can_send(input) && of.breach(input).is_none())
         else {
             return Ok(());
         };
         let call = Call {
-            manner,
+            delivery,
             ..Call::new(&self.targets, target, input)
         };
         if !self.is_avoided(&call) {
@@ -300,7 +304,7 @@ impl Search<'_> {
             let of = &self.targets[next];
             let needs = Vec::from_iter(words(&of.title).into_iter().chain(of.plan.vocabulary()));
             let mut producers = self.positions(|other| {
-                (other.role == Role::Creator
+                (other.role == ToolRole::Creator
                     || (other.overview.is_some() && other.evidence.has_made_up))
                     && nouns(&other.title)
                         .last()
@@ -317,10 +321,10 @@ impl Search<'_> {
         cast.sort_by_key(|producer| self.targets[*producer].evidence.needs_state());
     }
 
-    /// Among calls that an accepted finding stands for, looks into those that change the value otherwise.
+    /// Among calls that an accepted divergence stands for, looks into those that change the value otherwise.
     async fn look_behind_accepted(&mut self) -> Result<(), Lost> {
-        for index in 0..self.findings.len() {
-            let mut changes = Vec::from_iter(std::mem::take(&mut self.findings[index].changes));
+        for index in 0..self.divergences.len() {
+            let mut changes = Vec::from_iter(std::mem::take(&mut self.divergences[index].changes));
             changes.sort_by_key(|(_, (count, _))| std::cmp::Reverse(*count));
             let total: usize = changes.iter().map(|(_, (count, _))| count).sum();
             // Unless nearly all are alike, the change depends on the input and tells nothing.
@@ -330,18 +334,21 @@ impl Search<'_> {
             {
                 continue;
             }
-            for (change, (_, round)) in changes.into_iter().skip(1).take(2) {
-                let finding = &self.findings[index];
+            for (change, (_, episode)) in changes.into_iter().skip(1).take(2) {
+                let divergence = &self.divergences[index];
                 let symptom = Symptom {
                     change: Some(change),
-                    ..finding.symptom.clone()
+                    ..divergence.symptom.clone()
                 };
-                let (trial, alone) = (finding.trial.clone(), round[round.len() - 1..].to_vec());
+                let (trial, alone) = (
+                    divergence.trial.clone(),
+                    episode[episode.len() - 1..].to_vec(),
+                );
                 if let Some(new) = self
-                    .investigate(symptom, &trial, vec![alone, round])
+                    .investigate(symptom, &trial, vec![alone, episode])
                     .await?
                 {
-                    self.findings[new].calls += 1;
+                    self.divergences[new].calls += 1;
                 }
             }
         }
@@ -356,13 +363,13 @@ impl Search<'_> {
         let is_stored = self
             .targets
             .iter()
-            .any(|target| target.role == Role::Creator && target.evidence.successes > 0);
+            .any(|target| target.role == ToolRole::Creator && target.evidence.successes > 0);
         if let Some(&reader) = readers
             .first()
             .filter(|_| is_stored && !self.is_late(CALLS_END))
         {
             self.wants_fresh |= self.has_drifted;
-            self.play_scene(reader, Manner::AfterRestart).await?;
+            self.play_scene(reader, Delivery::AfterRestart).await?;
         }
         Ok(())
     }
@@ -373,7 +380,7 @@ impl Search<'_> {
         let overlapping = tools.filter_map(|tool| {
             let call = Call::new(&self.targets, tool, self.targets[tool].plan.best()?);
             Some(Call {
-                manner: Manner::AtOnce,
+                delivery: Delivery::AtOnce,
                 ..call
             })
         });
@@ -385,7 +392,7 @@ impl Search<'_> {
             if self.is_late(CALLS_END) || self.targets[call.target].is_given_up() {
                 continue;
             }
-            self.begin_round().await?;
+            self.begin_episode().await?;
             self.has_drifted = true;
             self.call(call).await?;
             self.wants_fresh = false;

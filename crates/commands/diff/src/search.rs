@@ -4,15 +4,15 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use mcp_parity_compare::{Contrast, Signature};
+use mcp_parity_compare::{Relation, Signature};
 use mcp_parity_model::{CompareSettings, Difference, DifferenceKind, Json, Outcome, ServerRecord};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::{ServerSet, Session};
 use mcp_parity_schema::{KnownValues, Rng, Scene, Traits, sightings, smaller};
 
 use crate::call::{Call, Effect};
+use crate::divergence::{Confirmation, Divergence};
 use crate::evidence::shared_sightings;
-use crate::finding::{Confirmation, Finding};
 use crate::made_up::{MadeUp, next_page};
 use crate::pool::Pool;
 use crate::sequence::Sequence;
@@ -23,7 +23,7 @@ use crate::{Options, fixture, given};
 
 /// A tool that has put the servers out of step this often gets no more restarts of its own.
 const MAX_DRIFTS: usize = 4;
-/// How many calls of a finding are made again without its trigger, in search of another behind it.
+/// How many calls of a divergence are made again without its trigger, in search of another behind it.
 const MAX_CHECKS: usize = 3;
 const MAX_CHANGES: usize = 32;
 
@@ -62,7 +62,7 @@ pub(crate) struct Search<'a> {
     pub(crate) clock: Clock,
     pub(crate) ran_out_of_time: bool,
     pub(crate) targets: Vec<Target>,
-    pub(crate) findings: Vec<Finding>,
+    pub(crate) divergences: Vec<Divergence>,
     /// Where the search goes on.
     pub(crate) servers: ServerSet,
     /// Servers that have only ever been read.
@@ -70,14 +70,14 @@ pub(crate) struct Search<'a> {
     /// Servers whose state no longer matters, on which writes are tried out.
     pub(crate) scratch: Option<ServerSet>,
     pub(crate) pool: Pool,
-    /// Every call that `servers` have had. The current round's start at `round_start`.
+    /// Every call that `servers` have had. The current episode's start at `episode_start`.
     pub(crate) history: Vec<Call>,
-    pub(crate) round_start: usize,
-    /// The round must not go on, since the servers' states may now differ.
-    pub(crate) is_round_over: bool,
-    /// The same holds of what a new round does not undo.
+    pub(crate) episode_start: usize,
+    /// The episode must not go on, since the servers' states may now differ.
+    pub(crate) is_episode_over: bool,
+    /// The same holds of what a new episode does not undo.
     pub(crate) has_drifted: bool,
-    /// The next round gets fresh servers.
+    /// The next episode gets fresh servers.
     pub(crate) wants_fresh: bool,
     /// Some answers have changed from one pass to the next.
     pub(crate) has_volatile_values: bool,
@@ -113,14 +113,14 @@ impl<'a> Search<'a> {
             clock,
             ran_out_of_time: false,
             targets,
-            findings: Vec::new(),
+            divergences: Vec::new(),
             servers,
             untouched: None,
             scratch: None,
             pool,
             history: Vec::new(),
-            round_start: 0,
-            is_round_over: false,
+            episode_start: 0,
+            is_episode_over: false,
             has_drifted: false,
             wants_fresh: false,
             has_volatile_values: false,
@@ -132,18 +132,18 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Makes the next call of the round.
+    /// Makes the next call of the episode.
     pub(crate) async fn call(&mut self, call: Call) -> Result<Trial, Lost> {
         self.history.push(call);
-        let round = &self.history[self.round_start..];
+        let episode = &self.history[self.episode_start..];
         let sequence = Sequence {
             targets: &self.targets,
-            calls: round,
-            first: round.len() - 1,
+            calls: episode,
+            first: episode.len() - 1,
         };
         let mut trial = Trial::run(self.session, &self.servers, sequence, &self.compare).await?;
         self.remember(&mut trial);
-        let is_new = |symptom: &Symptom| self.finding_for(symptom, &self.history).is_none();
+        let is_new = |symptom: &Symptom| self.divergence_for(symptom, &self.history).is_none();
         if self
             .symptoms(&trial)
             .iter()
@@ -169,11 +169,11 @@ impl<'a> Search<'a> {
         trial.calls = vec![self.history[last].clone()];
         let has_ids = !trial.last().made_up.is_empty();
         if has_ids {
-            let round = &self.history[self.round_start..];
+            let episode = &self.history[self.episode_start..];
             let sequence = Sequence {
                 targets: &self.targets,
-                calls: round,
-                first: round.len() - 1,
+                calls: episode,
+                first: episode.len() - 1,
             };
             trial.case = Rc::new(sequence.case(self.session, &self.compare, true).1);
         }
@@ -184,8 +184,8 @@ impl<'a> Search<'a> {
 
     fn learn(&mut self, trial: &Trial) {
         let call = trial.last();
-        // Outside this round, such an input would send every server the id that the first made up.
-        let mut ids = self.history[self.round_start..]
+        // Outside this episode, such an input would send every server the id that the first made up.
+        let mut ids = self.history[self.episode_start..]
             .iter()
             .flat_map(|call| &call.made_up);
         let can_reuse = !ids.any(|made| made.is_in(&call.input));
@@ -275,33 +275,33 @@ impl<'a> Search<'a> {
         ))
     }
 
-    pub(crate) fn finding_for(&self, symptom: &Symptom, calls: &[Call]) -> Option<usize> {
-        self.findings
+    pub(crate) fn divergence_for(&self, symptom: &Symptom, calls: &[Call]) -> Option<usize> {
+        self.divergences
             .iter()
-            .position(|finding| finding.explains(symptom, calls))
+            .position(|divergence| divergence.explains(symptom, calls))
     }
 
-    /// Finds a finding for each symptom of the latest call: one that is known, or else a new one.
+    /// Finds a divergence for each symptom of the latest call: one that is known, or else a new one.
     async fn account_for(&mut self, trial: &Trial) -> Result<(), Lost> {
         let (mut symptoms, mut credited) = (self.symptoms(trial), BTreeSet::new());
         // A member such as a cursor tends to come and go with the items beside it.
-        symptoms.sort_by_key(|symptom| symptom.signature.contrast == Contrast::Member);
-        let first_new = self.findings.len();
+        symptoms.sort_by_key(|symptom| symptom.signature.relation == Relation::Member);
+        let first_new = self.divergences.len();
         let known = symptoms
             .iter()
-            .filter_map(|symptom| self.finding_for(symptom, &self.history));
+            .filter_map(|symptom| self.divergence_for(symptom, &self.history));
         credited.extend(known);
         for symptom in symptoms {
             // What else such a call shows will show again on another, if it has a cause of its own.
             let covers = |index: &usize| {
-                let finding = &self.findings[*index];
+                let divergence = &self.divergences[*index];
                 let is_new = *index >= first_new
-                    && finding.standing == Confirmation::Confirmed
-                    && !finding.is_habit();
-                finding.is_odd() || (is_new && finding.accepted(&self.targets).is_none())
+                    && divergence.standing == Confirmation::Confirmed
+                    && !divergence.is_habit();
+                divergence.is_odd() || (is_new && divergence.accepted(&self.targets).is_none())
             };
             let is_covered = symptom.target.is_some() && credited.iter().any(covers);
-            match self.finding_for(&symptom, &self.history) {
+            match self.divergence_for(&symptom, &self.history) {
                 Some(known) => drop(credited.insert(known)),
                 None if is_covered => {}
                 None => credited.extend(self.investigate(symptom, trial, self.routes()).await?),
@@ -315,13 +315,16 @@ impl<'a> Search<'a> {
     }
 
     fn credit(&mut self, index: usize, trial: &Trial) {
-        let (call, finding) = (trial.last(), &self.findings[index]);
+        let (call, divergence) = (trial.last(), &self.divergences[index]);
         let target = &self.targets[call.target];
         let wants_check =
-            finding.checks < MAX_CHECKS && finding.is_odd() && !target.changes_state();
-        if wants_check && call.traits != finding.last().traits {
+            divergence.checks < MAX_CHECKS && divergence.is_odd() && !target.changes_state();
+        if wants_check && call.traits != divergence.last().traits {
             let lacks_trigger = |input: &Json| {
-                !finding.last().traits.is_subset(&target.plan.traits(input))
+                !divergence
+                    .last()
+                    .traits
+                    .is_subset(&target.plan.traits(input))
                     && target.breach(input).is_none()
                     && target.plan.admits(input, &self.known)
             };
@@ -332,28 +335,28 @@ impl<'a> Search<'a> {
             self.follow_ups
                 .extend(nearest.map(|input| Call::new(&self.targets, call.target, input)));
         }
-        let is_watched = finding.symptom.signature.contrast == Contrast::Value
-            && finding.accepted(&self.targets).is_some();
+        let is_watched = divergence.symptom.signature.relation == Relation::Value
+            && divergence.accepted(&self.targets).is_some();
         let change = is_watched
-            .then(|| self.change(trial, &finding.symptom))
+            .then(|| self.change(trial, &divergence.symptom))
             .flatten();
-        let finding = &mut self.findings[index];
-        finding.checks += usize::from(wants_check && call.traits != finding.last().traits);
-        finding.calls += 1;
-        finding.targets.insert(call.target);
+        let divergence = &mut self.divergences[index];
+        divergence.checks += usize::from(wants_check && call.traits != divergence.last().traits);
+        divergence.calls += 1;
+        divergence.targets.insert(call.target);
         if let Some(change) = change.filter(|change| {
-            finding.changes.len() < MAX_CHANGES || finding.changes.contains_key(change)
+            divergence.changes.len() < MAX_CHANGES || divergence.changes.contains_key(change)
         }) {
-            let round = &self.history[self.round_start..];
-            finding
+            let episode = &self.history[self.episode_start..];
+            divergence
                 .changes
                 .entry(change)
-                .or_insert_with(|| (0, round.to_vec()))
+                .or_insert_with(|| (0, episode.to_vec()))
                 .0 += 1;
         }
     }
 
-    /// Ends the round after a write that the servers took differently, so that later reads are not blamed.
+    /// Ends the episode after a write that the servers took differently, so that later reads are not blamed.
     fn notice_drift(&mut self, trial: &Trial, credited: &BTreeSet<usize>) {
         let (call, case) = (trial.last(), &trial.judged.comparison);
         let is_one_sided = call.effect != Effect::Nothing
@@ -363,27 +366,27 @@ impl<'a> Search<'a> {
                 .any(|one| one.kind == DifferenceKind::Outcome && one.path == "$");
         let is_read_back = self.targets[call.target].overview.is_some();
         // What every write shows, as when ids start from another number, no restart would undo.
-        let is_drift = |finding: &&Finding| match call.effect {
+        let is_drift = |divergence: &&Divergence| match call.effect {
             Effect::Nothing => {
                 is_read_back
-                    && !finding.is_habit()
-                    && (finding.is_odd() || finding.earlier().len() > 1)
+                    && !divergence.is_habit()
+                    && (divergence.is_odd() || divergence.earlier().len() > 1)
             }
-            _ => finding.is_odd(),
+            _ => divergence.is_odd(),
         };
-        let finding = credited
+        let divergence = credited
             .iter()
-            .map(|index| &self.findings[*index])
+            .map(|index| &self.divergences[*index])
             .find(is_drift);
-        let round = &self.history[self.round_start..];
-        let write = round.iter().rfind(|call| call.effect != Effect::Nothing);
-        let Some(write) = write.filter(|_| is_one_sided || finding.is_some()) else {
+        let episode = &self.history[self.episode_start..];
+        let write = episode.iter().rfind(|call| call.effect != Effect::Nothing);
+        let Some(write) = write.filter(|_| is_one_sided || divergence.is_some()) else {
             return;
         };
-        self.is_round_over = true;
+        self.is_episode_over = true;
         if write.effect == Effect::Hidden {
-            let own = finding.and_then(|finding| {
-                finding
+            let own = divergence.and_then(|divergence| {
+                divergence
                     .trigger
                     .iter()
                     .rfind(|part| part.target == write.target)

@@ -11,7 +11,7 @@ use mcp_parity_spec::{
     Capture, Case, Expect, JsonTemplate, Spec, Step, StepAction, Template, escape_templates,
 };
 
-use crate::call::{Call, Manner};
+use crate::call::{Call, Delivery};
 use crate::made_up::MadeUp;
 use crate::target::Target;
 
@@ -19,7 +19,7 @@ const NAME_CHARS: usize = 200;
 pub(crate) const COPIES: usize = 4;
 
 /// A call as a spec has it.
-pub(crate) struct Request {
+pub(crate) struct StepRequest {
     pub(crate) method: &'static str,
     /// `{{` starts a template here.
     pub(crate) params: Json,
@@ -40,7 +40,7 @@ impl Sequence<'_> {
     }
 
     /// The last call captures all its ids if it `goes_on`. The others capture those that are used.
-    pub(crate) fn requests(&self, goes_on: bool) -> Vec<Request> {
+    pub(crate) fn requests(&self, goes_on: bool) -> Vec<StepRequest> {
         let (mut ids, mut requests) = (Vec::<(String, &MadeUp)>::new(), Vec::new());
         for (position, call) in self.calls.iter().enumerate() {
             let earlier = ids.len();
@@ -59,7 +59,7 @@ impl Sequence<'_> {
             };
             let captures = ids[earlier..].iter().filter(|(_, made)| is_used(made));
             let (method, params) = self.targets[call.target].request(&call.input);
-            requests.push(Request {
+            requests.push(StepRequest {
                 method,
                 params: templated(&params, "", &ids[..earlier]),
                 captures: captures.map(|(name, made)| made.capture(name)).collect(),
@@ -93,7 +93,7 @@ impl Sequence<'_> {
         case.only_for = Some(among);
         case.is_fileless = !self.own().iter().any(|call| of(call).watched);
         for (call, request) in self.own().iter().zip(self.requests(goes_on)) {
-            if call.manner == Manner::AfterRestart {
+            if call.delivery == Delivery::AfterRestart {
                 case.steps.push(Step::new(StepAction::Restart));
             }
             let params = JsonTemplate::parse(&request.params)
@@ -104,7 +104,7 @@ impl Sequence<'_> {
             });
             (step.name, step.expect) = (Some(format!("call {}", of(call).title)), Expect::any());
             (step.capture, step.compare) = (request.captures, Arc::new(settings(call, compare)));
-            step.manner.at_once = (call.manner == Manner::AtOnce).then_some(COPIES);
+            step.manner.at_once = (call.delivery == Delivery::AtOnce).then_some(COPIES);
             case.steps.push(step);
         }
         (spec, case)
@@ -131,10 +131,10 @@ impl Sequence<'_> {
                 fingerprint(&String::from_iter(inputs))
             );
         }
-        name + match last.manner {
-            Manner::Plain => "",
-            Manner::AfterRestart => " after a restart",
-            Manner::AtOnce => " at once",
+        name + match last.delivery {
+            Delivery::Plain => "",
+            Delivery::AfterRestart => " after a restart",
+            Delivery::AtOnce => " at once",
         }
     }
 }
@@ -143,7 +143,7 @@ impl Sequence<'_> {
 pub(crate) fn settings(call: &Call, shared: &CompareSettings) -> CompareSettings {
     use DifferenceKind::{Files, Missing, Order, Type, Value};
     let mut settings = shared.clone();
-    if call.manner == Manner::AtOnce {
+    if call.delivery == Delivery::AtOnce {
         settings.allow.extend([Value, Type, Missing, Order, Files]);
         settings.ignore.push("$.error".to_owned());
     }

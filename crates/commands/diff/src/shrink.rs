@@ -1,4 +1,4 @@
-//! Makes the calls of a finding as few and as plain as they can be.
+//! Makes the calls of a divergence as few and as plain as they can be.
 
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -6,8 +6,8 @@ use std::rc::Rc;
 use mcp_parity_model::{Json, Outcome};
 use mcp_parity_schema::{smaller, smaller_together, traits, with_stored_names};
 
-use crate::call::{Call, Manner};
-use crate::finding::{Confirmation, Finding};
+use crate::call::{Call, Delivery};
+use crate::divergence::{Confirmation, Divergence};
 use crate::investigate::{Ground, Quest};
 use crate::search::Search;
 use crate::trial::{Lost, Trial};
@@ -16,7 +16,7 @@ use crate::trial::{Lost, Trial};
 const BUDGET: usize = 240;
 const START_COST: usize = 30;
 const MAX_VARIANTS: usize = 800;
-/// The share of the time after which nothing more is shrunk, so that the finding is still confirmed.
+/// The share of the time after which nothing more is shrunk, so that the divergence is still confirmed.
 const SHRINKING_END: f64 = 0.9;
 
 /// The smallest calls so far that have the symptom.
@@ -38,7 +38,7 @@ impl Search<'_> {
         calls: Vec<Call>,
         trial: Trial,
         ground: Ground,
-    ) -> Result<Finding, Lost> {
+    ) -> Result<Divergence, Lost> {
         let mut state = Shrinking {
             quest,
             ground,
@@ -62,13 +62,13 @@ impl Search<'_> {
             state.budget = BUDGET;
             is_shrunk &= self.drop_steps(&mut state).await?;
         }
-        let mut finding = Finding::new(quest.symptom.clone(), state.trial);
-        (finding.trigger, finding.is_shrunk) = (state.calls.clone(), is_shrunk);
+        let mut divergence = Divergence::new(quest.symptom.clone(), state.trial);
+        (divergence.trigger, divergence.is_shrunk) = (state.calls.clone(), is_shrunk);
         if ground == Ground::Fresh && !state.is_stale {
-            finding.standing = Confirmation::Confirmed;
+            divergence.standing = Confirmation::Confirmed;
         }
         // What was not put to the test is more likely chance than need, unless it is odd.
-        for earlier in finding
+        for earlier in divergence
             .trigger
             .iter_mut()
             .rev()
@@ -87,11 +87,11 @@ impl Search<'_> {
                     matters = matters || self.attempt(quest, &calls, ground).await?.is_none();
                 }
                 if !matters {
-                    finding.forget(position, &setting);
+                    divergence.forget(position, &setting);
                 }
             }
         }
-        Ok(finding)
+        Ok(divergence)
     }
 
     /// Gives a final read an ordinary input if it can, on the servers that have just had the writes.
@@ -181,8 +181,11 @@ impl Search<'_> {
             size /= 2;
         }
         let mut calls = state.calls.clone();
-        match calls.last_mut().filter(|last| last.manner != Manner::Plain) {
-            Some(last) => last.manner = Manner::Plain,
+        match calls
+            .last_mut()
+            .filter(|last| last.delivery != Delivery::Plain)
+        {
+            Some(last) => last.delivery = Delivery::Plain,
             None => return Ok(true),
         }
         Ok(self.try_instead(state, calls).await?.is_some())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_compare::{Contrast, Signature};
+use mcp_parity_compare::{Relation, Signature};
 use mcp_parity_model::Difference;
 use mcp_parity_schema::InputFault;
 
@@ -34,8 +34,8 @@ impl Symptom {
         let target = &targets[call.target];
         let breach = target.breach(&call.input);
         let (is_habit, is_outcome) = (
-            signature.contrast.is_habit(),
-            signature.contrast == Contrast::Outcome,
+            signature.relation.is_habit(),
+            signature.relation == Relation::Outcome,
         );
         let is_of_sdk = !target.is_unknown_tool() && (is_habit || (is_outcome && breach.is_some()));
         Some(Self {
@@ -62,8 +62,8 @@ impl Symptom {
             .is_some_and(|rest| rest.starts_with('.'))
             && self.is_of_values()
             && matches!(
-                theirs.contrast,
-                Contrast::Length | Contrast::Order | Contrast::Value
+                theirs.relation,
+                Relation::Length | Relation::Order | Relation::Value
             )
             && own.sides.keys().eq(theirs.sides.keys());
         (self.target, self.breach, &self.errors, &self.change)
@@ -75,15 +75,15 @@ impl Symptom {
     /// Whether only values differ, as a clock might make them.
     pub(crate) fn is_of_values(&self) -> bool {
         !matches!(
-            self.signature.contrast,
-            Contrast::Outcome | Contrast::Channel | Contrast::LostDetail
+            self.signature.relation,
+            Relation::Outcome | Relation::Channel | Relation::LostDetail
         )
     }
 
     pub(crate) fn may_be_volatile(&self) -> bool {
-        use Contrast::{Envelope, Files, Member, Order, Value};
+        use Relation::{Envelope, Files, Member, Order, Value};
         matches!(
-            self.signature.contrast,
+            self.signature.relation,
             Value | Order | Member | Files | Envelope
         )
     }

@@ -11,7 +11,7 @@ use mcp_parity_schema::{
 use crate::Options;
 use crate::evidence::Evidence;
 use crate::given::pins;
-use crate::role::Role;
+use crate::role::ToolRole;
 use crate::surface::{Offer, Surface};
 
 /// A target is given up after this many calls that a server never answered.
@@ -27,7 +27,7 @@ pub(crate) struct Target {
     template: Option<Result<UriTemplate, String>>,
     /// The servers that list it.
     pub(crate) among: Vec<String>,
-    pub(crate) role: Role,
+    pub(crate) role: ToolRole,
     /// The workspace is looked at around each call.
     pub(crate) watched: bool,
     pub(crate) max_calls: usize,
@@ -83,7 +83,7 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
             .map(|any| new(&any.renamed(UNKNOWN_TOOL)));
         targets.extend(unknown.map(|target| Target {
             max_calls: 1,
-            role: Role::Reader,
+            role: ToolRole::Reader,
             overview: None,
             ..target
         }));
@@ -164,9 +164,9 @@ impl Target {
             evidence: Evidence::new(tally),
             key: key.to_owned(),
             role: if list == List::Tools {
-                Role::of(key, definitions())
+                ToolRole::of(key, definitions())
             } else {
-                Role::Reader
+                ToolRole::Reader
             },
             template,
             watched: writes,
@@ -183,7 +183,7 @@ impl Target {
     }
 
     pub(crate) fn changes_state(&self) -> bool {
-        self.role != Role::Reader
+        self.role != ToolRole::Reader
     }
 
     pub(crate) fn is_unknown_tool(&self) -> bool {

@@ -6,14 +6,14 @@ use mcp_parity_model::{Cause, Difference, Exploration, Gap, GapKind, ServerStatu
 use mcp_parity_runner::{JudgedCase, Session};
 use mcp_parity_spec::SpecDraft;
 
-use crate::finding::{Confirmation, Finding};
+use crate::divergence::{Confirmation, Divergence};
 use crate::search::Search;
 use crate::symptom::Symptom;
 use crate::target::{MAX_HANGS, Target};
 use crate::trial::Trial;
 use crate::{group, save};
 
-/// What became of a finding.
+/// What became of a divergence.
 #[derive(Clone)]
 enum Fate {
     /// With the id of its cause.
@@ -43,23 +43,23 @@ pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
     let Search {
         session,
         mut targets,
-        findings,
+        divergences,
         compare,
         ran_out_of_time,
         ..
     } = search;
-    let (findings, mut causes) = with_fates(session, &findings, &targets);
+    let (divergences, mut causes) = with_fates(session, &divergences, &targets);
     let (mut specs, mut recorded) = (Vec::new(), HashMap::new());
-    for (finding, fate) in &findings {
-        // One case may show several findings.
+    for (divergence, fate) in &divergences {
+        // One case may show several divergences.
         let key = format!(
             "{} {:?}",
-            finding.trial.judged.comparison.case_id,
-            finding.trial.last().input
+            divergence.trial.judged.comparison.case_id,
+            divergence.trial.last().input
         );
         if !recorded.contains_key(&key) {
-            let mut judged = judged(finding, &findings, &targets);
-            let mut draft = save::draft(session, &finding.trial, &targets, &compare);
+            let mut judged = judged(divergence, &divergences, &targets);
+            let mut draft = save::draft(session, &divergence.trial, &targets, &compare);
             if judged.comparison.verdict.fails() {
                 judged.comparison.rerun = save::rerun(session, &draft);
                 draft.comment = causes
@@ -67,7 +67,7 @@ pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
                     .find(|cause| matches!(fate, Fate::Fails(id) if *id == cause.id))
                     .map(|cause| cause.title.clone());
                 session.redact(&mut draft.comment);
-                save::add(&mut specs, &finding.trial, draft);
+                save::add(&mut specs, &divergence.trial, draft);
             }
             recorded.insert(key.clone(), record(session, judged));
         }
@@ -91,8 +91,8 @@ pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
         .enumerate()
         .filter(|(_, target)| !target.is_unknown_tool())
     {
-        let own = findings.iter().filter(|(finding, _)| {
-            finding.targets.contains(&index) || finding.last().target == index
+        let own = divergences.iter().filter(|(divergence, _)| {
+            divergence.targets.contains(&index) || divergence.last().target == index
         });
         let mut tally = target.evidence.tally.clone();
         tally.verdict = conclude(session, target, &Vec::from_iter(own));
@@ -105,22 +105,22 @@ pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
     specs
 }
 
-/// The findings that fail come first, by cause. The causes have no cases yet.
+/// The divergences that fail come first, by cause. The causes have no cases yet.
 fn with_fates<'a>(
     session: &Session,
-    findings: &'a [Finding],
+    divergences: &'a [Divergence],
     targets: &[Target],
-) -> (Vec<(&'a Finding, Fate)>, Vec<Cause>) {
+) -> (Vec<(&'a Divergence, Fate)>, Vec<Cause>) {
     let (mut failing, mut others) = (Vec::new(), Vec::new());
-    for finding in findings {
-        match finding.accepted(targets) {
-            Some(reason) => others.push((finding, Fate::Accepted(reason))),
-            None if finding.standing == Confirmation::Vanished
-                && finding.symptom.is_of_values() =>
+    for divergence in divergences {
+        match divergence.accepted(targets) {
+            Some(reason) => others.push((divergence, Fate::Accepted(reason))),
+            None if divergence.standing == Confirmation::Vanished
+                && divergence.symptom.is_of_values() =>
             {
-                others.push((finding, Fate::Dismissed))
+                others.push((divergence, Fate::Dismissed))
             }
-            None => failing.push(finding),
+            None => failing.push(divergence),
         }
     }
     let order = Vec::from_iter(session.servers().iter().map(|one| one.id().to_owned()));
@@ -165,12 +165,12 @@ fn with_fates<'a>(
     (fates, causes)
 }
 
-/// The finding's case, with each difference given to its cause or excused with it.
-fn judged(finding: &Finding, all: &[(&Finding, Fate)], targets: &[Target]) -> JudgedCase {
-    let (trial, mut judged) = (&finding.trial, finding.trial.judged.clone());
+/// The divergence's case, with each difference given to its cause or excused with it.
+fn judged(divergence: &Divergence, all: &[(&Divergence, Fate)], targets: &[Target]) -> JudgedCase {
+    let (trial, mut judged) = (&divergence.trial, divergence.trial.judged.clone());
     let case = &mut judged.comparison;
     for difference in case.differences.iter_mut().filter(|one| one.fails()) {
-        let (owner, fate) = owner(difference, trial, finding, all, targets);
+        let (owner, fate) = owner(difference, trial, divergence, all, targets);
         if owner.trial.judged.comparison.case_id != case.case_id {
             // The entry for its own case excuses it here too.
             difference.suggested_accept.clear();
@@ -181,7 +181,7 @@ fn judged(finding: &Finding, all: &[(&Finding, Fate)], targets: &[Target]) -> Ju
             Fate::Dismissed => difference.cosmetic = true,
         }
     }
-    case.verdict = match finding.standing {
+    case.verdict = match divergence.standing {
         Confirmation::Vanished if !case.differences.iter().any(Difference::fails) => {
             Verdict::Inconclusive
         }
@@ -189,19 +189,20 @@ fn judged(finding: &Finding, all: &[(&Finding, Fate)], targets: &[Target]) -> Ju
         _ if case.differences.iter().any(Difference::fails) => case.verdict,
         _ => Verdict::Accepted,
     };
-    case.note = Some(summary(finding));
+    case.note = Some(summary(divergence));
     judged
 }
 
-/// The finding that a difference in `trial` belongs to. That is `own`, if it is no other's.
+/// The divergence that a difference in `trial` belongs to. That is `own`, if it is no other's.
 fn owner<'a>(
     difference: &Difference,
     trial: &Trial,
-    own: &Finding,
-    all: &'a [(&'a Finding, Fate)],
+    own: &Divergence,
+    all: &'a [(&'a Divergence, Fate)],
     targets: &[Target],
-) -> &'a (&'a Finding, Fate) {
-    let find = |test: &dyn Fn(&Finding) -> bool| all.iter().find(|(finding, _)| test(finding));
+) -> &'a (&'a Divergence, Fate) {
+    let find =
+        |test: &dyn Fn(&Divergence) -> bool| all.iter().find(|(divergence, _)| test(divergence));
     let symptom = Symptom::of(difference, trial, targets);
     let steps = difference
         .step
@@ -214,18 +215,18 @@ fn owner<'a>(
                 .or_else(|| find(&|other| other.shows(&symptom)))
         });
     other
-        .or_else(|| find(&|finding| std::ptr::eq(finding, own)))
+        .or_else(|| find(&|divergence| std::ptr::eq(divergence, own)))
         .expect("it is one of them")
 }
 
-fn summary(finding: &Finding) -> String {
-    let seen = mcp_parity_model::counted(finding.calls.max(1), "call");
-    let shrunk = if finding.is_shrunk {
+fn summary(divergence: &Divergence) -> String {
+    let seen = mcp_parity_model::counted(divergence.calls.max(1), "call");
+    let shrunk = if divergence.is_shrunk {
         "shrunk"
     } else {
         "not fully shrunk"
     };
-    let standing = match finding.standing {
+    let standing = match divergence.standing {
         Confirmation::Seen => "not confirmed, as the run ended",
         Confirmation::Confirmed => "confirmed from a fresh start",
         Confirmation::Vanished => "the answers differed, but not again from a fresh start",
@@ -233,8 +234,12 @@ fn summary(finding: &Finding) -> String {
     format!("Seen in {seen}; {shrunk}; {standing}.")
 }
 
-/// The target's verdict. With no finding of its own, one call stands for all on which the servers agree.
-fn conclude(session: &mut Session, target: &mut Target, findings: &[&(&Finding, Fate)]) -> Verdict {
+/// The target's verdict. With no divergence of its own, one call stands for all on which the servers agree.
+fn conclude(
+    session: &mut Session,
+    target: &mut Target,
+    divergences: &[&(&Divergence, Fate)],
+) -> Verdict {
     if target.is_given_up() {
         session.notify(format!(
             "{} got no more calls after {MAX_HANGS} went unanswered.",
@@ -242,13 +247,13 @@ fn conclude(session: &mut Session, target: &mut Target, findings: &[&(&Finding, 
         ));
     }
     let real = || {
-        findings
+        divergences
             .iter()
             .filter(|(_, fate)| !matches!(fate, Fate::Dismissed))
     };
     let doubt = target
         .doubt()
-        .filter(|_| real().all(|(finding, _)| finding.is_habit()));
+        .filter(|_| real().all(|(divergence, _)| divergence.is_habit()));
     if let Some(reason) = &doubt {
         let skip = shell_words::join(["--skip-tools", &target.title]);
         let gap = Gap::new(GapKind::Inconclusive, &target.title, reason);
@@ -260,7 +265,7 @@ fn conclude(session: &mut Session, target: &mut Target, findings: &[&(&Finding, 
     }
     let failing = real().filter(|(_, fate)| matches!(fate, Fate::Fails(_)));
     if let Some(is_unstable) = failing
-        .map(|(finding, _)| finding.standing == Confirmation::Vanished)
+        .map(|(divergence, _)| divergence.standing == Confirmation::Vanished)
         .min()
     {
         return if is_unstable {

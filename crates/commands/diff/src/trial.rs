@@ -7,7 +7,7 @@ use mcp_parity_model::{CompareSettings, Observation, Outcome};
 use mcp_parity_runner::{JudgedCase, ServerSet, Session};
 use mcp_parity_spec::Case;
 
-use crate::call::{Call, Effect, Manner};
+use crate::call::{Call, Delivery, Effect};
 use crate::sequence::Sequence;
 use crate::target::Target;
 
@@ -146,5 +146,5 @@ impl Trial {
 }
 
 fn is_after_restart(call: &Call) -> bool {
-    call.manner == Manner::AfterRestart
+    call.delivery == Delivery::AfterRestart
 }

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use crate::phrase::{by_group, listed};
 use signature::group_values;
-pub use signature::{Contrast, Signature};
+pub use signature::{Relation, Signature};
 
 /// A cause's id, from what sets it apart.
 pub fn fingerprint(key: &str) -> String {
@@ -106,7 +106,7 @@ impl Found {
                     .unwrap_or(&case.tool_name);
                 let signature = Signature::of(difference, &answers);
                 let is_unstable = case.verdict == Verdict::Unstable;
-                let (key, unit) = match signature.contrast.is_habit() && !is_unstable {
+                let (key, unit) = match signature.relation.is_habit() && !is_unstable {
                     true => (format!("{signature:?}"), None),
                     false => (
                         same_change(difference),

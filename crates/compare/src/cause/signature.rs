@@ -15,7 +15,7 @@ const ERROR_WORDS: usize = 24;
 
 /// The way in which the sides differ.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Contrast {
+pub enum Relation {
     Outcome,
     Channel,
     /// One side's errors say only that there was one.
@@ -37,17 +37,17 @@ pub enum Contrast {
     Value,
 }
 
-impl Contrast {
+impl Relation {
     /// Whether an SDK does this alike for all its tools.
     pub fn is_habit(self) -> bool {
-        use Contrast::{Channel, Emptiness, Envelope, LostDetail, Prose};
+        use Relation::{Channel, Emptiness, Envelope, LostDetail, Prose};
         matches!(self, Channel | LostDetail | Emptiness | Prose | Envelope)
     }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Signature {
-    pub contrast: Contrast,
+    pub relation: Relation,
     /// The path, without what depends on the input. A habit has none, unless it is of the envelope.
     pub place: String,
     /// Each group of servers, with a word for what it has. Empty where only the values tell.
@@ -60,11 +60,11 @@ impl Signature {
         let sent = answers.first().and_then(|answer| answer.params.as_ref());
         let place = place(difference, sent);
         let values = group_values(difference);
-        let (contrast, words) = contrast(difference, &place, &values, answers);
-        let is_anywhere = contrast.is_habit() && contrast != Contrast::Envelope;
+        let (relation, words) = relation(difference, &place, &values, answers);
+        let is_anywhere = relation.is_habit() && relation != Relation::Envelope;
         let words = words.into_iter().chain(std::iter::repeat(String::new()));
         Self {
-            contrast,
+            relation,
             place: if is_anywhere { String::new() } else { place },
             sides: difference.groups.iter().cloned().zip(words).collect(),
         }
@@ -78,10 +78,10 @@ impl Signature {
     /// How bad it is, if nothing is known of the input.
     pub fn harm(&self) -> Harm {
         let is_lost = |word: &String| ["crash", "no reply", "malformed reply"].contains(&&**word);
-        match self.contrast {
-            Contrast::Outcome if self.sides.values().any(is_lost) => Harm::Crash,
-            Contrast::Outcome | Contrast::Channel | Contrast::LostDetail => Harm::Outcome,
-            Contrast::Files => Harm::Effect,
+        match self.relation {
+            Relation::Outcome if self.sides.values().any(is_lost) => Harm::Crash,
+            Relation::Outcome | Relation::Channel | Relation::LostDetail => Harm::Outcome,
+            Relation::Files => Harm::Effect,
             _ => Harm::Answer,
         }
     }
@@ -94,8 +94,8 @@ impl Signature {
         answers: &[(&str, &Observation)],
     ) -> BTreeSet<String> {
         let sent = answers.first().and_then(|(_, one)| one.params.as_ref());
-        let mark = match self.contrast {
-            Contrast::Outcome => {
+        let mark = match self.relation {
+            Relation::Outcome => {
                 let errors = answers.iter().filter_map(|(id, answer)| {
                     let text = answer.error_text()?;
                     let words = own_words(&text, sent).take(ERROR_WORDS);
@@ -103,8 +103,8 @@ impl Signature {
                 });
                 return errors.collect();
             }
-            Contrast::LineEndings => format!("{:?}", self.sides),
-            Contrast::Member => format!("{} {:?}", self.key(), self.sides),
+            Relation::LineEndings => format!("{:?}", self.sides),
+            Relation::Member => format!("{} {:?}", self.key(), self.sides),
             _ => match Self::change(difference, sent) {
                 change if change.contains(char::is_alphabetic) => change,
                 _ => format!("{} {:?}", self.key(), difference.values),
@@ -186,12 +186,12 @@ fn place(difference: &Difference, sent: Option<&Json>) -> String {
     Vec::from_iter(own.map(|(_, key)| key)).join(".")
 }
 
-fn contrast(
+fn relation(
     difference: &Difference,
     place: &str,
     values: &[Option<&Json>],
     answers: &[&Observation],
-) -> (Contrast, Vec<String>) {
+) -> (Relation, Vec<String>) {
     let words = |word: &dyn Fn(Option<&Json>) -> String| {
         Vec::from_iter(values.iter().map(|one| word(*one)))
     };
@@ -204,17 +204,17 @@ fn contrast(
     });
     let presence = words(&|value| if value.is_some() { "present" } else { "absent" }.to_owned());
     match difference.kind {
-        DifferenceKind::Channel => return (Contrast::Channel, spelled),
+        DifferenceKind::Channel => return (Relation::Channel, spelled),
         DifferenceKind::Outcome if spelled.iter().any(|word| word == NO_DETAIL) => {
             let word = |value: Option<&Json>| match value.and_then(Json::as_str) {
                 Some(NO_DETAIL) => NO_DETAIL.to_owned(),
                 _ => "a reason".to_owned(),
             };
-            return (Contrast::LostDetail, words(&word));
+            return (Relation::LostDetail, words(&word));
         }
-        DifferenceKind::Outcome => return (Contrast::Outcome, spelled),
-        DifferenceKind::Files => return (Contrast::Files, presence),
-        DifferenceKind::Order => return (Contrast::Order, Vec::new()),
+        DifferenceKind::Outcome => return (Relation::Outcome, spelled),
+        DifferenceKind::Files => return (Relation::Files, presence),
+        DifferenceKind::Order => return (Relation::Order, Vec::new()),
         _ => {}
     }
     let is_absent = values.contains(&None);
@@ -223,15 +223,15 @@ fn contrast(
         .flatten()
         .all(|value| is_empty(value, is_absent))
     {
-        return (Contrast::Emptiness, spelled);
+        return (Relation::Emptiness, spelled);
     }
     if !DATA.iter().any(|data| place.starts_with(data))
         && ENVELOPE.iter().any(|key| place.contains(key))
     {
-        return (Contrast::Envelope, presence);
+        return (Relation::Envelope, presence);
     }
     if is_absent {
-        return (Contrast::Member, presence);
+        return (Relation::Member, presence);
     }
     // Structured content that no text repeats is compared as a whole.
     let keys = values
@@ -247,7 +247,7 @@ fn contrast(
                 first_few(own.iter().map(|key| format!("`{key}`")), 3)
             )
         };
-        return (Contrast::Member, keys.iter().map(told).collect());
+        return (Relation::Member, keys.iter().map(told).collect());
     }
     let lengths = values.iter().flatten().map(|value| match value {
         Json::Null => Some(0),
@@ -264,7 +264,7 @@ fn contrast(
             }
             .to_owned()
         };
-        return (Contrast::Length, lengths.iter().map(word).collect());
+        return (Relation::Length, lengths.iter().map(word).collect());
     }
     let texts = values.iter().flatten().map(|value| value.as_str());
     let is_structured = |answer: &&Observation| {
@@ -275,11 +275,11 @@ fn contrast(
     texts
         .collect::<Option<Vec<_>>>()
         .and_then(|texts| of_texts(&texts, has_data))
-        .unwrap_or((Contrast::Value, Vec::new()))
+        .unwrap_or((Relation::Value, Vec::new()))
 }
 
-fn of_texts(texts: &[&str], has_data: bool) -> Option<(Contrast, Vec<String>)> {
-    let split = |contrast, test: &dyn Fn(&str) -> bool, [yes, no]: [&str; 2]| {
+fn of_texts(texts: &[&str], has_data: bool) -> Option<(Relation, Vec<String>)> {
+    let split = |relation, test: &dyn Fn(&str) -> bool, [yes, no]: [&str; 2]| {
         let words = Vec::from_iter(
             texts
                 .iter()
@@ -288,16 +288,16 @@ fn of_texts(texts: &[&str], has_data: bool) -> Option<(Contrast, Vec<String>)> {
         words
             .iter()
             .any(|word| *word != words[0])
-            .then_some((contrast, words))
+            .then_some((relation, words))
     };
     let is_json =
         |text: &str| has_data && text.starts_with(['{', '[']) && Json::parse(text).is_ok();
     let have_lines = texts.iter().all(|text| text.contains('\n'));
-    split(Contrast::Prose, &is_json, ["JSON", "prose"])
-        .or_else(|| split(Contrast::EmptyText, &str::is_empty, ["empty", "not empty"]))
+    split(Relation::Prose, &is_json, ["JSON", "prose"])
+        .or_else(|| split(Relation::EmptyText, &str::is_empty, ["empty", "not empty"]))
         .or_else(|| {
             split(
-                Contrast::LineEndings,
+                Relation::LineEndings,
                 &|text| have_lines && text.contains("\r\n"),
                 ["CRLF", "LF"],
             )

@@ -1,6 +1,6 @@
 //! A cause in a sentence. It holds no value of a server's, which might be part of a secret.
 
-use super::{Contrast, Signature};
+use super::{Relation, Signature};
 use crate::phrase::listed;
 
 impl Signature {
@@ -23,33 +23,33 @@ impl Signature {
             ("$" | "$.json", _) => "answer".to_owned(),
             (_, key) => format!("`{key}`"),
         };
-        match self.contrast {
-            Contrast::Outcome if self.place == "$" => format!("`{tool}` {}", each(&ending)),
-            Contrast::Outcome => format!(
+        match self.relation {
+            Relation::Outcome if self.place == "$" => format!("`{tool}` {}", each(&ending)),
+            Relation::Outcome => format!(
                 "`{tool}` fails as {}",
                 each(&|cause| format!("\"{cause}\""))
             ),
-            Contrast::Channel => format!("Errors take another channel: {words}"),
-            Contrast::LostDetail => format!("Errors give {words}"),
-            Contrast::Emptiness => format!("An empty value is {words}"),
-            Contrast::Prose => format!("The text beside structured content is {words}"),
-            Contrast::Envelope if sides.iter().all(|(_, word)| *word == "present") => {
+            Relation::Channel => format!("Errors take another channel: {words}"),
+            Relation::LostDetail => format!("Errors give {words}"),
+            Relation::Emptiness => format!("An empty value is {words}"),
+            Relation::Prose => format!("The text beside structured content is {words}"),
+            Relation::Envelope if sides.iter().all(|(_, word)| *word == "present") => {
                 format!("Answers have another {what} {between}")
             }
-            Contrast::Envelope => format!("An answer's {what} is {words}"),
-            Contrast::Files if self.key() == "mode" => {
+            Relation::Envelope => format!("An answer's {what} is {words}"),
+            Relation::Files if self.key() == "mode" => {
                 format!("`{tool}` leaves other file modes {between}")
             }
-            Contrast::Files => format!("`{tool}` leaves other files {between}"),
-            Contrast::Member => format!("The {what} of `{tool}` is {words}"),
-            Contrast::Length => format!(
+            Relation::Files => format!("`{tool}` leaves other files {between}"),
+            Relation::Member => format!("The {what} of `{tool}` is {words}"),
+            Relation::Length => format!(
                 "The {what} of `{tool}` has {}",
                 each(&|word| format!("{word} items"))
             ),
-            Contrast::LineEndings => format!("`{tool}` ends lines with {words}"),
-            Contrast::EmptyText => format!("The {what} of `{tool}` is {words}"),
-            Contrast::Order => format!("The {what} of `{tool}` is in another order {between}"),
-            Contrast::Value => format!("`{tool}` gives another {what} {between}"),
+            Relation::LineEndings => format!("`{tool}` ends lines with {words}"),
+            Relation::EmptyText => format!("The {what} of `{tool}` is {words}"),
+            Relation::Order => format!("The {what} of `{tool}` is in another order {between}"),
+            Relation::Value => format!("`{tool}` gives another {what} {between}"),
         }
     }
 }

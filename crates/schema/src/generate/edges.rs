@@ -133,6 +133,8 @@ fn texts(text: &TextShape) -> Vec<Json> {
         // A limit counts code points, and some servers count bytes or UTF-16 units.
         let short_limit = text.max.filter(|max| *max <= 1_000);
         at_bounds.extend(short_limit.map(|max| "😀".repeat(max).into()));
+        // Several of the usual buffers long.
+        at_bounds.push(String::from_iter((0..500).map(|line| format!("  line {line}\n"))).into());
         all = interleave(vec![all, at_bounds]);
     }
     all.retain(|value| text.holds_length_of(value.as_str().unwrap_or_default()));

@@ -42,7 +42,7 @@ struct Seen {
 }
 
 /// One input in the making.
-struct Draft<'a> {
+struct SceneInput<'a> {
     scene: &'a mut Scene,
     tool: &'a str,
     model: &'a InputModel,
@@ -95,7 +95,7 @@ impl Scene {
             .best
             .as_ref()
             .map_or_else(|| model.likeliest(), |(best, _)| best.clone());
-        Draft {
+        SceneInput {
             scene: self,
             tool,
             model,
@@ -105,7 +105,7 @@ impl Scene {
     }
 }
 
-impl Draft<'_> {
+impl SceneInput<'_> {
     /// `base` is what stands at that place in an input that has worked.
     fn value(&mut self, slot: &InputSlot, base: Option<&Json>) -> Json {
         let usual = || {

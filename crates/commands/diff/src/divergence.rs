@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use mcp_parity_compare::Contrast;
+use mcp_parity_compare::Relation;
 use mcp_parity_model::Difference;
 use mcp_parity_schema::Trait;
 
@@ -12,7 +12,7 @@ use crate::symptom::Symptom;
 use crate::target::Target;
 use crate::trial::Trial;
 
-/// How far a finding has been checked.
+/// How far a divergence has been checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Confirmation {
     Seen,
@@ -22,10 +22,10 @@ pub(crate) enum Confirmation {
 }
 
 #[derive(Debug)]
-pub(crate) struct Finding {
+pub(crate) struct Divergence {
     /// The one that shrinking kept.
     pub(crate) symptom: Symptom,
-    /// That one, and all else that its last call shows and no other finding explains.
+    /// That one, and all else that its last call shows and no other divergence explains.
     pub(crate) symptoms: Vec<Symptom>,
     pub(crate) trial: Trial,
     /// Its calls, with only those traits that it needs.
@@ -36,11 +36,11 @@ pub(crate) struct Finding {
     pub(crate) targets: BTreeSet<usize>,
     /// How many of its calls were made again without its trigger.
     pub(crate) checks: usize,
-    /// If it is accepted: how its calls changed the value, how often, and the first round that did.
+    /// If it is accepted: how its calls changed the value, how often, and the first episode that did.
     pub(crate) changes: BTreeMap<String, (usize, Vec<Call>)>,
 }
 
-impl Finding {
+impl Divergence {
     pub(crate) fn new(symptom: Symptom, trial: Trial) -> Self {
         Self {
             symptoms: vec![symptom.clone()],
@@ -66,7 +66,7 @@ impl Finding {
         self.standing != Confirmation::Vanished
             && self.shows(symptom)
             && (symptom.target.is_none()
-                || symptom.signature.contrast == Contrast::Member
+                || symptom.signature.relation == Relation::Member
                 || lasts.is_some_and(|((own, parts), (last, earlier))| {
                     own.is_part_of(last) && has_parts(earlier, parts)
                 }))
@@ -87,7 +87,7 @@ impl Finding {
     /// Whether it takes an unusual input.
     pub(crate) fn is_odd(&self) -> bool {
         !self.is_habit()
-            && self.symptom.signature.contrast != Contrast::Member
+            && self.symptom.signature.relation != Relation::Member
             && self.trigger.iter().any(Call::is_odd)
     }
 
