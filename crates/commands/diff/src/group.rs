@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_parity_compare::{Relation, fingerprint};
-use mcp_parity_model::Harm;
+use mcp_parity_model::{Harm, Json};
 use mcp_parity_schema::{Trait, WORKSPACE};
 
 use crate::call::{Call, Delivery, has_parts};
@@ -81,7 +81,9 @@ fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> b
         .all(|one| matches!(one.relation, Value | EmptyText | Length | Order));
     let is_same_place = has_trigger
         && facts(first) == facts(later)
-        && (first.shows(&later.symptom) || (are_loose && own.place == theirs.place));
+        && (first.shows(&later.symptom)
+            || (are_loose && own.place == theirs.place)
+            || [own.relation, theirs.relation] == [Order; 2]);
 
     let marks = |divergence: &Divergence| {
         let answers = divergence.trial.answers_at(divergence.trial.last_step());
@@ -204,18 +206,16 @@ pub(crate) fn title(divergence: &Divergence, targets: &[Target], order: &[String
     let mut parts = vec![seen];
     if !divergence.is_habit() {
         let is_odd = divergence.trigger.iter().any(Call::is_odd);
-        let facts = || {
-            divergence
-                .trigger
-                .iter()
-                .rev()
-                .flat_map(|call| call.traits.iter())
-        };
-        let mut told = Vec::from_iter(
-            facts()
-                .filter(|one| one.is_odd == is_odd)
-                .map(ToString::to_string),
-        );
+        let facts = divergence.trigger.iter().rev().flat_map(|call| {
+            let own = call.traits.iter().filter(|one| one.is_odd == is_odd);
+            own.map(
+                |one| match call.input.get(&one.place).and_then(Json::as_number) {
+                    Some(number) if !is_odd => format!("`{}` is {}", one.place, number.literal()),
+                    _ => one.to_string(),
+                },
+            )
+        });
+        let mut told = Vec::from_iter(facts);
         told.dedup();
         told.truncate(MAX_FACTS);
         parts.extend((!told.is_empty()).then(|| format!("when {}", told.join(" and "))));

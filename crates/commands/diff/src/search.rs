@@ -257,6 +257,13 @@ impl<'a> Search<'a> {
                     .filter(|symptom| !all.contains(symptom)),
             );
         }
+        // Where one side refuses a write, it is no news that its files differ too.
+        if all
+            .iter()
+            .any(|one| one.signature.relation == Relation::Outcome && one.signature.place == "$")
+        {
+            all.retain(|one| one.signature.relation != Relation::Files);
+        }
         all
     }
 

@@ -156,7 +156,8 @@ fn own_words<'a>(text: &'a str, sent: Option<&Json>) -> impl Iterator<Item = &'a
     words
         .map(|word| word.trim_matches([':', ',', '.', ';', '(', ')']))
         .filter(move |word| {
-            !word.is_empty()
+            // A short word may be an input in one call, and not in the next.
+            word.len() > 2
                 && word.chars().all(|c| c.is_ascii_alphabetic())
                 && !echoes.contains(&word.to_lowercase())
         })
