@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use mcp_parity_compare::{Relation, fingerprint};
-use mcp_parity_model::{Harm, Json};
+use mcp_parity_model::{Harm, Json, Verdict};
 use mcp_parity_schema::{Trait, WORKSPACE};
 
 use crate::call::{Call, Delivery, has_parts};
@@ -197,6 +197,12 @@ pub(crate) fn harm(divergence: &Divergence, targets: &[Target]) -> Harm {
 pub(crate) fn title(divergence: &Divergence, targets: &[Target], order: &[String]) -> String {
     let target = &targets[divergence.last().target];
     let seen = divergence.symptom.signature.title(&target.title, order);
+    if divergence.trial.judged.comparison.verdict == Verdict::Unstable {
+        return format!(
+            "The answers of `{}` change from one pass to the next",
+            target.title
+        );
+    }
     if target.is_unknown_tool() {
         return format!("{seen}, for a tool that does not exist");
     }
@@ -207,7 +213,19 @@ pub(crate) fn title(divergence: &Divergence, targets: &[Target], order: &[String
     if !divergence.is_habit() {
         let is_odd = divergence.trigger.iter().any(Call::is_odd);
         let facts = divergence.trigger.iter().rev().flat_map(|call| {
-            let own = call.traits.iter().filter(|one| one.is_odd == is_odd);
+            // A time zone has capitals and a slash, but that is how it is written, and no reason.
+            let plan = &targets[call.target].plan;
+            let usual = plan
+                .best()
+                .map(|input| plan.traits(&input))
+                .unwrap_or_default();
+            let is_usual = move |one: &Trait| {
+                !one.is_odd && one.fact.starts_with("has ") && usual.contains(one)
+            };
+            let own = call
+                .traits
+                .iter()
+                .filter(move |one| one.is_odd == is_odd && !is_usual(one));
             own.map(
                 |one| match call.input.get(&one.place).and_then(Json::as_number) {
                     Some(number) if !is_odd => format!("`{}` is {}", one.place, number.literal()),

@@ -206,7 +206,7 @@ impl<'a> Search<'a> {
             target
                 .evidence
                 .add_refusal(target.plan.blamed(&call.input, &error), &error);
-            target.plan.failed(&call.input, &error);
+            target.plan.failed(&call.input, &error, &self.known);
         }
         let Some(shared) = shared else { return };
         for made in &call.made_up {

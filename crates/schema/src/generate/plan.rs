@@ -7,7 +7,7 @@ use std::collections::{HashSet, VecDeque};
 use mcp_parity_model::{Json, Object, excerpt};
 
 use crate::generate::breach::{self, InputFault, UNKNOWN_ARGUMENT};
-use crate::generate::confine::{Fence, Reach};
+use crate::generate::confine::{Fence, Reach, WORKSPACE};
 use crate::generate::input_model::InputModel;
 use crate::generate::known::KnownValues;
 use crate::generate::rng::Rng;
@@ -179,12 +179,15 @@ impl InputPlan {
     }
 
     /// Tells that a valid input failed everywhere. Until one succeeds, the next answers the error.
-    pub fn failed(&mut self, input: &Json, error: &str) {
-        if self.successes.is_empty() && self.corrections < MAX_CORRECTIONS {
+    pub fn failed(&mut self, input: &Json, error: &str, known: &KnownValues) {
+        while self.successes.is_empty() && self.corrections < MAX_CORRECTIONS {
             self.corrections += 1;
             let mut models = self.models.iter_mut();
-            if let Some(corrected) = models.find_map(|model| model.corrected(input, error)) {
-                self.given.push_back(corrected);
+            let Some(corrected) = models.find_map(|model| model.corrected(input, error)) else {
+                return;
+            };
+            if self.admits(&corrected, known) && !self.made.contains(&corrected.to_string()) {
+                return self.given.push_back(corrected);
             }
         }
     }
@@ -234,7 +237,19 @@ impl InputPlan {
         let fence = Fence::new(self.reach, &known.links, &self.pinned);
         // Where servers name their paths differently, each looks only at its own.
         let mut shapes = self.models.iter().map(|input_model| &input_model.shape);
+        // Each server has its own workspace, so files that hold its path would differ.
+        let holds_workspace = |slot: &InputSlot| {
+            slot.get(input)
+                .and_then(Json::as_str)
+                .is_some_and(|text| text.contains(WORKSPACE))
+        };
+        let stores_workspace = self.reach.writes
+            && self.slots().any(|slot| slot.is_path)
+            && self.slots().any(|slot| {
+                !slot.is_path && !self.pinned.contains_key(&slot.name) && holds_workspace(slot)
+            });
         input.as_object().is_some()
+            && !stores_workspace
             && (self.pinned.is_empty() || self.with_pins(input.clone()) == *input)
             && input.to_string().len() <= MAX_INPUT_BYTES
             && shapes.all(|shape| fence.admits(input, Some(shape), false))
