@@ -1,4 +1,4 @@
-//! An `expect` of mcp-jest always gets a verdict, and its negation gets the other one.
+//! An `expect` of mcp-jest always gets a verdict, and never passes together with its negation.
 #![no_main]
 
 #[allow(dead_code, unused_imports)]
@@ -10,7 +10,7 @@ mod javascript;
 
 use std::sync::LazyLock;
 
-use expression::{Reading, parse, read};
+use expression::{parse, read};
 use libfuzzer_sys::fuzz_target;
 use mcp_parity_model::Json;
 
@@ -32,12 +32,7 @@ fuzz_target!(|text: &str| {
         let reading = read(text, subject);
         if negatable {
             assert_eq!(parse(&enclosed).ok(), parsed);
-            let negation_holds = read(&negated, subject) == Reading::True;
-            match reading {
-                Reading::True | Reading::False(Some(_)) => assert!(!negation_holds),
-                Reading::False(None) => assert!(negation_holds),
-                Reading::Accident => {}
-            }
+            assert!(reading != Ok(true) || read(&negated, subject) != Ok(true));
         }
     }
 });

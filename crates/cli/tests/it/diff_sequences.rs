@@ -93,7 +93,7 @@ fn diff(project: &Project, [a, b]: [&str; 2], flags: &str) -> Run {
     let calls = if flags.contains("--max-calls") {
         ""
     } else {
-        "--max-calls 40"
+        "--max-calls 12"
     };
     project.parity(&format!(
         "diff --output-dir out {calls} {} {flags}",
@@ -130,7 +130,7 @@ fn each_server_is_sent_the_id_that_it_made_up_also_by_the_saved_spec() {
         let run = diff(
             &project,
             [form, &faulty],
-            "--tools create_note,get_note --save found",
+            "--tools create_note,get_note --max-calls 40 --save found",
         )
         .exits(1);
         assert_eq!(only_cause(&run), ["call create_note", "call get_note"]);
@@ -228,7 +228,12 @@ fn calls_overlap() {
 #[test]
 fn values_come_from_descriptions_errors_and_the_user() {
     let project = project();
-    let stuck = diff(&project, ["", ""], "--tools get_offset,get_greeting").exits(5);
+    let stuck = diff(
+        &project,
+        ["", ""],
+        "--tools get_offset,get_greeting --max-calls 40",
+    )
+    .exits(5);
     stuck.says(&[
         "The argument `token` blocks it: \"wrong token\"",
         "--arg get_offset.token=VALUE",

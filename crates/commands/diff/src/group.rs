@@ -120,14 +120,11 @@ fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> b
         && facts(first) == facts(later);
     // Shrinking has shown that each goes away without that oddity. All tools tend to share the code for paths.
     let oddities = |divergence: &Divergence| {
-        Vec::from_iter(
-            divergence
-                .last()
-                .traits
-                .iter()
-                .filter(|one| one.is_odd)
-                .cloned(),
-        )
+        let all = divergence
+            .trigger
+            .iter()
+            .flat_map(|call| call.traits.iter());
+        BTreeSet::from_iter(all.filter(|one| one.is_odd).cloned())
     };
     let is_of_path = |one: &Trait| {
         later

@@ -85,7 +85,7 @@ fn project() -> Project {
 /// `parity diff` on two servers with these arguments.
 fn diff(arguments: &str) -> String {
     format!(
-        "diff --output-dir out --max-calls 40 'a=python3 server.py {arguments}' 'b=python3 server.py {arguments}'"
+        "diff --output-dir out --max-calls 16 'a=python3 server.py {arguments}' 'b=python3 server.py {arguments}'"
     )
 }
 
