@@ -59,7 +59,13 @@ impl PendingLogin {
         // forgotten it, the browser never returns.
         let client = match Client::given(issuer, options) {
             Some(client) => client,
-            None => Client::register(issuer, &callback.uri, &scopes).await?,
+            None => match Client::register(issuer, &callback.uri, &scopes).await {
+                // Some issuers refuse a resource's scopes here, and grant them all the same.
+                Err(_) if !scopes.is_empty() => {
+                    Client::register(issuer, &callback.uri, &[]).await?
+                }
+                registered => registered?,
+            },
         };
         let (state, verifier) = (random_text()?, random_text()?);
         let code_challenge = URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()));
