@@ -156,9 +156,9 @@ test("test: a divergence fails the step, with a summary, outputs and one annotat
   assert.equal(status, 1, log);
   const { passed, failed, diverged } = outputs;
   assert.deepEqual([outputs["exit-code"], passed, failed, diverged], ["1", "4", "0", "1"]);
-  assert.match(summary, /\*\*diverge\*\* `echo\/other` at `spec.yaml:4:/);
+  assert.match(summary, /\*\*answer\*\* `echo` gives another text .* at `spec.yaml:4:/);
   assert.equal(readFileSync(outputs.summary, "utf8"), summary);
-  assert.match(read("parity-report/report.xml"), /failures="1"/);
+  assert.match(read("parity-report/report.xml"), /failures="2"/);
   assert.equal(log.match(/^::error file=spec.yaml,line=4,/gm).length, 1);
 
   const lenient = await run({ INPUT_FAIL: "false" });
@@ -194,7 +194,7 @@ test("diff takes servers, and no specs", async (t) => {
   };
   const { status, log, summary } = await run({ ...inputs, INPUT_SPECS: "" });
   assert.equal(status, 1, log);
-  assert.match(summary, /`parity diff` failed[^]*`tool add`/);
+  assert.match(summary, /`parity diff` failed[^]*Only some servers have `add`/);
   assert.match((await run(inputs)).log, /diff takes no specs/);
 });
 

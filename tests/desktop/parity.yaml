@@ -27,3 +27,12 @@ implementations:
     <<: *server
     cwd: ../../fixtures/servers/go
     command: [bin/reference-server]
+
+accept:
+  - tool: "*"
+    implementations: [go]
+    kind: schema
+    path: $..type
+    value: [array, "null"]
+    others: array
+    reason: A Go slice may be nil, so the inferred schema allows null

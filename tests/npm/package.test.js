@@ -92,14 +92,13 @@ test("functions see resources and prompts", async () => {
   assert.deepEqual([seen, suite.failed], [[1, 1], 2]);
 });
 
-test("beside a snapshot, a false function is a warning, and under strict a failure", async () => {
+test("beside a snapshot, a false function is a failure", async () => {
   const tests = { tools: { echo: echo(() => false, { snapshot: true }) } };
   process.env.UPDATE_SNAPSHOTS = "true";
-  const lenient = named(await mcpTest(server, tests), "Tool 'echo' snapshot");
+  const result = named(await mcpTest(server, tests), "Tool 'echo' snapshot");
   delete process.env.UPDATE_SNAPSHOTS;
-  assert.deepEqual([lenient.status, lenient.warnings.length], ["pass", 1]);
-  const strict = named(await mcpTest(server, tests, { strict: true }), "Tool 'echo' snapshot");
-  assert.match(strict.message, /did not meet expectations/);
+  assert.equal(result.status, "fail");
+  assert.match(result.message, /did not meet expectations/);
 });
 
 test("a server that does not start fails, and wrong arguments reject", async () => {
