@@ -116,6 +116,21 @@ impl Divergence {
         all.filter(|difference| self.owns(difference, targets))
     }
 
+    /// Values differed once, and not again.
+    pub(crate) fn is_dismissed(&self) -> bool {
+        self.standing == Confirmation::Vanished && self.symptom.is_of_values()
+    }
+
+    pub(crate) fn fails(&self, targets: &[Target]) -> bool {
+        !self.is_dismissed() && self.accepted(targets).is_none()
+    }
+
+    /// What is unusual about its inputs.
+    pub(crate) fn oddities(&self) -> impl Iterator<Item = &Trait> {
+        let all = self.trigger.iter().flat_map(|call| call.traits.iter());
+        all.filter(|one| one.is_odd)
+    }
+
     /// The reason, if `accept` entries excuse all that it shows.
     pub(crate) fn accepted(&self, targets: &[Target]) -> Option<String> {
         let reasons = self

@@ -18,11 +18,6 @@ pub(crate) fn by_cause(divergences: &[&Divergence], targets: &[Target]) -> Vec<V
     let mut order = Vec::from_iter(0..divergences.len());
     order.sort_by_key(|index| {
         let divergence = divergences[*index];
-        let oddities = divergence
-            .trigger
-            .iter()
-            .flat_map(|call| call.traits.iter())
-            .filter(|one| one.is_odd);
         let facts: usize = divergence
             .trigger
             .iter()
@@ -33,7 +28,7 @@ pub(crate) fn by_cause(divergences: &[&Divergence], targets: &[Target]) -> Vec<V
         let is_overview = targets[divergence.last().target].overview.is_some();
         (
             !divergence.symptom.is_valid,
-            oddities.count(),
+            divergence.oddities().count(),
             divergence.trigger.len(),
             facts,
             !is_overview,
@@ -67,13 +62,7 @@ fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> b
     {
         return false;
     }
-    let facts = |divergence: &Divergence| {
-        let all = divergence
-            .trigger
-            .iter()
-            .flat_map(|call| call.traits.iter());
-        BTreeSet::from_iter(all.filter(|one| one.is_odd).map(|one| one.fact.clone()))
-    };
+    let facts = |divergence: &Divergence| BTreeSet::from_iter(divergence.oddities().map(|one| one.fact.clone()));
     let has_trigger =
         first.last().is_part_of(later.last()) && has_parts(later.earlier(), first.earlier());
     let are_loose = [own, theirs]
@@ -119,13 +108,7 @@ fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> b
         && has_parts(later.earlier(), writes)
         && facts(first) == facts(later);
     // Shrinking has shown that each goes away without that oddity. All tools tend to share the code for paths.
-    let oddities = |divergence: &Divergence| {
-        let all = divergence
-            .trigger
-            .iter()
-            .flat_map(|call| call.traits.iter());
-        BTreeSet::from_iter(all.filter(|one| one.is_odd).cloned())
-    };
+    let oddities = |divergence: &Divergence| BTreeSet::from_iter(divergence.oddities().cloned());
     let is_of_path = |one: &Trait| {
         later
             .last()

@@ -11,7 +11,7 @@ use crate::sequence::Sequence;
 use crate::symptom::Symptom;
 use crate::trial::{Lost, Trial};
 
-/// A tool's further symptoms are only counted as diverging calls.
+/// Once a tool has so many that fail the run, its further symptoms are only counted.
 const MAX_DIVERGENCES: usize = 16;
 const MAX_ROUTE: usize = 300;
 /// A symptom that has not come back this often is left alone.
@@ -69,7 +69,7 @@ impl Search<'_> {
         let own = self
             .divergences
             .iter()
-            .filter(|divergence| divergence.symptom.target == symptom.target);
+            .filter(|divergence| divergence.symptom.target == symptom.target && divergence.fails(&self.targets));
         if own.count() >= MAX_DIVERGENCES
             || vanished.is_some_and(|index| self.divergences[index].checks >= MAX_VANISHINGS)
         {
@@ -262,6 +262,7 @@ impl Search<'_> {
         ground: Ground,
         volatile: Option<&CompareSettings>,
     ) -> Result<Trial, Lost> {
+        self.clock.hold_at_end().await;
         let only_reads = self.only_reads(calls) && (calls.len() == 1 || ground == Ground::Reused);
         let (mut calls, mut started) = (calls.to_vec(), None);
         if only_reads && self.untouched.is_none() {

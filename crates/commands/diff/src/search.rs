@@ -51,6 +51,14 @@ impl Clock {
         self.started.elapsed().as_secs_f64() >= share * self.allowed.as_secs_f64()
     }
 
+    /// Waits for the end, if that is near. A request that the end cut off would be cancelled, and
+    /// what a server does about that is no part of the comparison.
+    pub(crate) async fn hold_at_end(self) {
+        if self.has_used(0.96) {
+            std::future::pending::<()>().await;
+        }
+    }
+
     /// Leaves a little for the report.
     pub(crate) async fn run_out(self) {
         tokio::time::sleep((self.allowed / 50 * 49).saturating_sub(self.started.elapsed())).await;
@@ -134,6 +142,7 @@ impl<'a> Search<'a> {
 
     /// Makes the next call of the episode.
     pub(crate) async fn call(&mut self, call: Call) -> Result<Trial, Lost> {
+        self.clock.hold_at_end().await;
         self.history.push(call);
         let episode = &self.history[self.episode_start..];
         let sequence = Sequence {
@@ -305,7 +314,7 @@ impl<'a> Search<'a> {
                 let is_new = *index >= first_new
                     && divergence.standing == Confirmation::Confirmed
                     && !divergence.is_habit();
-                divergence.is_odd() || (is_new && divergence.accepted(&self.targets).is_none())
+                (divergence.is_odd() || is_new) && divergence.fails(&self.targets)
             };
             let is_covered = symptom.target.is_some() && credited.iter().any(covers);
             match self.divergence_for(&symptom, &self.history) {

@@ -115,8 +115,7 @@ fn with_fates<'a>(
     for divergence in divergences {
         match divergence.accepted(targets) {
             Some(reason) => others.push((divergence, Fate::Accepted(reason))),
-            None if divergence.standing == Confirmation::Vanished
-                && divergence.symptom.is_of_values() =>
+            None if divergence.is_dismissed() =>
             {
                 others.push((divergence, Fate::Dismissed))
             }

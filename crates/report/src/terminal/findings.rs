@@ -16,6 +16,10 @@ pub(super) fn write_all(page: &mut TerminalPage, report: &Report) {
     write(page, report.findings.iter().filter(shown));
 }
 
+pub(super) fn write_failing(page: &mut TerminalPage, report: &Report) {
+    write(page, report.findings.iter().filter(|one| fails(report, one)));
+}
+
 /// The findings of one server that `validate` checked, notes included.
 pub(super) fn write_of(page: &mut TerminalPage, report: &Report, id: &str) {
     let verbose = page.verbose;

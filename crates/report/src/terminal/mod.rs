@@ -97,12 +97,9 @@ fn lines(report: &Report, detail: Detail) -> Vec<Line> {
     } else if is_validation(report) {
         servers::write_validated(page, report);
         matrix::write(page, report);
-    } else if !causes::is_brief(page, report)
-        || report
-            .findings
-            .iter()
-            .any(|one| findings::fails(report, one))
-    {
+    } else if causes::is_brief(page, report) {
+        findings::write_failing(page, report);
+    } else {
         findings::write_all(page, report);
     }
     volatile::write(page, &cases);

@@ -126,8 +126,10 @@ async fn servers_that_take_turns_keep_the_order_of_the_cases() {
 
 #[tokio::test]
 async fn a_crash_in_a_later_pass_fails_a_case_that_had_passed() {
-    let flaky =
-        |call: &ReceivedCall| usual(call).filter(|_| call.tool != "read" || call.process < 4);
+    // The first two processes make the first pass. Which server starts next is up to chance.
+    let flaky = |call: &ReceivedCall| {
+        usual(call).filter(|_| (&*call.tool, &*call.server) != ("read", "b") || call.process < 3)
+    };
     let report = as_suite(session(&InMemory::new(flaky), |_| {}), &["read", "id"]).await;
     let statuses = Vec::from_iter(report.results.iter().map(|result| result.status));
     assert_eq!(statuses[..2], [Status::Passed, Status::Failed]);
