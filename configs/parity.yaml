@@ -31,8 +31,8 @@ implementations:
     cwd: ../fixtures/servers/rust
     command: target/debug/reference-server
     args: [--root, "{{ workspace }}"]
-    expectedCategories: [files, search, shell, edit, resources, prompts]
-    expectedToolCount: 18
+    expectedCategories: [files, search, shell, edit, api, resources, prompts]
+    expectedToolCount: 19
   typescript:
     name: Reference server on the TypeScript SDK
     language: typescript
@@ -41,8 +41,8 @@ implementations:
     cwd: ../fixtures/servers/typescript
     command: node
     args: [dist/main.js, --root, "{{ workspace }}", --registry, ../../registry]
-    expectedCategories: [files, search, shell, edit, resources, prompts, ui]
-    expectedToolCount: 29
+    expectedCategories: [files, search, shell, edit, api, resources, prompts, ui]
+    expectedToolCount: 30
   python:
     name: Reference server on the Python SDK
     language: python
@@ -52,8 +52,8 @@ implementations:
     command: .venv/bin/python
     args: [-m, reference_server, --root, "{{ workspace }}", "--display={{ services.display.name }}"]
     services: *desktop
-    expectedCategories: [files, search, shell, edit, resources, prompts, autogui]
-    expectedToolCount: 31
+    expectedCategories: [files, search, shell, edit, api, resources, prompts, autogui]
+    expectedToolCount: 32
   go:
     name: Reference server on the Go SDK
     language: go
@@ -63,8 +63,8 @@ implementations:
     command: bin/reference-server
     args: [--root, "{{ workspace }}", --registry, ../../registry, "--display={{ services.display.name }}"]
     services: *desktop
-    expectedCategories: [files, search, shell, edit, resources, prompts, ui, autogui]
-    expectedToolCount: 42
+    expectedCategories: [files, search, shell, edit, api, resources, prompts, ui, autogui]
+    expectedToolCount: 43
 
 compare:
   # Two refusals agree only if they have the same cause.
@@ -96,6 +96,7 @@ compare:
     not_image: '\bnot_image: '
     # Anchored, since `timeout` is also the name of an argument.
     timeout: '^(Error executing tool \w+: )?timeout: '
+    api_error: '\bapi_error: '
     io_error: '\bio_error: '
 
 accept:

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind};
+use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind, Json};
 
 use crate::partition::{Rifts, SideValue, named, partition_by};
 use crate::path::Path;
@@ -53,6 +53,9 @@ pub(crate) struct DifferenceList<'a> {
     pub(crate) rules: &'a Rules<'a>,
     pub(crate) ids: &'a [&'a str],
     pub(crate) ids_seen: IdsSeen,
+    /// Set while comparing what may follow from a made-up reply. A difference is then only a note,
+    /// unless some side has one of these values.
+    pub(crate) doubt: Option<Vec<Json>>,
     subject: Compared<'a>,
     tallies: [DifferenceCount; 3],
     undescribed: Undescribed,
@@ -74,6 +77,7 @@ impl<'a> DifferenceList<'a> {
             ids,
             subject,
             ids_seen: IdsSeen::default(),
+            doubt: None,
             tallies: Default::default(),
             undescribed: Undescribed::default(),
             findings: Findings {
@@ -158,7 +162,15 @@ impl<'a> DifferenceList<'a> {
         if kind == DifferenceKind::Volatile {
             self.suggest_settings(path, groups);
         }
-        let cosmetic = kind.is_cosmetic() || self.rules.comparer.allows(kind);
+        let is_spared = |spared: &Vec<Json>| {
+            groups
+                .iter()
+                .flatten()
+                .any(|cell| spared.contains(cell.raw))
+        };
+        let is_note =
+            !kind.is_cosmetic() && self.doubt.as_ref().is_some_and(|spared| !is_spared(spared));
+        let cosmetic = kind.is_cosmetic() || is_note || self.rules.comparer.allows(kind);
         let ruling = (!cosmetic).then(|| self.rule_on(kind, groups));
         let standing = match &ruling {
             None => DifferenceClass::Cosmetic,
@@ -187,6 +199,13 @@ impl<'a> DifferenceList<'a> {
         match kind {
             DifferenceKind::Schema => difference.message = Some(tool::describe(path, &difference)),
             _ => add(&mut difference),
+        }
+        if is_note {
+            let told = difference.message.take().map(|told| format!(": {told}"));
+            difference.message = Some(format!(
+                "only a note, since the API's reply was made up{}",
+                told.unwrap_or_default()
+            ));
         }
         let tally = &mut self.tallies[standing as usize];
         tally.listed += 1;
@@ -364,6 +383,8 @@ fn classed(found: DifferenceKind, path: &Path, groups: &[Vec<SideValue>]) -> Dif
         DifferenceKind::Wording
     } else if all_in(Tone::Files) {
         DifferenceKind::Files
+    } else if all_in(Tone::Request) {
+        DifferenceKind::Request
     } else if all_in(Tone::Schema) {
         DifferenceKind::Schema
     } else if found.is_cosmetic() {

@@ -28,6 +28,9 @@ pub struct ExploredTool {
     pub succeeded: IndexMap<String, usize>,
     /// Those with a real difference that no entry accepts.
     pub diverged: usize,
+    /// Its API's replies were made up, so its answers to them were not compared.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub requests_only: bool,
 }
 
 impl ExploredTool {
@@ -39,6 +42,7 @@ impl ExploredTool {
             invalid: 0,
             succeeded: IndexMap::new(),
             diverged: 0,
+            requests_only: false,
         }
     }
 }

@@ -25,6 +25,8 @@ pub enum GapKind {
     NotCalled,
     /// The calls of `diff` did not show whether the servers agree.
     Inconclusive,
+    /// Only what a tool sent to its API was compared, since the replies were made up.
+    RequestsOnly,
     /// A server kept answering 429.
     RateLimited,
     /// A list was not read to its end.
@@ -48,9 +50,10 @@ pub enum GapKind {
 
 impl GapKind {
     /// What an `accept` entry's `rule` calls each kind.
-    pub const RULES: [(Self, &str); 10] = [
+    pub const RULES: [(Self, &str); 11] = [
         (Self::NotCalled, "gap/not-called"),
         (Self::Inconclusive, "gap/inconclusive"),
+        (Self::RequestsOnly, "gap/requests-only"),
         (Self::RateLimited, "gap/rate-limited"),
         (Self::ListCutShort, "gap/list-cut-short"),
         (Self::MessageUnread, "gap/message-unread"),

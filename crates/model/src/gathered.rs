@@ -17,6 +17,8 @@ pub enum Gathered {
     Heard,
     /// Whether a session ended in good order.
     Ended,
+    /// What the server sent to its API. Null where that could not be seen.
+    Requests,
 }
 
 impl Gathered {
@@ -29,6 +31,7 @@ impl Gathered {
         Self::Granted,
         Self::Heard,
         Self::Ended,
+        Self::Requests,
     ];
 
     pub fn key(self) -> &'static str {
@@ -41,6 +44,7 @@ impl Gathered {
             Self::Granted => "granted",
             Self::Heard => "heard",
             Self::Ended => "ended",
+            Self::Requests => "requests",
         }
     }
 }

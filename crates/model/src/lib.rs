@@ -2,6 +2,7 @@
 //!
 //! Nothing here talks to a server or judges one.
 
+mod api_request;
 mod basis;
 mod benchmark;
 mod cause;
@@ -35,9 +36,11 @@ mod settings;
 mod spelling;
 mod texts;
 mod transcript;
+mod upstream;
 mod wording;
 pub mod yaml;
 
+pub use api_request::ApiRequest;
 pub use basis::{CaseOutline, MergeInputs, Shard, SpecOutline, ToolCall};
 pub use benchmark::{Benchmark, Figure, Pace, ServerFigures, Slowdown, TimedCase, Timing};
 pub use cause::{Cause, Harm};
@@ -75,4 +78,5 @@ pub use transcript::{
     Direction, Ending, Exchange, Frame, FramingFault, ProcessEnd, Shutdown, Stray, Traffic,
     WireMessage,
 };
+pub use upstream::{Reply, ReplyRule, UpstreamSettings};
 pub use wording::{counted, excerpt, excerpt_json, first_few};

@@ -58,6 +58,8 @@ limits! {
     NotificationsSize "notificationsSize" = 4 * MIB, Bytes, "Those notifications together.";
     InputRounds "inputRounds" = 16, Count, "How often a request is sent again with more input.";
     Redirects "redirects" = 5, Count, "The redirects followed for one HTTP request.";
+    UpstreamRequests "upstreamRequests" = 500, Count, "The requests that one step sends upstream.";
+    UpstreamSize "upstreamSize" = 32 * MIB, Bytes, "Those requests together, and one recorded reply.";
     FileSize "fileSize" = 128 * MIB, Bytes, "A file that is read from a workspace.";
     FileTextSize "fileTextSize" = MIB, Bytes, "A changed file that is kept as text.";
     WorkspaceEntries "workspaceEntries" = 200_000, Count, "The files and folders in a workspace.";
@@ -169,6 +171,7 @@ impl fmt::Display for Bound {
             Limit::ListPages => " pages",
             Limit::Notifications => " notifications",
             Limit::InputRounds => " rounds",
+            Limit::UpstreamRequests => " requests",
             Limit::Redirects => " redirects",
             Limit::WorkspaceEntries => " entries",
             Limit::SchemaSteps | Limit::PatternBacktracks => " steps",

@@ -3,7 +3,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Gathered, Json};
+use crate::{ApiRequest, Gathered, Json};
 
 /// How a step ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -78,7 +78,7 @@ pub struct Observation {
     /// The notifications that came meanwhile, as whole messages. Never compared.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notifications: Vec<Json>,
-    /// What a scenario step learned besides its reply.
+    /// What the step learned besides its reply.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub gathered: BTreeMap<Gathered, Json>,
     /// The positions, among its [text blocks](Self::text_blocks), of the JSON texts that are byte
@@ -130,6 +130,15 @@ impl Observation {
             .as_ref()
             .filter(|_| self.method == "tools/call")?;
         params.str_at("name")
+    }
+
+    /// `$.requests`: what the server sent to its API meanwhile.
+    pub fn requests(&self) -> impl DoubleEndedIterator<Item = ApiRequest<'_>> + Clone {
+        let all = self
+            .gathered
+            .get(&Gathered::Requests)
+            .and_then(Json::as_array);
+        all.unwrap_or_default().iter().map(ApiRequest)
     }
 
     /// `$.text`: the text blocks of a tool result, a resource or a prompt, joined by newlines.

@@ -151,7 +151,7 @@ texts!(HostFit: tools; keep host, name, required, server);
 texts!(Changes: since, changes, not_compared; keep);
 texts!(Change: subject, path, message, call, result; keep impact, rule);
 texts!(Exploration: tools; keep seed);
-texts!(ExploredTool: tool_name; keep verdict, calls, invalid, succeeded, diverged);
+texts!(ExploredTool: tool_name; keep verdict, calls, invalid, succeeded, diverged, requests_only);
 texts!(Benchmark: servers, cases;
     keep rounds, runs, warmup, concurrency, reference, max_slowdown);
 texts!(ServerFigures: note; keep implementation, startup, peak_memory, slowdown);

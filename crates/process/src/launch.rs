@@ -3,9 +3,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::Sandbox;
 use crate::child::Child;
 use crate::tree::Tree;
+use crate::{Family, Sandbox};
 
 /// Whether `program` is on `PATH`, or, with a slash in it, at that path from `cwd`.
 pub fn is_installed(program: &str, cwd: &Path) -> bool {
@@ -22,6 +22,7 @@ pub struct Launch {
     pub env: Vec<(String, String)>,
     pub inherit_env: bool,
     pub sandbox: Option<Arc<Sandbox>>,
+    pub family: Option<Arc<Family>>,
     /// Lets it add files to `/tmp` under a seal that has no view of that folder. A display or a
     /// database keeps its lock and its socket there.
     pub adds_to_tmp: bool,
@@ -63,6 +64,7 @@ impl Launch {
             env: Vec::new(),
             inherit_env: true,
             sandbox: None,
+            family: None,
             adds_to_tmp: false,
             removal: None,
             allowance: Allowance {

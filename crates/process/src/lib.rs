@@ -3,6 +3,7 @@
 #[cfg_attr(target_os = "linux", path = "child/supervised.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "child/direct.rs")]
 mod child;
+mod family;
 mod handles;
 #[cfg(unix)]
 mod helper;
@@ -18,6 +19,7 @@ mod tree;
 mod watchdog;
 
 pub use child::PipedProgram;
+pub use family::Family;
 pub use launch::{Allowance, Launch, LaunchError, is_installed};
 pub use process::{Pipes, Process, Stopped};
 pub use sandbox::{Denial, Sandbox, SandboxPolicy, Seal};

@@ -25,8 +25,8 @@ pub use answer::Completed;
 pub use client::{Client, Observer, Pending};
 pub use host::{ServerRequestHandler, accept_elicitation};
 pub use http::{
-    AuthChallenge, Authorizer, Endpoint, Tampering, has_valid_header_annotations, http_client,
-    is_confidential, is_loopback, mirrored_arguments, root_cause, trust_certificates,
+    AuthChallenge, Authorizer, Endpoint, Tampering, crypto_provider, has_valid_header_annotations,
+    http_client, is_confidential, is_loopback, mirrored_arguments, root_cause, trust_certificates,
 };
 pub use listing::{List, Listing};
 pub use opening::{Greeting, OpenError, Opening};

@@ -17,6 +17,7 @@ mod marks;
 mod matcher;
 mod own;
 mod progress;
+mod requests;
 mod save;
 mod table;
 mod terminal;

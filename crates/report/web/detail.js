@@ -3,7 +3,7 @@ import { differenceList } from "./differences.js";
 import { copyable, el, fold, sentence } from "./dom.js";
 import { leftOut, serverNames, sourceLine, traffic } from "./evidence.js";
 import { badge, counted, stateLabel } from "./labels.js";
-import { valueBlock, valueColumns } from "./value.js";
+import { requestList, valueBlock, valueColumns } from "./value.js";
 /** @import { Row } from "./data.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Answer, Case, ChangedFile, Shared, Step, Unmet } from "./types.js" */
@@ -82,7 +82,7 @@ function fileEntry({ path, state, contents }) {
 
 /** @param {Shared<Answer>} answer @param {Row} row */
 function answerColumn(answer, row) {
-  const { servers, outcome, text, reply, detail, files, notifications, gathered } = answer;
+  const { servers, outcome, text, reply, detail, files, notifications, gathered, requests } = answer;
   const first = text ?? reply;
   return el(
     "div",
@@ -91,6 +91,7 @@ function answerColumn(answer, row) {
     detail && el("p", "message", detail),
     first && valueBlock(first),
     text && reply && fold("Whole reply", () => valueBlock(reply)),
+    requests && requestList(requests),
     gathered && [el("p", "caption", "Gathered"), valueBlock(gathered)],
     notifications && fold("Notifications", () => valueBlock(notifications)),
     files && [

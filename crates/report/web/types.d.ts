@@ -257,6 +257,7 @@ export interface Answer {
   files?: Capped<ChangedFile>;
   notifications?: Value;
   gathered?: Value;
+  requests?: Capped<{ line: string; whole: Value }>;
 }
 
 export interface ChangedFile {

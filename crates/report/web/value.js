@@ -1,9 +1,9 @@
 // Shows a value so that nothing in it can pass for something else.
-import { add, block, button, characterTag, el } from "./dom.js";
+import { add, block, button, characterTag, el, fold } from "./dom.js";
 import { counted } from "./labels.js";
 import { pictureFigure } from "./picture.js";
 /** @import { Leaf } from "./dom.js" */
-/** @import { Part, Picture, Value } from "./types.js" */
+/** @import { Answer, Part, Picture, Value } from "./types.js" */
 
 /** What stays in view of unchanged text, on each side of a difference. */
 const CONTEXT = { characters: 160, lines: 4 };
@@ -105,4 +105,13 @@ export function valueColumns(columns, absence = "absent") {
     );
   });
   return el("div", "columns", shown);
+}
+
+/** What a server sent to its API. @param {NonNullable<Answer["requests"]>} requests */
+export function requestList({ items, total }) {
+  return [
+    el("p", "caption", "Sent to the API"),
+    ...items.map(({ line, whole }) => fold(el("code", "", line), () => valueBlock(whole))),
+    total > items.length && el("p", "muted", `And ${total - items.length} more.`),
+  ];
 }

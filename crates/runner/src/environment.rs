@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use mcp_parity_model::{Json, Object, Texts};
 use mcp_parity_process::{Daemons, Leftover, Sandbox};
 use mcp_parity_spec::{Implementation, Scope};
+use mcp_parity_upstream::StandIn;
 use tokio::runtime::Handle;
 
 use crate::cleanups::{Cleanup, PendingCleanups};
@@ -30,6 +31,8 @@ pub struct Environment {
     /// Absent on a machine with no loopback address.
     pub(crate) port: Option<Port>,
     pub(crate) services: Services,
+    /// Plays the API behind the server.
+    pub(crate) stand_in: Option<StandIn>,
     pub(crate) isolation: Arc<Isolation>,
     /// Absent if there is neither a seal nor a view.
     pub(crate) sandbox: Option<Arc<Sandbox>>,
@@ -66,6 +69,7 @@ impl Environment {
             state: root.join("state").to_string_lossy().into_owned(),
             port: Port::free(),
             services: Services::default(),
+            stand_in: None,
             isolation,
             sandbox: None,
             isolation_log: Arc::default(),
@@ -107,7 +111,11 @@ impl Environment {
 
     /// What its isolation may have to do with a start that failed.
     pub(crate) fn explain_failure(&self) -> Vec<String> {
-        explain(&self.isolation.plan, self.sandbox.as_deref())
+        explain(
+            &self.isolation.plan,
+            self.sandbox.as_deref(),
+            self.stand_in.as_ref(),
+        )
     }
 
     /// The template variables of a server that runs here.
@@ -115,6 +123,9 @@ impl Environment {
         let port = self.port.as_ref().map(Port::number);
         let mut scope = scope(implementation, &self.workspace, &self.state, port);
         scope.set("services", self.services.values());
+        self.stand_in
+            .iter()
+            .for_each(|one| scope.set("upstream", one.url().into()));
         scope
     }
 
@@ -153,10 +164,11 @@ impl Environment {
             .port
             .iter()
             .map(|port| ("port".to_owned(), port.number()));
-        let mut masked: Option<String> = None;
+        let mut masked = self.stand_in.as_ref().and_then(|one| one.masked(text));
         for (name, port) in own.chain(self.services.ports()) {
             let ending = format!(":{port}");
-            for host in LOCAL_HOSTS.iter().filter(|_| text.contains(&ending)) {
+            let is_named = masked.as_deref().unwrap_or(text).contains(&ending);
+            for host in LOCAL_HOSTS.iter().filter(|_| is_named) {
                 masked = Some(masked.as_deref().unwrap_or(text).replace(
                     &format!("{host}{ending}"),
                     &format!("{host}:{{{{ {name} }}}}"),
@@ -179,6 +191,7 @@ impl Environment {
 pub(crate) fn preview_scope(implementation: &Implementation) -> Scope {
     let id = &implementation.id;
     let mut scope = scope(id, "{{ workspace }}", "{{ state }}", Some(PREVIEW_PORT));
+    scope.set("upstream", PREVIEW_UPSTREAM.into());
     let mut all = Object::new();
     for service in &implementation.services {
         let mut own = service.stand_in(&PREVIEW_PORT.to_string());
@@ -196,6 +209,8 @@ pub(crate) fn preview_scope(implementation: &Implementation) -> Scope {
 
 /// Stands for `{{ port }}` until there is one.
 pub(crate) const PREVIEW_PORT: u16 = 1;
+/// Likewise for `{{ upstream }}`.
+pub(crate) const PREVIEW_UPSTREAM: &str = "http://upstream.invalid";
 
 fn scope(implementation: &str, workspace: &str, state: &str, port: Option<u16>) -> Scope {
     let mut scope = Scope::default();
@@ -214,7 +229,11 @@ impl Drop for Environment {
             .isolation_log
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        isolation_log.add(&self.isolation.plan, self.sandbox.as_deref());
+        isolation_log.add(
+            &self.isolation.plan,
+            self.sandbox.as_deref(),
+            self.stand_in.as_ref(),
+        );
         let daemons = self
             .daemons
             .get_mut()

@@ -44,6 +44,7 @@ mod spool;
 mod suite;
 #[cfg(test)]
 mod tests;
+mod upstream;
 
 pub use authorization::{begin_login, endpoints};
 pub use cases::{
@@ -57,7 +58,7 @@ pub use judged::JudgedCase;
 pub use link::WatchedClient;
 pub use lists::{Listings, kind_of, text_arguments, title_of};
 pub use mcp_parity_compare::SettingsError;
-pub use mcp_parity_process::{Leftover, PipedProgram};
+pub use mcp_parity_process::{Launch, Leftover, PipedProgram};
 pub use merge::{MergeError, check_whole, merge};
 pub use permission::{NotCalled, Permission};
 pub use secrets::{Secrets, is_secret_name};

@@ -222,6 +222,7 @@ impl Server {
                 self.cleanups.finished().await;
             }
             self.start_services(&mut environment).await?;
+            self.start_stand_in(&mut environment)?;
             Ok(Arc::new(environment))
         })
     }
@@ -234,6 +235,10 @@ impl Server {
             Some(container) => launch = container::enclose(container, launch, environment, &scope)?,
             None => environment.isolation.apply(&mut launch, environment, None),
         }
+        environment
+            .stand_in
+            .iter()
+            .for_each(|one| one.apply(&mut launch));
         let wrapper = rendered(&self.implementation.wrapper, &scope)?;
         launch.argv.splice(..0, wrapper);
         launch.allowance = self.context.settings.allowance();

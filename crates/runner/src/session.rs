@@ -10,6 +10,7 @@ use crate::finish::AcceptUsage;
 use crate::permission::LeftAlone;
 use crate::secrets::find_secrets;
 use crate::spool::Spool;
+use crate::upstream::UpstreamUse;
 use crate::{Judge, JudgedCase, Secrets, Server, Settings, environment};
 
 /// Hears the events of a session.
@@ -18,7 +19,8 @@ pub type Listener = Arc<dyn Fn(Event<'_>) + Send + Sync>;
 /// What all parts of a session share.
 pub(crate) struct Context {
     pub(crate) settings: Settings,
-    pub(crate) secrets: Secrets,
+    pub(crate) secrets: Arc<Secrets>,
+    pub(crate) upstream: UpstreamUse,
     pub(crate) interrupt: CancellationToken,
     pub(crate) left_alone: Mutex<LeftAlone>,
     /// Only [`Context::emit`] calls it, so that it hears no secret.
@@ -62,8 +64,9 @@ impl Session {
             run,
             implementations.iter().map(|one| one.id.clone()).collect(),
         );
-        let secrets = find_secrets(&implementations);
+        let secrets = Arc::new(find_secrets(&implementations));
         let context = Arc::new(Context {
+            upstream: UpstreamUse::new(&implementations, &settings),
             settings,
             secrets,
             interrupt,

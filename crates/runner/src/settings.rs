@@ -2,9 +2,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use mcp_parity_model::{Accept, CompareSettings, Limit, Limits, Revision};
+use mcp_parity_model::{Accept, CompareSettings, Limit, Limits, Revision, UpstreamSettings};
 use mcp_parity_process::Allowance;
 use mcp_parity_spec::{Config, Implementation};
+use mcp_parity_upstream::Recorder;
 
 use crate::{Permission, Selection, SnapshotSettings};
 
@@ -60,6 +61,9 @@ pub struct Settings {
     pub fixture: Option<PathBuf>,
     pub compare: CompareSettings,
     pub accept: Vec<Accept>,
+    pub upstream: Option<UpstreamSettings>,
+    /// If present, requests go on to the real API.
+    pub recorder: Option<Recorder>,
     /// A missing toolchain is an error, and not a reason to skip.
     pub require_all: bool,
     /// A missing program that only some cases need, for a service or by `requires`, is no pass.
@@ -104,6 +108,8 @@ impl Settings {
             fixture: config.fixture.clone(),
             compare: config.compare.clone(),
             accept: config.accept.clone(),
+            upstream: config.upstream.clone(),
+            recorder: None,
             require_all: false,
             require_programs: false,
             categories_in_run: None,

@@ -23,6 +23,14 @@ impl Session {
 
     async fn run_rounds(&mut self, mut specs: Vec<Spec>, cases: Option<usize>) {
         self.accept_usage.tested = true;
+        let selection = &self.settings().selection;
+        if specs.iter().any(|spec| {
+            spec.cases
+                .iter()
+                .any(|case| case.uses_upstream() && selection.selects(spec, case))
+        }) {
+            self.context.upstream.ask_for();
+        }
         let servers = self.servers.clone();
         let limit = self
             .settings()

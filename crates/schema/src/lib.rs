@@ -11,9 +11,9 @@ mod validator;
 mod walk;
 
 pub use generate::{
-    InputFault, InputPlan, KnownValues, Names, Reach, Rng, Scene, Sighting, ToolFacts, Trait,
-    Traits, UNKNOWN_ARGUMENT, WORKSPACE, example_arguments, sightings, smaller, smaller_together,
-    traits, with_plain_names, with_stored_names, words,
+    InputFault, InputPlan, KnownValues, Names, Reach, Rng, Scene, Sighting, SparseReply, ToolFacts,
+    Trait, Traits, UNKNOWN_ARGUMENT, WORKSPACE, example_arguments, example_reply, sightings,
+    smaller, smaller_together, sparse_replies, traits, with_plain_names, with_stored_names, words,
 };
 pub use normal::{ExactSchema, applies, normalize_schema, sort_key, types, weight};
 pub use reference::{dangling_reference, recursive_reference, reference_targets, resolve};

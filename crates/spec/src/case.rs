@@ -3,7 +3,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Accept, CompareSettings, Json, Origin, Position, excerpt};
+use mcp_parity_model::{
+    Accept, CompareSettings, Json, Origin, Position, UpstreamSettings, excerpt,
+};
 
 use crate::{
     Action, Capture, ClientSettings, Expect, Hook, JsonTemplate, Manner, Move, Needs, Template,
@@ -23,6 +25,8 @@ pub struct Spec {
     pub after_all: Vec<Hook>,
     /// Narrowed to this spec's tool, where an entry does not name its own cases.
     pub accept: Vec<Accept>,
+    /// For its hooks. Its cases have it already.
+    pub upstream: Option<Arc<UpstreamSettings>>,
     pub cases: Vec<Case>,
     /// The SHA-256 of the file's text, whatever its encoding and line endings.
     pub source_hash: String,
@@ -38,6 +42,7 @@ impl Spec {
             before_all: Vec::new(),
             after_all: Vec::new(),
             accept: Vec::new(),
+            upstream: None,
             cases: Vec::new(),
             source_hash: String::new(),
         }
@@ -78,6 +83,8 @@ pub struct Case {
     /// The row of `each`, for [`Scope::set_templated`](crate::Scope::set_templated).
     pub variables: IndexMap<String, Json>,
     pub client: ClientSettings,
+    /// The spec's and the case's together.
+    pub upstream: Option<Arc<UpstreamSettings>>,
     /// The spec's, then the case's.
     pub setup: Vec<Hook>,
     pub steps: Vec<Step>,
@@ -98,6 +105,13 @@ impl Case {
     pub fn applies_to(&self, implementation: &str) -> bool {
         let names = |ids: &[String]| ids.iter().any(|id| id == implementation);
         self.only_for.as_deref().is_none_or(names) && !names(&self.skip_for)
+    }
+
+    /// Whether it needs parity to play the API behind the server.
+    pub fn uses_upstream(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| step.upstream.is_some() || step.expect.looks_at_requests())
     }
 
     /// The tools that its steps call by name and expect to be listed, with each step's settings.
@@ -127,6 +141,8 @@ pub struct Step {
     pub capture: Vec<Capture>,
     /// The spec's, the case's and the step's together.
     pub compare: Arc<CompareSettings>,
+    /// Likewise.
+    pub upstream: Option<Arc<UpstreamSettings>>,
     pub timeout: Option<Duration>,
 }
 
@@ -142,6 +158,7 @@ impl Step {
             expect: Expect::default(),
             capture: Vec::new(),
             compare: Arc::default(),
+            upstream: None,
             timeout: None,
         }
     }

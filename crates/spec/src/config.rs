@@ -2,7 +2,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Accept, Bound, CompareSettings, Limits, Object, Position, Transport};
+use mcp_parity_model::{
+    Accept, Bound, CompareSettings, Limits, Object, Position, Transport, UpstreamSettings,
+};
 
 use crate::{
     CommandLine, Container, FailsWhen, IsolationSettings, Mistakes, Service, Spec, Template,
@@ -30,6 +32,7 @@ pub struct Config {
     pub implementations: Vec<Implementation>,
     pub compare: CompareSettings,
     pub accept: Vec<Accept>,
+    pub upstream: Option<UpstreamSettings>,
     /// The values that `diff` gives arguments, by `NAME` or `TOOL.NAME`.
     pub args: Object,
     pub limits: Limits,

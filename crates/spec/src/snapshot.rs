@@ -20,6 +20,8 @@ pub struct Snapshot {
     pub exclude: Vec<String>,
     /// If any, only these JSONPaths are kept.
     pub properties: Vec<String>,
+    /// `$.requests` is kept too.
+    pub requests: bool,
     pub position: Option<Position>,
 }
 

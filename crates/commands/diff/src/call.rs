@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use mcp_parity_model::Json;
 use mcp_parity_schema::Traits;
+use mcp_parity_upstream::Variation;
 
 use crate::made_up::MadeUp;
 use crate::target::Target;
@@ -16,6 +17,8 @@ pub(crate) struct Call {
     pub(crate) input: Json,
     pub(crate) traits: Rc<Traits>,
     pub(crate) delivery: Delivery,
+    /// A reply that the API gives in place of the usual one.
+    pub(crate) variation: Option<Rc<Variation>>,
     /// These two are known once it has been made.
     pub(crate) effect: Effect,
     pub(crate) made_up: Vec<MadeUp>,
@@ -46,6 +49,7 @@ impl Call {
             target,
             input,
             delivery: Delivery::Plain,
+            variation: None,
             effect: Effect::Nothing,
             made_up: Vec::new(),
         }
@@ -66,6 +70,10 @@ impl Call {
             || self.delivery == Delivery::AfterRestart
     }
 
+    pub(crate) fn condition(&self) -> Option<&str> {
+        Some(&self.variation.as_ref()?.condition)
+    }
+
     pub(crate) fn is_odd(&self) -> bool {
         self.traits.iter().any(|one| one.is_odd)
     }
@@ -74,6 +82,7 @@ impl Call {
     pub(crate) fn is_part_of(&self, other: &Self) -> bool {
         self.target == other.target
             && [Delivery::Plain, other.delivery].contains(&self.delivery)
+            && (self.variation.is_none() || self.condition() == other.condition())
             && self.traits.is_subset(&other.traits)
     }
 

@@ -20,6 +20,11 @@ pub(crate) struct Evidence {
     /// How many calls came before the first success.
     warm_up: usize,
     pub(crate) hangs: usize,
+    /// The valid calls that got a made-up reply from the API, and those that succeeded on real ones.
+    made_up_replies: usize,
+    real_replies: usize,
+    /// The conditions, each about a made-up reply, under which only some servers succeed.
+    pub(crate) guesses: Vec<String>,
     /// An answer has held an id that a server made up.
     pub(crate) has_made_up: bool,
     /// The length of its answer when it first read back.
@@ -64,6 +69,9 @@ impl Evidence {
             has_made_up: false,
             first_size: None,
             hangs: 0,
+            made_up_replies: 0,
+            real_replies: 0,
+            guesses: Vec::new(),
             answers: HashSet::new(),
             has_substance: false,
             sample: None,
@@ -85,6 +93,10 @@ impl Evidence {
         }
         self.refusals += usize::from(is_valid && !trial.had(Outcome::Success));
         let success = shared.zip(trial.answers().next()).filter(|_| is_valid);
+        self.made_up_replies += usize::from(is_valid && trial.has_got_made_up_reply());
+        self.real_replies += usize::from(
+            success.is_some() && trial.has_reached_api() && !trial.has_got_made_up_reply(),
+        );
         if let Some((shared, first)) = success {
             self.successes += 1;
             self.has_substance |= !is_empty(first);
@@ -106,10 +118,16 @@ impl Evidence {
         } else {
             Verdict::Agree
         };
-        let rank = (accepted, success.is_some());
+        let rank = (accepted, success.is_some() || trial.has_got_made_up_reply());
         if !verdict.fails() && self.sample.as_ref().is_none_or(|(_, best)| rank > *best) {
             self.sample = Some((trial.clone(), rank));
         }
+    }
+
+    pub(crate) fn add_varied(&mut self, trial: &Trial) {
+        self.tally.calls += 1;
+        self.tally.diverged += usize::from(trial.judged.comparison.verdict.fails());
+        self.hangs += usize::from(trial.had(Outcome::NoReply));
     }
 
     pub(crate) fn add_refusal(&mut self, argument: Option<&str>, error: &str) {
@@ -121,6 +139,10 @@ impl Evidence {
             let first_line = excerpt(error.lines().next().unwrap_or_default(), 4_000);
             self.blocker = Some((argument.map(str::to_owned), first_line));
         }
+    }
+
+    pub(crate) fn is_requests_only(&self) -> bool {
+        self.made_up_replies > 0 && self.real_replies == 0
     }
 
     /// Whether it failed until other calls had been made.
@@ -140,6 +162,9 @@ impl Evidence {
                 "It was never called: the run ended first, or no input was safe to send."
                     .to_owned(),
             )
+        } else if self.made_up_replies + self.real_replies > 0 {
+            // The API answers alike whatever it is asked, but the requests were compared.
+            None
         } else if self.successes == 0 {
             let cause = match &self.blocker {
                 Some((Some(name), error)) => format!(

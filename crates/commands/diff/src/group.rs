@@ -62,7 +62,9 @@ fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> b
     {
         return false;
     }
-    let facts = |divergence: &Divergence| BTreeSet::from_iter(divergence.oddities().map(|one| one.fact.clone()));
+    let facts = |divergence: &Divergence| {
+        BTreeSet::from_iter(divergence.oddities().map(|one| one.fact.clone()))
+    };
     let has_trigger =
         first.last().is_part_of(later.last()) && has_parts(later.earlier(), first.earlier());
     let are_loose = [own, theirs]
@@ -86,9 +88,12 @@ fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> b
         marks.iter().any(|mark| !mark.ends_with(": ")) || first.last().input == later.last().input
     };
     let is_same_fault = own.relation == theirs.relation
-        && (first.last().target != later.last().target || own.relation == Outcome)
+        && (first.last().target != later.last().target
+            || own.relation == Outcome
+            || own.is_of_request_list())
         && facts(first).is_subset(&facts(later))
-        && (first.last().delivery == later.last().delivery)
+        && first.last().delivery == later.last().delivery
+        && first.last().variation.is_some() == later.last().variation.is_some()
         && Some(marks(first)).is_some_and(|first| {
             !first.is_empty() && is_telling(&first) && first.is_subset(&marks(later))
         });
@@ -121,7 +126,12 @@ fn follows_from(later: &Divergence, first: &Divergence, targets: &[Target]) -> b
         && !oddities(first).is_empty()
         && oddities(first) == oddities(later)
         && (first.last().target == later.last().target || oddities(later).iter().all(is_of_path));
-    is_same_place || is_same_trigger || is_same_fault || is_consequence
+    // One piece of code tends to handle all that can go wrong with a request.
+    let is_same_handling = first.last().variation.is_some()
+        && later.last().variation.is_some()
+        && first.last().target == later.last().target
+        && own == theirs;
+    is_same_handling || is_same_place || is_same_trigger || is_same_fault || is_consequence
 }
 
 /// The same in every run that finds it, whatever the names and values.
@@ -142,6 +152,7 @@ pub(crate) fn id(divergence: &Divergence, targets: &[Target]) -> String {
             (
                 &targets[call.target].title,
                 call.delivery,
+                call.condition(),
                 Vec::from_iter(facts),
             )
         });
@@ -156,7 +167,7 @@ pub(crate) fn harm(divergence: &Divergence, targets: &[Target]) -> Harm {
     let target = &targets[last.target];
     let is_stored =
         !divergence.earlier().is_empty() && target.overview.is_some() && !divergence.is_habit();
-    match signature.harm() {
+    match signature.harm(divergence.trial.answers()) {
         Harm::Crash => Harm::Crash,
         _ if target.is_unknown_tool() || target.breach(&last.input).is_some() => Harm::InvalidInput,
         _ if is_stored => Harm::Effect,
@@ -190,7 +201,9 @@ pub(crate) fn title(divergence: &Divergence, targets: &[Target], order: &[String
         return format!("{seen}, on invalid input: {breach}");
     }
     let mut parts = vec![seen];
-    if !divergence.is_habit() {
+    if let Some(condition) = divergence.last().condition() {
+        parts.push(format!("when {condition}"));
+    } else if !divergence.is_habit() {
         let is_odd = divergence.trigger.iter().any(Call::is_odd);
         let facts = divergence.trigger.iter().rev().flat_map(|call| {
             // A time zone has capitals and a slash, but that is how it is written, and no reason.

@@ -42,7 +42,8 @@ impl Search<'_> {
             related(episode, last),
             episode.iter().filter(matters).cloned().collect(),
         ];
-        if !self.has_drifted {
+        // A request that an earlier read makes needless is only cached.
+        if !self.has_drifted && self.targets[last.target].api_calls.is_empty() {
             let all = earlier
                 .iter()
                 .filter(|call| matters(call) || call.target == last.target);
@@ -66,10 +67,9 @@ impl Search<'_> {
             divergence.standing == Confirmation::Vanished && divergence.symptom == symptom
         };
         let vanished = self.divergences.iter().position(is_vanished);
-        let own = self
-            .divergences
-            .iter()
-            .filter(|divergence| divergence.symptom.target == symptom.target && divergence.fails(&self.targets));
+        let own = self.divergences.iter().filter(|divergence| {
+            divergence.symptom.target == symptom.target && divergence.fails(&self.targets)
+        });
         if own.count() >= MAX_DIVERGENCES
             || vanished.is_some_and(|index| self.divergences[index].checks >= MAX_VANISHINGS)
         {

@@ -25,6 +25,7 @@ mod symptom;
 mod target;
 mod tell;
 mod trial;
+mod upstream;
 
 use std::time::Duration;
 
@@ -49,6 +50,8 @@ pub struct Options {
     pub specs: Vec<Spec>,
     /// The values that arguments always get, by `NAME` or `TOOL.NAME`.
     pub args: Object,
+    /// A tool whose API gave only made-up replies is no gap.
+    pub requests_only: bool,
 }
 
 impl Default for Options {
@@ -59,6 +62,7 @@ impl Default for Options {
             max_time: Duration::from_secs(300),
             specs: Vec::new(),
             args: Object::new(),
+            requests_only: false,
         }
     }
 }
@@ -105,5 +109,5 @@ async fn search(session: &mut Session, options: &Options) -> Option<Vec<SpecDraf
         () = Box::pin(search.run()) => {}
         never = refill => match never {},
     }
-    Some(tell::all(search, options.seed))
+    Some(tell::all(search, options))
 }

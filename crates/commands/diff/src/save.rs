@@ -2,7 +2,8 @@
 
 use mcp_parity_model::{CompareSettings, Json, Outcome};
 use mcp_parity_runner::Session;
-use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft};
+use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft, escape_templates};
+use mcp_parity_upstream::rules_to_repeat;
 
 use crate::call::Delivery;
 use crate::sequence::{COPIES, Sequence, settings};
@@ -34,6 +35,25 @@ pub(crate) fn draft(
         if call.delivery == Delivery::AtOnce {
             step = step.with("atOnce", (COPIES as i64).into());
         }
+        let answers = trial.answers_at(steps.len());
+        let mut replies = Vec::from_iter(call.variation.iter().map(|one| one.rule.clone()));
+        replies.extend(rules_to_repeat(
+            answers.iter().flat_map(|(_, answer)| answer.requests()),
+        ));
+        if let Some(replies) = serde_json::to_value(&replies)
+            .ok()
+            .filter(|_| !replies.is_empty())
+        {
+            step = step.with(
+                "upstream",
+                escape_templates(Json::object([("replies", replies.into())])),
+            );
+        } else if answers
+            .iter()
+            .any(|(_, answer)| answer.requests().next().is_some())
+        {
+            step = step.with("upstream", Json::Object(Default::default()));
+        }
         session.redact(&mut step);
         if !request.captures.is_empty() {
             let captures = request
@@ -43,8 +63,7 @@ pub(crate) fn draft(
             step = step.with("capture", Json::object(captures));
         }
         // Without its fixture a step that succeeded fails, where it would else agree on "not found".
-        if trial
-            .answers_at(steps.len())
+        if answers
             .iter()
             .any(|(_, answer)| answer.outcome != Outcome::Success)
         {

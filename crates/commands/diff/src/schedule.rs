@@ -12,6 +12,7 @@ use crate::trial::Lost;
 
 /// The targets take turns, so that each learns from the others' answers and all share the time.
 const FIRST_TURN: usize = 4;
+const MANY_TARGETS: usize = 24;
 const LONGEST_TURN: usize = 32;
 /// A tool gets one scene for this many single calls.
 const CALLS_PER_SCENE: usize = 4;
@@ -22,7 +23,9 @@ const MAX_FOLLOW_UPS: usize = 12;
 const LARGE_STATE: usize = 8 * 1024;
 /// The shares of the time after which no more turns, and no more calls at all, are begun.
 const TURNS_END: f64 = 0.8;
-const CALLS_END: f64 = 0.92;
+pub(crate) const CALLS_END: f64 = 0.92;
+/// Likewise for the first varied replies, which a server that retries makes slow.
+const VARYING_END: f64 = 0.5;
 
 impl Search<'_> {
     pub(crate) async fn run(&mut self) {
@@ -34,6 +37,11 @@ impl Search<'_> {
 
     async fn search(&mut self) -> Result<(), Lost> {
         let (mut length, mut invalid_writes) = (FIRST_TURN, Vec::new());
+        let is_large = self.targets.len() > MANY_TARGETS;
+        // If time runs out, each of many tools has had a call.
+        for target in (0..self.targets.len()).filter(|_| is_large) {
+            self.take_turn(target, 1, &mut invalid_writes).await?;
+        }
         loop {
             let before = self.progress();
             self.wants_fresh |= self.has_drifted;
@@ -48,6 +56,9 @@ impl Search<'_> {
                     }
                 }
             }
+            if length == 2 * FIRST_TURN {
+                self.vary_replies(VARYING_END).await?;
+            }
             if self.progress() == before {
                 break;
             }
@@ -59,6 +70,7 @@ impl Search<'_> {
             self.session.emit(Event::Searching { calls });
             length = LONGEST_TURN.min(2 * length);
         }
+        self.vary_replies(CALLS_END).await?;
         self.look_behind_accepted().await?;
         self.read_after_restart().await?;
         self.finish_out_of_step(invalid_writes).await
@@ -71,13 +83,13 @@ impl Search<'_> {
             .sum()
     }
 
-    fn is_late(&mut self, share: f64) -> bool {
+    pub(crate) fn is_late(&mut self, share: f64) -> bool {
         let is_late = self.clock.has_used(share);
         self.ran_out_of_time |= is_late;
         is_late
     }
 
-    async fn begin_episode(&mut self) -> Result<(), Lost> {
+    pub(crate) async fn begin_episode(&mut self) -> Result<(), Lost> {
         if std::mem::take(&mut self.wants_fresh) {
             self.servers = self.pool.take().await?;
             (self.history, self.has_drifted) = (Vec::new(), false);

@@ -144,13 +144,18 @@ impl<'a> Search<'a> {
     pub(crate) async fn call(&mut self, call: Call) -> Result<Trial, Lost> {
         self.clock.hold_at_end().await;
         self.history.push(call);
-        let episode = &self.history[self.episode_start..];
-        let sequence = Sequence {
-            targets: &self.targets,
-            calls: episode,
-            first: episode.len() - 1,
-        };
-        let mut trial = Trial::run(self.session, &self.servers, sequence, &self.compare).await?;
+        let mut trial =
+            Trial::run(self.session, &self.servers, self.latest(), &self.compare).await?;
+        if self.has_new_requests(&trial) {
+            let again =
+                Trial::run(self.session, &self.servers, self.latest(), &self.compare).await?;
+            self.ignore_strays(&trial, &again);
+            trial = again;
+        }
+        // A server that answers from its cache has not met the varied reply.
+        if trial.last().variation.is_some() && !trial.has_reached_api() {
+            return Ok(trial);
+        }
         self.remember(&mut trial);
         let is_new = |symptom: &Symptom| self.divergence_for(symptom, &self.history).is_none();
         if self
@@ -161,9 +166,26 @@ impl<'a> Search<'a> {
             trial.repeat(self.session, &self.servers).await?;
             self.has_volatile_values |= !trial.judged.comparison.suggested_compare.is_empty();
         }
-        self.learn(&trial);
+        match trial.last().variation {
+            // It says nothing about which inputs are good.
+            Some(_) => self.targets[trial.last().target]
+                .evidence
+                .add_varied(&trial),
+            None => self.learn(&trial),
+        }
+        self.note_guess(&trial);
         self.account_for(&trial).await?;
         Ok(trial)
+    }
+
+    /// The latest call, after the others of its episode.
+    fn latest(&self) -> Sequence<'_> {
+        let calls = &self.history[self.episode_start..];
+        Sequence {
+            targets: &self.targets,
+            calls,
+            first: calls.len() - 1,
+        }
     }
 
     /// Notes what the call changed and made up, for later calls and for the spare processes.
@@ -178,13 +200,7 @@ impl<'a> Search<'a> {
         trial.calls = vec![self.history[last].clone()];
         let has_ids = !trial.last().made_up.is_empty();
         if has_ids {
-            let episode = &self.history[self.episode_start..];
-            let sequence = Sequence {
-                targets: &self.targets,
-                calls: episode,
-                first: episode.len() - 1,
-            };
-            trial.case = Rc::new(sequence.case(self.session, &self.compare, true).1);
+            trial.case = Rc::new(self.latest().case(self.session, &self.compare, true).1);
         }
         if has_ids || effect != Effect::Nothing || trial.case.steps.len() > 1 {
             self.servers.remember(&trial.case, &trial.judged);
@@ -192,6 +208,7 @@ impl<'a> Search<'a> {
     }
 
     fn learn(&mut self, trial: &Trial) {
+        self.note_api_call(trial);
         let call = trial.last();
         // Outside this episode, such an input would send every server the id that the first made up.
         let mut ids = self.history[self.episode_start..]
@@ -202,7 +219,7 @@ impl<'a> Search<'a> {
         let is_valid = target.breach(&call.input).is_none();
         let shared = trial.has_succeeded().then(|| shared_sightings(trial));
         target.evidence.add(trial, is_valid, shared.as_deref());
-        if is_valid && can_reuse && trial.had(Outcome::Success) {
+        if is_valid && can_reuse && (trial.had(Outcome::Success) || trial.has_got_made_up_reply()) {
             target.plan.succeeded(
                 &call.input,
                 shared.as_ref().map_or(0, |seen| seen.len() + 1),
@@ -228,7 +245,10 @@ impl<'a> Search<'a> {
                 sightings(&call.input).into_iter().filter(|_| can_reuse),
             );
             self.scene.stored(&target.title, &call.input);
-        } else if target.overview.is_none() && target.list != List::Prompts {
+        } else if target.overview.is_none()
+            && target.list != List::Prompts
+            && target.api_calls.is_empty()
+        {
             target.overview = target
                 .plan
                 .overview()
@@ -266,12 +286,14 @@ impl<'a> Search<'a> {
                     .filter(|symptom| !all.contains(symptom)),
             );
         }
-        // Where one side refuses a write, it is no news that its files differ too.
+        // Where one side refuses a write, it is no news that its files and requests differ too.
         if all
             .iter()
             .any(|one| one.signature.relation == Relation::Outcome && one.signature.place == "$")
         {
-            all.retain(|one| one.signature.relation != Relation::Files);
+            all.retain(|one| {
+                one.signature.relation != Relation::Files && !one.signature.is_of_request_list()
+            });
         }
         all
     }

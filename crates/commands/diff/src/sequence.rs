@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use mcp_parity_compare::fingerprint;
-use mcp_parity_model::{CompareSettings, DifferenceKind, GENERATED, Json, Origin, excerpt};
+use mcp_parity_model::{
+    CompareSettings, DifferenceKind, GENERATED, Json, Origin, UpstreamSettings, excerpt,
+};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::Session;
 use mcp_parity_schema::WORKSPACE;
@@ -105,6 +107,13 @@ impl Sequence<'_> {
             (step.name, step.expect) = (Some(format!("call {}", of(call).title)), Expect::any());
             (step.capture, step.compare) = (request.captures, Arc::new(settings(call, compare)));
             step.manner.at_once = (call.delivery == Delivery::AtOnce).then_some(COPIES);
+            let replies = Vec::from_iter(call.variation.iter().map(|one| one.rule.clone()));
+            step.upstream = (!replies.is_empty()).then(|| {
+                Arc::new(UpstreamSettings {
+                    replies,
+                    ..Default::default()
+                })
+            });
             case.steps.push(step);
         }
         (spec, case)
@@ -131,6 +140,10 @@ impl Sequence<'_> {
                 fingerprint(&String::from_iter(inputs))
             );
         }
+        name.extend(
+            last.condition()
+                .map(|condition| format!(" when {condition}")),
+        );
         name + match last.delivery {
             Delivery::Plain => "",
             Delivery::AfterRestart => " after a restart",
@@ -141,10 +154,12 @@ impl Sequence<'_> {
 
 /// Of calls that overlap, only the outcome is compared: the rest depends on which came first.
 pub(crate) fn settings(call: &Call, shared: &CompareSettings) -> CompareSettings {
-    use DifferenceKind::{Files, Missing, Order, Type, Value};
+    use DifferenceKind::{Files, Missing, Order, Request, Type, Value};
     let mut settings = shared.clone();
     if call.delivery == Delivery::AtOnce {
-        settings.allow.extend([Value, Type, Missing, Order, Files]);
+        settings
+            .allow
+            .extend([Value, Type, Missing, Order, Files, Request]);
         settings.ignore.push("$.error".to_owned());
     }
     settings

@@ -141,6 +141,10 @@ impl Search<'_> {
         {
             return Ok(Some(false));
         }
+        // The reply is varied for this very request.
+        if state.calls.len() == 1 && state.calls[0].variation.is_some() {
+            return Ok(Some(false));
+        }
         if state.budget == 0 || self.clock.has_used(SHRINKING_END) {
             return Ok(None);
         }

@@ -37,11 +37,13 @@ impl Symptom {
             signature.relation.is_habit(),
             signature.relation == Relation::Outcome,
         );
-        let is_of_sdk = !target.is_unknown_tool() && (is_habit || (is_outcome && breach.is_some()));
+        // Where replies are made up, a side that refuses an input shows it by sending nothing.
+        let is_refusal = is_outcome || signature.is_of_request_list();
+        let is_of_sdk = !target.is_unknown_tool() && (is_habit || (is_refusal && breach.is_some()));
         Some(Self {
             target: (!is_of_sdk).then_some(call.target),
             is_valid: is_habit || breach.is_none(),
-            breach: breach.filter(|_| is_outcome),
+            breach: breach.filter(|_| is_refusal),
             errors: match is_outcome && !is_of_sdk {
                 true => signature.marks(difference, &answers),
                 false => BTreeSet::new(),
@@ -81,10 +83,10 @@ impl Symptom {
     }
 
     pub(crate) fn may_be_volatile(&self) -> bool {
-        use Relation::{Envelope, Files, Member, Order, Value};
+        use Relation::{Envelope, Files, Member, Order, Request, Value};
         matches!(
             self.signature.relation,
-            Value | Order | Member | Files | Envelope
+            Value | Order | Member | Files | Request | Envelope
         )
     }
 }

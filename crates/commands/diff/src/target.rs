@@ -13,6 +13,7 @@ use crate::evidence::Evidence;
 use crate::given::pins;
 use crate::role::ToolRole;
 use crate::surface::{Offer, Surface};
+use crate::trial::Trial;
 
 /// A target is given up after this many calls that a server never answered.
 pub(crate) const MAX_HANGS: usize = 3;
@@ -39,6 +40,9 @@ pub(crate) struct Target {
     pub(crate) avoided: Vec<Traits>,
     /// For a reader that needs no particular argument: the input with which it reads back.
     pub(crate) overview: Option<Json>,
+    /// The calls that have reached its API, each by other routes, and how many of them were varied.
+    pub(crate) api_calls: Vec<Trial>,
+    pub(crate) varied: usize,
     pub(crate) plan: InputPlan,
     schemas: Vec<SchemaValidator>,
     pub(crate) evidence: Evidence,
@@ -178,6 +182,8 @@ impl Target {
             scenes: 0,
             drifts: 0,
             avoided: Vec::new(),
+            api_calls: Vec::new(),
+            varied: 0,
             overview: None,
         }
     }

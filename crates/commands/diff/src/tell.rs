@@ -11,7 +11,7 @@ use crate::search::Search;
 use crate::symptom::Symptom;
 use crate::target::{MAX_HANGS, Target};
 use crate::trial::Trial;
-use crate::{group, save};
+use crate::{Options, group, save};
 
 /// What became of a divergence.
 #[derive(Clone)]
@@ -39,7 +39,7 @@ pub(crate) fn too_few(session: &mut Session) {
 }
 
 /// Gives the cases that diverge as specs.
-pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
+pub(crate) fn all(search: Search<'_>, options: &Options) -> Vec<SpecDraft> {
     let Search {
         session,
         mut targets,
@@ -85,7 +85,7 @@ pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
         .for_each(|cause| session.add_cause(cause));
 
     let mut exploration = Exploration::default();
-    exploration.seed = seed;
+    exploration.seed = options.seed;
     for (index, target) in targets
         .iter_mut()
         .enumerate()
@@ -96,6 +96,14 @@ pub(crate) fn all(search: Search<'_>, seed: u64) -> Vec<SpecDraft> {
         });
         let mut tally = target.evidence.tally.clone();
         tally.verdict = conclude(session, target, &Vec::from_iter(own));
+        tally.requests_only = target.evidence.is_requests_only();
+        if tally.requests_only && !options.requests_only {
+            let reason = "Only the requests were compared, since the API's replies were made up. Give real ones \
+                          with --openapi, --recording or `upstream.replies`.";
+            session.add_gap(
+                Gap::new(GapKind::RequestsOnly, &target.title, reason).or_flag("--requests-only"),
+            );
+        }
         exploration.tools.push(tally);
     }
     if ran_out_of_time {
@@ -115,10 +123,7 @@ fn with_fates<'a>(
     for divergence in divergences {
         match divergence.accepted(targets) {
             Some(reason) => others.push((divergence, Fate::Accepted(reason))),
-            None if divergence.is_dismissed() =>
-            {
-                others.push((divergence, Fate::Dismissed))
-            }
+            None if divergence.is_dismissed() => others.push((divergence, Fate::Dismissed)),
             None => failing.push(divergence),
         }
     }
@@ -239,6 +244,13 @@ fn conclude(
     target: &mut Target,
     divergences: &[&(&Divergence, Fate)],
 ) -> Verdict {
+    if !target.evidence.guesses.is_empty() {
+        session.add_notice(format!(
+            "`{}` succeeds on only some servers when {}. That counts once a real reply shows it.",
+            target.title,
+            target.evidence.guesses.join(" or ")
+        ));
+    }
     if target.is_given_up() {
         session.notify(format!(
             "{} got no more calls after {MAX_HANGS} went unanswered.",

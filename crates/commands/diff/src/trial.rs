@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mcp_parity_model::{CompareSettings, Observation, Outcome};
+use mcp_parity_model::{ApiRequest, CompareSettings, Observation, Outcome};
 use mcp_parity_runner::{JudgedCase, ServerSet, Session};
 use mcp_parity_spec::Case;
 
@@ -112,6 +112,22 @@ impl Trial {
                 .all(|answer| answer.outcome == Outcome::Success)
     }
 
+    /// Whether every server sent its API a request.
+    pub(crate) fn has_reached_api(&self) -> bool {
+        self.is_whole()
+            && self
+                .answers()
+                .all(|answer| answer.requests().next().is_some())
+    }
+
+    /// Whether every server got a made-up reply, and so as far as the input can take it.
+    pub(crate) fn has_got_made_up_reply(&self) -> bool {
+        self.is_whole()
+            && self
+                .answers()
+                .all(|answer| answer.requests().any(ApiRequest::got_made_up_reply))
+    }
+
     pub(crate) fn changed_files(&self) -> bool {
         self.seen
             .iter()
@@ -129,6 +145,8 @@ impl Trial {
             targets[call.target].changes_state()
                 && answer.outcome == Outcome::Success
                 && answer.files.is_empty()
+                // The stand-in keeps nothing, but a service does.
+                && answer.requests().all(|request| request.source() == "service")
         };
         match () {
             () if steps.into_iter().any(is_hidden) => Effect::Hidden,

@@ -8,7 +8,7 @@ import {
   sign,
   stateLabel,
 } from "../../../report/web/labels.js";
-import { valueBlock, valueColumns } from "../../../report/web/value.js";
+import { requestList, valueBlock, valueColumns } from "../../../report/web/value.js";
 import { ask, follow } from "./api.js";
 import { fill } from "./widgets.js";
 /** @import { Capped, ChangedFile, Contrast } from "../../../report/web/types.js" */
@@ -109,10 +109,11 @@ function columnsOf({ groups, case: { steps } }) {
   /** @type {Map<unknown, LiveAnswer[]>} */
   const columns = new Map();
   for (const answer of steps[0].answers) {
-    const { servers, outcome, text, media, files } = answer;
+    const { servers, outcome, text, media, files, requests } = answer;
     const group = groups.findIndex((members) => members.includes(servers[0]));
     const isWhole = text?.parts.every((part) => typeof part === "string");
-    const key = isWhole ? JSON.stringify([group, outcome, text, media, files]) : answer;
+    const sent = requests?.items.map(({ line }) => line);
+    const key = isWhole ? JSON.stringify([group, outcome, text, media, files, sent]) : answer;
     columns.set(key, [...(columns.get(key) ?? []), answer]);
   }
   return [...columns.values()];
@@ -127,7 +128,7 @@ function wholeReply({ servers, reply, link }, isNamed) {
 
 /** @param {LiveAnswer[]} alike @param {Result} result */
 function answerColumn(alike, result) {
-  const [{ outcome, text, reply, detail, files, media }] = alike;
+  const [{ outcome, text, reply, detail, files, media, requests }] = alike;
   const servers = alike.flatMap((answer) => answer.servers);
   const times = servers.map((id) => elapsed(result.durations[id]));
   const timing = servers.length > 1 ? servers.map((id, at) => `${id} ${times[at]}`) : times;
@@ -140,6 +141,7 @@ function answerColumn(alike, result) {
     text && valueBlock(text),
     media.length > 0 && el("div", "media", media.map(mediumView)),
     files && changedFiles(files),
+    requests && requestList(requests),
     (text || reply) && fold("Whole reply", replies, !text && media.length === 0),
     el("p", "column-foot muted", timing.join(" · ")),
   );

@@ -15,7 +15,10 @@ use crate::walk::walk;
 
 pub(super) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree], root: &Rc<Inherited>) {
     let rules = ledger.rules;
-    for part in Gathered::ALL {
+    for part in Gathered::ALL
+        .iter()
+        .filter(|part| **part != Gathered::Requests)
+    {
         let values: Vec<_> = answers
             .iter()
             .map(|a| comparable(a.observation, *part))

@@ -5,6 +5,7 @@ mod files;
 mod gathered;
 mod meaning;
 mod outcome;
+mod requests;
 mod result;
 mod wrapper;
 
@@ -86,10 +87,13 @@ pub(crate) fn compare(ledger: &mut DifferenceList, answers: &[AnswerTree]) {
     }
     let marks = ledger.rules.select(&Value::Null);
     let root = Builder::new(ledger.rules, None).enter_anyway(&Json::Null, &marks, &Rc::default());
-    // Ignoring `$` leaves the files, for a step that matters only by what it does.
+    ledger.doubt = requests::rest_on_made_up_reply(answers).then(Vec::new);
+    // Ignoring `$` leaves the files and the requests, for a step that matters only by what it does.
     if !marks.has(Mark::Ignore) {
         outcome::compare(ledger, answers, &root);
         gathered::compare(ledger, answers, &root);
     }
     files::compare(ledger, answers, &root);
+    ledger.doubt = None;
+    requests::compare(ledger, answers, &root);
 }

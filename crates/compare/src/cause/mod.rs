@@ -105,6 +105,7 @@ impl Found {
                     .find_map(|one| one.tool())
                     .unwrap_or(&case.tool_name);
                 let signature = Signature::of(difference, &answers);
+                let harm = signature.harm(answers.iter().copied());
                 let is_unstable = case.verdict == Verdict::Unstable;
                 let (key, unit) = match signature.relation.is_habit() && !is_unstable {
                     true => (format!("{signature:?}"), None),
@@ -119,14 +120,11 @@ impl Found {
                 let cause = self.join(key, unit, difference, || match is_unstable {
                     true => (
                         format!("The answers of `{tool}` change from one pass to the next"),
-                        signature.harm(),
+                        harm,
                     ),
-                    false => (
-                        signature.title(tool, &report.implementations),
-                        signature.harm(),
-                    ),
+                    false => (signature.title(tool, &report.implementations), harm),
                 });
-                cause.harm = cause.harm.min(signature.harm());
+                cause.harm = cause.harm.min(harm);
                 add_new(&mut cause.tools, tool);
                 if counted.insert((cause.id.clone(), case.case_id.as_str(), None)) {
                     cause.cases.push(case.case_id.clone());

@@ -27,6 +27,8 @@ pub enum Relation {
     /// Metadata around the answer.
     Envelope,
     Files,
+    /// They send other things to their API.
+    Request,
     /// Only some sides have the member.
     Member,
     Length,
@@ -75,13 +77,20 @@ impl Signature {
         self.place.rsplit('.').next().unwrap_or_default()
     }
 
-    /// How bad it is, if nothing is known of the input.
-    pub fn harm(&self) -> Harm {
+    /// Whether it is about which requests were sent, and not about what one of them holds.
+    pub fn is_of_request_list(&self) -> bool {
+        self.relation == Relation::Request && self.place == "$.requests"
+    }
+
+    /// How bad it is in a step with these answers, if nothing is known of the input.
+    pub fn harm<'a>(&self, answers: impl IntoIterator<Item = &'a Observation>) -> Harm {
+        let mut requests = answers.into_iter().flat_map(Observation::requests);
         let is_lost = |word: &String| ["crash", "no reply", "malformed reply"].contains(&&**word);
         match self.relation {
             Relation::Outcome if self.sides.values().any(is_lost) => Harm::Crash,
             Relation::Outcome | Relation::Channel | Relation::LostDetail => Harm::Outcome,
             Relation::Files => Harm::Effect,
+            Relation::Request if requests.any(|request| !request.is_read()) => Harm::Effect,
             _ => Harm::Answer,
         }
     }
@@ -105,6 +114,15 @@ impl Signature {
             }
             Relation::LineEndings => format!("{:?}", self.sides),
             Relation::Member => format!("{} {:?}", self.key(), self.sides),
+            Relation::Request => match group_values(difference)[..] {
+                [Some(Json::String(a)), Some(Json::String(b)), ..] => {
+                    format!("{} {:?}", self.key(), unlike_parts(a, b))
+                }
+                _ if self.is_of_request_list() || self.sides.values().all(String::is_empty) => {
+                    format!("{} {:?}", self.key(), difference.values)
+                }
+                _ => format!("{} {:?}", self.place, self.sides),
+            },
             _ => match Self::change(difference, sent) {
                 change if change.contains(char::is_alphabetic) => change,
                 _ => format!("{} {:?}", self.key(), difference.values),
@@ -132,6 +150,19 @@ impl Signature {
             _ => String::new(),
         }
     }
+}
+
+/// The two texts without the start and the end that they share.
+fn unlike_parts(a: &str, b: &str) -> [String; 2] {
+    let start = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
+    let [a, b] = [a, b].map(|text| Vec::from_iter(text.chars().skip(start)));
+    let end = a
+        .iter()
+        .rev()
+        .zip(b.iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    [a, b].map(|rest| String::from_iter(&rest[..rest.len() - end]))
 }
 
 pub(super) fn group_values(difference: &Difference) -> Vec<Option<&Json>> {
@@ -168,7 +199,15 @@ fn place(difference: &Difference, sent: Option<&Json>) -> String {
         let is_mode = difference.path.ends_with(".mode");
         return if is_mode { "$.files.mode" } else { "$.files" }.to_owned();
     }
-    let path = difference.path.replacen("$.structuredContent", "$.json", 1);
+    let mut path = difference.path.replacen("$.structuredContent", "$.json", 1);
+    for part in ["headers", "query"]
+        .iter()
+        .filter(|_| difference.kind == DifferenceKind::Request)
+    {
+        path = path
+            .replacen(&format!("{part}['"), &format!("{part}."), 1)
+            .replacen("']", "", usize::from(path.contains(&format!("{part}['"))));
+    }
     // A key that needs quotes, or that was sent, is data.
     let path = path.split("['").next().unwrap_or_default();
     let arguments = sent.and_then(|params| params.get("arguments"));
@@ -215,6 +254,26 @@ fn relation(
         }
         DifferenceKind::Outcome => return (Relation::Outcome, spelled),
         DifferenceKind::Files => return (Relation::Files, presence),
+        DifferenceKind::Request => {
+            let count = |value: Option<&Json>| value.and_then(Json::as_array).map(<[Json]>::len);
+            let [least, most] = [
+                values.iter().map(|one| count(*one)).min(),
+                values.iter().map(|one| count(*one)).max(),
+            ];
+            let words = match () {
+                () if place == "$.requests" && least != most => words(&|value| {
+                    if Some(count(value)) == most {
+                        "more"
+                    } else {
+                        "fewer"
+                    }
+                    .to_owned()
+                }),
+                () if values.contains(&None) => presence,
+                () => Vec::new(),
+            };
+            return (Relation::Request, words);
+        }
         DifferenceKind::Order => return (Relation::Order, Vec::new()),
         _ => {}
     }

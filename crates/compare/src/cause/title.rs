@@ -41,6 +41,27 @@ impl Signature {
                 format!("`{tool}` leaves other file modes {between}")
             }
             Relation::Files => format!("`{tool}` leaves other files {between}"),
+            Relation::Request => {
+                let has_words = sides.iter().all(|(_, word)| !word.is_empty());
+                let part = match self.place.split('.').skip(2).collect::<Vec<_>>()[..] {
+                    [] if has_words => {
+                        return format!(
+                            "`{tool}` sends {}",
+                            each(&|word| format!("{word} requests"))
+                        );
+                    }
+                    [] => return format!("`{tool}` sends its writes in another order {between}"),
+                    ["headers", ref name @ ..] => format!("`{}` header", name.join(".")),
+                    ["query", ref name @ ..] => format!("`{}` parameter", name.join(".")),
+                    ["json" | "form" | "text" | "base64"] => "body".to_owned(),
+                    [only] => only.to_owned(),
+                    _ => format!("{what} in the body"),
+                };
+                match has_words {
+                    true => format!("In the request of `{tool}`, the {part} is {words}"),
+                    false => format!("`{tool}` sends another {part} {between}"),
+                }
+            }
             Relation::Member => format!("The {what} of `{tool}` is {words}"),
             Relation::Length => format!(
                 "The {what} of `{tool}` has {}",

@@ -8,7 +8,7 @@ mod fit;
 mod placeholder;
 mod select;
 
-use mcp_parity_model::{Json, Observation, Outcome};
+use mcp_parity_model::{ApiRequest, Gathered, Json, Observation, Outcome};
 
 use crate::Side;
 use crate::answer::{Pass, remove_server_info};
@@ -39,6 +39,8 @@ pub struct SnapshotFilter<'a> {
     pub exclude: &'a [String],
     /// If any, nothing else is kept.
     pub properties: &'a [String],
+    /// `$.requests` is kept too.
+    pub requests: bool,
     /// This machine's, in minutes. A local time must still fit on a machine in another zone.
     pub utc_offset: i64,
 }
@@ -133,7 +135,16 @@ impl SnapshotFilter<'_> {
 
     fn kept(&self, observation: &Observation) -> Result<Json, String> {
         let mut seen = observation.clone();
+        if self.requests || seen.requests().next().is_some() {
+            let requests = Json::Array(observation.requests().map(ApiRequest::essence).collect());
+            seen.gathered.insert(Gathered::Requests, requests);
+        }
         select::exclude(&mut seen, self.exclude)?;
+        let requests = seen
+            .gathered
+            .get(&Gathered::Requests)
+            .filter(|_| self.requests)
+            .cloned();
         let kept = match self.properties {
             [] => {
                 seen.result.iter_mut().for_each(remove_server_info);
@@ -143,6 +154,7 @@ impl SnapshotFilter<'_> {
         };
         let kept = kept
             .into_iter()
+            .chain([(Gathered::Requests.key(), requests)])
             .filter_map(|(key, value)| Some((key, value?)));
         let outcome = ("outcome", seen.outcome.to_string().into());
         Ok(Json::object([outcome].into_iter().chain(kept)))
@@ -161,6 +173,10 @@ fn to_observation(snapshot: &Json, like: &Observation) -> Option<Observation> {
     observation.params.clone_from(&like.params);
     observation.result = snapshot.get("result").cloned();
     observation.error = snapshot.get("error").cloned();
+    let requests = snapshot.get(Gathered::Requests.key()).cloned();
+    observation
+        .gathered
+        .extend(requests.map(|all| (Gathered::Requests, all)));
     observation.verbatim = snapshot
         .items_at(VERBATIM)
         .iter()

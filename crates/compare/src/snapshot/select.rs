@@ -1,6 +1,6 @@
 //! `exclude` and `properties`: the parts of an answer that a snapshot keeps.
 
-use mcp_parity_model::{Json, Location, Observation, Segment};
+use mcp_parity_model::{Gathered, Json, Location, Observation, Segment};
 use serde_json_path::{JsonPath, PathElement};
 
 const EXCLUDED: &str = "<excluded>";
@@ -40,6 +40,9 @@ fn remove_from(seen: &mut Observation, place: &[Segment]) {
     };
     if let ("error", Some(error)) = (first, &mut seen.error) {
         return remove(error, rest);
+    }
+    if let ("requests", Some(requests)) = (first, seen.gathered.get_mut(&Gathered::Requests)) {
+        return remove(requests, rest);
     }
     let Some(result) = &mut seen.result else {
         return;

@@ -31,6 +31,7 @@ pub(crate) enum Tone {
     /// Wording too, apart from the data in a structured error.
     Refusal,
     Files,
+    Request,
     Schema,
 }
 

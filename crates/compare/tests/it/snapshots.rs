@@ -12,6 +12,7 @@ fn filter(utc_offset: i64) -> SnapshotFilter<'static> {
     SnapshotFilter {
         exclude: &[],
         properties: &[],
+        requests: false,
         utc_offset,
     }
 }

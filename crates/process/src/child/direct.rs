@@ -68,6 +68,8 @@ impl PipedProgram {
     pub fn spawn(
         program: &OsStr,
         args: &[OsString],
+        env: Vec<(String, String)>,
+        _family: &crate::Family,
         stdin: PipeReader,
         stdout: PipeWriter,
     ) -> io::Result<Self> {
@@ -75,6 +77,7 @@ impl PipedProgram {
         let found = which::which(program).unwrap_or_else(|_| program.into());
         let process = Command::new(found)
             .args(args)
+            .envs(env)
             .stdin(stdin)
             .stdout(stdout)
             .spawn()?;

@@ -12,11 +12,11 @@ use tokio::io::AsyncReadExt;
 use tokio::net::UnixStream;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
-use crate::Launch;
 use crate::helper::{Channel, HelperRole};
 use crate::supervisor::{Job, Supervisor};
 use crate::tree::linux::ProcessId;
 use crate::tree::{Tree, pid};
+use crate::{Family, Launch};
 
 pub(crate) struct Child {
     pub(crate) stdin: Option<ChildStdin>,
@@ -40,6 +40,10 @@ impl Child {
         };
         let (mut child, supervisor, listener) =
             Self::supervised(&job, input, Stdio::piped(), Stdio::piped())?;
+        launch
+            .family
+            .iter()
+            .for_each(|family| family.add(supervisor.id()));
         if let (Some(sandbox), Some(listener)) = (&launch.sandbox, listener) {
             sandbox.guard(launch, supervisor.id(), listener)?;
         }
@@ -95,6 +99,8 @@ impl PipedProgram {
     pub fn spawn(
         program: &OsStr,
         args: &[OsString],
+        env: Vec<(String, String)>,
+        family: &Family,
         stdin: PipeReader,
         stdout: PipeWriter,
     ) -> io::Result<Self> {
@@ -102,13 +108,17 @@ impl PipedProgram {
             program: program.into(),
             args: args.to_vec(),
             cwd: std::env::current_dir()?.into(),
-            env: Vec::new(),
+            env,
             inherit_env: true,
             confinement: None,
         };
-        let (child, _supervisor, _) =
+        let (child, supervisor, _) =
             Child::supervised(&job, stdin, stdout.into(), Stdio::inherit())?;
-        Ok(Self { child, _supervisor })
+        family.add(supervisor.id());
+        Ok(Self {
+            child,
+            _supervisor: supervisor,
+        })
     }
 
     pub fn id(&self) -> Option<u32> {

@@ -109,6 +109,13 @@ impl Sandbox {
         ports.push(port);
     }
 
+    /// As [`Self::add_port`], for a port on which parity itself listens.
+    pub fn open_port(&self, port: u16) {
+        self.add_port(port);
+        #[cfg(target_os = "linux")]
+        self.linux.open_port(port);
+    }
+
     pub fn has_view(&self, folder: &Path) -> bool {
         self.views().any(|(view, _)| view == folder)
     }

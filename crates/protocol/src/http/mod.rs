@@ -16,7 +16,8 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
 
 pub use endpoint::{
-    AuthChallenge, Authorizer, Endpoint, Tampering, http_client, is_confidential, is_loopback,
+    AuthChallenge, Authorizer, Endpoint, Tampering, crypto_provider, http_client, is_confidential,
+    is_loopback,
 };
 pub use fetch::root_cause;
 pub use routing::{has_valid_header_annotations, mirrored_arguments};

@@ -113,6 +113,17 @@ pub(super) fn of_causes(report: &Report) -> Vec<CiFailure<'_>> {
                 first_few(view.cause.tools.iter().cloned(), 8)
             )),
         }
+        for (servers, sent) in view
+            .case
+            .iter()
+            .flat_map(|case| case.requests(view.shown.first().and_then(|one| one.step)))
+        {
+            lines.extend(
+                sent.iter()
+                    .take(4)
+                    .map(|line| format!("sent: by {servers}, {line}")),
+            );
+        }
         let rerun = comparison
             .filter(|_| id.is_some())
             .and_then(|case| case.rerun.as_deref());

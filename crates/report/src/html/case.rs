@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::{io, ptr};
 
 use mcp_parity_model::{
-    CaseResult, CompareSettings, Comparison, Failure, FileState, Json, Observation, Outcome,
-    Position, Status, WireMessage,
+    CaseResult, CompareSettings, Comparison, Failure, FileState, Gathered, Json, Observation,
+    Outcome, Position, Status, WireMessage, excerpt,
 };
 use serde::Serialize;
 
@@ -16,6 +16,7 @@ use crate::matcher::partial_matcher;
 
 /// Of a longer list of differences, files or wire messages, the page shows this many and a count.
 const MAX_ITEMS: usize = 100;
+const MAX_LINE_CHARS: usize = 300;
 
 #[derive(Serialize)]
 pub(super) struct CaseView<'a> {
@@ -79,6 +80,14 @@ struct AnswerView {
     notifications: Option<ValueView>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gathered: Option<ValueView>,
+    #[serde(skip_serializing_if = "Capped::is_empty")]
+    requests: Capped<RequestView>,
+}
+
+#[derive(Serialize)]
+struct RequestView {
+    line: String,
+    whole: ValueView,
 }
 
 #[derive(Serialize)]
@@ -255,7 +264,12 @@ impl AnswerView {
         let gathered = observation
             .gathered
             .iter()
-            .map(|(part, value)| (part.key(), value.clone()));
+            .filter(|(part, _)| **part != Gathered::Requests);
+        let gathered = Vec::from_iter(gathered.map(|(part, value)| (part.key(), value.clone())));
+        let requests = observation.requests().map(|request| RequestView {
+            line: excerpt(&request.to_string(), MAX_LINE_CHARS),
+            whole: ValueView::new(request.0),
+        });
         Self {
             outcome: observation.outcome,
             text: text.as_deref().map(ValueView::text),
@@ -264,7 +278,8 @@ impl AnswerView {
             files: Capped::new(files, observation.files.len()),
             notifications: (!notifications.is_empty())
                 .then(|| ValueView::new(&Json::Array(notifications.clone()))),
-            gathered: (gathered.len() > 0).then(|| ValueView::new(&Json::object(gathered))),
+            requests: Capped::new(requests, observation.requests().count()),
+            gathered: (!gathered.is_empty()).then(|| ValueView::new(&Json::object(gathered))),
         }
     }
 }

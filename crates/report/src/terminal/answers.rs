@@ -77,6 +77,11 @@ fn body(seen: &Observation) -> String {
     }
     let files = seen.files.keys();
     parts.extend(files.map(|path| format!("changed {}", printable(path))));
+    parts.extend(
+        crate::requests::lines(seen)
+            .iter()
+            .map(|line| format!("upstream {line}")),
+    );
     parts.join("\n")
 }
 

@@ -70,3 +70,14 @@ pub(super) fn request(observation: &Observation) -> Option<String> {
         (method, None) => Some(method.to_owned()),
     }
 }
+
+impl CaseBlock<'_> {
+    /// What was sent to the API in a step, by the servers that sent the same.
+    pub(crate) fn requests(&self, step: Option<usize>) -> Vec<(String, Vec<String>)> {
+        let ids = self
+            .results
+            .iter()
+            .map(|result| result.implementation.as_str());
+        crate::requests::by_server(ids.filter_map(|id| Some((id, self.observation(id, step)?))))
+    }
+}

@@ -87,6 +87,7 @@ fn write_case(
         for one in in_step {
             difference::write(page, &in_order(one, report), observe);
         }
+        write_requests(page, case, step);
     }
     write_left_out(page, &view.shown[shown.len()..]);
     page.also("case", &view.cause.cases[1..]);
@@ -137,11 +138,15 @@ fn write_generated(
             case.observation(id, one.step)
         });
         match is_brief {
+            true if one.path == "$.requests" => write_requests(page, case, one.step),
             true => values::brief(page, &difference::rows(&one, observe)),
             false => difference::write(page, &one, observe),
         }
     }
     write_left_out(page, &distinct[shown..]);
+    if !is_brief {
+        write_requests(page, case, first.step);
+    }
     write_others(page, "also in", &view.cause.tools[1..]);
     if !is_brief {
         page.note("found", case.comparison.note.as_deref().unwrap_or_default());
@@ -152,6 +157,22 @@ fn write_generated(
         );
     }
     page.rerun(case.comparison.rerun.as_deref());
+}
+
+/// What each server sent to its API in the step.
+pub(super) fn write_requests(page: &mut TerminalPage, case: &CaseBlock<'_>, step: Option<usize>) {
+    for (servers, lines) in case.requests(step) {
+        let shown = lines.len().min(page.limit(4));
+        for line in &lines[..shown] {
+            page.data("upstream", &format!("{servers}: {line}"));
+        }
+        if shown < lines.len() {
+            page.note(
+                "upstream",
+                &format!("{servers}: {}", count(lines.len() - shown, "more request")),
+            );
+        }
+    }
 }
 
 fn write_listing(page: &mut TerminalPage, report: &Report, view: &CauseView<'_>, is_brief: bool) {

@@ -51,7 +51,12 @@ pub(super) fn write_table(page: &mut TerminalPage, exploration: &Exploration) {
             tool.diverged.to_string(),
         ];
         let cells = [clip(&tool.tool_name, 40)].into_iter().chain(numbers);
-        cells.chain([tool.verdict.to_string()]).collect()
+        let reach = if tool.requests_only {
+            ", requests only"
+        } else {
+            ""
+        };
+        cells.chain([format!("{}{reach}", tool.verdict)]).collect()
     };
     let shown = exploration.tools.iter().take(page.limit(60));
     let rows: Vec<_> = shown.map(row).collect();

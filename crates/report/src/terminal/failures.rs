@@ -1,6 +1,6 @@
 //! The cases that failed or could not run.
 
-use mcp_parity_model::{CaseResult, Failure, Json, Report, Status};
+use mcp_parity_model::{CaseResult, Failure, Gathered, Json, Report, Status};
 
 use super::cases::{self, CaseBlock};
 use super::page::{INDENT, TerminalPage};
@@ -133,7 +133,16 @@ fn write_evidence(page: &mut TerminalPage, case: &CaseBlock<'_>, result: &CaseRe
         _ => page.wire(&result.wire),
     }
     for (part, value) in observation.iter().flat_map(|seen| &seen.gathered) {
-        page.data(part.key(), &value.to_string());
+        if *part != Gathered::Requests {
+            page.data(part.key(), &value.to_string());
+        }
+    }
+    for line in observation
+        .iter()
+        .flat_map(crate::requests::lines)
+        .take(page.limit(8))
+    {
+        page.data("upstream", &line);
     }
     page.stderr(result.stderr.as_deref());
 }

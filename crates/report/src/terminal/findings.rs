@@ -17,7 +17,10 @@ pub(super) fn write_all(page: &mut TerminalPage, report: &Report) {
 }
 
 pub(super) fn write_failing(page: &mut TerminalPage, report: &Report) {
-    write(page, report.findings.iter().filter(|one| fails(report, one)));
+    write(
+        page,
+        report.findings.iter().filter(|one| fails(report, one)),
+    );
 }
 
 /// The findings of one server that `validate` checked, notes included.

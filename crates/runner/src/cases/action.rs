@@ -83,7 +83,19 @@ impl Attempt<'_> {
             } => {
                 let mut request = self.call_request(tool, input, false).await?;
                 request.timeout = self.timeout(timeout);
-                let (observation, _) = self.exchange(request).await?;
+                let slot = self.slot;
+                slot.environment
+                    .stand_in
+                    .iter()
+                    .for_each(|one| one.begin_step(None));
+                let (mut observation, _) = self.exchange(request).await?;
+                if let Some(problem) = slot
+                    .server
+                    .observe_requests(&slot.environment, &mut observation)
+                    .await
+                {
+                    return Err(problem);
+                }
                 if observation.outcome != Outcome::Success {
                     let said = observation
                         .error_text()

@@ -108,6 +108,9 @@ impl<'a> Attempt<'a> {
 
     /// Makes the case's folder, and sets it up.
     pub(super) async fn begin(&mut self, case: &Case) {
+        if let Some(stand_in) = &self.slot.environment.stand_in {
+            stand_in.begin_case(self.case_id.clone(), case.upstream.as_deref());
+        }
         match self.enter(case) {
             Ok(()) => {
                 self.has_entered = true;

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use futures_util::future::LocalBoxFuture;
 use futures_util::future::join_all;
-use mcp_parity_model::{Event, Origin, Revision, Status};
+use mcp_parity_model::{Event, Gathered, Origin, Revision, Status};
 use mcp_parity_spec::{Case, Spec};
 
 use super::running::StateChange;
@@ -132,8 +132,9 @@ impl Session {
             let mut runs =
                 join_all(running.iter().map(|one| self.first_pass(one, case, caller))).await;
             let mut judged = JudgedCase::new(spec, case, servers.revision());
-            if caller.is_some_and(ManualCaller::overlapped) && forget_files(&mut runs) {
-                let note = "Files changed while another call ran, so they were not compared.";
+            if caller.is_some_and(ManualCaller::overlapped) && forget_effects(&mut runs) {
+                let note =
+                    "Another call ran meanwhile, so changed files and requests were not compared.";
                 judged.comparison.note = Some(note.to_owned());
             }
             for (one, run) in running.iter().zip(runs) {
@@ -276,9 +277,12 @@ fn bar(running: &[&RunningServer], why: String) -> Option<String> {
     Some(why)
 }
 
-/// Tells whether any had changed.
-fn forget_files(runs: &mut [CaseRun]) -> bool {
+/// Tells whether there were any.
+fn forget_effects(runs: &mut [CaseRun]) -> bool {
     let seen = runs.iter_mut().flat_map(|run| &mut run.observations);
-    let changes = seen.map(|seen| std::mem::take(&mut seen.files).len());
+    let changes = seen.map(|seen| {
+        std::mem::take(&mut seen.files).len()
+            + seen.gathered.remove(&Gathered::Requests).iter().count()
+    });
     changes.sum::<usize>() > 0
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mcp_parity_model::{
-    Direction, Ending, Exchange, Failure, Frame, Json, Observation, Outcome, WireMessage, excerpt,
-    nearest,
+    Direction, Ending, Exchange, Failure, Frame, Gathered, Json, Observation, Outcome, WireMessage,
+    excerpt, nearest,
 };
 use mcp_parity_protocol::{Completed, Request};
 use mcp_parity_spec::{
@@ -29,12 +29,20 @@ impl Attempt<'_> {
         } else {
             self.dir.clone()
         };
-        let before = match &step.action {
+        let stand_in = slot.environment.stand_in.as_ref();
+        let is_watched = !matches!(
+            step.action,
             StepAction::Action(_)
-            | StepAction::Restart
-            | StepAction::Move(Move::Reconnect | Move::EndSession) => None,
-            _ => {
+                | StepAction::Restart
+                | StepAction::Move(Move::Reconnect | Move::EndSession)
+        );
+        let before = match is_watched {
+            false => None,
+            true => {
                 self.connection().await?;
+                stand_in
+                    .iter()
+                    .for_each(|one| one.begin_step(step.upstream.as_deref()));
                 match self.has_files && self.stopwatch.is_none() {
                     true => Some(slot.snapshot(&root).await),
                     false => None,
@@ -59,6 +67,14 @@ impl Attempt<'_> {
         if let Some(stopwatch) = &mut self.stopwatch {
             stopwatch.add(step, duration);
         }
+        let lacking_reply = match is_watched {
+            true => {
+                slot.server
+                    .observe_requests(&slot.environment, observation)
+                    .await
+            }
+            false => None,
+        };
         let expects_notifications = step.expect.expects_notifications();
         if let (Some(answer), true) = (&answer, expects_notifications || self.keeps_notifications) {
             if let Some(bound) = answer.cut.filter(|_| expects_notifications) {
@@ -84,7 +100,14 @@ impl Attempt<'_> {
             &self.scope,
         );
         let mut unmet = taken.failures(step, unmet);
-        let observation = taken.observation;
+        let mut observation = taken.observation;
+        observation
+            .gathered
+            .retain(|part, value| *part != Gathered::Requests || value.as_array() != Some(&[]));
+        if let Some(problem) = lacking_reply {
+            self.run.observations.push(observation);
+            return Err(problem);
+        }
         if unmet.is_empty() {
             unmet.extend(
                 self.capture(&step.capture, &observation)
@@ -175,6 +198,15 @@ impl Attempt<'_> {
                 return Ok(Taken::done());
             }
         };
+        if let Some((stand_in, params)) = self
+            .slot
+            .environment
+            .stand_in
+            .as_ref()
+            .zip(request.params.as_ref())
+        {
+            stand_in.note_arguments(params);
+        }
         request.timeout = self.timeout(step.timeout);
         self.converse(step, request).await
     }

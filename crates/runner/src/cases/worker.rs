@@ -185,7 +185,10 @@ impl ServerWorker<'_> {
             _ => self.report(batch, index, run),
         };
         let overlap = self.server.context.settings.parallel_tests.max(1);
-        let may_overlap = |index: &usize| overlap > 1 && !needs_solitude(&cases[*index]);
+        // A request to the API belongs to whichever case is running.
+        let may_overlap = |index: &usize| {
+            overlap > 1 && slot.environment.stand_in.is_none() && !needs_solitude(&cases[*index])
+        };
         for group in runnable.chunk_by(|a, b| may_overlap(a) && may_overlap(b)) {
             let prologue = &prologue;
             let attempt = |index: usize, alone| async move {
@@ -339,6 +342,7 @@ pub(super) async fn play(
 
 pub(super) async fn before_all(slot: &ServerSlot, spec: &Spec) -> Prologue {
     let mut attempt = Attempt::in_workspace(slot, slot.environment.scope(slot.server.id()));
+    begin_hooks(slot, spec, "beforeAll");
     attempt.set_up("beforeAll", &spec.before_all).await;
     let (scope, run) = attempt.end();
     if run.failures.is_empty() {
@@ -351,6 +355,16 @@ pub(super) async fn before_all(slot: &ServerSlot, spec: &Spec) -> Prologue {
 pub(super) async fn after_all(slot: &ServerSlot, spec: &Spec, prologue: Prologue) -> Vec<Failure> {
     let scope = prologue.unwrap_or_else(|_| slot.environment.scope(slot.server.id()));
     let mut attempt = Attempt::in_workspace(slot, scope);
+    begin_hooks(slot, spec, "afterAll");
     attempt.tear_down("afterAll", &spec.after_all).await;
     attempt.end().1.failures
+}
+
+fn begin_hooks(slot: &ServerSlot, spec: &Spec, name: &str) {
+    if let Some(stand_in) = &slot.environment.stand_in {
+        stand_in.begin_case(
+            Some(format!("{}/{name}", spec.tool).into()),
+            spec.upstream.as_deref(),
+        );
+    }
 }

@@ -314,6 +314,7 @@ fn filter<'a>(subject: &SnapshotStep<'a>) -> SnapshotFilter<'a> {
     SnapshotFilter {
         exclude: &subject.wanted.exclude,
         properties: &subject.wanted.properties,
+        requests: subject.wanted.requests,
         utc_offset: i64::from(Local::now().offset().local_minus_utc() / 60),
     }
 }

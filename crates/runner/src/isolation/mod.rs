@@ -22,7 +22,7 @@ use crate::server::{launch_of, render_launch};
 use crate::{Environment, Server, StartError};
 use launcher::Installed;
 pub(crate) use notices::{IsolationLog, explain};
-pub(crate) use plan::{IsolationPlan, Sealing};
+pub(crate) use plan::{IsolationPlan, Sealing, can_be_sealed_here};
 
 /// Programs write here whatever `TMPDIR` says.
 const TEMPORARY_FOLDERS: [&str; 2] = ["/tmp", "/var/tmp"];
@@ -46,10 +46,11 @@ impl Server {
     /// Decides on the isolation, and has the launchers install while they can still reach out.
     pub(crate) async fn prepare_isolation(&self) -> Result<(), StartError> {
         let implementation = self.implementation();
-        let plan = IsolationPlan::of(implementation, &self.context.settings).await?;
+        let has_stand_in = self.context.upstream.is_asked_for();
+        let plan = IsolationPlan::of(implementation, &self.context.settings, has_stand_in).await?;
         let scope = preview_scope(implementation);
         let mut launches = Vec::new();
-        if plan.home == Home::Private || plan.seal().is_some() {
+        if plan.home == Home::Private || plan.seal().is_some() || (has_stand_in && plan.is_local) {
             if implementation.wrapper.is_empty() && implementation.container.is_none() {
                 launches.push((None, render_launch(implementation, &scope)?));
             }

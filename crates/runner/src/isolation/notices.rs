@@ -8,6 +8,7 @@ use indexmap::IndexMap;
 use mcp_parity_model::{Json, ServerStatus, Traffic, excerpt, first_few};
 use mcp_parity_process::{Denial, Sandbox};
 use mcp_parity_spec::Home;
+use mcp_parity_upstream::StandIn;
 
 use super::{IsolationPlan, Sealing};
 use crate::{Server, Session};
@@ -15,6 +16,8 @@ use crate::{Server, Session};
 const MAX_NAMED: usize = 5;
 /// A hostile or looping server must not fill memory with names.
 const MAX_KEPT: usize = 1000;
+const INSTEAD: &str = "For an HTTP API, give the server `{{ upstream }}` as its address instead; a database \
+    can run under `services`";
 const HOME_ADVICE: &str =
     "an empty HOME of its own. If it needs your login or settings, add `--home user`.";
 
@@ -25,6 +28,8 @@ pub(crate) struct IsolationLog {
     /// Relative to the working folder.
     discarded: BTreeSet<PathBuf>,
     lacks_view: bool,
+    /// That its HTTP client refused the certificate of its stand-in.
+    refusal: Option<String>,
     was_called: bool,
     has_succeeded: bool,
 }
@@ -48,7 +53,13 @@ impl IsolationLog {
     }
 
     /// Takes in one environment, as it is dropped.
-    pub(crate) fn add(&mut self, plan: &IsolationPlan, sandbox: Option<&Sandbox>) {
+    pub(crate) fn add(
+        &mut self,
+        plan: &IsolationPlan,
+        sandbox: Option<&Sandbox>,
+        stand_in: Option<&StandIn>,
+    ) {
+        self.refusal = self.refusal.take().or_else(|| stand_in?.refusal());
         for folder in &plan.working_folders {
             match sandbox.filter(|sandbox| sandbox.has_view(folder)) {
                 Some(_) if self.discarded.len() > MAX_KEPT => {}
@@ -64,10 +75,20 @@ impl IsolationLog {
 }
 
 /// Sentences to follow the reason why a server did not start.
-pub(crate) fn explain(plan: &IsolationPlan, sandbox: Option<&Sandbox>) -> Vec<String> {
+pub(crate) fn explain(
+    plan: &IsolationPlan,
+    sandbox: Option<&Sandbox>,
+    stand_in: Option<&StandIn>,
+) -> Vec<String> {
     let denials = sandbox.map(Sandbox::denials).unwrap_or_default();
     let stopped = stops(&denials).map(|stop| format!("The seal stopped it when it {stop}"));
     let mut sentences = Vec::from_iter(stopped);
+    sentences.extend(
+        stand_in
+            .and_then(StandIn::refusal)
+            .map(|refusal| format!("It seems that {refusal}")),
+    );
+    sentences.extend(stand_in.and_then(StandIn::explain_start));
     if sentences.is_empty() && plan.home == Home::Private {
         sentences.push(format!("It had {HOME_ADVICE}"));
     }
@@ -92,10 +113,14 @@ fn stops(denials: &[Denial]) -> impl Iterator<Item = String> {
                 format!("`--writable {there}` (`writable` in the config) makes writes there real")
             }
             Denial::Connect(address) => {
-                format!("`--allow-host {address}` (`allowHosts` in the config) allows that")
+                format!(
+                    "`--allow-host {address}` (`allowHosts` in the config) allows that. {INSTEAD}"
+                )
             }
             Denial::Lookup => {
-                "`--allow-host HOST:PORT` (`allowHosts` in the config) allows that".to_owned()
+                format!(
+                    "`--allow-host HOST:PORT` (`allowHosts` in the config) allows that. {INSTEAD}"
+                )
             }
             Denial::Socket(_) | Denial::Signal(_) => {
                 "Only `--no-seal` (`seal: false` in the config) allows that".to_owned()
@@ -143,6 +168,10 @@ fn notices_of(server: &Server, is_in_doubt: bool) -> Vec<String> {
         Sealing::Container(_) => Some("sealed by its container.".to_owned()),
         Sealing::Unsealed(reason) => Some(format!("not sealed, since {reason}.")),
     });
+    if !plan.is_local && server.context.upstream.is_asked_for() {
+        notices.push("`upstream` does not apply to it, since it is no process that parity starts on this machine. Its requests are not compared.".to_owned());
+    }
+    notices.extend(isolation_log.refusal.clone());
     let denials = Vec::from_iter(isolation_log.denials.iter().cloned());
     notices.extend(stops(&denials).map(|stop| format!("the seal stopped it when it {stop}")));
     if !isolation_log.discarded.is_empty() {

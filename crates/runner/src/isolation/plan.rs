@@ -57,7 +57,9 @@ pub(crate) struct IsolationPlan {
     /// Those that are to have a view.
     pub(super) working_folders: Vec<PathBuf>,
     pub(super) writable: Vec<PathBuf>,
-    pub(super) hosts: Vec<(String, u16)>,
+    /// It is a process of this machine, which takes the variables that parity sets.
+    pub(crate) is_local: bool,
+    pub(crate) hosts: Vec<(String, u16)>,
 }
 
 /// That of a server which runs alone.
@@ -70,6 +72,7 @@ impl Default for IsolationPlan {
             allows_views: false,
             working_folders: Vec::new(),
             writable: Vec::new(),
+            is_local: false,
             hosts: Vec::new(),
         }
     }
@@ -79,12 +82,16 @@ impl IsolationPlan {
     pub(super) async fn of(
         server: &Implementation,
         settings: &Settings,
+        has_stand_in: bool,
     ) -> Result<Self, StartError> {
         let wishes = &server.isolation;
         let sealing = match wishes.seal {
             Some(false) if settings.seals => Sealing::Unsealed("the seal is switched off".into()),
             Some(true) => sealing(server).await,
-            None if settings.seals => sealing(server).await,
+            // Else a client that escapes the stand-in would reach the real API.
+            None if settings.seals || (has_stand_in && settings.recorder.is_none()) => {
+                sealing(server).await
+            }
             _ => Sealing::NotWanted,
         };
         if let (Sealing::Unsealed(reason), Some(true)) = (&sealing, wishes.seal) {
@@ -100,6 +107,7 @@ impl IsolationPlan {
         if !server.is_launched() || gateway(server).is_some() {
             return Ok(plan);
         }
+        plan.is_local = server.container.is_none();
         let (is_sealed, is_compared) = (plan.seal().is_some(), settings.compared.len() > 1);
         plan.home = wishes.home.unwrap_or(match is_sealed || is_compared {
             true => Home::Private,
@@ -164,8 +172,13 @@ impl IsolationPlan {
     }
 }
 
-async fn sealing(server: &Implementation) -> Sealing {
-    let obstacle = if !server.is_launched() {
+/// Whether the seal of this machine, if it has one, will be around the server itself.
+pub(crate) fn can_be_sealed_here(server: &Implementation) -> bool {
+    server.isolation.seal != Some(false) && server.container.is_none() && obstacle(server).is_none()
+}
+
+fn obstacle(server: &Implementation) -> Option<String> {
+    if !server.is_launched() {
         Some("it is reached by its URL".to_owned())
     } else if let Some(program) = gateway(server) {
         Some(format!("it is started by `{program}`"))
@@ -173,8 +186,11 @@ async fn sealing(server: &Implementation) -> Sealing {
         Some("it has a `wrapper`".to_owned())
     } else {
         server.container.as_ref().and_then(opening)
-    };
-    if let Some(reason) = obstacle {
+    }
+}
+
+async fn sealing(server: &Implementation) -> Sealing {
+    if let Some(reason) = obstacle(server) {
         return Sealing::Unsealed(reason);
     }
     if server.container.is_some() && server.services.is_empty() {

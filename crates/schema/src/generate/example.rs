@@ -26,11 +26,25 @@ pub(crate) fn arguments_of(shape: &ValueShape) -> Json {
 }
 
 pub(crate) fn example(shape: &ValueShape) -> Json {
-    Maker { room: MAX_SIZE }.value(shape, 0)
+    Maker {
+        room: MAX_SIZE,
+        is_full: false,
+    }
+    .value(shape, 0)
+}
+
+pub(crate) fn full_example(shape: &ValueShape) -> Json {
+    Maker {
+        room: MAX_SIZE,
+        is_full: true,
+    }
+    .value(shape, 0)
 }
 
 struct Maker {
     room: usize,
+    /// Optional members are made too.
+    is_full: bool,
 }
 
 impl Maker {
@@ -52,7 +66,8 @@ impl Maker {
             Alternative::List(list) => self.list(list),
             Alternative::Record(members) => {
                 let mut object = Object::new();
-                for member in members.iter().filter(|member| member.required) {
+                let is_full = self.is_full;
+                for member in members.iter().filter(|member| member.required || is_full) {
                     if self.room == 0 {
                         break;
                     }

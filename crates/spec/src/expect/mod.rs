@@ -16,7 +16,9 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mcp_parity_model::{Failure, FileState, Json, Observation, Outcome, Position, excerpt};
+use mcp_parity_model::{
+    Failure, FileState, Json, Location, Observation, Outcome, Position, excerpt,
+};
 
 use crate::{Scope, Snapshot};
 
@@ -127,6 +129,16 @@ impl Expect {
     pub fn expects_notifications(&self) -> bool {
         let mut checks = self.checks.iter();
         checks.any(|check| matches!(check, Check::Notifications(_)))
+    }
+
+    pub(crate) fn looks_at_requests(&self) -> bool {
+        let requests = Location::root().key("requests");
+        self.checks.iter().any(|check| match check {
+            Check::At(place, _) => *place == requests,
+            Check::Subset(subset) => subset.at == requests,
+            Check::Snapshot(snapshot) => snapshot.requests,
+            _ => false,
+        })
     }
 
     /// The runner checks it, once every implementation has answered.

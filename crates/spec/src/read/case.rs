@@ -20,7 +20,7 @@ pub(super) struct Defaults {
     pub(super) timeout: Option<Duration>,
     pub(super) compare: Arc<CompareSettings>,
     /// All but its name, row and steps.
-    case: Case,
+    pub(super) case: Case,
 }
 
 impl Reader<'_> {
@@ -60,6 +60,7 @@ impl Reader<'_> {
             case.client.roots = client.roots.or(case.client.roots);
             case.client.capabilities.extend(client.capabilities);
         }
+        case.upstream = self.upstream(fields, outer.case.upstream.as_ref());
         case.setup = joined(case.setup, self.list(fields, "setup", Self::hook));
         Defaults {
             tool: outer.tool.clone(),

@@ -73,6 +73,9 @@ impl Reader<'_> {
             implementations,
             compare: Arc::unwrap_or_clone(self.compare(&fields, &Arc::default())),
             accept: self.list(&fields, "accept", Self::accept),
+            upstream: self
+                .with_names(&["env"], |reader| reader.upstream(&fields, None))
+                .map(Arc::unwrap_or_clone),
             args: self
                 .optional(&fields, "args", |reader, node| {
                     reader.each_entry(node, |reader, entry| {

@@ -92,6 +92,7 @@ impl Reader<'_> {
             "json" => self.subset(entry, "json", &Location::root())?,
             "progress" => self.sequence(entry, "progress", &Location::root())?,
             "logs" => self.sequence(entry, "logs", &Location::root())?,
+            "requests" => self.sequence(entry, "requests", &Location::root())?,
             "asked" => return self.asked(node),
             "snapshot" => Check::Snapshot(self.snapshot(node)?),
             "notifications" => Check::Notifications(self.each_of(node, Self::notification)?),

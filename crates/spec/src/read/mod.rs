@@ -26,6 +26,7 @@ mod spec;
 mod step;
 mod table;
 mod templates;
+mod upstream;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

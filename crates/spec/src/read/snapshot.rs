@@ -48,6 +48,7 @@ impl Reader<'_> {
         }
         snapshot.exclude = self.list(&fields, "exclude", Self::json_path);
         snapshot.properties = self.list(&fields, "properties", Self::json_path);
+        snapshot.requests = self.optional(&fields, "requests", Self::flag) == Some(true);
         Some(snapshot)
     }
 }

@@ -56,6 +56,7 @@ impl Reader<'_> {
 
         self.sample = sample_scope(true);
         let defaults = self.spec_defaults(&fields, &spec.tool);
+        spec.upstream.clone_from(&defaults.case.upstream);
         spec.cases = self.cases(&fields, &defaults).unwrap_or_default();
         tool.map(|_| spec)
     }

@@ -17,6 +17,7 @@ impl Reader<'_> {
             name,
             position: Some(self.position(node)),
             compare,
+            upstream: self.upstream(&fields, case.case.upstream.as_ref()),
             timeout: timeout.or(case.timeout),
             ..self.only_step(&fields, case)?
         })
@@ -42,6 +43,7 @@ impl Reader<'_> {
             expect: expect.unwrap_or_default(),
             capture,
             compare: case.compare.clone(),
+            upstream: case.case.upstream.clone(),
             timeout: case.timeout,
         })
     }

@@ -27,6 +27,7 @@ tables! {
         "implementations": each_entry(implementation()) => "The servers, by id.",
         "compare": named("compare") => "What counts as a difference.",
         "accept": each_of(named("accept")) => "Known differences and findings.",
+        "upstream": named("upstream") => "What the HTTP API behind the server answers.",
     }
 
     /// For all implementations, or for one.
@@ -179,6 +180,7 @@ pub(super) fn shared_definitions() -> Vec<(&'static str, Value)> {
         ("accept", map(&ACCEPT)),
         ("client", map(&CLIENT)),
         ("tests", map(&MATCHER)),
+        ("upstream", map(&super::UPSTREAM)),
     ]
 }
 

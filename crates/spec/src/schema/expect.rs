@@ -19,6 +19,7 @@ tables! {
         "notifications": each_of(either([text(), map(&NOTIFICATION)])) => "These came during the step, in this order.",
         "progress": sequence() => "The progress notifications, or a matcher.",
         "logs": sequence() => "The log messages, or a matcher.",
+        "requests": sequence() => "What the server sent to its API, or a matcher.",
         "asked": map(&ASKED) => "What the server asked the client.",
         "maxDuration": duration() => "The step took no longer.",
         "snapshot": either([flag(), map(&SNAPSHOT)]) => "The answer is the stored one.",
@@ -45,6 +46,7 @@ tables! {
     SNAPSHOT {
         "exclude": each_of(json_path()) => "Paths to leave out.",
         "properties": each_of(json_path()) => "The only paths to keep.",
+        "requests": flag() => "Also keeps what the server sent to its API.",
     }
 
     MATCHER + LENGTHS {

@@ -11,10 +11,11 @@ mod expect;
 mod shapes;
 mod spec;
 mod step;
+mod upstream;
 
 use serde_json::{Map, Value, json};
 
-pub(crate) use self::{config::*, expect::*, spec::*, step::*};
+pub(crate) use self::{config::*, expect::*, spec::*, step::*, upstream::*};
 use table::KeyTable;
 
 /// The JSON Schema of `parity.yaml`.

@@ -45,6 +45,7 @@ tables! {
         "requires": texts() => "Programs that must be on PATH, or the case is skipped.",
         "timeout": duration() => "How long each step may take: 45s, or milliseconds.",
         "compare": named("compare") => "What counts as a difference.",
+        "upstream": named("upstream") => "What the HTTP API behind the server answers.",
         "client": named("client") => "What the client offers the server.",
         "needs": named("needs") => "The revisions, transports and capabilities to run with.",
     }

@@ -13,6 +13,7 @@ tables! {
     STEP + STEP_BODY + TIMEOUT {
         "name": text() => "A title for reports.",
         "compare": named("compare") => "What counts as a difference.",
+        "upstream": named("upstream") => "What the HTTP API behind the server answers.",
     }
 
     HOOK + ACTIONS + CALL_OPTIONS + TIMEOUT {}

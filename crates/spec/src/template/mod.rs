@@ -17,7 +17,14 @@ pub use json::JsonTemplate;
 pub use scope::Scope;
 
 /// What a template can name when a server starts.
-pub(crate) const SERVER_NAMES: &[&str] = &["workspace", "state", "port", "implementation", "env"];
+pub(crate) const SERVER_NAMES: &[&str] = &[
+    "workspace",
+    "state",
+    "port",
+    "upstream",
+    "implementation",
+    "env",
+];
 /// What a template in a spec can always name.
 pub(crate) const CASE_NAMES: &[&str] = &[
     "dir",

@@ -30,6 +30,7 @@ use crate::commands::validate::ValidateArgs;
 use crate::http_args::HttpArgs;
 use crate::isolation_args::IsolationArgs;
 use crate::problem::Problem;
+use crate::upstream_args::UpstreamArgs;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -176,6 +177,8 @@ pub(crate) struct RunArgs {
     pub(crate) command: Vec<String>,
     #[command(flatten)]
     pub(crate) isolation: IsolationArgs,
+    #[command(flatten)]
+    pub(crate) upstream: UpstreamArgs,
     #[command(flatten)]
     pub(crate) http: HttpArgs,
 }

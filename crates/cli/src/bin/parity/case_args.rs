@@ -177,6 +177,7 @@ pub(crate) fn test_command(global: &GlobalArgs, run: &RunArgs, named: &[String])
         );
     }
     words.extend(run.isolation.rerun());
+    words.extend(run.upstream.rerun());
     words.extend(run.http.rerun());
     words
 }

@@ -88,6 +88,19 @@ impl<'a> Execution<'a> {
         }
     }
 
+    /// Reads the recordings and OpenAPI documents that `specs` name, or with none, those of the run.
+    pub(crate) fn check_upstream(&self, specs: &[Spec]) -> Result<(), Problem> {
+        let steps = specs
+            .iter()
+            .flat_map(|spec| &spec.cases)
+            .flat_map(|case| &case.steps);
+        let own = self.settings.upstream.iter().filter(|_| specs.is_empty());
+        let all = steps.filter_map(|step| step.upstream.as_deref()).chain(own);
+        // While recording, neither is used.
+        mcp_parity_upstream::check_files(all.filter(|_| self.settings.recorder.is_none()))
+            .map_err(Problem::Usage)
+    }
+
     /// Does `work` in a session, and tells the outcome.
     pub(crate) fn run(self, work: impl AsyncFnOnce(&mut Session)) -> Result<Exit, Problem> {
         Ok(self.report(work)?.exit_code)
@@ -105,6 +118,21 @@ impl<'a> Execution<'a> {
         judge: impl FnOnce(&mut Report, &Secrets),
     ) -> Result<Report, Problem> {
         self.output.check(&[])?;
+        let (recorder, mut saved) = (self.settings.recorder.clone(), Ok(None));
+        self.check_upstream(&[])?;
+        let judge = |report: &mut Report, secrets: &Secrets| {
+            if let Some(recorder) = recorder {
+                saved = recorder.save(secrets);
+                let nothing = || "Nothing was recorded: no server sent a request.".to_owned();
+                report.notices.extend(
+                    saved
+                        .as_ref()
+                        .ok()
+                        .map(|told| told.clone().unwrap_or_else(nothing)),
+                );
+            }
+            judge(report, secrets);
+        };
         let progress = Arc::new(Progress::new(self.output.detail));
         let listener = Arc::clone(&progress);
         let listener = Arc::new(move |event: Event<'_>| {
@@ -122,6 +150,7 @@ impl<'a> Execution<'a> {
         )?;
         progress.finish();
         self.output.tell(&mut report)?;
+        saved?;
         Ok(report)
     }
 }
@@ -133,6 +162,7 @@ pub(crate) fn settings(run: &RunArgs, config: &Config) -> Result<Settings, Probl
     settings.timeout = run.timeout.unwrap_or(settings.timeout);
     settings.protocol = run.protocol.unwrap_or_default();
     settings.strict = run.strict;
+    settings.upstream = run.upstream.over(config.upstream.as_ref());
     if let Some(limit) = run.parallel_impls {
         settings.parallel_implementations = limit.get();
     }

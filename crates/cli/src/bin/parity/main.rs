@@ -18,6 +18,7 @@ mod problem;
 mod recheck_args;
 mod servers;
 mod snapshot_args;
+mod upstream_args;
 mod watch;
 
 use std::io::Write;

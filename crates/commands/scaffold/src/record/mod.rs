@@ -7,12 +7,15 @@ mod proxy;
 mod recording;
 mod signals;
 mod steady;
+mod upstream;
 mod words;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
 use std::process::ExitStatus;
+
+use mcp_parity_upstream::Recorder;
 
 use destination::Destination;
 pub use keeping::{steady_expectation, without_secrets};
@@ -31,6 +34,8 @@ pub struct Options {
     pub outcomes_only: bool,
     /// An absolute path to write as `{{ workspace }}`.
     pub workspace: Option<String>,
+    /// Saves what the server's API replies.
+    pub upstream: Option<Recorder>,
 }
 
 /// Why the server was not run.
@@ -54,8 +59,11 @@ pub fn record(
     warn: fn(&str),
 ) -> Result<ExitStatus, Error> {
     let destination = Destination::new(&options.save, options.force)?;
+    let api = options.upstream.clone().map(|recorder| {
+        upstream::ApiRecording::new(recorder, arguments, options.save.is_dir(), warn)
+    });
     let recording = Recording::new(destination, arguments, options, warn);
-    proxy::run(program, arguments, recording).map_err(|cause| Error::Launch {
+    proxy::run(program, arguments, recording, api).map_err(|cause| Error::Launch {
         program: program.to_string_lossy().into_owned(),
         cause,
     })

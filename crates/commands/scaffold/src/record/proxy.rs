@@ -8,11 +8,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use mcp_parity_runner::PipedProgram;
+use mcp_parity_runner::{Launch, PipedProgram};
 use tokio::sync::oneshot;
 
 use crate::record::recording::Recording;
 use crate::record::signals::Signals;
+use crate::record::upstream::ApiRecording;
 
 /// A longer line is passed on, and not recorded.
 const MAX_LINE_BYTES: usize = 64 * 1024 * 1024;
@@ -23,21 +24,38 @@ pub(crate) fn run(
     program: &OsString,
     arguments: &[OsString],
     recording: Recording,
+    api: Option<ApiRecording>,
 ) -> io::Result<ExitStatus> {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    runtime.block_on(relay(program, arguments, Arc::new(Mutex::new(recording))))
+    runtime.block_on(relay(
+        program,
+        arguments,
+        Arc::new(Mutex::new(recording)),
+        api,
+    ))
 }
 
 async fn relay(
     program: &OsString,
     arguments: &[OsString],
     recording: Arc<Mutex<Recording>>,
+    api: Option<ApiRecording>,
 ) -> io::Result<ExitStatus> {
     let mut signals = Signals::new()?;
     let ((stdin, to_server), (from_server, stdout)) = (io::pipe()?, io::pipe()?);
-    let mut server = PipedProgram::spawn(program, arguments, stdin, stdout)?;
+    let stand_in = api.as_ref().map(ApiRecording::start).transpose()?;
+    let mut launch = Launch::new(Vec::new(), ".");
+    stand_in.iter().for_each(|(one, _)| one.apply(&mut launch));
+    let mut server = PipedProgram::spawn(
+        program,
+        arguments,
+        launch.env,
+        &launch.family.unwrap_or_default(),
+        stdin,
+        stdout,
+    )?;
 
     let shared = Arc::clone(&recording);
     thread::spawn(move || {
@@ -57,6 +75,7 @@ async fn relay(
         tokio::select! {
             status = server.wait() => break status?,
             signal = signals.next() => signal.pass_to(&server),
+            never = ApiRecording::keep_saving(api.as_ref()) => match never {},
         }
     };
     loop {
@@ -71,6 +90,7 @@ async fn relay(
         }
     }
     lock(&recording).close();
+    api.iter().for_each(ApiRecording::save);
     Ok(status)
 }
 

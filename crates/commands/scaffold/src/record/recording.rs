@@ -49,6 +49,15 @@ pub(crate) struct Recording {
     is_failing: bool,
 }
 
+/// Those that a server with these arguments is given.
+pub(crate) fn secrets_of(arguments: &[OsString]) -> Secrets {
+    let secrets = Secrets::default();
+    secrets.add_environment();
+    let arguments = arguments.iter().map(|word| word.to_string_lossy().into());
+    secrets.add_arguments(&Vec::from_iter(arguments), std::path::Path::new("."));
+    secrets
+}
+
 impl Recording {
     pub(crate) fn new(
         destination: Destination,
@@ -56,14 +65,10 @@ impl Recording {
         options: Options,
         warn: fn(&str),
     ) -> Self {
-        let secrets = Secrets::default();
-        secrets.add_environment();
-        let arguments = arguments.iter().map(|word| word.to_string_lossy().into());
-        secrets.add_arguments(&Vec::from_iter(arguments), std::path::Path::new("."));
         Self {
             destination: Some(destination),
             options,
-            redactor: TrafficSecrets::new(secrets),
+            redactor: TrafficSecrets::new(secrets_of(arguments)),
             calls: Vec::new(),
             bytes: 0,
             listed: HashSet::new(),

@@ -6,6 +6,7 @@ mod filter;
 mod guard;
 pub(crate) mod mounts;
 mod restrict;
+pub(crate) mod sockets;
 mod syscalls;
 
 use std::io;
@@ -53,6 +54,10 @@ impl LinuxSandbox {
         let guard = || Arc::new(Guard::new(private, real, policy.hosts.clone()));
         let guard = policy.seal.is_some().then(guard);
         Ok((Self { namespaces, guard }, mounted))
+    }
+
+    pub(super) fn open_port(&self, port: u16) {
+        self.guard.iter().for_each(|guard| guard.open_port(port));
     }
 
     pub(super) fn denials(&self) -> Vec<Denial> {

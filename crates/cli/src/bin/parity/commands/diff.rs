@@ -45,6 +45,9 @@ pub(crate) struct DiffArgs {
     /// Always give an argument this value; TOOL.NAME=VALUE for one tool; may be repeated
     #[arg(long = "arg", value_name = "NAME=VALUE", value_parser = parse_pin)]
     args: Vec<(String, Json)>,
+    /// Pass where only the requests to an API could be compared, for want of real replies
+    #[arg(long)]
+    requests_only: bool,
     /// Write each divergence as a spec into this folder
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -90,6 +93,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
     options.seed = args.seed.unwrap_or(options.seed);
     options.max_calls = args.max_calls.map_or(options.max_calls, NonZeroUsize::get);
     options.max_time = args.max_time.unwrap_or(options.max_time);
+    options.requests_only = args.requests_only;
     options.args = config.args.clone();
     options.args.extend(args.args.iter().cloned());
     execution.settings.rerun = Some(test_command(global, &args.run, &args.servers));

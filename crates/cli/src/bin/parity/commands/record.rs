@@ -33,6 +33,9 @@ pub(crate) struct RecordArgs {
     /// Write this folder's path as {{ workspace }}, to replay on copies with --fixture
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
+    /// Also save what the server's API replies, as this HAR file
+    #[arg(long, value_name = "FILE")]
+    record_upstream: Option<PathBuf>,
     /// The server's command, unquoted
     #[arg(last = true, required = true, value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -43,6 +46,7 @@ pub(crate) fn run(args: &RecordArgs) -> Result<Exit, Problem> {
     let mut options = Options::default();
     options.save.clone_from(&args.save);
     (options.force, options.outcomes_only) = (args.force, args.no_answers);
+    options.upstream = crate::upstream_args::recorder(args.record_upstream.as_deref())?;
     if let Some(folder) = &args.workspace {
         let path = PathBuf::from_iter(std::path::absolute(folder)?.components());
         if !path.is_dir() || path.parent().is_none() {

@@ -1,4 +1,5 @@
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
 use clap::Args;
 use mcp_parity_model::{Exit, Report, RunKind, Shard};
@@ -38,6 +39,9 @@ pub(crate) struct TestArgs {
     /// How many cases one server is given at once [default: 1]
     #[arg(long, value_name = "N")]
     parallel_tests: Option<NonZeroUsize>,
+    /// Let the servers reach their real API, and save its replies as this HAR file
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    record_upstream: Option<PathBuf>,
     #[command(flatten)]
     format: FormatArgs,
     #[command(flatten)]
@@ -86,7 +90,9 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
     settings.parallel_tests = args
         .parallel_tests
         .map_or(settings.parallel_tests, NonZeroUsize::get);
+    settings.recorder = crate::upstream_args::recorder(args.record_upstream.as_deref())?;
     args.snapshots.apply(&mut execution)?;
+    execution.check_upstream(&specs)?;
     execution.seal_for(&specs);
     execution.report(async |session| session.test(specs, Some(cases)).await)
 }

@@ -7,7 +7,6 @@ mod caller;
 mod files;
 mod network;
 mod signals;
-mod sockets;
 
 use std::collections::BTreeSet;
 use std::io;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs;
 use std::mem::offset_of;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::os::unix::ffi::OsStrExt;
@@ -12,9 +11,9 @@ use std::sync::Mutex;
 use rustix::io::Errno;
 
 use super::files::{Resolved, resolve};
-use super::sockets::{self, Inode};
 use super::{Caller, Guard, SyscallVerdict, locked};
 use crate::Denial;
+use crate::sandbox::linux::sockets::{self, Inode};
 use crate::sandbox::linux::syscalls::Effect;
 
 const DNS_PORT: u16 = 53;
@@ -104,6 +103,10 @@ impl AllowedHosts {
 }
 
 impl Guard {
+    pub(in crate::sandbox) fn open_port(&self, port: u16) {
+        locked(&self.hosts.resolved).insert(([127, 0, 0, 1], port).into());
+    }
+
     /// Binding a Unix socket to a path makes a file.
     pub(super) fn bind(&self, caller: &Caller) -> SyscallVerdict {
         match Address::read(caller, caller.argument(1), caller.int(2))? {
@@ -184,16 +187,8 @@ impl Guard {
         if sockets.is_empty() {
             return Err(Errno::CONNREFUSED);
         }
-        let open = self
-            .members()
-            .flat_map(|pid| fs::read_dir(format!("/proc/{pid}/fd")));
-        let held = open
-            .flatten()
-            .flatten()
-            .flat_map(|one| fs::read_link(one.path()));
-        let held = BTreeSet::from_iter(held);
-        let is_held = |inode| held.contains(Path::new(&format!("socket:[{inode}]")));
-        match sockets.iter().all(is_held) {
+        let held = BTreeSet::from_iter(self.members().flat_map(sockets::held_by));
+        match sockets.iter().all(|inode| held.contains(inode)) {
             true => Ok(()),
             false => self.refuse(denial),
         }

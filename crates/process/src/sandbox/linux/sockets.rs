@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader};
 use std::net::{IpAddr, SocketAddr};
 use std::path::Path;
 
-pub(super) type Inode = u64;
+pub(crate) type Inode = u64;
 
 /// The state of a listening TCP socket.
 const LISTENING: &str = "0A";
@@ -32,6 +32,36 @@ pub(super) fn receiving(socket: &Path, to: SocketAddr) -> Vec<Inode> {
             .ok()
     };
     rows.into_iter().flatten().filter_map(receiver).collect()
+}
+
+/// The socket at the `from` end of a TCP connection within this machine.
+pub(crate) fn connected(from: SocketAddr, to: SocketAddr) -> Option<Inode> {
+    let ending = format!(":{:04X} ", from.port());
+    let mut rows = rows("tcp")
+        .chain(rows("tcp6"))
+        .filter(|row| row.contains(&ending));
+    rows.find_map(|row| {
+        let ends = [1, 2].map(|index| column(&row, index).and_then(local_address));
+        let inode = column(&row, 9).filter(|_| ends == [Some(from), Some(to)])?;
+        // What is left of an earlier connection has no inode.
+        inode.parse().ok().filter(|inode| *inode != 0)
+    })
+}
+
+pub(crate) fn held_by(pid: u32) -> impl Iterator<Item = Inode> {
+    let open = std::fs::read_dir(format!("/proc/{pid}/fd"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    open.filter_map(|entry| {
+        let target = std::fs::read_link(entry.path()).ok()?;
+        target
+            .to_str()?
+            .strip_prefix("socket:[")?
+            .strip_suffix(']')?
+            .parse()
+            .ok()
+    })
 }
 
 /// The Unix sockets that are bound to `name`.
