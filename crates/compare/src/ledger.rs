@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use mcp_parity_model::{Accept, CompareSettings, Difference, DifferenceKind, Json};
+use mcp_parity_model::{Accept, ChangeKind, CompareSettings, Difference, DifferenceKind, Json};
 
 use crate::partition::{Rifts, SideValue, named, partition_by};
 use crate::path::Path;
@@ -171,6 +171,10 @@ impl<'a> DifferenceList<'a> {
         let is_note =
             !kind.is_cosmetic() && self.doubt.as_ref().is_some_and(|spared| !is_spared(spared));
         let cosmetic = kind.is_cosmetic() || is_note || self.rules.comparer.allows(kind);
+        let change = (!cosmetic)
+            .then(|| self.change(kind, path, groups))
+            .flatten();
+        let cosmetic = cosmetic || change == Some(ChangeKind::Added);
         let ruling = (!cosmetic).then(|| self.rule_on(kind, groups));
         let standing = match &ruling {
             None => DifferenceClass::Cosmetic,
@@ -188,7 +192,7 @@ impl<'a> DifferenceList<'a> {
         if self.is_told(&difference) {
             return;
         }
-        difference.cosmetic = cosmetic;
+        (difference.cosmetic, difference.change) = (cosmetic, change);
         if let Some(ruling) = ruling {
             difference.accepted = (standing == DifferenceClass::Accepted).then(|| ruling.reasons());
             difference.suggested_accept = self.suggest(&difference, &ruling);
@@ -211,6 +215,20 @@ impl<'a> DifferenceList<'a> {
         tally.listed += 1;
         tally.last = self.findings.differences.len();
         self.findings.differences.push(difference);
+    }
+
+    /// None unless one of two sides is an earlier version of the other.
+    fn change(
+        &self,
+        kind: DifferenceKind,
+        path: &Path,
+        groups: &[Vec<SideValue>],
+    ) -> Option<ChangeKind> {
+        let id = self.rules.comparer.old.as_deref()?;
+        let mut cells = groups.iter().flatten();
+        let old = cells.clone().find(|cell| self.ids[cell.side] == id)?;
+        let new = cells.find(|cell| self.ids[cell.side] != id)?;
+        Some(crate::change::kind_of(self.subject, kind, path, *old, *new))
     }
 
     fn suggest_settings(&mut self, path: &Path, groups: &[Vec<SideValue>]) {

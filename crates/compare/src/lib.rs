@@ -7,6 +7,7 @@
 mod answer;
 mod case;
 mod cause;
+mod change;
 mod ledger;
 mod number;
 mod partition;
@@ -22,7 +23,8 @@ mod volatile;
 mod walk;
 
 pub use case::{CaseDiff, Side, compare_case};
-pub use cause::{Relation, Signature, add_causes, fingerprint};
+pub use cause::{Relation, Signature, accept_causes, add_causes, fingerprint};
+pub use change::{added_member, added_to_list};
 pub use passes::MAX_PASSES;
 pub use settings::{Acceptor, Comparer, SettingsError};
 pub use snapshot::{SnapshotFilter, SnapshotPair};

@@ -1,5 +1,6 @@
 //! Atomic writes, file locks and text decoding. The caller decides whether a file may be replaced.
 
+mod cache;
 mod draft;
 mod lock;
 mod state;
@@ -11,6 +12,7 @@ use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::{self, Read};
 use std::path::Path;
 
+pub use cache::{cache_folder, keep_newest};
 pub use draft::{Draft, remove_drafts, replace};
 pub use lock::Lock;
 pub use state::state_path;

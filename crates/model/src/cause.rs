@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::DifferenceKind;
+use crate::{Difference, DifferenceKind, first_few};
 
 /// How much a cause matters, worst first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -48,4 +48,68 @@ pub struct Cause {
     pub cases: Vec<String>,
     /// How many calls showed it.
     pub calls: usize,
+    /// Set between an old and a new version, as is `digest`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<ChangeKind>,
+    /// Of the values that show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    /// If `diff` found it: its plainest case as a spec.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spec: Option<String>,
+}
+
+impl Cause {
+    /// One with no tools, cases or calls yet.
+    pub fn new(id: String, title: String, harm: Harm, first: &Difference) -> Self {
+        Self {
+            id,
+            title,
+            harm,
+            kind: first.kind,
+            path: first.path.clone(),
+            groups: first.groups.clone(),
+            tools: Vec::new(),
+            cases: Vec::new(),
+            calls: 0,
+            change: first.change,
+            digest: None,
+            spec: None,
+        }
+    }
+}
+
+/// What a difference is, from an old version to a new one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Changed,
+}
+
+/// Something that only the new version has. It fails no run.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Addition {
+    /// As in "`created` in the answer".
+    pub title: String,
+    /// Those that have it. Empty if it is a tool itself.
+    pub tools: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub example: Option<String>,
+}
+
+impl fmt::Display for Addition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.title)?;
+        match self.tools.is_empty() {
+            true => Ok(()),
+            false => write!(
+                f,
+                " of {}",
+                first_few(self.tools.iter().map(|tool| format!("`{tool}`")), 3)
+            ),
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Accept, CompareSettings, Json, Picture, Position, Revision};
+use crate::{Accept, ChangeKind, CompareSettings, Json, Picture, Position, Revision};
 
 /// Whether the implementations agree on a case.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -128,6 +128,9 @@ pub struct Difference {
     /// The id of the cause that it belongs to, if it fails.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<String>,
+    /// Set between an old and a new version. An addition counts as cosmetic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<ChangeKind>,
     /// The narrowest entries that would excuse it, with an empty reason.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub suggested_accept: Vec<Accept>,
@@ -149,6 +152,7 @@ impl Difference {
             images: BTreeMap::new(),
             accepted: None,
             cause: None,
+            change: None,
             suggested_accept: Vec::new(),
         }
     }

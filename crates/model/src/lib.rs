@@ -43,7 +43,7 @@ pub mod yaml;
 pub use api_request::ApiRequest;
 pub use basis::{CaseOutline, MergeInputs, Shard, SpecOutline, ToolCall};
 pub use benchmark::{Benchmark, Figure, Pace, ServerFigures, Slowdown, TimedCase, Timing};
-pub use cause::{Cause, Harm};
+pub use cause::{Addition, Cause, ChangeKind, Harm};
 pub use changes::{Change, Changes, Impact};
 pub use circumstance::{Circumstance, Protection, challenge_parameter};
 pub use comparison::{

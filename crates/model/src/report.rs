@@ -5,9 +5,9 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Accept, Assessment, Benchmark, CaseResult, Cause, CompareSettings, Comparison, Decision,
-    Difference, Exit, ExitReason, Exploration, Finding, Gap, MergeInputs, RuleCoverage, RunKind,
-    ServerRecord, Shard, Status,
+    Accept, Addition, Assessment, Benchmark, CaseResult, Cause, CompareSettings, Comparison,
+    Decision, Difference, Exit, ExitReason, Exploration, Finding, Gap, MergeInputs, RuleCoverage,
+    RunKind, ServerRecord, Shard, Status,
 };
 
 /// The version of the report format that this release writes.
@@ -61,6 +61,9 @@ pub struct Run {
     pub servers: Vec<ServerRecord>,
     pub compare: CompareSettings,
     pub accept: Vec<Accept>,
+    /// What `--base` named.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
     /// Whether warnings fail.
     pub strict: bool,
     /// Set by `test`, and left out of a merged report.
@@ -91,6 +94,7 @@ impl Run {
             servers: Vec::new(),
             compare: CompareSettings::default(),
             accept: Vec::new(),
+            base: None,
             strict: false,
             basis: None,
             fingerprints: BTreeMap::new(),
@@ -126,6 +130,9 @@ pub struct Report {
     /// The ways in which the servers differ, worst first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub causes: Vec<Cause>,
+    /// What only the new of two versions has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub additions: Vec<Addition>,
     pub runs: Vec<Run>,
     /// In the order of `comparisons`, then of `implementations`.
     pub results: Vec<CaseResult>,
@@ -171,6 +178,7 @@ impl Report {
             notices: Vec::new(),
             gaps: Vec::new(),
             causes: Vec::new(),
+            additions: Vec::new(),
             runs: vec![run],
             results: Vec::new(),
             comparisons: Vec::new(),
@@ -205,6 +213,47 @@ impl Report {
         }
         self.comparisons.push(comparison);
         self.results.extend(results);
+    }
+
+    /// Whether it compares new versions with old ones.
+    pub fn is_of_versions(&self) -> bool {
+        self.runs.iter().any(|run| run.compare.old.is_some())
+    }
+
+    /// Adds the report of other servers. Its cases and tools get `prefix` in front, to keep them apart.
+    pub fn append(&mut self, mut other: Self, prefix: &str) {
+        let mut ids = Vec::from_iter(other.comparisons.iter_mut().map(|case| &mut case.case_id));
+        ids.extend(other.results.iter_mut().map(|result| &mut result.case_id));
+        ids.extend(other.causes.iter_mut().flat_map(|cause| &mut cause.cases));
+        ids.extend(
+            other
+                .exploration
+                .iter_mut()
+                .flat_map(|all| &mut all.tools)
+                .map(|tool| &mut tool.tool_name),
+        );
+        ids.into_iter().for_each(|id| id.insert_str(0, prefix));
+        other
+            .cases()
+            .for_each(|(case, results)| self.add_case(case.clone(), results.to_vec()));
+        if let Some((own, more)) = self.exploration.as_mut().zip(other.exploration) {
+            own.tools.extend(more.tools);
+        }
+        self.complete &= other.complete;
+        self.implementations.extend(other.implementations);
+        self.notices.extend(other.notices);
+        self.gaps.extend(other.gaps);
+        self.causes.extend(other.causes);
+        self.causes.sort_by_key(|cause| cause.harm);
+        self.additions.extend(other.additions);
+        self.runs.extend(other.runs);
+        self.surface.extend(other.surface);
+        self.findings.extend(other.findings);
+        self.rules.extend(other.rules);
+        other
+            .exit_reasons
+            .into_iter()
+            .for_each(|reason| self.add_exit_reason(reason));
     }
 
     /// Each comparison with its results.

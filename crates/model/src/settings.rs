@@ -32,6 +32,9 @@ pub struct CompareSettings {
     /// The regex that recognises each cause of an error, by name. The first that matches wins.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub errors: IndexMap<String, String>,
+    /// The id of the earlier of two versions. Differences then have a direction, and additions pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old: Option<String>,
 }
 
 /// How far two images may be apart.
@@ -94,6 +97,7 @@ impl CompareSettings {
             allow: [&*self.allow, &inner.allow].concat(),
             exact: [&*self.exact, &inner.exact].concat(),
             errors,
+            old: self.old.clone(),
         }
     }
 }
@@ -135,7 +139,17 @@ pub struct Accept {
     /// The only revisions under which it applies; empty for all.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub revisions: Vec<Revision>,
-    /// Empty only in a suggestion or with `rule`, where it stands for every server.
+    /// With the id of a cause, the entry excuses that cause while it has this `digest` and no further `tools`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digest: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<String>,
+    /// It is for one change, and lapses once it stands in the base revision.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub change: bool,
+    /// Empty only in a suggestion or with `rule` or `cause`, where it stands for every server.
     pub implementations: Vec<String>,
     pub reason: String,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -143,6 +157,14 @@ pub struct Accept {
 }
 
 impl Accept {
+    /// Whether both say the same, wherever they stand.
+    pub fn is_like(&self, other: &Self) -> bool {
+        Self {
+            position: other.position.clone(),
+            ..self.clone()
+        } == *other
+    }
+
     /// Whether `revisions` lets the entry apply to a server that ran under `revision`.
     pub fn applies_under(&self, revision: Option<Revision>) -> bool {
         self.revisions.is_empty() || revision.is_some_and(|own| self.revisions.contains(&own))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::{
-    Accept, Assessment, Authorization, Benchmark, CaseResult, Cause, Change, Changes,
+    Accept, Addition, Assessment, Authorization, Benchmark, CaseResult, Cause, Change, Changes,
     CompareSettings, Comparison, Difference, Exploration, ExploredTool, Failure, FileState,
     Finding, Gap, HostFit, Inventory, Json, MergeInputs, Objection, Observation, Position, Reason,
     Report, Run, ServerFigures, ServerRecord, StepSummary, TimedCase, Timing, WireMessage,
@@ -129,12 +129,13 @@ texts!(Position: text; keep file, line, column);
 texts!(WireMessage: text; keep direction);
 texts!(StepSummary: title, position; keep compare);
 texts!(Accept: path, value, others, matches, reason, position;
-    keep case, tool, rule, probe, kind, revisions, implementations);
+    keep case, tool, rule, probe, kind, cause, digest, tools, change, revisions, implementations);
 texts!(Difference: path, values, message, accepted, suggested_accept;
-    keep kind, cosmetic, groups, step, tool_name, about, revision, images, cause);
-texts!(Cause: title, path, tools; keep id, harm, kind, groups, cases, calls);
+    keep kind, cosmetic, groups, step, tool_name, about, revision, images, cause, change);
+texts!(Cause: title, path, tools, spec; keep id, harm, kind, groups, cases, calls, change, digest);
+texts!(Addition: title, tools, example; keep);
 texts!(CompareSettings: ignore, mask;
-    keep ignore_files, unordered, tolerance, images, strip, allow, exact, errors);
+    keep ignore_files, unordered, tolerance, images, strip, allow, exact, errors, old);
 texts!(Comparison: note, differences, steps, position, rerun, suggested_compare;
     keep revision, category, tool_name, test_case, case_id, origin, verdict, groups);
 texts!(Finding: message, fix, tool_name, pointer, wire, stderr, accepted;
@@ -160,13 +161,13 @@ texts!(Timing: note; keep implementation, samples, median, p99, throughput, conc
     throughput_slowdown);
 texts!(MergeInputs: rerun; keep configured, all_specs, revision, all_revisions, specs, used_accepts, lost,
     unauthorized, unjudged);
-texts!(Run: servers, accept, basis; keep id, command, parity_version, started, ended, shard,
+texts!(Run: servers, accept, basis, base; keep id, command, parity_version, started, ended, shard,
     suite_hash, compare, strict, fingerprints);
 // Observations may be on disk, so they are rewritten apart: the runner does that as it records a case.
 texts!(CaseResult: error, failures, wire, stderr; keep run, implementation, revision, category,
     tool_name, test_case, case_id, status, success, started, duration, observations, repeats);
 texts!(Gap: subject, reason, waiver; keep kind);
-texts!(Report: notices, gaps, causes, runs, results, comparisons, surface, findings, stale_accepts, gate,
+texts!(Report: notices, gaps, causes, additions, runs, results, comparisons, surface, findings, stale_accepts, gate,
     exploration, bench; keep format_version, complete, exit_code, timestamp, implementations,
     total_tests, passed_tests, failed_tests, skipped_tests, summary, rules, decision,
     exit_reasons);

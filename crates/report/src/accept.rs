@@ -1,10 +1,73 @@
 //! An `accept` entry, or `compare` settings, as YAML to paste.
 
+use std::collections::HashSet;
+
 use mcp_parity_model::yaml::{flow_item, scalar};
-use mcp_parity_model::{Accept, CompareSettings, Json};
+use mcp_parity_model::{Accept, Cause, CompareSettings, Json, Report};
 
 /// The entry as an item of the `accept` list.
 pub(crate) fn lines(entry: &Accept, width: usize) -> Vec<String> {
+    let reason = ("reason", entry.reason.as_str().into());
+    flow_item(&Json::object(members(entry).chain([reason])), width)
+}
+
+/// The command that accepts a cause.
+pub(crate) fn command(cause: &Cause) -> String {
+    format!("parity accept {} --reason \"…\"", cause.id)
+}
+
+/// The one entry that excuses a cause of the report. None if the report has no way to.
+pub fn accept_entry(report: &Report, cause: &Cause, reason: &str) -> Option<Json> {
+    let mut entry = vec![
+        ("title", cause.title.as_str().into()),
+        ("reason", reason.into()),
+    ];
+    if let Some(digest) = &cause.digest {
+        let tools = Json::Array(
+            cause
+                .tools
+                .iter()
+                .map(|tool| tool.as_str().into())
+                .collect(),
+        );
+        entry.extend([
+            ("cause", cause.id.as_str().into()),
+            ("digest", digest.as_str().into()),
+            ("tools", tools),
+        ]);
+        entry.extend(
+            report
+                .runs
+                .iter()
+                .any(|run| run.base.is_some())
+                .then(|| ("change", true.into())),
+        );
+        return Some(Json::object(entry));
+    }
+    let all = report
+        .comparisons
+        .iter()
+        .flat_map(|case| &case.differences)
+        .chain(&report.surface);
+    let own = all
+        .filter(|one| one.cause.as_ref() == Some(&cause.id))
+        .flat_map(|one| &one.suggested_accept);
+    let mut seen = HashSet::new();
+    let differences = Vec::from_iter(
+        own.map(|one| Json::object(members(one)))
+            .filter(|one| seen.insert(one.to_string())),
+    );
+    (!differences.is_empty()).then(|| {
+        Json::object(
+            entry
+                .into_iter()
+                .chain([("differences", Json::Array(differences))]),
+        )
+    })
+}
+
+/// What the entry excuses.
+fn members(entry: &Accept) -> impl Iterator<Item = (&'static str, Json)> {
     let text = |text: &Option<String>| text.as_deref().map(Json::from);
     let list = |items: Vec<Json>| (!items.is_empty()).then_some(Json::Array(items));
     let ids = entry.implementations.iter().map(|id| id.as_str().into());
@@ -20,10 +83,10 @@ pub(crate) fn lines(entry: &Accept, width: usize) -> Vec<String> {
         ("value", entry.value.clone()),
         ("others", entry.others.clone()),
         ("matches", text(&entry.matches)),
-        ("reason", Some(entry.reason.as_str().into())),
     ];
-    let present = fields.into_iter().filter_map(|(k, v)| Some((k, v?)));
-    flow_item(&Json::object(present), width)
+    fields
+        .into_iter()
+        .filter_map(|(key, value)| Some((key, value?)))
 }
 
 /// The `ignore` paths and `mask` patterns of `settings`, under `compare:`.

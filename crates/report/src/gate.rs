@@ -78,3 +78,11 @@ pub(crate) fn host_rows(assessment: &Assessment) -> Vec<(String, Vec<Reception>)
     rows.insert(0, ("(the server)".to_owned(), server.collect()));
     rows
 }
+
+/// Whether any host would refuse or alter something of the server.
+pub(crate) fn has_objections(assessment: &Assessment) -> bool {
+    assessment
+        .hosts
+        .iter()
+        .any(|host| host.reception() > Reception::Fits)
+}

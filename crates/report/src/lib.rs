@@ -26,8 +26,9 @@ mod weight;
 
 use std::io::{BufWriter, Write};
 
+pub use accept::accept_entry;
 pub use badge::{Badge, BadgeColour, Snippets, embeddable_url};
-pub use ci::write_annotations;
+pub use ci::{cause_lines, write_annotations};
 pub use format::Format;
 pub use html::{SHARED_WEB_FILES, case_view, write_html};
 pub use inert::{InertWriter, inert};
@@ -36,7 +37,7 @@ pub use load::{LoadError, load, read_json};
 pub use progress::Progress;
 pub use save::{SaveError, save, save_as};
 pub use table::table;
-pub use terminal::write_terminal;
+pub use terminal::{write_cause, write_terminal};
 pub use text::printable;
 
 /// The colours and the type of the HTML report, for pages that go with it.

@@ -35,9 +35,11 @@ function causeCard({
   step,
   contrasts,
   accept,
+  command,
+  change,
   rerun,
 }) {
-  const facts = [HARMS[harm] ?? harm, calls > 0 && counted(calls, "call"), tools.join(", "), id];
+  const facts = [change === "removed" && "Removed", HARMS[harm] ?? harm, calls > 0 && counted(calls, "call"), tools.join(", "), id];
   const sent = steps.map((text, index) => {
     const differs = steps.length > 1 && index === step && el("strong", "", " ← differs");
     return el("li", "", el("code", "", text), differs);
@@ -51,11 +53,21 @@ function causeCard({
     differenceList(contrasts, () => undefined),
     cases.length > 0 &&
       fold(counted(cases.length, "case"), () => el("ul", "", cases.map(caseLink))),
+    el("p", "caption", "If this is meant"),
+    copyable("the command that accepts it", command),
     accept && acceptEntries(accept),
     rerun && fold("Run it again", () => copyable("the command", rerun)),
   );
 }
 
 export function causesPanel() {
-  return batches(overview.causes, causeCard);
+  const added = overview.additions.map(([title, example]) =>
+    el("li", "", sentence(title), example && el("p", "muted", el("code", "", example))),
+  );
+  return el(
+    "div",
+    "stack",
+    batches(overview.causes, causeCard),
+    added.length > 0 && el("section", "card stack", el("h2", "", "Added"), el("ul", "", added)),
+  );
 }

@@ -39,7 +39,7 @@ const TABS = [
     problems: slowdownsThatAre("too-slow") + slowdownsThatAre("inconclusive"),
     panel: benchPanel,
   },
-  overview.causes.length > 0 && {
+  overview.causes.length + overview.additions.length > 0 && {
     name: "causes",
     label: "Causes",
     problems: overview.causes.length,

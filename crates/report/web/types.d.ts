@@ -50,6 +50,8 @@ export interface Cause {
   step: number | null;
   contrasts: Contrast[];
   accept: string;
+  command: string;
+  change?: string;
   rerun: string | null;
 }
 
@@ -61,6 +63,7 @@ export interface Overview {
   notices: string[];
   gaps: { subject: string; reason: string; waiver: string }[];
   causes: Cause[];
+  additions: [title: string, example: string | null][];
   surface: Contrast[];
   findings: Finding[];
   rules: { implementation: string; rule: string; status: Coverage }[];

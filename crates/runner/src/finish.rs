@@ -88,9 +88,12 @@ pub(crate) fn conclude(mut session: Session) -> Report {
             false => report.notices.extend(left_alone.notices()),
         }
     }
-    if context.settings.seals {
-        soften_shared(&mut report.findings, &records);
+    match &context.settings.compare.old {
+        Some(old) => crate::versions::keep_new_findings(&mut report.findings, old),
+        None if context.settings.seals => soften_shared(&mut report.findings, &records),
+        None => {}
     }
+    report.additions = std::mem::take(&mut judge.additions);
     report
         .notices
         .extend(context.settings.permission.unmatched(&records));
@@ -130,7 +133,8 @@ pub(crate) fn settle(
 ) {
     // What the other shards would add is for the merge to judge.
     let is_shard = matches!(&*report.runs, [run] if run.shard.is_some_and(|of| of.count > 1));
-    if !is_shard {
+    // Entries for differences between implementations have nothing to do between two versions of one.
+    if !is_shard && !report.is_of_versions() {
         report.stale_accepts = stale_entries(report, judge, accept_usage, basis);
     }
     if !is_shard {
@@ -144,6 +148,9 @@ pub(crate) fn settle(
         narrow_suggestions(report);
     }
     mcp_parity_compare::add_causes(report);
+    if report.is_of_versions() {
+        mcp_parity_compare::accept_causes(report, judge.accept());
+    }
     let checked = match accept_usage.tested && !is_shard {
         true => report.total_tests > report.skipped_tests,
         false => report
@@ -220,6 +227,7 @@ fn stale_entries(
             || judge.is_of_spec(*index)
             || (one_case && accept_usage.exercised.contains(index));
         saw_all_cases
+            && entry.cause.is_none()
             && saw_all_revisions(entry)
             && !judge.used().contains(index)
             && !accept_usage.unexercised.contains(index)

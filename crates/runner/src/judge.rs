@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use mcp_parity_compare::{
-    Acceptor, Comparer, Listed, SettingsError, Side, compare_case, compare_tool,
+    Acceptor, Comparer, Listed, SettingsError, Side, added_member, added_to_list, compare_case,
+    compare_tool,
 };
 use mcp_parity_model::{
-    Accept, CaseResult, CompareSettings, Comparison, Difference, Finding, ListedKind, Run,
-    ServerRecord, Status, wildcard,
+    Accept, Addition, CaseResult, ChangeKind, CompareSettings, Comparison, Difference, Finding,
+    ListedKind, Run, ServerRecord, Status, wildcard,
 };
+
+const MAX_ADDITIONS: usize = 200;
 
 /// Compares results, and keeps track of the `accept` entries that it needed.
 pub struct Judge {
@@ -31,6 +34,8 @@ pub struct Judge {
     used: BTreeSet<usize>,
     /// The version that each server gives for itself, by its id.
     versions: HashMap<String, String>,
+    /// What only the new version has, in all that has been compared.
+    pub(crate) additions: Vec<Addition>,
 }
 
 /// The `accept` entries of one spec, which reach no other spec's cases.
@@ -58,6 +63,7 @@ impl Judge {
             for_specs: Vec::new(),
             used: BTreeSet::new(),
             versions: HashMap::new(),
+            additions: Vec::new(),
         })
     }
 
@@ -187,6 +193,18 @@ impl Judge {
         (case.verdict, case.groups, case.differences) =
             (diff.verdict, diff.groups, diff.differences);
         case.suggested_compare = diff.suggested_compare;
+        for difference in case
+            .differences
+            .iter()
+            .filter(|one| one.change == Some(ChangeKind::Added))
+        {
+            let call = observed
+                .first()
+                .zip(difference.step)
+                .and_then(|((_, seen, _), step)| seen.get(step));
+            let tool = call.and_then(|call| call.tool()).unwrap_or(&case.tool_name);
+            self.note_addition(added_member(difference, tool, call));
+        }
         Ok(diff.wants_another_pass)
     }
 
@@ -211,8 +229,31 @@ impl Judge {
             for message in difference.message.iter_mut().filter(|_| is_presence) {
                 *message = message.replacen("tool", about.noun(), 1);
             }
+            if difference.change == Some(ChangeKind::Added) {
+                self.note_addition(added_to_list(difference, about, name, definitions));
+            }
         }
         Ok(diff.differences)
+    }
+
+    fn note_addition(&mut self, new: Addition) {
+        let has_room = self.additions.len() < MAX_ADDITIONS;
+        match self
+            .additions
+            .iter_mut()
+            .find(|known| known.title == new.title)
+        {
+            Some(known) => {
+                let tools = Vec::from_iter(
+                    new.tools
+                        .into_iter()
+                        .filter(|tool| !known.tools.contains(tool)),
+                );
+                known.tools.extend(tools);
+                known.example = known.example.take().or(new.example);
+            }
+            None => self.additions.extend(has_room.then_some(new)),
+        }
     }
 
     /// Marks `finding` as accepted if an entry excuses it.

@@ -105,6 +105,7 @@ impl Session {
     /// Gives the case its verdict, from all its passes so far.
     pub(crate) fn compare(&self, case: &mut JudgedCase) -> io::Result<()> {
         case.wants_pass = false;
+        self.excuse_old_version(case);
         for server in &self.servers {
             server
                 .log()

@@ -45,6 +45,7 @@ mod suite;
 #[cfg(test)]
 mod tests;
 mod upstream;
+mod versions;
 
 pub use authorization::{begin_login, endpoints};
 pub use cases::{
@@ -53,6 +54,7 @@ pub use cases::{
 pub use collector::SnapshotSettings;
 pub use connection::Connection;
 pub use environment::Environment;
+pub use isolation::seal_obstacle;
 pub use judge::Judge;
 pub use judged::JudgedCase;
 pub use link::WatchedClient;

@@ -59,6 +59,7 @@ impl Session {
         let mut run = Run::new(command);
         run.compare = settings.compare.clone();
         run.strict = settings.strict;
+        run.base.clone_from(&settings.base);
         run.shard = settings.selection.share.as_ref().map(|share| share.shard);
         let report = Report::new(
             run,

@@ -61,6 +61,8 @@ pub struct Settings {
     pub fixture: Option<PathBuf>,
     pub compare: CompareSettings,
     pub accept: Vec<Accept>,
+    /// What `--base` named.
+    pub base: Option<String>,
     pub upstream: Option<UpstreamSettings>,
     /// If present, requests go on to the real API.
     pub recorder: Option<Recorder>,
@@ -107,7 +109,13 @@ impl Settings {
             parallel_tests: config.max_concurrent_tests.unwrap_or(1),
             fixture: config.fixture.clone(),
             compare: config.compare.clone(),
-            accept: config.accept.clone(),
+            accept: config
+                .accept
+                .iter()
+                .filter(|entry| !entry.change)
+                .cloned()
+                .collect(),
+            base: None,
             upstream: config.upstream.clone(),
             recorder: None,
             require_all: false,

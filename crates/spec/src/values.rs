@@ -36,6 +36,11 @@ pub fn check_id(id: &str) -> Result<(), String> {
     }
 }
 
+/// The id that a server has at the base revision.
+pub fn base_id(id: &str) -> String {
+    format!("{id}-base")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

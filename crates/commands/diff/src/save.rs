@@ -1,11 +1,12 @@
 //! Turns divergences into specs, and into commands that run them again.
 
-use mcp_parity_model::{CompareSettings, Json, Outcome};
+use mcp_parity_model::{CompareSettings, Difference, DifferenceKind, Json, Outcome};
 use mcp_parity_runner::Session;
 use mcp_parity_spec::{CaseDraft, SpecDraft, StepDraft, escape_templates};
 use mcp_parity_upstream::rules_to_repeat;
 
 use crate::call::Delivery;
+use crate::divergence::Divergence;
 use crate::sequence::{COPIES, Sequence, settings};
 use crate::target::Target;
 use crate::trial::Trial;
@@ -94,6 +95,56 @@ pub(crate) fn draft(
             .insert("onlyFor".to_owned(), Json::Array(listing.collect()));
     }
     draft
+}
+
+/// A spec of the divergence's case. Between two versions, it expects what the old one did.
+pub(crate) fn regression(
+    session: &Session,
+    divergence: &Divergence,
+    title: &str,
+    targets: &[Target],
+    shared: &CompareSettings,
+) -> String {
+    let (trial, old) = (&divergence.trial, session.settings().compare.old.as_deref());
+    let mut case = draft(session, trial, targets, shared);
+    let answers = trial.answers_at(trial.last_step());
+    if let Some((id, answer)) = answers.iter().find(|(id, _)| Some(*id) == old) {
+        let view = answer.view();
+        let is_steady = trial.judged.comparison.suggested_compare.is_empty();
+        let is_in_view = |one: &&Difference| {
+            is_steady
+                && one.kind != DifferenceKind::Outcome
+                && !one.path.contains('*')
+                && one.path != "$.requests"
+                && view.as_object().is_some_and(|view| {
+                    view.keys()
+                        .any(|key| one.path.starts_with(&format!("$.{key}")))
+                })
+        };
+        let paths = divergence
+            .differences(targets)
+            .filter(is_in_view)
+            .map(|one| {
+                let test = one
+                    .values
+                    .get(*id)
+                    .map_or(("exists", false.into()), |value| ("equals", value.clone()));
+                (&one.path, Json::object([test]))
+            });
+        let mut paths = Json::object(paths);
+        session.redact(&mut paths);
+        if let Some(mut step) = case.steps.pop() {
+            step = step.expecting("success", (answer.outcome == Outcome::Success).into());
+            if paths.as_object().is_some_and(|paths| !paths.is_empty()) {
+                step = step.expecting("paths", paths);
+            }
+            case.steps.push(step);
+        }
+    }
+    case.comment = Some(title.to_owned());
+    let mut specs = Vec::new();
+    add(&mut specs, trial, case);
+    specs.iter().map(SpecDraft::to_string).collect()
 }
 
 /// Adds the case to the spec of its tool.

@@ -364,6 +364,7 @@ impl<'a> Search<'a> {
                     .traits
                     .is_subset(&target.plan.traits(input))
                     && target.breach(input).is_none()
+                    && !target.is_new_input(input)
                     && target.plan.admits(input, &self.known)
             };
             let nearest = smaller(&call.input)

@@ -271,6 +271,7 @@ impl Search<'_> {
         *input == call.input
             || (target.plan.keeps_formats(&call.input, input)
                 && target.breach(input) == target.breach(&call.input)
+                && !target.is_new_input(input)
                 && target.plan.admits(input, &self.known)
                 && ids.all(|made| made.is_in(input) == made.is_in(&call.input)))
     }

@@ -45,6 +45,9 @@ pub(crate) struct Target {
     pub(crate) varied: usize,
     pub(crate) plan: InputPlan,
     schemas: Vec<SchemaValidator>,
+    /// Between two versions: what the old one takes, and the arguments that only the new one declares.
+    old_schema: Option<SchemaValidator>,
+    new_arguments: Vec<String>,
     pub(crate) evidence: Evidence,
 }
 
@@ -60,8 +63,11 @@ pub(crate) fn all(session: &mut Session, surface: &Surface, options: &Options) -
         session.may_call(&tool.key, definitions.chain(&tool.set_aside))
     };
     let callable = tools.iter().filter(may_call);
-    let is_sealed = session.is_fully_sealed();
-    let new = |offer: &Offer| Target::new(offer, options, is_sealed);
+    let (is_sealed, old) = (
+        session.is_fully_sealed(),
+        session.settings().compare.old.clone(),
+    );
+    let new = |offer: &Offer| Target::new(offer, options, is_sealed, old.as_deref());
     let mut targets: Vec<_> = callable.map(|tool| new(tool)).collect();
     if targets.is_empty() && !tools.is_empty() {
         session.notify(none_callable(session, &tools));
@@ -114,7 +120,7 @@ fn none_callable(session: &Session, tools: &[&Offer]) -> String {
 }
 
 impl Target {
-    fn new(offer: &Offer, options: &Options, is_sealed: bool) -> Self {
+    fn new(offer: &Offer, options: &Options, is_sealed: bool, old: Option<&str>) -> Self {
         let (list, key) = (offer.list, offer.key.as_str());
         let definitions = || offer.definitions.iter().map(|(_, definition)| definition);
         let template = (list == List::Templates).then(|| UriTemplate::parse(key));
@@ -153,18 +159,37 @@ impl Target {
             .iter()
             .copied()
             .filter(|schema| !any_declares || declares(schema));
+        let of_old = offer
+            .definitions
+            .iter()
+            .position(|(id, _)| Some(id.as_str()) == old)
+            .and_then(|index| schemas.get(index).copied());
+        let names = |schema: &Json| {
+            Vec::from_iter(
+                schema
+                    .get("properties")
+                    .and_then(Json::as_object)
+                    .into_iter()
+                    .flat_map(Object::keys)
+                    .cloned(),
+            )
+        };
+        let mut new_arguments = Vec::from_iter(schemas.iter().flat_map(|schema| names(schema)));
+        new_arguments.retain(|name| of_old.is_some_and(|schema| !names(schema).contains(name)));
         let facts = ToolFacts {
             name: key,
             description: definitions()
                 .find_map(|one| one.str_at("description"))
                 .unwrap_or_default(),
-            schemas: schemas.clone(),
+            schemas: of_old.map_or_else(|| schemas.clone(), |schema| vec![schema]),
             reach: Reach { writes, is_sealed },
             pinned: pins(&options.args, key),
         };
         Self {
             plan: InputPlan::new(facts, options.seed),
             schemas: strict.filter_map(SchemaValidator::compile).collect(),
+            old_schema: of_old.and_then(SchemaValidator::compile),
+            new_arguments,
             evidence: Evidence::new(tally),
             key: key.to_owned(),
             role: if list == List::Tools {
@@ -232,8 +257,26 @@ impl Target {
         }
     }
 
+    /// Whether only the new version is meant to take it.
+    pub(crate) fn is_new_input(&self, input: &Json) -> bool {
+        self.new_arguments
+            .iter()
+            .any(|name| input.get(name).is_some())
+            || (self
+                .old_schema
+                .as_ref()
+                .is_some_and(|old| old.takes(input) == Some(false))
+                && self
+                    .schemas
+                    .iter()
+                    .any(|schema| schema.takes(input) == Some(true)))
+    }
+
     /// Prompts and addresses take text only. What else a server does with a request is `validate`'s.
     pub(crate) fn can_send(&self, input: &Json) -> bool {
+        if self.is_new_input(input) {
+            return false;
+        }
         if self.list == List::Resources {
             return *input == Json::Object(Object::new());
         }

@@ -75,6 +75,15 @@ pub(crate) fn all(search: Search<'_>, options: &Options) -> Vec<SpecDraft> {
             .iter_mut()
             .find(|cause| matches!(fate, Fate::Fails(id) if *id == cause.id))
         {
+            if cause.cases.is_empty() {
+                cause.spec = Some(save::regression(
+                    session,
+                    divergence,
+                    &cause.title,
+                    &targets,
+                    &compare,
+                ));
+            }
             cause
                 .cases
                 .extend(Some(recorded[&key].clone()).filter(|id| !cause.cases.contains(id)));
@@ -149,20 +158,12 @@ fn with_fates<'a>(
         );
         others.remove(&first.last().target);
         let tools = [first.last().target].into_iter().chain(others);
+        let harms = members.iter().map(|member| group::harm(member, targets));
+        let harm = harms.fold(group::harm(first, targets), Ord::min);
         causes.push(Cause {
-            id,
-            title: group::title(first, targets, &order),
-            harm: members
-                .iter()
-                .map(|member| group::harm(member, targets))
-                .min()
-                .unwrap_or(group::harm(first, targets)),
-            kind: difference.kind,
-            path: difference.path.clone(),
-            groups: difference.groups.clone(),
             tools: tools.map(|tool| targets[tool].title.clone()).collect(),
-            cases: Vec::new(),
             calls: members.iter().map(|member| member.calls.max(1)).sum(),
+            ..Cause::new(id, group::title(first, targets, &order), harm, difference)
         });
     }
     fates.extend(others);

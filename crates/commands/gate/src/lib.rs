@@ -3,6 +3,7 @@
 //! [`examine`] talks to the servers. [`decide`] is a pure function of the report that follows.
 
 mod baseline;
+mod behaviour;
 mod breach;
 pub mod changes;
 mod decision;
@@ -24,6 +25,7 @@ use mcp_parity_spec::Spec;
 use crate::survey::survey;
 
 pub use baseline::{hold_against, take_inventories};
+pub use behaviour::hold_behaviour;
 pub use decision::decide;
 pub use hosts::host_names;
 pub use policy::Policy;

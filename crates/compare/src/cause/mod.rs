@@ -1,5 +1,6 @@
 //! Groups a report's differences by cause.
 
+mod accept;
 mod signature;
 mod title;
 
@@ -9,6 +10,7 @@ use mcp_parity_model::{Cause, Difference, Harm, Json, ListedKind, Report, Verdic
 use sha2::{Digest, Sha256};
 
 use crate::phrase::{by_group, listed};
+pub use accept::accept_causes;
 use signature::group_values;
 pub use signature::{Relation, Signature};
 
@@ -55,17 +57,8 @@ impl Found {
         let position = known.unwrap_or(self.causes.len());
         if known.is_none() {
             let (title, harm) = tell();
-            self.causes.push(Cause {
-                id: fingerprint(&key),
-                title,
-                harm,
-                kind: first.kind,
-                path: first.path.clone(),
-                groups: first.groups.clone(),
-                tools: Vec::new(),
-                cases: Vec::new(),
-                calls: 0,
-            });
+            self.causes
+                .push(Cause::new(fingerprint(&key), title, harm, first));
             self.by_key.extend(unit.map(|unit| (unit, position)));
         }
         self.by_key.insert(key, position);
@@ -187,6 +180,12 @@ fn listing(
             format!("{groups:?} {values:?}"),
             None,
             format!("Only some servers have {{}}: {told}"),
+        )
+    } else if path.starts_with("$._meta") {
+        (
+            format!("_meta {groups:?}"),
+            None,
+            format!("The `_meta` of {{}} differs between {between}"),
         )
     } else if path.starts_with("$.annotations") {
         (

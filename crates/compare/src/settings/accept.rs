@@ -7,7 +7,7 @@ use super::pin::has_value;
 use super::{Rules, Selector, SettingsError, regex};
 use crate::partition::SideValue;
 
-/// An `accept` list, ready to use. Entries with a `rule` excuse no difference, and are left out.
+/// An `accept` list, ready to use. Entries with a `rule` or a `cause` are applied elsewhere.
 #[derive(Debug, Clone, Default)]
 pub struct Acceptor(Vec<CompiledAccept>);
 
@@ -24,7 +24,7 @@ impl Acceptor {
     pub fn new(accepts: &[Accept]) -> Result<Self, SettingsError> {
         let accepts = accepts.iter().enumerate();
         let entries = accepts
-            .filter(|(_, accept)| accept.rule.is_none())
+            .filter(|(_, accept)| accept.rule.is_none() && accept.cause.is_none())
             .map(|(index, accept)| {
                 let path = accept.path.as_deref();
                 let lines = accept.matches.as_deref();

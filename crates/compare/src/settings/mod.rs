@@ -72,6 +72,8 @@ pub struct Comparer {
     pub(crate) tolerance: Option<f64>,
     pub(crate) image_tolerance: u8,
     pub(crate) spared_pixels: u64,
+    /// The id of the earlier of two versions.
+    pub(crate) old: Option<String>,
 }
 
 impl Comparer {
@@ -104,6 +106,7 @@ impl Comparer {
             tolerance: settings.tolerance,
             image_tolerance: settings.images.tolerance.unwrap_or(0),
             spared_pixels: settings.images.pixels.unwrap_or(0) as u64,
+            old: settings.old.clone(),
         })
     }
 
@@ -113,6 +116,7 @@ impl Comparer {
         Self {
             selectors: ignored.cloned().collect(),
             allow: self.allow.clone(),
+            old: self.old.clone(),
             ..Self::default()
         }
     }

@@ -29,7 +29,7 @@ pub(crate) const SDK_WRAPPER_KEY: &str = "result";
 #[derive(Debug, Clone, Copy)]
 pub struct Listed<'a> {
     id: &'a str,
-    definition: Option<&'a Json>,
+    pub(crate) definition: Option<&'a Json>,
     revision: Option<Revision>,
 }
 

@@ -70,6 +70,14 @@ pub(super) fn all(report: &Report) -> Vec<CiFailure<'_>> {
     faults
 }
 
+/// For each cause: how it shows, in a few lines of plain text.
+pub fn cause_lines(report: &Report) -> Vec<Vec<String>> {
+    of_causes(report)
+        .into_iter()
+        .map(|fault| fault.lines)
+        .collect()
+}
+
 /// Worst first.
 pub(super) fn of_causes(report: &Report) -> Vec<CiFailure<'_>> {
     let cases = terminal::cases(report);

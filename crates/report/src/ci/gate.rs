@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use mcp_parity_model::{Assessment, Changes, Decision, Reason, Report};
 
 use super::markup::{MAX_BYTES, cell, prose};
-use crate::gate::{LEGEND, facts, host_rows, mark};
+use crate::gate::{LEGEND, facts, has_objections, host_rows, mark};
 use crate::text::count;
 
 const MAX_DETAILS: usize = 10;
@@ -63,7 +63,7 @@ fn write_server(assessment: &Assessment, out: &mut dyn Write) -> io::Result<()> 
     if let Some(changes) = &assessment.baseline {
         write_changes(changes, out)?;
     }
-    if assessment.hosts.is_empty() {
+    if !has_objections(assessment) {
         return Ok(());
     }
     let names = assessment.hosts.iter().map(|host| cell(&host.name));

@@ -20,10 +20,14 @@ pub(crate) fn write_markdown(
         return super::gate::write(report, decision, out);
     }
     let mut page = heading(report);
-    let summary = terminal::summary_lines(report);
-    page += &fenced(&summary, MAX_BYTES / 6);
-
-    let faults = faults::all(report);
+    let mut faults = faults::all(report);
+    let mut causes = report.causes.len();
+    if report.is_of_versions() {
+        page += &super::versions::notes(report);
+        faults.drain(..std::mem::take(&mut causes));
+    } else {
+        page += &fenced(&terminal::summary_lines(report), MAX_BYTES / 6);
+    }
     let mut shown = 0;
     for fault in faults.iter().take(MAX_FAULTS) {
         if page.len() > MAX_BYTES / 2 {
@@ -33,7 +37,7 @@ pub(crate) fn write_markdown(
             .position
             .map(|at| format!(" at {}", code(&at.to_string())));
         // The causes come first, and their subjects are sentences.
-        let subject = if shown < report.causes.len() {
+        let subject = if shown < causes {
             prose(&fault.subject)
         } else {
             code(&fault.subject)

@@ -12,18 +12,19 @@ const MAX_CAUSES: usize = 500;
 const STEP_CHARS: usize = 2_000;
 
 #[derive(Serialize)]
-pub(super) struct CauseCard<'a> {
+pub(super) struct CauseCard {
     #[serde(flatten)]
-    cause: &'a Cause,
+    cause: Cause,
     steps: Vec<String>,
     /// The position of the step that diverges.
     step: Option<usize>,
     contrasts: serde_json::Value,
     accept: String,
+    command: String,
     rerun: Option<String>,
 }
 
-pub(super) fn cards(report: &Report) -> Vec<CauseCard<'_>> {
+pub(super) fn cards(report: &Report) -> Vec<CauseCard> {
     let cases = terminal::cases(report);
     let cards = report
         .causes
@@ -53,12 +54,21 @@ pub(super) fn cards(report: &Report) -> Vec<CauseCard<'_>> {
                 )
             });
             CauseCard {
-                cause,
+                cause: Cause {
+                    spec: None,
+                    ..cause.clone()
+                },
+                command: crate::accept::command(cause),
                 steps: steps.collect(),
                 step: shown.last().and_then(|one| one.step),
                 contrasts: serde_json::to_value(Vec::from_iter(shown.iter().map(Contrast::new)))
                     .unwrap_or_default(),
-                accept: accept_yaml(view.all.iter().flat_map(|one| &one.suggested_accept)),
+                accept: accept_yaml(
+                    view.all
+                        .iter()
+                        .filter(|_| cause.digest.is_none())
+                        .flat_map(|one| &one.suggested_accept),
+                ),
                 rerun: view.case.and_then(|case| case.comparison.rerun.clone()),
             }
         });

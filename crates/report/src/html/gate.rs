@@ -6,7 +6,7 @@ use mcp_parity_model::{Assessment, Decision, HostFit, Reason};
 use serde::Serialize;
 
 use self::changes::ChangesView;
-use crate::gate::{facts, tool_names};
+use crate::gate::{facts, has_objections, tool_names};
 
 #[derive(Serialize)]
 pub(super) struct Gate<'a> {
@@ -28,7 +28,11 @@ impl<'a> Gate<'a> {
             meaning: assessment.decision.meaning(),
             facts: facts(assessment),
             reasons: &assessment.reasons,
-            hosts: &assessment.hosts,
+            hosts: if has_objections(assessment) {
+                &assessment.hosts
+            } else {
+                &[]
+            },
             tools: tool_names(assessment),
             baseline: assessment.baseline.as_ref().map(ChangesView::new),
         }

@@ -22,7 +22,9 @@ pub(super) struct Overview<'a> {
     implementations: Vec<ImplementationView<'a>>,
     notices: &'a [String],
     gaps: &'a [Gap],
-    causes: Vec<CauseCard<'a>>,
+    causes: Vec<CauseCard>,
+    /// Each in a sentence, with its example.
+    additions: Vec<(String, Option<&'a str>)>,
     surface: Vec<Contrast<'a>>,
     findings: &'a [Finding],
     rules: &'a [RuleCoverage],
@@ -82,6 +84,11 @@ impl<'a> Overview<'a> {
             runs: report.runs.iter().map(Invocation::new).collect(),
             implementations: ids.map(|id| ImplementationView::new(id, report)).collect(),
             notices: &report.notices,
+            additions: report
+                .additions
+                .iter()
+                .map(|one| (one.to_string(), one.example.as_deref()))
+                .collect(),
             gaps: &report.gaps,
             causes: cards(report),
             surface: folded_contrasts(&report.surface),

@@ -36,7 +36,7 @@ pub(super) fn suggest<'a>(
     }
     page.note(
         "accept",
-        "if this is meant, paste under `accept:` and give the reason",
+        "if this is meant, run `parity accept`, or paste under `accept:` with a reason",
     );
     for line in unique.iter().flatten() {
         page.push(Line::indented(INDENT + 2).text(line));

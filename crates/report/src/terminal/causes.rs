@@ -1,13 +1,15 @@
 //! Each cause once: a sentence, its plainest case, and what the servers answered.
 
-use mcp_parity_model::{Difference, Observation, Origin, Report, Verdict, first_few};
+use mcp_parity_model::{
+    Accept, ChangeKind, Difference, Observation, Origin, Report, Verdict, first_few,
+};
 
 use super::cases::{self, CaseBlock};
 use super::page::{INDENT, TerminalPage};
 use super::{accept, difference, values};
 use crate::alike::group_by;
 use crate::causes::{CauseView, in_order, views};
-use crate::line::{DIM, Label, Line, PLAIN};
+use crate::line::{BAD, DIM, GOOD, Label, Line, PLAIN};
 use crate::text::count;
 
 /// With more causes than this, a search tells each in a few lines.
@@ -26,29 +28,7 @@ pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock
     } else {
         views.len()
     });
-    page.blocks(&views, |page, view| {
-        let is_unstable = view
-            .case
-            .is_some_and(|case| case.comparison.verdict == Verdict::Unstable);
-        let label = if is_unstable {
-            Label::UNSTABLE
-        } else {
-            Label::DIFF
-        };
-        let aside = Line::default().styled(DIM, format!("{} {}", view.cause.harm, view.cause.id));
-        page.heading(
-            label,
-            &view.cause.title,
-            if is_brief { Line::default() } else { aside },
-        );
-        match view.case {
-            Some(case) if case.comparison.origin == Origin::Generated => {
-                write_generated(page, report, view, case, is_brief)
-            }
-            Some(case) => write_case(page, report, view, case),
-            None => write_listing(page, report, view, is_brief),
-        }
-    });
+    page.blocks(&views, |page, view| write_one(page, report, view, is_brief));
     if !rest.is_empty() {
         page.blank();
     }
@@ -57,9 +37,67 @@ pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock
     }
     if is_brief {
         page.blank();
-        let hint =
-            "--verbose shows each cause and warning in full, and the `accept` entries to paste.";
+        let hint = "--verbose shows each cause and warning in full. `parity accept` goes through the causes.";
         page.prose(Line::labelled(Label::NOTE), DIM, hint);
+    }
+}
+
+pub(super) fn write_one(
+    page: &mut TerminalPage,
+    report: &Report,
+    view: &CauseView<'_>,
+    is_brief: bool,
+) {
+    let is_unstable = view
+        .case
+        .is_some_and(|case| case.comparison.verdict == Verdict::Unstable);
+    let label = match view.cause.change {
+        _ if is_unstable => Label::UNSTABLE,
+        Some(ChangeKind::Removed) => Label("REMOVED", BAD),
+        Some(_) => Label("CHANGED", BAD),
+        None => Label::DIFF,
+    };
+    let aside = Line::default().styled(
+        DIM,
+        match is_brief {
+            true => view.cause.id.clone(),
+            false => format!("{} {}", view.cause.harm, view.cause.id),
+        },
+    );
+    page.heading(label, &view.cause.title, aside);
+    match view.case {
+        Some(case) if case.comparison.origin == Origin::Generated => {
+            write_generated(page, report, view, case, is_brief)
+        }
+        Some(case) => write_case(page, report, view, case),
+        None => write_listing(page, report, view, is_brief),
+    }
+}
+
+/// What only the new version has.
+pub(super) fn write_additions(page: &mut TerminalPage, report: &Report) {
+    let shown = report.additions.len().min(page.limit(20));
+    if shown > 0 {
+        page.blank();
+    }
+    for addition in &report.additions[..shown] {
+        page.push(Line::labelled(Label("ADDED", GOOD)).clipped(PLAIN, &addition.to_string()));
+    }
+    if let more @ 1.. = report.additions.len() - shown {
+        page.push(Line::labelled(Label("ADDED", GOOD)).text(format!("… and {more} more")));
+    }
+}
+
+/// Between two versions there is nothing to paste.
+fn write_accept<'a>(
+    page: &mut TerminalPage,
+    view: &CauseView<'_>,
+    entries: impl IntoIterator<Item = &'a Accept>,
+    is_shared: bool,
+) {
+    match view.cause.digest {
+        Some(_) => page.note("accept", &crate::accept::command(view.cause)),
+        None => accept::suggest(page, entries, is_shared),
     }
 }
 
@@ -95,7 +133,7 @@ fn write_case(
         page.note("found", note);
     }
     let entries = shown.iter().flat_map(|one| &one.suggested_accept);
-    accept::suggest(page, entries, view.cause.cases.len() > 1);
+    write_accept(page, view, entries, view.cause.cases.len() > 1);
     page.rerun(case.comparison.rerun.as_deref());
 }
 
@@ -150,8 +188,9 @@ fn write_generated(
     write_others(page, "also in", &view.cause.tools[1..]);
     if !is_brief {
         page.note("found", case.comparison.note.as_deref().unwrap_or_default());
-        accept::suggest(
+        write_accept(
             page,
+            view,
             view.all.iter().flat_map(|one| &one.suggested_accept),
             false,
         );
@@ -190,8 +229,9 @@ fn write_listing(page: &mut TerminalPage, report: &Report, view: &CauseView<'_>,
         write_others(page, "in", &view.cause.tools);
     }
     if !is_brief {
-        accept::suggest(
+        write_accept(
             page,
+            view,
             view.all.iter().flat_map(|one| &one.suggested_accept),
             false,
         );

@@ -6,7 +6,7 @@ use mcp_parity_model::{Assessment, Decision, Reason, Reception, Report};
 
 use super::page::{INDENT, TerminalPage};
 use crate::alike::group_by;
-use crate::gate::{LEGEND, facts, host_rows, mark};
+use crate::gate::{LEGEND, facts, has_objections, host_rows, mark};
 use crate::line::{BAD, DIM, GOOD, INFO, Label, Line, PLAIN, WARN, WIDTH};
 use crate::table::table;
 use crate::text::count;
@@ -61,7 +61,7 @@ fn write_reason(page: &mut TerminalPage, reason: &Reason) {
 
 /// The columns are numbered, since a dozen names do not fit side by side.
 fn write_hosts(page: &mut TerminalPage, assessment: &Assessment) {
-    if assessment.hosts.is_empty() {
+    if !(has_objections(assessment) || (page.verbose && !assessment.hosts.is_empty())) {
         return;
     }
     page.heading(

@@ -46,6 +46,20 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
     out.flush()
 }
 
+/// Writes the cause at this position, with its case and the servers' answers.
+pub fn write_cause(report: &Report, position: usize, out: &mut dyn Write) -> io::Result<()> {
+    let (page, cases) = (&mut TerminalPage::new(Detail::default()), cases::of(report));
+    causes::write_one(
+        page,
+        report,
+        &crate::causes::views(report, &cases)[position],
+        true,
+    );
+    page.lines
+        .drain(..)
+        .try_for_each(|line| writeln!(out, "{}", line.render(true)))
+}
+
 /// The report with no styles.
 pub(crate) fn plain_lines(report: &Report, detail: Detail) -> Vec<String> {
     let lines = lines(report, detail).into_iter();
@@ -87,6 +101,7 @@ fn lines(report: &Report, detail: Detail) -> Vec<Line> {
     {
         cases.iter().for_each(|case| answers::write(page, case));
     }
+    causes::write_additions(page, report);
     causes::write(page, report, &cases);
     failures::write(page, report, &cases);
     divergences::write_cases(page, &cases);

@@ -100,6 +100,7 @@ impl Attempt<'_> {
             &self.scope,
         );
         let mut unmet = taken.failures(step, unmet);
+        unmet.retain(|_| !slot.server.is_old());
         let mut observation = taken.observation;
         observation
             .gathered

@@ -110,8 +110,10 @@ impl Collector<'_> {
                 step,
                 wanted,
             };
+            let old = &self.session.settings().compare.old;
             let answers = results
                 .iter()
+                .filter(|result| Some(&result.implementation) != old.as_ref())
                 .filter_map(|result| self.answers_of(result, step));
             let answers: Vec<_> = answers.collect();
             let failed = results.iter().find(|result| result.status.fails());

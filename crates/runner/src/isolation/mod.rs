@@ -22,6 +22,7 @@ use crate::server::{launch_of, render_launch};
 use crate::{Environment, Server, StartError};
 use launcher::Installed;
 pub(crate) use notices::{IsolationLog, explain};
+pub use plan::seal_obstacle;
 pub(crate) use plan::{IsolationPlan, Sealing, can_be_sealed_here};
 
 /// Programs write here whatever `TMPDIR` says.

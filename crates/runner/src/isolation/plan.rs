@@ -172,6 +172,15 @@ impl IsolationPlan {
     }
 }
 
+/// Why the server cannot be sealed, as the end of "it is not sealed, since …".
+pub async fn seal_obstacle(server: &Implementation) -> Option<String> {
+    match sealing(server).await {
+        _ if server.isolation.seal == Some(false) => Some("the seal is switched off".to_owned()),
+        Sealing::Unsealed(reason) => Some(reason),
+        _ => None,
+    }
+}
+
 /// Whether the seal of this machine, if it has one, will be around the server itself.
 pub(crate) fn can_be_sealed_here(server: &Implementation) -> bool {
     server.isolation.seal != Some(false) && server.container.is_none() && obstacle(server).is_none()

@@ -72,43 +72,92 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn accept(&mut self, node: &YamlNode) -> Option<Accept> {
+    /// The `accept` among `fields`. An entry with `differences` counts as one for each.
+    pub(super) fn accepts(&mut self, fields: &Fields) -> Vec<Accept> {
+        self.list(fields, "accept", Self::accept).concat()
+    }
+
+    fn accept(&mut self, node: &YamlNode) -> Option<Vec<Accept>> {
         let fields = self.fields(node, "an `accept` entry", &schema::ACCEPT)?;
+        self.optional(&fields, "title", Self::string);
+        let mut entries = if let Some(key) = self.one_of(&fields, &["cause", "differences"]) {
+            self.forbid(
+                &fields,
+                &schema::ACCEPTED,
+                &key.key,
+                "give it an entry of its own",
+            );
+            match &*key.key {
+                "cause" => vec![self.accepted_cause(&fields)],
+                _ => self.each_of(&key.node, |reader, node| {
+                    let fields = reader.fields(node, "a difference", &schema::ACCEPTED)?;
+                    Some(reader.accepted(&fields))
+                })?,
+            }
+        } else {
+            vec![self.accepted(&fields)]
+        };
+        if !fields.has("cause") {
+            self.forbid(
+                &fields,
+                &["digest", "tools"],
+                "implementations",
+                "it is for an entry with `cause`; `tool` names a tool",
+            );
+        }
+        let change = self.optional(&fields, "change", Self::flag) == Some(true);
+        let reason = self.required(&fields, "reason", Self::word)?;
+        for entry in &mut entries {
+            (entry.change, entry.reason) = (change, reason.clone());
+        }
+        Some(entries)
+    }
+
+    fn accepted_cause(&mut self, fields: &Fields) -> Accept {
         let mut accept = Accept::default();
-        accept.position = Some(self.position(node));
-        accept.case = self.optional(&fields, "case", Self::word);
-        accept.tool = self.optional(&fields, "tool", Self::word);
-        accept.rule = self.optional(&fields, "rule", Self::word);
+        accept.position = Some(self.position(fields.node));
+        accept.cause = self.optional(fields, "cause", Self::word);
+        accept.digest = self.required(fields, "digest", Self::word);
+        accept.tools = self.list(fields, "tools", Self::string);
+        accept
+    }
+
+    /// What an entry excuses.
+    fn accepted(&mut self, fields: &Fields) -> Accept {
+        let mut accept = Accept::default();
+        accept.position = Some(self.position(fields.node));
+        accept.case = self.optional(fields, "case", Self::word);
+        accept.tool = self.optional(fields, "tool", Self::word);
+        accept.rule = self.optional(fields, "rule", Self::word);
         accept.probe = self
-            .optional(&fields, "probe", Self::flag)
+            .optional(fields, "probe", Self::flag)
             .unwrap_or_default();
-        accept.kind = self.optional(&fields, "kind", Self::difference_kind);
-        accept.path = self.optional(&fields, "path", Self::json_path);
-        accept.value = self.optional(&fields, "value", Self::json);
-        accept.others = self.optional(&fields, "others", Self::json);
-        accept.matches = self.optional(&fields, "matches", Self::regex);
-        let revisions = self.optional(&fields, "revisions", Self::some_revisions);
+        accept.kind = self.optional(fields, "kind", Self::difference_kind);
+        accept.path = self.optional(fields, "path", Self::json_path);
+        accept.value = self.optional(fields, "value", Self::json);
+        accept.others = self.optional(fields, "others", Self::json);
+        accept.matches = self.optional(fields, "matches", Self::regex);
+        let revisions = self.optional(fields, "revisions", Self::some_revisions);
         accept.revisions = revisions.unwrap_or_default();
         let ids = if fields.has("rule") {
             let help = "an entry excuses either a rule's findings or a difference";
-            self.forbid(&fields, &["kind", "path", "value", "others"], "rule", help);
-            self.optional(&fields, "implementations", Self::some_ids)
+            self.forbid(fields, &["kind", "path", "value", "others"], "rule", help);
+            self.optional(fields, "implementations", Self::some_ids)
         } else {
             self.forbid(
-                &fields,
+                fields,
                 &["probe"],
                 "implementations",
                 "`probe` is for an entry with `rule`",
             );
-            self.required(&fields, "implementations", Self::some_ids)
+            self.required(fields, "implementations", Self::some_ids)
         };
         accept.implementations = ids.unwrap_or_default();
         if accept.kind == Some(DifferenceKind::Schema) {
             let help = "a schema belongs to a tool: use `tool`";
-            self.forbid(&fields, &["case"], "kind: schema", help);
+            self.forbid(fields, &["case"], "kind: schema", help);
         }
-        accept.reason = self.required(&fields, "reason", Self::word)?;
-        Some(accept)
+        accept
     }
 
     fn some_revisions(&mut self, node: &YamlNode) -> Option<Vec<Revision>> {

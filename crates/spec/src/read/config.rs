@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use mcp_parity_model::{Limits, Transport};
+use mcp_parity_model::{Accept, Limits, Transport};
 
 use super::Reader;
 use super::fields::Fields;
@@ -34,6 +34,19 @@ pub(crate) fn config_file(path: &Path, limits: &Limits) -> Result<Config, Mistak
         path: Some(paths::absolute(path)),
         ..config.unwrap_or_default()
     })
+}
+
+/// The entries in the text of a config, whatever else is wrong with it.
+pub fn accept_entries(text: String) -> Vec<Accept> {
+    let source = Source::new("", text.trim_start_matches('\u{feff}').to_owned());
+    let (documents, mistakes) = yaml::parse(&source, &Limits::DEFAULT);
+    let mut reader = Reader::new(&source, Path::new("."), mistakes);
+    let fields = documents
+        .first()
+        .and_then(|node| reader.top_fields(node, "the config", &schema::CONFIG));
+    fields
+        .map(|fields| reader.accepts(&fields))
+        .unwrap_or_default()
 }
 
 impl Reader<'_> {
@@ -72,7 +85,7 @@ impl Reader<'_> {
             isolation,
             implementations,
             compare: Arc::unwrap_or_clone(self.compare(&fields, &Arc::default())),
-            accept: self.list(&fields, "accept", Self::accept),
+            accept: self.accepts(&fields),
             upstream: self
                 .with_names(&["env"], |reader| reader.upstream(&fields, None))
                 .map(Arc::unwrap_or_clone),

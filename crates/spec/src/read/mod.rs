@@ -41,6 +41,7 @@ use crate::{Mistake, Scope, paths};
 pub(crate) use snapshot::snapshot_file;
 
 pub(crate) use catalog::catalog_file;
+pub use config::accept_entries;
 pub(crate) use config::config_file;
 pub(crate) use spec::spec_file;
 
@@ -177,7 +178,10 @@ impl<'r> Reader<'r> {
             let Some(known) = &reader.known else {
                 return reader.accept_or_report(node, crate::check_id(&id).map(|()| id));
             };
-            if known.contains(&id) {
+            if known
+                .iter()
+                .any(|one| *one == id || crate::base_id(one) == id)
+            {
                 return Some(id);
             }
             let help = suggest(&id, &known.iter().map(String::as_str).collect::<Vec<_>>());

@@ -47,7 +47,15 @@ impl Reader<'_> {
             spec.category = category;
         }
         spec.description = self.optional(&fields, "description", Self::string);
-        spec.accept = self.list(&fields, "accept", Self::accept);
+        spec.accept = self.accepts(&fields);
+        for entry in spec
+            .accept
+            .iter()
+            .filter(|entry| entry.change || entry.cause.is_some())
+        {
+            let mistake = Mistake::new("an entry with `change` or `cause` belongs in the config");
+            self.mistakes.push(mistake.at(entry.position.as_ref()));
+        }
         spec.accept.iter_mut().for_each(|a| narrow(a, &spec.tool));
 
         self.sample = sample_scope(false);

@@ -144,8 +144,17 @@ tables! {
         "pixels": count() => "How many pixels may be further apart.",
     }
 
-    ACCEPT {
+    ACCEPT + ACCEPTED {
         "reason" required: text() => "Why it is accepted.",
+        "title": text() => "What was seen, for the reader.",
+        "differences": each_of(map(&ACCEPTED)) => "Several differences that have this one reason.",
+        "cause": text() => "The id of a cause between two versions, as `parity accept` writes it.",
+        "digest": text() => "Of the values that showed that cause.",
+        "tools": texts() => "The only tools in which that cause is excused.",
+        "change": flag() => "It is only for --base, and lapses once it stands in the base.",
+    }
+
+    ACCEPTED {
         "implementations": texts() => "The ids of the servers that are excused.",
         "case": text() => "A case id, where * is any text.",
         "tool": text() => "A tool's name.",

@@ -8,6 +8,7 @@ use mcp_parity_model::Bound;
 use mcp_parity_runner::Protocol;
 use mcp_parity_spec::{Config, parse_duration, parse_limit};
 
+use crate::commands::accept::AcceptArgs;
 use crate::commands::badge::BadgeArgs;
 use crate::commands::bench::BenchArgs;
 use crate::commands::call::CallArgs;
@@ -45,6 +46,7 @@ Exit codes:
   2    Bad arguments, config or spec, or nothing was checked
   3    A server could not be prepared, started or reached, or a report could not be written
   4    Authorization is required
+  5    Nothing failed, but a part of the work was not checked
   130  Interrupted";
 
 /// Runs the same cases on several MCP servers, checks them against the protocol, and shows where
@@ -68,6 +70,8 @@ pub(crate) enum Command {
     Validate(Box<ValidateArgs>),
     /// Find where servers differ, with no specs
     Diff(Box<DiffArgs>),
+    /// Go through the causes of the last report, and accept those that are meant
+    Accept(AcceptArgs),
     /// Measure the speed and memory of servers side by side
     Bench(Box<BenchArgs>),
     /// Decide whether servers are fit to release

@@ -1,6 +1,7 @@
 //! What the commands that start servers share: settings, signals, progress and the report.
 
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use mcp_parity_model::{Event, Exit, Report, RunKind};
@@ -15,7 +16,8 @@ use crate::output::Output;
 use crate::problem::Problem;
 
 pub(crate) struct Execution<'a> {
-    command: RunKind,
+    pub(crate) command: RunKind,
+    pub(crate) project: PathBuf,
     pub(crate) output: Output<'a>,
     pub(crate) servers: Vec<Implementation>,
     pub(crate) settings: Settings,
@@ -67,6 +69,7 @@ impl<'a> Execution<'a> {
         let output_dir = run.output_dir.as_deref().or(config.reports.as_deref());
         Ok(Self {
             command,
+            project: config.project(),
             output: Output::new(global, output_dir),
             servers,
             settings,
@@ -133,24 +136,45 @@ impl<'a> Execution<'a> {
             }
             judge(report, secrets);
         };
-        let progress = Arc::new(Progress::new(self.output.detail));
-        let listener = Arc::clone(&progress);
-        let listener = Arc::new(move |event: Event<'_>| {
-            if !self.quiet {
-                listener.on_event(event);
-            }
-        });
-        let mut report = in_judged_session(
+        let report = self.untold(
             self.command,
-            self.servers,
-            self.settings,
-            listener,
+            self.servers.clone(),
+            self.settings.clone(),
             work,
             judge,
         )?;
-        progress.finish();
-        self.output.tell(&mut report)?;
+        let report = self.tell(report)?;
         saved?;
+        Ok(report)
+    }
+
+    /// Does `work` in a session of these servers, with progress but no output.
+    pub(crate) fn untold(
+        &self,
+        command: RunKind,
+        servers: Vec<Implementation>,
+        settings: Settings,
+        work: impl AsyncFnOnce(&mut Session),
+        judge: impl FnOnce(&mut Report, &Secrets),
+    ) -> Result<Report, Problem> {
+        let (progress, is_quiet) = (Arc::new(Progress::new(self.output.detail)), self.quiet);
+        let listener = Arc::clone(&progress);
+        let listener = Arc::new(move |event: Event<'_>| {
+            if !is_quiet {
+                listener.on_event(event);
+            }
+        });
+        let report = in_judged_session(command, servers, settings, listener, work, judge)?;
+        progress.finish();
+        Ok(report)
+    }
+
+    pub(crate) fn tell(&self, mut report: Report) -> Result<Report, Problem> {
+        if matches!(self.command, RunKind::Test | RunKind::Diff) {
+            // Without a cache, `parity accept` still takes --report.
+            let _ = crate::last_report::keep(&self.project, &report);
+        }
+        self.output.tell(&mut report)?;
         Ok(report)
     }
 }

@@ -10,6 +10,7 @@ mod execution;
 mod help_tests;
 mod http_args;
 mod isolation_args;
+mod last_report;
 mod oauth_args;
 mod output;
 mod partial;
@@ -19,6 +20,7 @@ mod recheck_args;
 mod servers;
 mod snapshot_args;
 mod upstream_args;
+mod versions;
 mod watch;
 
 use std::io::Write;
@@ -53,6 +55,7 @@ fn run(cli: &Cli) -> Result<Exit, Problem> {
         Command::Init(args) => commands::init::run(global, args),
         Command::Test(args) => commands::test::run(global, args),
         Command::Validate(args) => commands::validate::run(global, args),
+        Command::Accept(args) => commands::accept::run(global, args),
         Command::Bench(args) => commands::bench::run(global, args),
         Command::Gate(args) => commands::gate::run(global, args),
         Command::History(args) => commands::history::run(global, args),

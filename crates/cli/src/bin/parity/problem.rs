@@ -35,6 +35,15 @@ fn redacted(problem: &impl ToString) -> String {
     secrets.removed(&problem.to_string())
 }
 
+impl From<mcp_parity_base::Error> for Problem {
+    fn from(error: mcp_parity_base::Error) -> Self {
+        match &error {
+            mcp_parity_base::Error::Usage(_, help) => Self::usage(error.to_string(), help),
+            _ => io::Error::other(error).into(),
+        }
+    }
+}
+
 impl Problem {
     pub(crate) fn usage(message: impl Into<String>, help: impl AsRef<str>) -> Self {
         Self::Usage(format!("{}\n  = help: {}", message.into(), help.as_ref()))

@@ -168,6 +168,7 @@ impl Project {
             .env("TMPDIR", self.own("tmp"))
             .env("PROJECT", self.own("project"))
             .env("PARITY_HISTORY", self.own("history"))
+            .env("PARITY_CACHE", self.own("cache"))
             .envs(journal)
             .envs(self.env.iter().cloned())
             .stdin(Stdio::null())

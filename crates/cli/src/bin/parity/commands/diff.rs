@@ -9,18 +9,20 @@ use mcp_parity_diff::{Options, explore};
 use mcp_parity_files::{Draft, Visibility, is_foreign};
 use mcp_parity_model::{Exit, Json, RunKind, counted};
 use mcp_parity_runner::Protocol;
-use mcp_parity_spec::{SpecDraft, parse_duration};
+use mcp_parity_spec::{Config, SpecDraft, parse_duration};
 
 use crate::args::{GlobalArgs, RunArgs};
 use crate::case_args::test_command;
 use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
+use crate::versions::VersionArgs;
 
 const EXAMPLES: &str = "\
 Examples:
   parity diff 'node old.js' ./new-server
   parity diff --fixture samples 'old=npx -y my-server@1 {{ workspace }}' 'new=./server {{ workspace }}'
+  parity diff --base main 'node server.js'
   parity diff rust python --skip-tools 'slow_*' --save specs/found";
 
 const ENDING: &str = ".diff.yaml";
@@ -55,6 +57,8 @@ pub(crate) struct DiffArgs {
     #[arg(long, requires = "save")]
     force: bool,
     #[command(flatten)]
+    versions: VersionArgs,
+    #[command(flatten)]
     tools: PermissionArgs,
     #[command(flatten)]
     run: RunArgs,
@@ -63,8 +67,8 @@ pub(crate) struct DiffArgs {
 pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem> {
     let config = global.load_config()?;
     let mut execution = Execution::new(RunKind::Diff, global, &args.run, &config, &args.servers)?;
-    if execution.servers.len() < 2 {
-        let help = "name two or more, as in `parity diff 'node old.js' ./new-server`";
+    if execution.servers.len() < 2 && args.versions.base.is_none() {
+        let help = "name two or more, as in `parity diff 'node old.js' ./new-server`, or add `--base main`";
         return Err(Problem::usage("there is only one server to compare", help));
     }
     if execution.settings.protocol == Protocol::All {
@@ -89,26 +93,23 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
         check_unused(dir)?;
     }
     execution.settings.permission = args.tools.permission();
-    let mut options = Options::default();
+    let mut options = options_of(&config)?;
     options.seed = args.seed.unwrap_or(options.seed);
     options.max_calls = args.max_calls.map_or(options.max_calls, NonZeroUsize::get);
     options.max_time = args.max_time.unwrap_or(options.max_time);
     options.requests_only = args.requests_only;
-    options.args = config.args.clone();
     options.args.extend(args.args.iter().cloned());
-    execution.settings.rerun = Some(test_command(global, &args.run, &args.servers));
-    // The config's `specs` may name the folder that --save is about to make.
-    let existing: Vec<_> = config
-        .specs
-        .iter()
-        .filter(|path| path.exists())
-        .cloned()
-        .collect();
-    if !existing.is_empty() {
-        options.specs = config.load_specs(&existing, None)?;
-    }
+    execution.settings.rerun = Some(
+        [
+            test_command(global, &args.run, &args.servers),
+            args.versions.rerun(),
+        ]
+        .concat(),
+    );
     let mut specs = Vec::new();
-    let report = execution.report(async |session| specs = explore(session, &options).await)?;
+    let report = args.versions.report(execution, &config, async |session| {
+        specs.extend(explore(session, &options).await)
+    })?;
     if let Some(dir) = &args.save {
         let hint = how_to_run(args.run.fixture.as_deref());
         let told = save(dir, specs, &hint, args.force).map_err(|cause| {
@@ -120,6 +121,18 @@ pub(crate) fn run(global: &GlobalArgs, args: &DiffArgs) -> Result<Exit, Problem>
         let _ = writeln!(io::stderr(), "   {told}");
     }
     Ok(report.exit_code)
+}
+
+/// The defaults, with what the config says about inputs.
+pub(crate) fn options_of(config: &Config) -> Result<Options, Problem> {
+    let mut options = Options::default();
+    options.args = config.args.clone();
+    // The config's `specs` may name the folder that --save is about to make.
+    let existing = Vec::from_iter(config.specs.iter().filter(|path| path.exists()).cloned());
+    if !existing.is_empty() {
+        options.specs = config.load_specs(&existing, None)?;
+    }
+    Ok(options)
 }
 
 /// A value is JSON if it can be read as that, and else text.
@@ -163,17 +176,10 @@ fn save(dir: &Path, specs: Vec<SpecDraft>, hint: &str, force: bool) -> io::Resul
     }
     let (mut taken, mut cases) = (HashSet::new(), 0);
     for mut spec in specs {
-        // The name is a server's, and some file systems ignore case.
-        let safe = |c: char| {
-            if c.is_ascii_alphanumeric() || c == '_' {
-                c
-            } else {
-                '-'
-            }
-        };
-        let mut name: String = spec.tool.chars().take(80).map(safe).collect();
+        let mut name = file_stem(&spec.tool);
         cases += spec.cases.len();
         spec.comment = Some(format!("{MARK} {hint}"));
+        // Some file systems ignore case.
         while !(taken.insert(name.to_lowercase())
             && write_spec(&dir.join(format!("{name}{ENDING}")), &spec, force)?)
         {
@@ -185,6 +191,18 @@ fn save(dir: &Path, specs: Vec<SpecDraft>, hint: &str, force: bool) -> io::Resul
         counted(cases, "case"),
         dir.display()
     ))
+}
+
+/// The name is a server's, so it may hold anything.
+pub(crate) fn file_stem(tool: &str) -> String {
+    let safe = |c: char| {
+        if c.is_ascii_alphanumeric() || c == '_' {
+            c
+        } else {
+            '-'
+        }
+    };
+    tool.chars().take(80).map(safe).collect()
 }
 
 /// False if the name is taken: by any file, or with `force` by one that `--save` did not write.

@@ -1,4 +1,5 @@
 mod baseline;
+mod behaviour;
 
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use crate::args::{GlobalArgs, RunArgs, names_in};
 use crate::execution::Execution;
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
+use crate::versions::at_base;
 
 /// Where `--format` writes if no folder is named.
 const DEFAULT_FOLDER: &str = "parity-reports";
@@ -38,6 +40,12 @@ pub(crate) struct GateArgs {
     /// Block on breaking changes since this saved report, published report or SERVER
     #[arg(long, value_name = "REPORT|SERVER")]
     baseline: Option<String>,
+    /// As --baseline, with each server as it was at this git revision
+    #[arg(long, value_name = "REV", conflicts_with = "baseline")]
+    base: Option<String>,
+    /// How long to search for changes in behaviour since the baseline [default: 60s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    max_time: Option<Duration>,
     /// Also run the cases of this spec file or folder; may be repeated
     #[arg(long, value_name = "SPEC")]
     specs: Vec<PathBuf>,
@@ -117,14 +125,36 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
             return Err(Problem::Usage("--specs holds no case".to_owned()));
         }
     }
-    let baseline = source.map(|source| source.report(earlier, &execution));
-    let baseline = baseline.transpose()?;
+    let (pairs, settings) = match &args.base {
+        Some(revision) => at_base(&execution, &config, revision)?,
+        None => (
+            behaviour::pairs(earlier.as_ref(), &execution.servers),
+            execution.settings.clone(),
+        ),
+    };
+    let baseline = match source {
+        Some(source) => Some(source.report(earlier, &execution)?),
+        None if pairs.is_empty() => None,
+        None => {
+            execution.servers = pairs.iter().map(|pair| pair.new.clone()).collect();
+            let olds = pairs.iter().map(|pair| {
+                let mut old = pair.old.clone();
+                old.id.clone_from(&pair.new.id);
+                old
+            });
+            Some(baseline::list(olds.collect(), &execution.settings)?)
+        }
+    };
+    let searches = behaviour::search(&execution, &config, pairs, &settings, args.max_time)?;
     let report = execution.judged_report(
         async |session| examine(session, options).await,
         |report, secrets| {
             if let Some(baseline) = &baseline {
                 hold_against(report, baseline, secrets);
             }
+            searches
+                .into_iter()
+                .for_each(|search| search.add_to(report));
             decide(report, &policy);
         },
     )?;

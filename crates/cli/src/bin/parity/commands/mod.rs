@@ -1,3 +1,4 @@
+pub(crate) mod accept;
 pub(crate) mod badge;
 pub(crate) mod bench;
 pub(crate) mod call;

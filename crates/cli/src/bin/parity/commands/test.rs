@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use clap::Args;
 use mcp_parity_model::{Exit, Report, RunKind, Shard};
 use mcp_parity_runner::Share;
+use mcp_parity_spec::{Config, Spec, base_id};
 
 use super::test_watch::{self, Failures};
 use crate::args::{GlobalArgs, RunArgs};
@@ -14,6 +15,7 @@ use crate::partial::Narrowing;
 use crate::problem::Problem;
 use crate::recheck_args::RecheckArgs;
 use crate::snapshot_args::SnapshotArgs;
+use crate::versions::{VersionArgs, holds_between_versions};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,7 +30,7 @@ pub(crate) struct TestArgs {
     #[command(flatten)]
     cases: CaseArgs,
     /// Run one of N parts of the spec files, as in 2/3; `parity report` merges their reports
-    #[arg(long, value_name = "I/N")]
+    #[arg(long, value_name = "I/N", conflicts_with = "base")]
     shard: Option<Shard>,
     /// Start no further case after one fails or diverges
     #[arg(long)]
@@ -40,10 +42,12 @@ pub(crate) struct TestArgs {
     #[arg(long, value_name = "N")]
     parallel_tests: Option<NonZeroUsize>,
     /// Let the servers reach their real API, and save its replies as this HAR file
-    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["watch", "base"])]
     record_upstream: Option<PathBuf>,
     #[command(flatten)]
     format: FormatArgs,
+    #[command(flatten)]
+    versions: VersionArgs,
     #[command(flatten)]
     recheck: RecheckArgs,
     #[command(flatten)]
@@ -83,7 +87,13 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
     args.format.apply(&mut execution.output)?;
 
     let settings = &mut execution.settings;
-    settings.rerun = Some(choice.rerun(global, &args.run, &args.recheck));
+    settings.rerun = Some(
+        [
+            choice.rerun(global, &args.run, &args.recheck),
+            args.versions.rerun(),
+        ]
+        .concat(),
+    );
     let cases = choice.apply(&specs, &config, settings);
     args.recheck.apply(settings);
     settings.fail_fast = args.fail_fast;
@@ -94,5 +104,32 @@ fn run_once(global: &GlobalArgs, args: &TestArgs, earlier: &Failures) -> Result<
     args.snapshots.apply(&mut execution)?;
     execution.check_upstream(&specs)?;
     execution.seal_for(&specs);
-    execution.report(async |session| session.test(specs, Some(cases)).await)
+    let is_at_base = args.versions.base.is_some();
+    if is_at_base {
+        specs
+            .iter_mut()
+            .for_each(|spec| extend_to_bases(spec, &config));
+    }
+    args.versions.report(execution, &config, async |session| {
+        // With a base, each implementation has a session of its own.
+        let own = if is_at_base {
+            specs.clone()
+        } else {
+            std::mem::take(&mut specs)
+        };
+        session.test(own, Some(cases)).await;
+    })
+}
+
+/// What a spec says of an implementation also holds for its base.
+fn extend_to_bases(spec: &mut Spec, config: &Config) {
+    spec.accept
+        .retain(|entry| holds_between_versions(entry, config));
+    for ids in spec
+        .cases
+        .iter_mut()
+        .flat_map(|case| case.only_for.iter_mut().chain([&mut case.skip_for]))
+    {
+        ids.extend(Vec::from_iter(ids.iter().map(|id| base_id(id))));
+    }
 }

@@ -93,7 +93,7 @@ pub(crate) fn earlier_server(
     Ok(Some(server))
 }
 
-fn list(servers: Vec<Implementation>, settings: &Settings) -> Result<Report, Problem> {
+pub(super) fn list(servers: Vec<Implementation>, settings: &Settings) -> Result<Report, Problem> {
     let mut settings = settings.clone();
     settings.require_all = true;
     let silent = Arc::new(|_: Event<'_>| {});
