@@ -6,8 +6,7 @@ branding:
 
 inputs:
   command:
-    description: "`test`, `diff` or `gate`"
-    default: test
+    description: "`test`, `diff` or `gate`. By default `test`, and on a pull request also `diff --base`"
   servers:
     description: One SERVER a line; without any, the config's implementations run
   specs:
@@ -16,6 +15,8 @@ inputs:
     description: The config file
   args:
     description: More arguments, one a line, passed as they are
+  diff-args:
+    description: More arguments for the default comparison with a pull request's base, one a line
   bearer-token-env:
     description: The name of the variable that holds a bearer token; never the token
   api-key-env:
@@ -77,6 +78,7 @@ runs:
         INPUT_SPECS: ${{ inputs.specs }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_ARGS: ${{ inputs.args }}
+        INPUT_DIFF_ARGS: ${{ inputs.diff-args }}
         INPUT_BEARER_VARIABLE: ${{ inputs.bearer-token-env }}
         INPUT_API_VARIABLE: ${{ inputs.api-key-env }}
         INPUT_OUTPUT_DIR: ${{ inputs.output-dir }}
@@ -87,5 +89,5 @@ runs:
       run: '"$GITHUB_ACTION_PATH/scripts/action/comment"'
       env:
         INPUT_SUMMARY: ${{ steps.run.outputs.summary }}
-        INPUT_KEY: ${{ inputs.comment-key || format('{0}/{1}/{2}/{3}', github.workflow, github.job, strategy.job-index, inputs.command) }}
+        INPUT_KEY: ${{ inputs.comment-key || format('{0}/{1}/{2}/{3}', github.workflow, github.job, strategy.job-index, inputs.command || 'test') }}
         INPUT_TOKEN: ${{ inputs.github-token }}

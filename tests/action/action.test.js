@@ -1,7 +1,7 @@
 // The two steps of action.yml, with the variables that a runner gives them.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import {
   cpSync,
   existsSync,
@@ -74,7 +74,7 @@ function workspace(t) {
 }
 
 const TOOLS =
-  "awk bash cat chmod cksum curl cut dirname gzip jq mkdir mktemp mv rm sed sha256sum tar";
+  "awk bash cat chmod cksum curl cut dirname gzip jq mkdir mktemp mv rm sed sha256sum tar tee";
 const LINUX = "parity-x86_64-unknown-linux-musl.tar.gz";
 const DOWNLOADS = "/maker/parity/releases/download/v1.2.3/";
 
@@ -196,6 +196,65 @@ test("diff takes servers, and no specs", async (t) => {
   assert.equal(status, 1, log);
   assert.match(summary, /`parity diff` failed[^]*Only some servers have `add`/);
   assert.match((await run(inputs)).log, /diff takes no specs/);
+});
+
+test("a pull request is compared with its base, which a shallow clone lacks", async (t) => {
+  const { run, path, write } = workspace(t);
+  const git = (words) =>
+    execFileSync(
+      "git",
+      ["-c", "user.name=a", "-c", "user.email=a@example.com", ...words.split(" ")],
+      {
+        cwd: path("."),
+        encoding: "utf8",
+        stdio: "pipe",
+      },
+    ).trim();
+  const commit = (flags) => {
+    writeFileSync(path("origin/start"), `#!/bin/sh\nexec '${SERVER}' ${flags}\n`, { mode: 0o755 });
+    git("-C origin add start");
+    git("-C origin commit -m change");
+    return git("-C origin rev-parse HEAD");
+  };
+  git("init -b main origin");
+  const base = commit("--without echo");
+  git("-C origin checkout -b change");
+  const head = commit("--without add");
+  git("-C origin checkout -b merge main");
+  git("-C origin merge --no-ff -m merge change");
+  git("init");
+  git(`remote add origin file://${path("origin")}`);
+  git("fetch --depth=1 origin merge");
+  git("checkout FETCH_HEAD");
+  write(".git/info/exclude", "*");
+  write(
+    "event.json",
+    JSON.stringify({ pull_request: { base: { sha: base }, head: { sha: head } } }),
+  );
+  const inputs = {
+    GITHUB_EVENT_NAME: "pull_request",
+    PARITY_CACHE: path("cache"),
+    INPUT_SERVERS: "a=./start",
+    INPUT_DIFF_ARGS: "--max-calls=3\n--tools=echo,add",
+  };
+
+  const alone = await run({ ...inputs, INPUT_SPECS: "" });
+  assert.equal(alone.status, 1, alone.log);
+  assert.match(
+    alone.summary,
+    /#### Added\s+- .*`echo`[^]*#### Removed\s+- .*`add`[^]*`parity accept \w+/,
+  );
+  const both = await run(inputs);
+  assert.equal(both.status, 1, both.log);
+  assert.match(both.summary, /`parity test` passed[^]*`parity diff` failed/);
+  assert.ok(existsSync(path("parity-report/base/report.html")));
+  assert.equal((await run({ ...inputs, INPUT_COMMAND: "test" })).status, 0);
+  const elsewhere = await run({
+    ...inputs,
+    INPUT_SERVERS: `a=env ${SERVER}`,
+    INPUT_ARGS: "--case=echo/same",
+  });
+  assert.equal(elsewhere.status, 0, elsewhere.log);
 });
 
 test("gate gives its decision", async (t) => {

@@ -37,7 +37,11 @@ pageTest("a catalog is searched, and leads to a server's badge and report", asyn
   const shown = (page) => texts(page, ".servers > li:visible h2");
 
   for (const colorScheme of ["light", "dark"]) {
-    const page = await open(site, { category: "files", standing: "nonsense" }, { colorScheme });
+    const page = await open(
+      site,
+      { category: "files", standing: "nonsense" },
+      { colorScheme, permissions: ["clipboard-read", "clipboard-write"] },
+    );
     assert.deepEqual(await shown(page), ["gone"]);
     await page.getByLabel("Category").selectOption("");
     assert.deepEqual(await shown(page), ["<b>Talker</b>", "gone"]);
@@ -45,6 +49,7 @@ pageTest("a catalog is searched, and leads to a server's badge and report", asyn
 
     await page.getByLabel("Search").fill("archive hears");
     assert.equal(await page.locator("output").textContent(), "0 of 2 servers");
+    assert.ok(await page.getByText("No server matches").isVisible());
     // `say` is a tool's name.
     await page.getByLabel("Search").fill("SAY hears");
     await page.reload();
@@ -55,8 +60,14 @@ pageTest("a catalog is searched, and leads to a server's badge and report", asyn
     assert.ok((await texts(page, "dd")).includes("<i>server a</i> 1.2.3"));
     assert.equal(await page.locator("img").evaluate((badge) => badge.naturalHeight), 20);
     assert.deepEqual(await accessibilityFaults(page), []);
+    assert.doesNotMatch(await page.locator("main section").first().innerText(), /`/);
+    await page.getByRole("button", { name: "Copy" }).first().click();
+    await page.getByRole("button", { name: "Copied" }).waitFor();
+    assert.match(await page.evaluate(() => navigator.clipboard.readText()), /^\[!\[.*badge.svg/);
     await page.getByRole("link", { name: "The full report" }).click();
     await page.waitForURL("**/talker/report.html");
     assert.match(await page.locator("h1").textContent(), /Passed|Failed/);
+    await page.goto(`${site}servers/gone/report.html#tab=rules`);
+    await page.getByText("No rule was checked.").waitFor();
   }
 });

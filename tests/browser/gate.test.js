@@ -15,6 +15,8 @@ const gated = report("gated", 3, [
 pageTest("a gate leads with its decision, and each server's reasons in order", async (open) => {
   const page = await open(gated());
   assert.match(await page.locator("h1").textContent(), /Blocked$/);
+  const [reason] = await texts(page, ".reason > p:nth-child(2)");
+  assert.equal((await texts(page, ".counts li"))[0], reason);
   assert.deepEqual(await texts(page, ".decision h2"), [
     "a is not fit to release",
     "gone is not fit to release",

@@ -1,25 +1,88 @@
 // Credentials, and what a request to the inspector may reach.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, readdirSync, symlinkSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { createServer } from "node:tls";
 
 import { authorize } from "../oauth/browse.js";
 import { TEST_SERVER, listen, startIssuer, startResource } from "../oauth/servers.js";
-import { GREETINGS, field, inspectorTest, isReady, press } from "./inspector.js";
-import { scripted, shows, testServer, visit } from "./inspector.js";
+import { scratch } from "./harness.js";
+import { GREETINGS, field, inspectorTest, isReady, pick, press } from "./inspector.js";
+import { scripted, send, shows, testServer, visit } from "./inspector.js";
+
+const [KEY, CERTIFICATE] = ["key.pem", "certificate.pem"].map((name) => join(scratch, name));
+const REQUEST =
+  "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
+execFileSync("openssl", [...REQUEST.split(" "), "-keyout", KEY, "-out", CERTIFICATE], {
+  stdio: "pipe",
+});
+
+async function startOverHttp(context, port, ...flags) {
+  const child = spawn(TEST_SERVER, ["--http", port, ...flags]);
+  context.after(() => child.kill());
+  const [line] = await once(createInterface(child.stdout), "line");
+  return { child, port: /\d+/.exec(line)[0] };
+}
+
+inspectorTest(
+  "HTTPS and HTTP+SSE are added, a token is corrected, and a killed server is reconnected",
+  { servers: {}, args: ["--ca-cert", CERTIFICATE, "--protocol", "2025-11-25"] },
+  async (page, context) => {
+    const secret = "hunter2-hunter2";
+    const [plain, guarded] = [
+      await startOverHttp(context, "0"),
+      await startOverHttp(context, "0", "--token", secret),
+    ];
+    const relay = createServer(
+      { key: readFileSync(KEY), cert: readFileSync(CERTIFICATE) },
+      (socket) => {
+        const inner = connect(plain.port, "127.0.0.1");
+        [socket, inner].forEach((one) => one.on("error", () => one.destroy()));
+        socket.pipe(inner).pipe(socket);
+      },
+    );
+    await once(relay.listen(0, "127.0.0.1"), "listening");
+    context.after(() => relay.close());
+    const add = (id, url, credential) => context.api("servers/add", { id, url, credential });
+    await add("secure", `https://127.0.0.1:${relay.address().port}/mcp`);
+    await add("old", `http://127.0.0.1:${plain.port}/sse`);
+    await add("guarded", `http://127.0.0.1:${guarded.port}/mcp`, {
+      kind: "bearer",
+      secret: "wrong-wrong",
+    });
+    await press(page.locator(".trouble"), "Change the token");
+    await field(page, "Token or key").fill(secret);
+    await press(page, "Connect");
+    for (const id of ["secure", "old", "guarded"]) await isReady(page, id);
+
+    guarded.child.kill();
+    await once(guarded.child, "exit");
+    await pick(page, "echo");
+    await field(page, "text").fill("hi");
+    const answers = await send(page);
+    await shows(answers, "guarded not run: the server could not be reached");
+    await shows(answers, "agree");
+    await shows(page.locator(".trouble"), "guarded is down");
+    await startOverHttp(context, guarded.port, "--token", secret);
+    await press(page, "Reconnect");
+    await isReady(page, "guarded");
+    await shows(await send(page), "3 servers");
+    await visit(page, "Connections");
+    await shows(page.getByRole("region", { name: "old" }), "over sse");
+  },
+);
 
 inspectorTest(
   "a URL is added with a token, a key or a login, which never come back",
   { servers: { local: testServer() } },
   async (page, context) => {
     const secret = "hunter2-hunter2";
-    const guarded = spawn(TEST_SERVER, ["--http", "0", "--token", secret]);
-    context.after(() => guarded.kill());
-    const [line] = await once(createInterface(guarded.stdout), "line");
+    const guarded = await startOverHttp(context, "0", "--token", secret);
     const issuer = await startIssuer(context);
     const resource = await startResource(context, issuer);
     const add = async (id, url, kind, label) => {
@@ -31,7 +94,7 @@ inspectorTest(
       await press(page, "Connect");
     };
     await visit(page, "Connections");
-    const url = `http://127.0.0.1:${/\d+/.exec(line)[0]}/mcp`;
+    const url = `http://127.0.0.1:${guarded.port}/mcp`;
     await add("bearer", url, "Bearer token", "Token");
     await isReady(page, "bearer");
     await add("keyed", url, "API key", "Key");
@@ -45,7 +108,7 @@ inspectorTest(
     const call = { id: "leak", kind: "tool", name: "echo", arguments: `{"text":"LEAK ${secret}"}` };
     const echoed = await context.api("call", { ...call, servers: ["bearer", "oauth"] });
     assert.match(echoed.text, /\[redacted token\] \[redacted Authorization\]/);
-    const { state, log } = JSON.parse((await context.api("watch", { state: "", log: 0 })).text);
+    const { state, log } = JSON.parse((await context.api("watch", { log: 0 })).text);
     const told = echoed.text + JSON.stringify([state, log]);
     for (const hidden of [secret, ...issuer.secrets]) assert.ok(!told.includes(hidden));
     await press(page.getByRole("region", { name: "keyed" }), "Remove");

@@ -129,7 +129,7 @@ inspectorTest("markup stays text, and a server's death is told", two, async (pag
   await visit(page, "Playground");
   await pick(page, "die");
   await shows(await send(page), "crash");
-  await shows(page.getByRole("alert"), "b died: the server exited with status 7");
+  await shows(page.getByRole("alert"), "b is down: the server exited with status 7");
   await press(page, "Restart");
   await isReady(page, "b");
   assert.deepEqual(await stop(), [0, null]);

@@ -1,6 +1,6 @@
 // What the inspector keeps in a project: cases, cards, reports and history.
 import assert from "node:assert/strict";
-import { readdirSync, rmSync } from "node:fs";
+import { readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 import { TEST_SERVER } from "../oauth/servers.js";
@@ -113,8 +113,9 @@ inspectorTest(
       await reports.nth(count).waitFor();
       return reports.first().innerText();
     };
-    await press(page, "Run");
+    await page.getByRole("button", { name: "Run", exact: true }).dblclick();
     await shows(page, "1 of 2 cases");
+    assert.equal(await page.getByText("A run is still going on").count(), 0);
     await shows(page, "hang/waits");
     await press(page, "Stop");
     await shows(reports, "stopped");
@@ -131,12 +132,15 @@ inspectorTest(
     await field(page, "y").uncheck();
     assert.match(await run("validate"), /validate\s+✓\s*passed/);
     await run("gate");
+    await run("gate");
     write("flags", "--tools-only --without add");
     await run("gate");
 
     const history = page.getByRole("table", { name: "History" }).locator("tbody tr");
     await press(history.first(), "Drift");
-    await shows(page, "Drift of x, from 1 to 2");
+    await shows(page, "Drift of x, from 2 to 3");
+    await field(page, "Compare with").selectOption("Report 1");
+    await shows(page, "Drift of x, from 1 to 3");
     await shows(page, /^✗breaking .*add/);
     const exported = await history.first().getByRole("link", { name: "JSON" }).getAttribute("href");
     const { gate } = await (await page.request.get(new URL(exported, page.url()).href)).json();
@@ -144,14 +148,28 @@ inspectorTest(
     // A report that has lost its page can still be deleted.
     const folder = join(root, "reports/inspect");
     rmSync(join(folder, readdirSync(folder).sort().at(-1), "report.html"));
-    for (const [rows, left] of [
-      [history, 1],
-      [reports, 5],
-    ]) {
-      await press(rows.first(), "Delete");
-      await press(page.getByRole("dialog"), "Delete");
-      await rows.nth(left).waitFor({ state: "detached" });
-    }
-    assert.equal(readdirSync(folder).length, 5);
+    await press(reports.first(), "Delete");
+    await press(page.getByRole("dialog"), "Delete");
+    await reports.nth(6).waitFor({ state: "detached" });
+    assert.equal(readdirSync(folder).length, 6);
+    for (const id of ["1", "3"]) await field(history, id).check();
+    await press(page, "Delete the selected");
+    await press(page.getByRole("dialog"), "Delete");
+    await history.nth(1).waitFor({ state: "detached" });
+
+    write(
+      "specs/echo.yaml",
+      "tool: echo\ncases: [{name: hi, expect: {text: other}, input: {text: hi}}]\n",
+    );
+    await field(page, "y").check();
+    assert.match(await run("test"), /1 case, 1 fails/);
+    const newest = join(folder, readdirSync(folder).sort().at(-1), "report.json");
+    assert.match(
+      JSON.parse(readFileSync(newest, "utf8")).comparisons[0].rerun,
+      /^parity test .*echo\/hi/,
+    );
+    write("specs/echo.yaml", "tool: echo\ncases: [{nme: hi}]\n");
+    await press(page, "Run");
+    await shows(page.getByRole("alert").locator("pre"), "nme");
   },
 );

@@ -31,14 +31,14 @@ export function scripted(ids, ...extra) {
 
 export const testServer = (...args) => ({ command: TEST_SERVER, args });
 
-async function start({ servers: implementations, files = {}, args = [] }, cleanUps) {
+async function start({ servers: implementations, files = {}, args = [], keys }, cleanUps) {
   const home = mkdtempSync(join(scratch, "inspect-"));
   const root = join(home, "project");
   const write = (name, text) => {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), text);
   };
-  const config = { specs: ["specs"], reports: "reports", implementations };
+  const config = { specs: ["specs"], reports: "reports", implementations, ...keys };
   Object.entries({ "parity.yaml": JSON.stringify(config), ...files }).forEach((file) =>
     write(...file),
   );
@@ -60,7 +60,8 @@ async function start({ servers: implementations, files = {}, args = [] }, cleanU
     const headers = { authorization: `Bearer ${token}` };
     const request = { method: "POST", headers, body: JSON.stringify(body) };
     const response = await fetch(`${origin}/api/${action}`, request);
-    return { status: response.status, text: await response.text() };
+    const answer = { status: response.status, text: await response.text() };
+    return answer.text === '"pending"' ? api("call/result", { id: body.id }) : answer;
   };
   const read = (name) => readFileSync(join(root, name), "utf8");
   const parity = (...args) => spawnSync(binary, args, { cwd: root, env, encoding: "utf8" });

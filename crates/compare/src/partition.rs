@@ -60,15 +60,12 @@ pub(crate) fn partition_by<T: Copy, K: PartialEq>(
     partition(items, |a, b| key(a) == key(b))
 }
 
-/// The ids of each group in order, the largest group first.
-pub(crate) fn named(groups: Vec<Vec<usize>>, ids: &[&str]) -> Vec<Vec<String>> {
-    let name = |mut group: Vec<usize>| {
-        group.sort_unstable();
-        group.iter().map(|side| ids[*side].to_owned()).collect()
-    };
-    let mut groups: Vec<Vec<String>> = groups.into_iter().map(name).collect();
+/// The ids of each group. The largest group is first, and otherwise all is in the order of `ids`.
+pub(crate) fn named(mut groups: Vec<Vec<usize>>, ids: &[&str]) -> Vec<Vec<String>> {
+    groups.iter_mut().for_each(|group| group.sort_unstable());
     groups.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
-    groups
+    let name = |group: Vec<usize>| group.iter().map(|side| ids[*side].to_owned()).collect();
+    groups.into_iter().map(name).collect()
 }
 
 /// The pairs of sides with a real difference between them.

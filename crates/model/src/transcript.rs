@@ -191,6 +191,13 @@ pub struct ProcessEnd {
 }
 
 impl ProcessEnd {
+    /// How the `status` begins if no connection could be made.
+    pub const UNREACHABLE: &str = "could not be reached";
+
+    pub fn is_unreachable(&self) -> bool {
+        self.status.starts_with(Self::UNREACHABLE)
+    }
+
     pub fn new(status: impl Into<String>, stderr: impl Into<String>) -> Self {
         Self {
             status: status.into(),

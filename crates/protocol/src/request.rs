@@ -1,12 +1,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use mcp_parity_model::mcp::TASKS_EXTENSION;
 use mcp_parity_model::{Frame, Json, Object, Revision};
 
 use crate::profile::client_info;
 use crate::{Profile, Tampering};
-
-const TASKS_EXTENSION: &str = "io.modelcontextprotocol/tasks";
 
 /// A request to send. The client adds the id, and what its revision needs in `_meta`.
 #[derive(Debug, Clone)]

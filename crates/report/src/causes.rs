@@ -50,16 +50,3 @@ pub(crate) fn views<'a>(report: &'a Report, cases: &'a [CaseBlock<'a>]) -> Vec<C
     }
     views
 }
-
-/// The difference with its groups of equal size in the order in which the servers were named.
-pub(crate) fn in_order(difference: &Difference, report: &Report) -> Difference {
-    let mut ordered = difference.clone();
-    ordered.groups.sort_by_key(|ids| {
-        let first = report
-            .implementations
-            .iter()
-            .position(|id| ids.contains(id));
-        (std::cmp::Reverse(ids.len()), first)
-    });
-    ordered
-}

@@ -9,9 +9,9 @@ import { counted } from "./labels.js";
 /** @type {Record<string, string>} */
 const HARMS = {
   crash: "A crash or a hang",
-  effect: "Other files or stored data",
-  outcome: "Another outcome",
-  answer: "Another answer",
+  effect: "Different files or stored data",
+  outcome: "A different outcome",
+  answer: "A different answer",
   "edge-input": "On an unusual input",
   "invalid-input": "On an invalid input",
   listing: "In what the servers list",
@@ -39,7 +39,13 @@ function causeCard({
   change,
   rerun,
 }) {
-  const facts = [change === "removed" && "Removed", HARMS[harm] ?? harm, calls > 0 && counted(calls, "call"), tools.join(", "), id];
+  const facts = [
+    change === "removed" && "Removed",
+    HARMS[harm] ?? harm,
+    calls > 0 && counted(calls, "call"),
+    tools.join(", "),
+    id,
+  ];
   const sent = steps.map((text, index) => {
     const differs = steps.length > 1 && index === step && el("strong", "", " ← differs");
     return el("li", "", el("code", "", text), differs);

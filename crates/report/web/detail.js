@@ -82,7 +82,8 @@ function fileEntry({ path, state, contents }) {
 
 /** @param {Shared<Answer>} answer @param {Row} row */
 function answerColumn(answer, row) {
-  const { servers, outcome, text, reply, detail, files, notifications, gathered, requests } = answer;
+  const { servers, outcome, text, reply, detail, files, notifications, gathered, requests } =
+    answer;
   const first = text ?? reply;
   return el(
     "div",

@@ -65,7 +65,7 @@ const choices = [
   compares &&
     choice("server", "Server", [
       ["", "Any server"],
-      ...serverIds.map((id) => [id, `${id} fails or is alone`]),
+      ...serverIds.map((id) => [id, `${id} fails${serverIds.length > 2 ? " or is alone" : ""}`]),
     ]),
   choice(
     "sort",

@@ -39,9 +39,17 @@ function runCounts() {
   const cases = (preset, one, many) =>
     item(inPreset(preset).length, one, many, `#tab=cases&show=${preset}`);
   const agreeing = allRows.filter(({ verdict }) => verdict === "agree" || verdict === "cosmetic");
+  const reasons = overview.gate.flatMap((server) => server.reasons);
+  const deciding = new Set(
+    reasons.filter(({ decision }) => decision === overview.decision).map(({ id }) => id),
+  );
+  const [first, ...more] = deciding;
+  const why = reasons.find(({ id }) => id === first);
   return el(
     "ul",
     "counts",
+    why && el("li", "", el("a", { href: "#tab=decision" }, sentence(why.title))),
+    item(more.length, "more such reason", "more such reasons", "#tab=decision"),
     cases("all", "case", "cases"),
     cases("diverging", "diverges", "diverge"),
     cases("failing", "fails", "fail"),

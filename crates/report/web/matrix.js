@@ -1,6 +1,6 @@
 // The case-by-implementation table, a page at a time.
 import { NO_FILTERS, addressOf, go, opening } from "./address.js";
-import { cellFails, compares, serverIds, severalRevisions } from "./data.js";
+import { cellFails, compares, overview, serverIds, severalRevisions } from "./data.js";
 import { caseDetail } from "./detail.js";
 import { add, button, el } from "./dom.js";
 import { filterBar, presetLinks, showFilters } from "./filters.js";
@@ -20,7 +20,8 @@ function resultCell(row, column) {
     "td",
     { class: cellFails(cell) ? "result failing" : "result", "data-server": serverIds[column] },
     typeof group === "number" && groupLetter(group),
-    stateLabel(cell?.status ?? "not-run"),
+    // A generated call expects nothing, so it cannot be said to pass.
+    !(overview.exploration && cell?.status === "passed") && stateLabel(cell?.status ?? "not-run"),
   );
 }
 
@@ -120,6 +121,20 @@ const casesSection = el(
   el("div", "toolbar", listedCount, pagerSlot, legend),
 );
 
+/** @param {View} view */
+function noMatch({ q, sort }) {
+  const wider = { ...NO_FILTERS, q };
+  const hidden = q ? matchingRows({ ...wider, sort, cosmetic: "" }).length : 0;
+  const [text, label, target] = hidden
+    ? [
+        "The filters hide what the search finds. ",
+        `Show ${counted(hidden, "matching case")}`,
+        addressOf(wider),
+      ]
+    : ["No case matches. ", "Show all cases", addressOf(NO_FILTERS)];
+  return el("p", "card empty", text, el("a", { href: target }, label));
+}
+
 /** @param {View} view @param {Case | undefined} details Of the open case. */
 export function casesPanel(view, details) {
   const matching = matchingRows(view);
@@ -145,12 +160,7 @@ export function casesPanel(view, details) {
       ? matrixTable(
           shown.map((row) => caseRows(row, row === open && caseDetail(row, details), page)),
         )
-      : el(
-          "p",
-          "card empty",
-          "No case matches. ",
-          el("a", { href: addressOf(NO_FILTERS) }, "Show all cases"),
-        ),
+      : noMatch(view),
   );
   return casesSection;
 }

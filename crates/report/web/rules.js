@@ -18,9 +18,12 @@ function openFindings(level) {
   );
 }
 
-/** @param {Level} level */
-export function brokenRules(level) {
-  return new Set(openFindings(level).map(({ rule }) => rule)).size;
+/** @param {Level} level @param {string} [server] Without it, on any. */
+export function brokenRules(level, server) {
+  const own = openFindings(level).filter(
+    ({ implementation }) => !server || implementation === server,
+  );
+  return new Set(own.map(({ rule }) => rule)).size;
 }
 
 /** @param {Finding} finding */
@@ -103,7 +106,9 @@ function coverageSection() {
 export function rulesPanel() {
   const excused = overview.findings.filter(({ accepted }) => accepted !== undefined);
   const findings = [...LEVELS.flatMap(openFindings), ...excused];
-  const list = findings.length ? batches(findings, findingCard) : el("p", "muted", "None.");
+  const wasChecked = overview.rules.some(({ status }) => status === "passed");
+  const none = wasChecked ? "None." : "No rule was checked.";
+  const list = findings.length ? batches(findings, findingCard) : el("p", "muted", none);
   return el(
     "div",
     "stack",

@@ -66,7 +66,8 @@ function standsOut(row, column) {
   const cell = row.cells[column];
   if (!cell || cellFails(cell)) return Boolean(cell);
   const peers = row.cells.filter((other) => other?.group === cell.group);
-  return row.split && cell.group !== null && peers.length === 1;
+  // Of two servers that differ, each is alone.
+  return serverIds.length > 2 && row.split && cell.group !== null && peers.length === 1;
 }
 
 /** The rows that pass every filter but the preset, in order. @param {View} view */

@@ -2,6 +2,7 @@
 import { overview } from "./data.js";
 import { block, el, fold } from "./dom.js";
 import { badge, counted, elapsed, figure } from "./labels.js";
+import { brokenRules } from "./rules.js";
 import { valueBlock } from "./value.js";
 /** @import { Implementation, Server } from "./types.js" */
 
@@ -41,7 +42,16 @@ function serverRecord(server) {
 function serverCard({ id, tally, records }) {
   // Beside a gate's decision, "ready" would be taken for one.
   const decided = overview.gate.filter((gate) => gate.id === id).map(({ decision }) => decision);
-  const states = decided.length ? decided : [...new Set(records.map(({ status }) => status))];
+  const [errors, warnings] = [brokenRules("error", id), brokenRules("warning", id)];
+  const [run] = overview.runs;
+  const validated = errors > 0 || (run?.strict && warnings > 0) ? "failed" : "passed";
+  const isValidation = run?.command === "validate" && overview.complete;
+  const statuses = records.map(({ status }) =>
+    status === "ready" && isValidation ? validated : status,
+  );
+  const states = decided.length ? decided : [...new Set(statuses)];
+  // In a search, "passed" would only mean that a call was answered.
+  const hasCases = tally.total > 0 && !overview.exploration;
   /** @param {number} count @param {string} word @param {string} tone */
   const share = (count, word, tone) =>
     count > 0 && el("span", `key ${tone}`, `${figure(count)} ${word}`);
@@ -50,13 +60,17 @@ function serverCard({ id, tally, records }) {
     records.some(({ stderr }) => stderr) ? "card server wide" : "card server",
     el("p", "headline", el("strong", "", id), states.map(badge)),
     records.map(serverRecord),
-    tally.total > 0 &&
+    (hasCases || errors + warnings > 0) &&
       el(
         "p",
         "figures",
-        share(tally.passed, "passed", "good"),
-        share(tally.failed, "failed", "bad"),
-        share(tally.skipped, "skipped", "quiet"),
+        hasCases && [
+          share(tally.passed, "passed", "good"),
+          share(tally.failed, "failed", "bad"),
+          share(tally.skipped, "skipped", "quiet"),
+        ],
+        share(errors, errors === 1 ? "rule error" : "rule errors", "bad"),
+        share(warnings, warnings === 1 ? "warning" : "warnings", "warn"),
       ),
   );
 }

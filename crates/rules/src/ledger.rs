@@ -35,7 +35,7 @@ struct Account {
 pub(crate) struct FindingList {
     pub(crate) implementation: String,
     pub(crate) transport: Transport,
-    findings: Vec<Finding>,
+    pub(crate) findings: Vec<Finding>,
     accounts: HashMap<&'static str, Account>,
     coverage: HashMap<&'static str, Coverage>,
 }

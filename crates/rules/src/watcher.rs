@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use mcp_parity_model::{
-    Circumstance, Direction, Ending, Exchange, Frame, HttpRefusal, Json, Limits, ProcessEnd, Stray,
-    Traffic, Transport,
+    Circumstance, Direction, Ending, Exchange, Finding, Frame, HttpRefusal, Json, Limits,
+    ProcessEnd, Stray, Traffic, Transport,
 };
 
 use crate::areas::{
@@ -113,6 +113,11 @@ impl Watcher {
             }
             _ => {}
         }
+    }
+
+    /// Those so far, in the order in which they first came.
+    pub fn findings(&self) -> &[Finding] {
+        &self.ledger.findings
     }
 
     pub fn finish(self) -> Watched {

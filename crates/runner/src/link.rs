@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use mcp_parity_model::{
-    Circumstance, Direction, Event, Frame, Json, Shutdown, Traffic, WireMessage, excerpt,
+    Circumstance, Direction, Event, Finding, Frame, Json, Shutdown, Traffic, WireMessage, excerpt,
 };
 use mcp_parity_process::{Launch, LaunchError, OutputPosition, Process, Stopped};
 use mcp_parity_protocol::{Client, Endpoint, Observer, Peer, Profile, Reply};
@@ -221,6 +221,14 @@ impl WatchedClient {
         if let Some(process) = self.owned_process() {
             process.terminate().await;
         }
+    }
+
+    /// The rules that it has broken so far. A later list begins with the same findings.
+    pub fn findings(&self) -> Vec<Finding> {
+        let watcher = self.watcher.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut findings = Vec::from_iter(watcher.iter().flat_map(Watcher::findings).cloned());
+        self.environment.mask(&mut findings, None);
+        findings
     }
 
     /// What the rules have seen. They stop watching, and the server hears nothing of it.

@@ -4,7 +4,7 @@ use std::io;
 
 use mcp_parity_compare::Listed;
 use mcp_parity_model::{
-    Assessment, Cause, CompareSettings, Difference, Event, Exploration, Gap, ListedKind,
+    Assessment, Cause, CompareSettings, Difference, Event, Exploration, Finding, Gap, ListedKind,
     ServerRecord, Texts, Verdict,
 };
 use tokio_util::sync::CancellationToken;
@@ -27,6 +27,13 @@ impl Session {
     ) -> io::Result<Vec<Difference>> {
         self.judge()
             .compare_listed(about, name, all, &CompareSettings::default())
+    }
+
+    /// Gives each finding that an `accept` entry covers that entry's reason.
+    pub fn excuse(&self, findings: &mut [Finding]) {
+        findings
+            .iter_mut()
+            .for_each(|finding| self.judge().excuse(finding));
     }
 
     /// Adds differences in what the servers list.

@@ -67,6 +67,8 @@ pub struct Case {
     pub quick: bool,
     pub serial: bool,
     pub isolate: bool,
+    /// It has a fresh workspace to itself, and no folder in it.
+    pub in_workspace: bool,
     /// It runs only on a sealed server, unless the user has switched the seal off.
     pub seal: bool,
     /// Whether it may be repeated to find volatile values, whatever it calls.

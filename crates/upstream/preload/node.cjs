@@ -15,7 +15,10 @@ net.Socket.prototype.connect = function (...given) {
   // `net.connect` passes its arguments as one list.
   const [options, ...rest] = Array.isArray(given[0]) ? given[0] : given;
   const isCaught =
-    options?.port && !options.path && isHttp(options) && !direct.includes(options.host ?? "localhost");
+    options?.port &&
+    !options.path &&
+    isHttp(options) &&
+    !direct.includes(options.host ?? "localhost");
   // A copy, since TLS checks the certificate against the host in the original.
   return isCaught
     ? connect.call(this, { ...options, host: "127.0.0.1", port }, ...rest)

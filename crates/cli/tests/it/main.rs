@@ -4,6 +4,8 @@
 
 mod accept;
 mod badge;
+#[cfg(target_os = "linux")]
+mod base;
 mod bench;
 mod call;
 mod catalog;
@@ -51,6 +53,8 @@ mod stored;
 mod support;
 #[cfg(target_os = "linux")]
 mod survival;
+#[cfg(target_os = "linux")]
+mod upstream;
 mod validate;
 mod watch;
 mod workspace;

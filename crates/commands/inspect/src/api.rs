@@ -18,8 +18,9 @@ struct One {
 pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body, ApiError> {
     let id = || from_slice::<One>(body).map(|one| one.id);
     match action {
-        "watch" => app.watch(from_slice(body)?).await,
+        "watch" => app.watch(from_slice(body)?),
         "servers/add" => Body::json(remote::add(app, from_slice(body)?)?),
+        "servers/secret" => Body::json(remote::change_secret(app, from_slice(body)?)?),
         "servers/login" => Body::json(remote::log_in(app, &id()?).await?),
         "servers/remove" => Body::json(seat::remove(app, &id()?).await?),
         "servers/restart" => Body::json(seat::restart(app, from_slice(body)?)?),
@@ -33,6 +34,7 @@ pub(crate) async fn act(app: &Rc<App>, action: &str, body: &[u8]) -> Result<Body
         "check" => Body::json(catalog::check(from_slice(body)?)),
         "uri" => Body::json(catalog::uri(from_slice(body)?)?),
         "call" => Body::json(call::make(app, from_slice(body)?).await?),
+        "call/result" => Body::json(app.calls.result(&id()?).await?),
         "call/cancel" => {
             app.calls.cancel(&id()?);
             Body::json(())

@@ -1,11 +1,9 @@
 //! What the parts share, and the state that the page watches.
 
 use std::cell::{Cell, RefCell};
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use mcp_parity_model::{Json, Revision, Texts};
@@ -25,10 +23,6 @@ use crate::reports::Reports;
 use crate::runs::Runs;
 use crate::seat::OpenServer;
 
-/// How often a waiting page's state is looked at, which also bounds how often it redraws.
-const GLANCE: Duration = Duration::from_millis(80);
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
-
 pub(crate) struct App {
     pub(crate) options: Options,
     pub(crate) guard: AccessCheck,
@@ -46,7 +40,6 @@ pub(crate) struct App {
 /// What a page has seen.
 #[derive(Deserialize)]
 pub(crate) struct Seen {
-    state: String,
     log: u64,
 }
 
@@ -130,22 +123,10 @@ impl App {
         })
     }
 
-    /// Waits until there is something that the page has not seen.
-    pub(crate) async fn watch(&self, seen: Seen) -> Result<Body, ApiError> {
-        let began = Instant::now();
-        loop {
-            if !seen.state.is_empty() {
-                tokio::time::sleep(GLANCE).await;
-            }
-            let (state, log) = (self.state(), self.log.after(seen.log));
-            let mut hasher = DefaultHasher::new();
-            state.to_string().hash(&mut hasher);
-            let mark = hasher.finish().to_string();
-            if mark != seen.state || !log.is_empty() || began.elapsed() > LONGEST_WAIT {
-                let log = self.redacted(log);
-                return Body::json(json!({ "mark": mark, "state": state, "log": log }));
-            }
-        }
+    /// Answers at once: a browser has six connections for all its tabs, so none is held open.
+    pub(crate) fn watch(&self, seen: Seen) -> Result<Body, ApiError> {
+        let log = self.redacted(self.log.after(seen.log));
+        Body::json(json!({ "state": self.state(), "log": log }))
     }
 
     pub(crate) async fn close(&self) {

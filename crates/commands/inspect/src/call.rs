@@ -6,24 +6,31 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::LocalBoxFuture;
-use mcp_parity_model::{CaseResult, Comparison, Json, Observation, Origin, Status};
+use indexmap::IndexMap;
+use mcp_parity_model::{
+    CaseResult, Comparison, Finding, Json, Observation, Origin, Outcome, Status,
+};
 use mcp_parity_report::case_view;
 use mcp_parity_runner::{JudgedCase, ManualCaller, Permission, RunningServer, ServerSet, Stop};
-use mcp_parity_spec::{Case, Expect, JsonTemplate, Spec, Step, StepAction, Template};
+use mcp_parity_scaffold::record::ids_in_answer;
+use mcp_parity_spec::{AsTask, Case, Expect, JsonTemplate, Spec, Step, StepAction, Template};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::task::spawn_local;
+use tokio::task::{JoinHandle, spawn_local};
 use tokio_util::sync::CancellationToken;
 
 use crate::app::App;
 use crate::catalog::ItemKind;
 use crate::desk::PersonResponse;
 use crate::http::{ApiError, Body, JSON};
-use crate::media::media;
+use crate::media::{media, resources};
 use crate::seat::OpenServer;
 
 /// How many calls can still be saved or downloaded, of the user's and of the cards' each.
 const KEPT_CALLS: usize = 12;
+const MAX_UNFETCHED: usize = 64;
+/// A request for a result holds one of the browser's six connections no longer than this.
+const RESULT_WAIT: Duration = Duration::from_millis(100);
 const CLOCK_TICK: Duration = Duration::from_millis(50);
 
 /// What is asked of each server.
@@ -41,6 +48,18 @@ pub(crate) struct ManualCall {
     /// Nobody pressed a button for it, so it must be read-only.
     #[serde(default)]
     unattended: bool,
+    /// It is started as a task, which is followed to its end.
+    #[serde(default)]
+    pub(crate) task: bool,
+}
+
+/// A call that succeeded, and may have changed a server's state.
+pub(crate) struct EarlierWrite {
+    pub(crate) call: ManualCall,
+    /// The ids in its answers, each with its path.
+    pub(crate) ids: Vec<(String, String)>,
+    /// No hook can make it again, since it needed the person or a task.
+    pub(crate) is_interactive: bool,
 }
 
 /// A call that is over, without secrets in what came back.
@@ -54,11 +73,14 @@ pub(crate) struct ServerReply {
     pub(crate) server: String,
     pub(crate) seen: Observation,
     pub(crate) responses: Vec<PersonResponse>,
+    pub(crate) earlier: Vec<Rc<EarlierWrite>>,
 }
 
 #[derive(Default)]
 pub(crate) struct Calls {
     running: RefCell<HashMap<String, CancellationToken>>,
+    /// Calls whose results the page has yet to fetch.
+    unfetched: RefCell<IndexMap<String, JoinHandle<Result<Value, ApiError>>>>,
     begun: Cell<u64>,
     kept: RefCell<VecDeque<Rc<Made>>>,
 }
@@ -67,6 +89,24 @@ impl Calls {
     pub(crate) fn cancel(&self, id: &str) {
         let running = self.running.borrow();
         running.get(id).into_iter().for_each(|call| call.cancel());
+    }
+
+    /// Gives `"pending"` while the call goes on.
+    pub(crate) async fn result(&self, id: &str) -> Result<Value, ApiError> {
+        let mut call = self
+            .unfetched
+            .borrow_mut()
+            .shift_remove(id)
+            .ok_or("This call is no longer kept.")?;
+        if let Ok(ended) = tokio::time::timeout(RESULT_WAIT, &mut call).await {
+            return ended?;
+        }
+        let mut unfetched = self.unfetched.borrow_mut();
+        unfetched.insert(id.to_owned(), call);
+        if unfetched.len() > MAX_UNFETCHED {
+            unfetched.shift_remove_index(0);
+        }
+        Ok("pending".into())
     }
 
     pub(crate) fn made(&self, id: &str) -> Result<Rc<Made>, ApiError> {
@@ -120,6 +160,7 @@ impl ManualCall {
         });
         step.exact_arguments = self.arguments.as_deref().map(Template::with_workspace);
         step.expect = Expect::any();
+        step.manner.task = self.task.then_some(AsTask::ToItsEnd);
         let mut case = Case::new(&self.name, "call");
         (case.origin, case.steps) = (Origin::Manual, vec![step]);
         // Text that is not JSON could close the arguments and name another tool.
@@ -162,10 +203,10 @@ pub(crate) async fn make(app: &Rc<App>, call: ManualCall) -> Result<Value, ApiEr
     }
     let cancelled = CancellationToken::new();
     (app.calls.running.borrow_mut()).insert(call.id.clone(), cancelled.clone());
-    // A page that goes away drops this future; the task then tells the servers.
-    let _on_leaving = cancelled.clone().drop_guard();
-    let app = Rc::clone(app);
-    spawn_local(async move { ask_all(&app, call, &seats, &cancelled).await }).await?
+    let (own, id) = (Rc::clone(app), call.id.clone());
+    let asking = spawn_local(async move { ask_all(&own, call, &seats, &cancelled).await });
+    app.calls.unfetched.borrow_mut().insert(id.clone(), asking);
+    app.calls.result(&id).await
 }
 
 async fn ask_all(
@@ -194,6 +235,7 @@ async fn ask_all(
     let (spec, mut case) = (Spec::new(&call.name), call.case());
     // A cancelled call leaves no observation to tell that by.
     case.recheck = case.recheck.or(call.is_read_only(seats).then_some(true));
+    let broken_before = Vec::from_iter(seats.iter().map(|seat| seat.findings()));
     let judged = (seats[0].session)
         .run_case(&servers, &spec, &case, Some(&person))
         .await;
@@ -213,10 +255,16 @@ async fn ask_all(
     for result in &mut results {
         let seen = app.redacted(result.observations.load()?.to_vec());
         let server = &*result.implementation;
-        parts.extend(seen.first().map(|seen| ServerReply {
-            server: server.to_owned(),
-            seen: seen.clone(),
-            responses: responses.remove(server).unwrap_or_default(),
+        parts.extend(seen.first().map(|seen| {
+            ServerReply {
+                server: server.to_owned(),
+                seen: seen.clone(),
+                responses: responses.remove(server).unwrap_or_default(),
+                earlier: app
+                    .seat(server)
+                    .map(|seat| seat.writes.borrow().clone())
+                    .unwrap_or_default(),
+            }
         }));
         (result.observations, result.repeats, result.wire) = (seen.into(), Vec::new(), Vec::new());
     }
@@ -230,14 +278,42 @@ async fn ask_all(
             .position(|seat| seat.id() == result.implementation)
     });
     let made = Made { call, parts };
+    note_write(&made, seats);
+    let findings = seats.iter().zip(broken_before).flat_map(|(seat, before)| {
+        let all = seat.findings().into_iter().enumerate();
+        all.filter(move |(at, one)| before.get(*at).is_none_or(|old| old.count < one.count))
+            .map(|(_, one)| one)
+    });
     let view = view(
         app,
         &made,
         &app.redacted(comparison),
         &app.redacted(results),
+        &app.redacted(findings.collect::<Vec<_>>()),
     );
     calls.keep(made);
     view
+}
+
+fn note_write(made: &Made, seats: &[Rc<OpenServer>]) {
+    let took_it = |part: &&ServerReply| {
+        part.seen.outcome == Outcome::Success && !made.call.is_read_only(seats)
+    };
+    let parts = Vec::from_iter(made.parts.iter().filter(took_it));
+    let write = Rc::new(EarlierWrite {
+        call: made.call.clone(),
+        ids: parts
+            .iter()
+            .flat_map(|part| ids_in_answer(&part.seen))
+            .collect(),
+        is_interactive: made.call.task || parts.iter().any(|part| !part.responses.is_empty()),
+    });
+    for seat in seats
+        .iter()
+        .filter(|seat| parts.iter().any(|part| part.server == seat.id()))
+    {
+        seat.writes.borrow_mut().push(Rc::clone(&write));
+    }
 }
 
 /// The person at the page, during one call.
@@ -262,6 +338,12 @@ impl ManualCaller for Person<'_> {
                 () = seat.ended.cancelled() => Stop::Cancelled,
             }
         })
+    }
+
+    fn lose(&self, server: &str, reason: String) {
+        if let Some(seat) = self.seats.iter().find(|seat| seat.id() == server) {
+            seat.lost.get_or_init(|| reason);
+        }
     }
 
     fn overlapped(&self) -> bool {
@@ -294,6 +376,7 @@ fn view(
     made: &Made,
     case: &Comparison,
     results: &[CaseResult],
+    findings: &[Finding],
 ) -> Result<Value, ApiError> {
     let mut shown = case_view(case, results)?;
     let answers = shown["steps"][0]["answers"].as_array_mut();
@@ -301,6 +384,7 @@ fn view(
         let part = made.part(answer["servers"][0].as_str().unwrap_or_default())?;
         let path = format!("/files/calls/{}/{}", made.call.id, part.server);
         answer["media"] = json!(media(&part.seen));
+        answer["resources"] = json!(resources(&part.seen));
         answer["link"] = app.guard.link(&path).into();
     }
     let ran = results.iter().filter(|one| one.status != Status::Skipped);
@@ -310,6 +394,7 @@ fn view(
         "verdict": case.verdict,
         "groups": case.groups,
         "durations": Value::from_iter(durations),
+        "findings": findings,
         "case": shown,
     }))
 }

@@ -102,7 +102,7 @@ pub(crate) struct Definitions {
     definitions: Json,
     /// A case that holds only the differences between a tool's definitions.
     comparison: Value,
-    /// What each `$ref` in the first definition's input schema stands for.
+    /// What each `$ref` in the input schemas stands for. An earlier server's meaning wins.
     targets: Json,
     template: Option<TemplateFields>,
 }
@@ -134,13 +134,18 @@ pub(crate) fn item(app: &App, Named { kind, name }: Named) -> Result<Definitions
     }
     let definitions = found.into_iter().map(|(seat, found)| (seat.id(), found));
     let definitions = app.redacted(Json::object(definitions));
-    let first = definitions.as_object().and_then(|all| all.values().next());
-    let schema = first.and_then(|definition| definition.get("inputSchema"));
+    let all = definitions
+        .as_object()
+        .into_iter()
+        .flat_map(|all| all.values().rev());
+    let targets = all
+        .filter_map(|definition| definition.get("inputSchema"))
+        .flat_map(reference_targets);
     let template = UriTemplate::parse(&name)
         .ok()
         .filter(|_| kind == ItemKind::Template);
     Ok(Definitions {
-        targets: Json::Object(schema.map(reference_targets).unwrap_or_default()),
+        targets: Json::Object(targets.collect()),
         template: template.map(|template| TemplateFields {
             variables: template
                 .variables()

@@ -39,6 +39,8 @@ struct Card {
     /// Absent for all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     servers: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    task: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,9 +57,9 @@ fn mark(text: Option<&str>) -> String {
 
 fn parse(text: &str) -> Result<Vec<Dashboard>, ApiError> {
     let damaged = |cause| format!("{FILE} cannot be read: {cause}");
-    let any: Value = serde_json::from_str(text).map_err(damaged)?;
-    if any["version"] != VERSION {
-        let found = &any["version"];
+    let any: Json = serde_json::from_str(text).map_err(damaged)?;
+    let found = any.get("version").unwrap_or(&Json::Null);
+    if *found != VERSION.into() {
         return Err(format!("{FILE} has version {found}; this parity reads {VERSION}.").into());
     }
     Ok(serde_json::from_str::<DashboardFile>(text)

@@ -64,11 +64,17 @@ fn refusal() -> Json {
     Json::object([("code", (-1_i64).into()), ("message", message.into())])
 }
 
+/// The form showed the defaults, so a field that the person emptied stays out.
+fn accepted(form: &Json) -> Json {
+    Json::object([("action", "accept".into()), ("content", form.clone())])
+}
+
 impl PersonResponse {
     fn to_result(&self, question: &Json) -> Result<Json, Json> {
         let action = |name: &str| Json::object([("action", name.into())]);
         Ok(match self {
-            Self::Accept(content) => accept_elicitation(question, content.clone()),
+            Self::Accept(None) => accept_elicitation(question, None),
+            Self::Accept(Some(form)) => accepted(form),
             Self::Decline => action("decline"),
             Self::Cancel => action("cancel"),
             Self::Say(text) => {
@@ -88,7 +94,7 @@ impl PersonResponse {
     pub(crate) fn to_script(&self) -> (&'static str, Json) {
         match self {
             Self::Accept(None) => ("elicitation", "accept".into()),
-            Self::Accept(Some(form)) => ("elicitation", Json::object([("accept", form.clone())])),
+            Self::Accept(Some(form)) => ("elicitation", Json::object([("result", accepted(form))])),
             Self::Decline => ("elicitation", "decline".into()),
             Self::Cancel => ("elicitation", "cancel".into()),
             Self::Say(text) => ("sampling", text.as_str().into()),

@@ -14,7 +14,7 @@ use crate::http::{ApiError, Body, HTML, JSON, not_found};
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Numbered {
-    id: u64,
+    ids: Vec<u64>,
 }
 
 #[derive(Deserialize)]
@@ -51,10 +51,10 @@ pub(crate) fn list(app: &App) -> Result<Value, ApiError> {
     let mut listing = History::of_user()?.list()?;
     listing.entries.retain(|entry| belongs(app, entry));
     let entries = listing.entries.iter().enumerate().map(|(index, entry)| {
-        let mut older = listing.entries[index + 1..].iter();
-        let earlier = older.find(|other| other.is_of_same_server(entry));
+        let older = listing.entries[index + 1..].iter();
+        let earlier = older.filter(|other| other.is_of_same_server(entry));
         let mut shown = json!(entry);
-        shown["earlier"] = json!(earlier.map(|earlier| earlier.id));
+        shown["earlier"] = earlier.map(|earlier| earlier.id).collect();
         for format in ["html", "json"] {
             let path = format!("/files/history/{}/report.{format}", entry.id);
             shown[format] = app.guard.link(&path).into();
@@ -74,8 +74,11 @@ pub(crate) fn file(app: &App, id: u64, name: &str) -> Result<Body, ApiError> {
     Ok(Body::new(media_type?, bytes))
 }
 
-pub(crate) fn delete(app: &App, Numbered { id }: Numbered) -> Result<(), ApiError> {
-    Ok(holding(app, id)?.delete(&[id])?)
+pub(crate) fn delete(app: &App, Numbered { ids }: Numbered) -> Result<(), ApiError> {
+    for id in &ids {
+        holding(app, *id)?;
+    }
+    Ok(History::of_user()?.delete(&ids)?)
 }
 
 pub(crate) fn drift(app: &App, Span { from, to }: Span) -> Result<Value, ApiError> {

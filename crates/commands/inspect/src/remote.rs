@@ -42,18 +42,13 @@ pub(crate) fn add(app: &Rc<App>, addition: Addition) -> Result<(), ApiError> {
     }
     let mut remote = Remote::new(Template::literal(addition.url.trim()));
     let mut send = |header: &str, scheme: &str, secret: &str| {
-        // A shorter one may not be removed, so a server could echo it to the page.
-        if secret.trim().len() < MIN_LENGTH {
-            return Err(format!(
-                "A token or key has at least {MIN_LENGTH} characters."
-            ));
-        }
         hyper::header::HeaderName::try_from(header)
             .map_err(|_| "The name of the header is not valid.")?;
-        let value = Template::literal(&format!("{scheme}{}", secret.trim()));
-        remote.headers.insert(header.to_owned(), value);
+        remote
+            .headers
+            .insert(header.to_owned(), header_value(scheme, secret)?);
         remote.has_api_key = scheme.is_empty();
-        Ok(())
+        Ok::<_, ApiError>(())
     };
     match addition.credential {
         Some(GivenCredential::Bearer { secret }) => send("Authorization", "Bearer ", &secret)?,
@@ -71,6 +66,54 @@ pub(crate) fn add(app: &Rc<App>, addition: Addition) -> Result<(), ApiError> {
         vec![implementation],
         seat::joining(app, id),
     )?)
+}
+
+fn header_value(scheme: &str, secret: &str) -> Result<Template, ApiError> {
+    match secret.trim() {
+        // A shorter one may not be removed, so a server could echo it to the page.
+        short if short.len() < MIN_LENGTH => {
+            Err(format!("A token or key has at least {MIN_LENGTH} characters.").into())
+        }
+        secret => Ok(Template::literal(&format!("{scheme}{secret}"))),
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct NewSecret {
+    id: String,
+    secret: String,
+}
+
+/// Opens a server again with this token or key in place of the one that it was given.
+pub(crate) fn change_secret(
+    app: &Rc<App>,
+    NewSecret { id, secret }: NewSecret,
+) -> Result<(), ApiError> {
+    let mut implementation = app.seat(&id)?.implementation.clone();
+    let (header, scheme) = secret_header(&implementation).ok_or("It has no token or key.")?;
+    if let Some(remote) = &mut implementation.remote {
+        remote
+            .headers
+            .insert(header, header_value(scheme, &secret)?);
+    }
+    Ok(seat::open(
+        app,
+        vec![implementation],
+        seat::joining(app, &id),
+    )?)
+}
+
+/// The header that holds its token or key, and what stands in front of that.
+pub(crate) fn secret_header(implementation: &Implementation) -> Option<(String, &'static str)> {
+    let remote = implementation.remote.as_ref()?;
+    let is_only_key = remote.has_api_key && remote.headers.len() == 1;
+    remote.headers.iter().find_map(
+        |(name, value)| match value.source().starts_with("Bearer ") {
+            true => Some((name.clone(), "Bearer ")),
+            false => is_only_key.then(|| (name.clone(), "")),
+        },
+    )
 }
 
 /// Gives the address at which the user logs in. Once they have, the server is opened again.

@@ -1,13 +1,13 @@
 //! The reports of the page's runs, each in a folder of its own, and the latest of the command line.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use mcp_parity_model::{Finding, Level, Report, Verdict};
+use mcp_parity_model::{Finding, Level, Report, Revision, Status, Verdict};
 use mcp_parity_report::Format;
 use mcp_parity_runner::Leftover;
 use serde::Deserialize;
@@ -37,7 +37,7 @@ struct Outline {
     timestamp: String,
     exit_code: u8,
     implementations: Vec<String>,
-    failed_tests: usize,
+    results: Vec<ResultSummary>,
     runs: Vec<RunOutline>,
     comparisons: Vec<CaseSummary>,
     findings: Vec<Finding>,
@@ -52,6 +52,14 @@ struct RunOutline {
 #[derive(Deserialize)]
 struct CaseSummary {
     verdict: Verdict,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ResultSummary {
+    case_id: String,
+    revision: Option<Revision>,
+    status: Status,
 }
 
 impl Reports {
@@ -121,6 +129,9 @@ impl Reports {
         let diverging = report.comparisons.iter().filter(|one| one.verdict.fails());
         let broken = (report.findings.iter())
             .filter(|finding| finding.level == Level::Error && finding.accepted.is_none());
+        // Cases and rules are counted, as in a report's header.
+        let failed = report.results.iter().filter(|one| one.status.fails());
+        let failed = HashSet::<_>::from_iter(failed.map(|one| (&one.case_id, one.revision)));
         let summary = json!({
             "id": id,
             "isOwn": id != LATEST,
@@ -130,9 +141,9 @@ impl Reports {
             "decision": report.decision,
             "servers": report.implementations,
             "cases": report.comparisons.len(),
-            "failed": report.failed_tests,
+            "failed": failed.len(),
             "diverging": diverging.count(),
-            "brokenRules": broken.count(),
+            "brokenRules": HashSet::<_>::from_iter(broken.map(|finding| &finding.rule)).len(),
         });
         known.insert(id, (changed, summary.clone()));
         Some(summary)

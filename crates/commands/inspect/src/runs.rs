@@ -110,6 +110,13 @@ pub(crate) fn start(app: &App, order: RunRequest) -> Result<(), ApiError> {
     }
     let mut settings = app.options.settings.clone();
     settings.permission.allow.extend(order.allow_tools);
+    // No command line names a server that the page has added.
+    settings.rerun.take_if(|_| {
+        order
+            .servers
+            .iter()
+            .any(|id| app.options.servers.iter().all(|given| given.id != *id))
+    });
     settings.all_specs = order.command == OrderedCommand::Test && order.spec.is_none();
     let servers = Vec::from_iter(seats.iter().map(|seat| seat.implementation.clone()));
 

@@ -1,6 +1,7 @@
 //! "Save as case": from a call that was made to a case in a spec file.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use mcp_parity_model::{Json, Object, Outcome, Texts};
 use mcp_parity_scaffold::record::steady_expectation;
@@ -27,6 +28,9 @@ pub(crate) struct Saving {
     expect: Expectation,
     /// The server whose answer is the right one.
     model: String,
+    /// Make the earlier writes first.
+    #[serde(default)]
+    setup: bool,
     /// Only tell what would be written.
     preview: bool,
 }
@@ -54,9 +58,13 @@ pub(crate) fn save(app: &App, saving: Saving) -> Result<Value, ApiError> {
         return Err("A spec's name ends in .yaml or .yml, and is not parity.yaml.".into());
     }
     let old = project::read(&path)?;
-    let own = match old {
-        Some(_) => load_specs(std::slice::from_ref(&path), None)?,
-        None => Vec::new(),
+    let has_content = |text: &str| {
+        text.lines()
+            .any(|line| !matches!(line.trim().chars().next(), None | Some('#')))
+    };
+    let own = match old.as_deref().is_some_and(has_content) {
+        true => load_specs(std::slice::from_ref(&path), None)?,
+        false => Vec::new(),
     };
     let id = format!("{tool}/{}", case.name);
     let others = configured_specs(app).unwrap_or_default();
@@ -73,7 +81,9 @@ pub(crate) fn save(app: &App, saving: Saving) -> Result<Value, ApiError> {
         project::write(&path, old.as_deref(), &text)?;
     }
     let yaml = spec_text::item(tool, &case);
-    Ok(json!({ "id": id, "yaml": yaml, "isNewFile": old.is_none(), "notes": notes }))
+    Ok(
+        json!({ "id": id, "yaml": yaml, "isNewFile": old.is_none(), "notes": notes, "hasEarlier": made.parts.iter().any(|part| !part.earlier.is_empty()) }),
+    )
 }
 
 fn case_ids(specs: &[Spec]) -> impl Iterator<Item = &str> {
@@ -108,11 +118,21 @@ fn draft(
     }
     let (model, mut notes) = (made.part(&saving.model)?, Vec::new());
     let mut step = request(&made.call);
+    if made.call.task {
+        step = step.with("task", true.into());
+    }
+    let mut setup = match saving.setup {
+        true => earlier_writes(made, &mut step, &mut notes),
+        false => Vec::new(),
+    };
     if !model.responses.is_empty() {
         step = step.with("answer", escape_templates(script(model)));
     }
-    let written = [name.into(), Json::Object(step.keys.clone())];
-    app.check_no_secret(&Json::Array(written.into()))?;
+    let written = setup
+        .iter()
+        .chain([&step])
+        .map(|one| Json::Object(one.keys.clone()));
+    app.check_no_secret(&Json::Array(written.chain([name.into()]).collect()))?;
     step = match (saving.expect, model.seen.outcome) {
         (Expectation::Agreement, _) => step.expecting("success", "any".into()),
         (_, outcome) if outcome.is_refusal() => step.expecting("success", Json::Bool(false)),
@@ -129,26 +149,86 @@ fn draft(
         _ => return Err(format!("`{}` gave no answer to expect.", model.server).into()),
     };
     let escaped = escape_templates(WORKSPACE.to_owned());
-    step.rewrite(&|text| {
-        text.contains(&escaped)
-            .then(|| text.replace(&escaped, WORKSPACE))
-    });
+    for one in setup.iter_mut().chain([&mut step]) {
+        one.rewrite(&|text| {
+            text.contains(&escaped)
+                .then(|| text.replace(&escaped, WORKSPACE))
+        });
+    }
 
     let mut case = CaseDraft::new(name, vec![step]);
+    // As in the playground: no other case's files, and no folder of its own in a listing.
+    case.keys.insert("inWorkspace".to_owned(), true.into());
+    if !setup.is_empty() {
+        let hooks = setup.into_iter().map(|hook| Json::Object(hook.keys));
+        case.keys
+            .insert("setup".to_owned(), Json::Array(hooks.collect()));
+    }
     // One that was down, or lacks the tool, is not let off: only one that the user left out is.
     let configured = &app.options.config.implementations;
     if let Some(chosen) = &made.call.servers
         && chosen.len() < app.seats().len()
     {
         let left_out = app.seats().into_iter().map(|seat| seat.id().to_owned());
-        let left_out = left_out
-            .filter(|id| !chosen.contains(id) && configured.iter().any(|known| known.id == *id));
+        // A spec that names a server which the config lacks would not load with the config.
+        let can_be_named =
+            |id: &String| configured.is_empty() || configured.iter().any(|known| known.id == *id);
+        let left_out = left_out.filter(|id| !chosen.contains(id) && can_be_named(id));
         let ids = Vec::from_iter(left_out.map(Json::from));
         if !ids.is_empty() {
             case.keys.insert("skipFor".to_owned(), Json::Array(ids));
         }
     }
     Ok((case, notes))
+}
+
+/// The hooks that bring a fresh server to the state in which the call was made. Each server gets
+/// back the ids that it made up itself, in the later hooks and in `step`.
+fn earlier_writes(
+    made: &Made,
+    step: &mut StepDraft,
+    notes: &mut Vec<&'static str>,
+) -> Vec<StepDraft> {
+    let mut writes = made
+        .parts
+        .first()
+        .map(|part| part.earlier.clone())
+        .unwrap_or_default();
+    let reached_all = |write: &Rc<_>| {
+        made.parts
+            .iter()
+            .all(|part| part.earlier.iter().any(|own| Rc::ptr_eq(own, write)))
+    };
+    writes.retain(|write| reached_all(write) && !write.is_interactive);
+    if made
+        .parts
+        .iter()
+        .any(|part| part.earlier.len() > writes.len())
+    {
+        notes.push("An earlier call is left out, since only some servers took it or it asked a question. The case may end differently.");
+    }
+    let mut hooks = Vec::from_iter(writes.iter().map(|write| request(&write.call)));
+    for (position, write) in writes.iter().enumerate() {
+        let ([.., hook], later) = hooks.split_at_mut(position + 1) else {
+            continue;
+        };
+        let mut captures = Object::new();
+        for (number, (id, path)) in write.ids.iter().enumerate() {
+            let name = format!("id{}_{}", position + 1, number + 1);
+            for user in later.iter_mut().chain([&mut *step]) {
+                let before = user.keys.clone();
+                user.rewrite(&|text| {
+                    text.contains(id)
+                        .then(|| text.replace(id, &format!("{{{{ {name} }}}}")))
+                });
+                captures
+                    .extend((user.keys != before).then(|| (name.clone(), path.as_str().into())));
+            }
+        }
+        hook.keys
+            .extend((!captures.is_empty()).then(|| ("capture".to_owned(), Json::Object(captures))));
+    }
+    hooks
 }
 
 /// Whether it holds a private path or port that a spec cannot name as the answer does.

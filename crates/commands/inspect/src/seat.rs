@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use mcp_parity_model::{Json, Revision, RunKind, ServerStatus, excerpt};
+use mcp_parity_model::{Finding, Json, Revision, RunKind, ServerStatus, excerpt};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::{
     Connection, Protocol, RunningServer, Session, Settings, SettingsError, StartError, shown_target,
@@ -18,6 +18,7 @@ use tokio::task::spawn_local;
 use tokio_util::sync::CancellationToken;
 
 use crate::app::App;
+use crate::call::EarlierWrite;
 use crate::desk::PageHandler;
 use crate::http::ApiError;
 
@@ -42,6 +43,10 @@ pub(crate) struct OpenServer {
     facts: RefCell<Value>,
     /// A list that broke off, or a login that failed.
     notice: RefCell<Option<String>>,
+    /// Why a call did not get to its URL.
+    pub(crate) lost: OnceCell<String>,
+    /// The calls that may have changed its state.
+    pub(crate) writes: RefCell<Vec<Rc<EarlierWrite>>>,
 }
 
 #[derive(Deserialize)]
@@ -146,6 +151,7 @@ impl OpenServer {
             "name": implementation.name,
             "target": shown_target(&implementation),
             "hasUrl": implementation.remote.is_some(),
+            "hasSecret": crate::remote::secret_header(&implementation).is_some(),
             "launched": !implementation.command.is_empty(),
             "added": app.options.servers.iter().all(|given| given.id != implementation.id),
         });
@@ -162,6 +168,8 @@ impl OpenServer {
             lists: RefCell::new(lists.unwrap_or_default()),
             facts: RefCell::new(facts),
             notice: RefCell::default(),
+            lost: OnceCell::new(),
+            writes: RefCell::default(),
         })
     }
 
@@ -179,8 +187,13 @@ impl OpenServer {
         match &*self.started.borrow() {
             None => Err("the server is starting".to_owned()),
             Some(Err(error)) => Err(self.shown(error.to_string())),
-            Some(Ok(open)) => match open.client().closed() {
-                Some(end) => Err(self.shown(end.to_string())),
+            Some(Ok(open)) => match open
+                .client()
+                .closed()
+                .map(|end| end.to_string())
+                .or(self.lost.get().cloned())
+            {
+                Some(reason) => Err(self.shown(reason)),
                 None => Ok(Arc::clone(open)),
             },
         }
@@ -191,6 +204,17 @@ impl OpenServer {
         let lists = self.lists.borrow();
         let items = index.and_then(|index| lists.get(index));
         items.cloned().unwrap_or_default()
+    }
+
+    /// The rules that it has broken so far, apart from those that the config accepts.
+    pub(crate) fn findings(&self) -> Vec<Finding> {
+        let mut findings = self
+            .connection()
+            .map(|open| open.link().findings())
+            .unwrap_or_default();
+        self.session.excuse(&mut findings);
+        findings.retain(|finding| finding.accepted.is_none());
+        findings
     }
 
     pub(crate) fn stderr(&self) -> String {

@@ -33,7 +33,7 @@ pub(crate) fn with_case(text: &str, specs: &[Spec], tool: &str, case: &CaseDraft
             None => {
                 let mut document = SpecDraft::new(tool, vec![case.clone()]);
                 document.category = spec.map(|spec| spec.category.clone());
-                let divider = if lines.is_empty() { "" } else { "---\n" };
+                let divider = if specs.is_empty() { "" } else { "---\n" };
                 (lines.len(), format!("{divider}{document}"))
             }
         };

@@ -1,5 +1,5 @@
 // A call in flight, and its answers side by side. The binary has judged them; this only shows it.
-import { batches, copyable, el, fold, sentence } from "../../../report/web/dom.js";
+import { batches, block, copyable, el, fold, sentence } from "../../../report/web/dom.js";
 import {
   badge,
   counted,
@@ -14,6 +14,8 @@ import { fill } from "./widgets.js";
 /** @import { Capped, ChangedFile, Contrast } from "../../../report/web/types.js" */
 /** @import { Call, LiveAnswer, Medium, Progress, Result } from "./types.js" */
 
+const RESULT_PAUSE_MS = 100;
+
 /** Starts a call. `element` shows its progress. @param {Call} call */
 export function startCall(call, unattended = false) {
   const id = crypto.randomUUID();
@@ -27,11 +29,22 @@ export function startCall(call, unattended = false) {
     fill(element, rows.length > 0 ? rows.flat() : el("span", "muted", "Sending…"));
   };
   const stop = follow(({ calls }) => calls[id], show);
-  return {
-    element,
-    result: ask("call", { ...call, id, unattended }).finally(stop),
-    cancel: () => ask("call/cancel", { id }),
+  const cancel = () => ask("call/cancel", { id });
+  addEventListener("pagehide", cancel);
+  async function outcome() {
+    let result = await ask("call", { ...call, id, unattended });
+    while (result === "pending") {
+      // The pause leaves the browser's few connections to other requests.
+      await new Promise((done) => setTimeout(done, RESULT_PAUSE_MS));
+      result = await ask("call/result", { id });
+    }
+    return result;
+  }
+  const end = () => {
+    stop();
+    removeEventListener("pagehide", cancel);
   };
+  return { element, result: outcome().finally(end), cancel };
 }
 
 /** @param {string} server @param {Progress | undefined} report Undefined once it has answered. */
@@ -93,6 +106,18 @@ function mediumView({ mimeType, data }) {
     : el("audio", { src, controls: true });
 }
 
+/** @param {LiveAnswer["resources"][number]} resource */
+function resourceView({ uri, name, text }) {
+  const head = el("p", "", el("code", "", uri), " ", el("span", "muted", name));
+  return el("div", "stack tight resource", head, text !== null && block(text));
+}
+
+/** @param {Result["findings"][number]} finding */
+function findingView({ implementation, level, rule, message, fix }) {
+  const head = [badge(level), " ", el("strong", "", implementation), " ", el("code", "", rule)];
+  return el("p", "notice finding", head, " ", sentence(message), fix && sentence(` Fix: ${fix}`));
+}
+
 /** @param {Capped<ChangedFile>} files */
 function changedFiles({ items, total }) {
   return fold(counted(total, "changed file"), () =>
@@ -109,11 +134,13 @@ function columnsOf({ groups, case: { steps } }) {
   /** @type {Map<unknown, LiveAnswer[]>} */
   const columns = new Map();
   for (const answer of steps[0].answers) {
-    const { servers, outcome, text, media, files, requests } = answer;
+    const { servers, outcome, text, media, resources, files, requests } = answer;
     const group = groups.findIndex((members) => members.includes(servers[0]));
     const isWhole = text?.parts.every((part) => typeof part === "string");
     const sent = requests?.items.map(({ line }) => line);
-    const key = isWhole ? JSON.stringify([group, outcome, text, media, files, sent]) : answer;
+    const key = isWhole
+      ? JSON.stringify([group, outcome, text, media, resources, files, sent])
+      : answer;
     columns.set(key, [...(columns.get(key) ?? []), answer]);
   }
   return [...columns.values()];
@@ -128,7 +155,7 @@ function wholeReply({ servers, reply, link }, isNamed) {
 
 /** @param {LiveAnswer[]} alike @param {Result} result */
 function answerColumn(alike, result) {
-  const [{ outcome, text, reply, detail, files, media, requests }] = alike;
+  const [{ outcome, text, reply, detail, files, media, resources, requests }] = alike;
   const servers = alike.flatMap((answer) => answer.servers);
   const times = servers.map((id) => elapsed(result.durations[id]));
   const timing = servers.length > 1 ? servers.map((id, at) => `${id} ${times[at]}`) : times;
@@ -140,9 +167,10 @@ function answerColumn(alike, result) {
     detail && el("p", "", sentence(detail)),
     text && valueBlock(text),
     media.length > 0 && el("div", "media", media.map(mediumView)),
+    resources.map(resourceView),
     files && changedFiles(files),
     requests && requestList(requests),
-    (text || reply) && fold("Whole reply", replies, !text && media.length === 0),
+    (text || reply) && fold("Whole reply", replies, !text && media.length + resources.length === 0),
     el("p", "column-foot muted", timing.join(" · ")),
   );
 }
@@ -171,6 +199,7 @@ export function resultView(result) {
     "stack result",
     leftOut,
     note && el("p", "notice warn", note),
+    result.findings.map(findingView),
     columns.length > 0 && el("div", "columns", columns),
     differenceList(differences, result.groups),
   );

@@ -3,7 +3,8 @@ import { parse, stringify } from "./exact.js";
 /** @import { Actions, LogEntry, State } from "./types.js" */
 
 const TOKEN_KEY = "parity-token";
-const RETRY_MS = 1000;
+const POLL_MS = 100;
+const SLOW_POLL_MS = 1000;
 /** Their answers hold a server's or the user's numbers. */
 const EXACT = ["catalog/item", "questions", "dashboards"];
 
@@ -39,7 +40,13 @@ addEventListener("hashchange", () => place().has("token") && location.reload());
  */
 export async function ask(action, body) {
   const headers = { authorization: `Bearer ${token}` };
-  const request = { method: "POST", headers, body: stringify(body) };
+  // A cancellation must outlive a page that is closing.
+  const request = {
+    method: "POST",
+    headers,
+    body: stringify(body),
+    keepalive: action === "call/cancel",
+  };
   const response = await fetch(`/api/${action}`, request).catch(() => {
     throw new Error("parity does not answer. Start the inspector again, and open its address.");
   });
@@ -85,19 +92,18 @@ export function follow(pick, react) {
 /** Runs for as long as the page is open.
  * @param {(entries: LogEntry[]) => void} onLog @param {(problem: unknown) => void} onContact */
 export async function watch(onLog, onContact) {
-  const seen = { state: "", log: 0 };
+  const seen = { log: 0 };
   for (;;) {
     const news = await ask("watch", seen).catch(onContact);
-    if (!news) {
-      seen.state = "";
-      await new Promise((done) => setTimeout(done, RETRY_MS));
-      continue;
+    if (news) {
+      onContact(null);
+      state = news.state;
+      seen.log = news.log.at(-1)?.number ?? seen.log;
+      if (news.log.length > 0) onLog(news.log);
+      followers.forEach((look) => look());
     }
-    onContact(null);
-    state = news.state;
-    seen.state = news.mark;
-    seen.log = news.log.at(-1)?.number ?? seen.log;
-    if (news.log.length > 0) onLog(news.log);
-    followers.forEach((look) => look());
+    await new Promise((done) =>
+      setTimeout(done, news && !document.hidden ? POLL_MS : SLOW_POLL_MS),
+    );
   }
 }

@@ -9,10 +9,10 @@ import { action, fill, problemBox, refill } from "./widgets.js";
 
 /** @param {Card} card */
 export function cardView(card) {
-  const { kind, name, servers } = card;
+  const { kind, name, servers, task } = card;
   const text = card.arguments === undefined ? undefined : stringify(card.arguments);
   /** @type {Call} */
-  const call = { kind, name, servers, arguments: text };
+  const call = { kind, name, servers, task, arguments: text };
   const [status, body] = [el("div", "row"), el("div", "stack")];
   const [title, tools] = [el("h3", ""), el("div", "row card-tools")];
   let isBusy = false;
@@ -45,7 +45,7 @@ export function cardView(card) {
   }
 
   const own = [
-    action("Refresh", () => refresh(false), { class: "small" }),
+    action("Refresh", () => refresh(false), { class: "small once" }),
     button("Open", () => editCall(call), { class: "small" }),
   ];
   const element = el(
@@ -60,9 +60,9 @@ export function cardView(card) {
   return {
     element,
     refresh,
-    /** @param {Leaf[]} buttons What the dashboard can do with it. */
-    place(buttons) {
-      fill(title, card.title);
+    /** @param {string} heading @param {Leaf[]} buttons What the dashboard can do with it. */
+    place(heading, buttons) {
+      fill(title, heading);
       refill(tools, buttons);
     },
   };

@@ -10,7 +10,7 @@ const STDERR_MS = 1000;
 const NOUNS = ["tool", "resource", "template", "prompt"];
 
 /** The issuer names the address, so only a web address becomes a link. @param {string} id */
-export async function logIn(id) {
+async function logIn(id) {
   const url = await ask("servers/login", { id });
   if (!/^https?:\/\//.test(url)) throw new Error("The login address is not a web address.");
   const link = el("a", { href: url, target: "_blank", rel: "noopener" }, new URL(url).host);
@@ -18,6 +18,19 @@ export async function logIn(id) {
   const open = async () => link.click();
   dialog(`Log in to ${id}`, "Open the login page", open, el("p", "", text));
 }
+
+/** @param {string} id */
+function changeSecretDialog(id) {
+  const secret = el("input", { type: "password", required: true, autocomplete: "off" });
+  const submit = () => ask("servers/secret", { id, secret: secret.value });
+  dialog(`A new token or key for ${id}`, "Connect", submit, labelled("Token or key", secret));
+}
+
+/** The way to get into a server. @param {Server} server @returns {[string, () => Promise<unknown>]} */
+export const authorization = ({ id, hasSecret }) =>
+  hasSecret
+    ? ["Change the token", async () => changeSecretDialog(id)]
+    : ["Log in", () => logIn(id)];
 
 function addServerDialog() {
   const url = el("input", { type: "url", required: true, placeholder: "https://example.com/mcp" });
@@ -70,7 +83,8 @@ function addServerDialog() {
 }
 
 /** @param {Server} server */
-function controls({ id, revision, hasUrl, launched, added }) {
+function controls(server) {
+  const { id, revision, hasUrl, launched, added } = server;
   /** @type {[string, string][]} */
   const options = state.revisions.toReversed().map((one) => [one, one]);
   const wanted = select([["", "Shared revision"], ...options], {
@@ -87,7 +101,7 @@ function controls({ id, revision, hasUrl, launched, added }) {
     "row push",
     wanted,
     control(launched ? "Restart" : "Reconnect", restart),
-    hasUrl && control("Log in", () => logIn(id)),
+    hasUrl && control(...authorization(server)),
     added && control("Remove", () => ask("servers/remove", { id })),
   );
 }

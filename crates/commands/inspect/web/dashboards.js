@@ -2,6 +2,7 @@
 import { button, el } from "../../../report/web/dom.js";
 import { address, ask, follow, place, state } from "./api.js";
 import { cardView } from "./cards.js";
+import { stringify } from "./exact.js";
 import { action, dialog, empty, fill, labelled, problemBox, refill, select } from "./widgets.js";
 /** @import { Card, Dashboard, Edition } from "./types.js" */
 
@@ -79,43 +80,76 @@ export function dashboards() {
     return attempt;
   }
 
+  /** A reload replaces every object, so an open dialog looks its own up again.
+   * @param {Dashboard} board */
+  function latest(board) {
+    const found = edition.dashboards.find(({ name }) => name === board.name);
+    if (!found) throw new Error("This dashboard has been renamed or deleted meanwhile.");
+    return found;
+  }
+
+  /** @param {Dashboard} board @param {Card} card @param {(cards: Card[], at: number) => unknown} edit */
+  function changeCard(board, card, edit) {
+    return change(() => {
+      const { cards } = latest(board);
+      const isAlike = (/** @type {Card} */ one) => stringify(one) === stringify(card);
+      const at = cards.includes(card) ? cards.indexOf(card) : cards.findIndex(isAlike);
+      if (at < 0) throw new Error("This card has been changed or removed meanwhile.");
+      edit(cards, at);
+    });
+  }
+
   /** @param {string} title @param {string} old @param {(name: string) => Promise<void>} use */
   function askName(title, old, use) {
     const input = el("input", { value: old, required: true });
-    dialog(title, "Save", () => use(input.value.trim()), labelled("Name", input));
+    const save = async () => {
+      if (!input.value.trim()) throw new Error("A name needs more than spaces.");
+      await use(input.value.trim());
+    };
+    dialog(title, "Save", save, labelled("Name", input));
   }
 
   /** @param {Dashboard | undefined} board Undefined for a new one. */
   function nameBoard(board) {
     askName(board ? "Rename dashboard" : "New dashboard", board?.name ?? "", async (name) => {
-      if (edition.dashboards.some((other) => other !== board && other.name === name))
+      if (edition.dashboards.some((other) => other.name !== board?.name && other.name === name))
         throw new Error("There is already a dashboard of that name.");
       await change(() =>
-        board ? (board.name = name) : edition.dashboards.push({ name, cards: [] }),
+        board
+          ? edition.dashboards.splice(edition.dashboards.indexOf(latest(board)), 1, {
+              ...latest(board),
+              name,
+            })
+          : edition.dashboards.push({ name, cards: [] }),
       );
       location.hash = address({ view: "dashboards", name });
     });
   }
 
-  /** @param {Card} card @param {Card[]} cards */
-  function cardTools(card, cards) {
+  /** @param {Card} card @param {Dashboard} board */
+  function cardTools(card, board) {
     /** @param {string} label @param {() => Promise<unknown>} work @param {string} [name] */
     const tool = (label, work, name) =>
       action(label, work, { class: "small plain", "aria-label": name, "data-focus": label });
     /** @param {number} step */
     const move = (step) => () =>
-      change(() => {
-        const at = cards.indexOf(card);
-        cards.splice(Math.max(at + step, 0), 0, ...cards.splice(at, 1));
-      });
+      changeCard(board, card, (cards, at) =>
+        cards.splice(Math.max(at + step, 0), 0, ...cards.splice(at, 1)),
+      );
     const duplicate = async () => {
       const copy = { ...card, title: `${card.title} (copy)` };
-      await change(() => cards.splice(cards.indexOf(card) + 1, 0, copy));
+      await changeCard(board, card, (cards, at) => cards.splice(at + 1, 0, copy));
       await viewOf(copy).refresh(true);
     };
     const rename = async () =>
-      askName("Rename card", card.title, (title) => change(() => (card.title = title)));
-    const remove = () => change(() => cards.includes(card) && cards.splice(cards.indexOf(card), 1));
+      askName("Rename card", card.title, (title) =>
+        changeCard(board, card, (cards, at) => {
+          // A copy, since the dialog needs the old one if the file refuses the change.
+          const view = viewOf(cards[at]);
+          views.set((cards[at] = { ...cards[at], title }), view);
+        }),
+      );
+    const remove = () => changeCard(board, card, (cards, at) => cards.splice(at, 1));
     return [
       tool("←", move(-1), "Move earlier"),
       tool("→", move(1), "Move later"),
@@ -127,8 +161,8 @@ export function dashboards() {
 
   /** @param {Dashboard} board */
   function boardTools(board) {
-    const all = edition.dashboards;
-    const drop = () => change(() => all.includes(board) && all.splice(all.indexOf(board), 1));
+    const drop = () =>
+      change(() => edition.dashboards.splice(edition.dashboards.indexOf(latest(board)), 1));
     return el(
       "div",
       "row push",
@@ -159,7 +193,7 @@ export function dashboards() {
       el("code", "", "parity.dashboards.json"),
       ", which you can commit.",
     ];
-    for (const card of cards) viewOf(card).place(cardTools(card, cards));
+    board?.cards.forEach((card) => viewOf(card).place(card.title, cardTools(card, board)));
     const focused = document.activeElement;
     fill(
       grid,

@@ -1,6 +1,16 @@
 // Builds the fields for a schema. A field that is left empty is left out, unless it is required.
 import { add, button, el } from "../../../report/web/dom.js";
-import { asArray, asObject, asText, member, pretty, same, stringify, tryParse } from "./exact.js";
+import {
+  asArray,
+  asObject,
+  asText,
+  isObject,
+  member,
+  pretty,
+  same,
+  stringify,
+  tryParse,
+} from "./exact.js";
 import { choices, hint, resolve, suits, typeOf, variantName, variants } from "./schema.js";
 import { fill, freshId, select } from "./widgets.js";
 /** @import { Json, JsonObject } from "./types.js" */
@@ -102,8 +112,10 @@ function jsonField(value, slot) {
 function choiceField(listed, value, { id, required }) {
   /** @type {[string, string][]} */
   const options = listed.map(({ label }, index) => [String(index), label]);
-  const element = select(required ? options : [["-1", "(not set)"], ...options], { id });
   const index = listed.findIndex((choice) => same(choice.value, value));
+  // Nothing is chosen for the user: the first choice may be `confirm: true`.
+  const isSettled = required && (index >= 0 || listed.length === 1);
+  const element = select(isSettled ? options : [["-1", "(not set)"], ...options], { id });
   if (index >= 0) element.value = String(index);
   return { element, read: () => listed[Number(element.value)]?.value };
 }
@@ -128,7 +140,11 @@ function unionField(all, value, slot) {
   const index = value === undefined ? -1 : all.findIndex((one) => suits(one, slot.targets, value));
   if (index >= 0) picker.value = String(index);
   show(index >= 0 ? value : undefined);
-  picker.addEventListener("input", () => show(undefined));
+  picker.addEventListener("input", () => {
+    // Members that both forms have keep what was typed.
+    const [typed, next] = [current?.read(), all[Number(picker.value)]];
+    show(isObject(typed) && next?.properties ? typed : undefined);
+  });
   return { element: el("div", "union", picker, holder), read: () => current?.read() };
 }
 

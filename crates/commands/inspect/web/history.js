@@ -2,7 +2,8 @@
 import { batches, block, button, el, sentence } from "../../../report/web/dom.js";
 import { badge, counted } from "../../../report/web/labels.js";
 import { ask } from "./api.js";
-import { action, dialog, fill, moment, problemBox, reportLinks, table } from "./widgets.js";
+import { action, checkbox, complain, dialog, fill, labelled, moment } from "./widgets.js";
+import { problemBox, reportLinks, select, table } from "./widgets.js";
 /** @import { Drift, PastReport } from "./types.js" */
 
 export function historyPanel() {
@@ -11,8 +12,26 @@ export function historyPanel() {
     el("div", { class: "stack tight", tabindex: "-1" }),
   ];
 
+  /** @type {Set<number>} */
+  const selected = new Set();
+  const deleteSelected = button("Delete the selected", () => confirm([...selected]), {
+    class: "push",
+  });
+
+  /** @param {number[]} ids */
+  function confirm(ids) {
+    const what = `${ids.length > 1 ? "reports" : "report"} ${ids.join(", ")}`;
+    dialog(`Delete ${what} from the history?`, "Delete", () =>
+      ask("history/delete", { ids }).then(load),
+    );
+  }
+
   /** @param {PastReport} entry @param {number} from */
-  async function showDrift({ id, server }, from) {
+  async function showDrift(entry, from) {
+    const { id, server, earlier } = entry;
+    const choice = select(earlier.map((one) => [String(one), `Report ${one}`]));
+    choice.value = String(from);
+    choice.addEventListener("change", () => showDrift(entry, Number(choice.value)).catch(complain));
     const { tally, changes, notCompared } = await ask("history/drift", { from, to: id });
     /** @param {Drift["changes"][number]} change */
     const line = ({ impact, text, example }) => {
@@ -22,6 +41,7 @@ export function historyPanel() {
     fill(
       drift,
       el("h3", "", `Drift of ${server}, from ${from} to ${id}`),
+      earlier.length > 1 && labelled("Compare with", choice),
       el("p", "muted", tally),
       batches(changes, line),
       notCompared.map((part) => el("p", "notice warn", `Not compared: ${part}`)),
@@ -32,10 +52,11 @@ export function historyPanel() {
   /** @param {PastReport} entry */
   function row(entry) {
     const { id, earlier } = entry;
-    const remove = () => ask("history/delete", { id }).then(load);
-    const confirm = () => dialog(`Delete report ${id} from the history?`, "Delete", remove);
     return [
-      String(id),
+      checkbox(String(id), false, (on) => {
+        selected[on ? "add" : "delete"](id);
+        deleteSelected.hidden = selected.size === 0;
+      }),
       moment(entry.timestamp),
       [el("code", "", entry.server), " ", el("span", "muted", entry.version)],
       badge(entry.decision),
@@ -44,14 +65,17 @@ export function historyPanel() {
         "div",
         "links",
         reportLinks(entry, `parity-gate-${id}`),
-        button("Delete", confirm, { class: "small plain" }),
-        earlier !== null && action("Drift", () => showDrift(entry, earlier), { class: "small" }),
+        button("Delete", () => confirm([id]), { class: "small plain" }),
+        earlier.length > 0 &&
+          action("Drift", () => showDrift(entry, earlier[0]), { class: "small" }),
       ),
     ];
   }
 
   async function load() {
     fill(drift);
+    selected.clear();
+    deleteSelected.hidden = true;
     try {
       const { entries, damaged } = await ask("history", {});
       const heads = ["Id", "When", "Server", "Decision", "Why", "Report"];
@@ -62,5 +86,14 @@ export function historyPanel() {
       fill(list, problemBox(problem));
     }
   }
-  return { element: el("section", "card stack", el("h2", "", "Gate history"), list, drift), load };
+  return {
+    element: el(
+      "section",
+      "card stack",
+      el("div", "row", el("h2", "", "Gate history"), deleteSelected),
+      list,
+      drift,
+    ),
+    load,
+  };
 }

@@ -2,7 +2,7 @@
 import { add, button, el, sentence } from "../../../report/web/dom.js";
 import { themeChoice } from "../../../report/web/theme.js";
 import { address, ask, follow, place, watch } from "./api.js";
-import { connections, logIn } from "./connections.js";
+import { authorization, connections } from "./connections.js";
 import { dashboards } from "./dashboards.js";
 import { logPanel } from "./log.js";
 import { playground } from "./playground.js";
@@ -52,11 +52,12 @@ function chip({ id, status }) {
 }
 
 /** @param {Server} server */
-function trouble({ id, status, reason, launched }) {
+function trouble(server) {
+  const { id, status, reason, launched } = server;
   const small = { class: "small" };
   const remedy =
     status === "unauthorized"
-      ? action("Log in", () => logIn(id), small)
+      ? action(...authorization(server), small)
       : action(launched ? "Restart" : "Reconnect", () => ask("servers/restart", { id }), small);
   const text = [el("strong", "", `${id} ${STATUSES[status][1]}: `), sentence(reason ?? "")];
   const more = el("a", { href: address({ view: "connections" }) }, "Details");

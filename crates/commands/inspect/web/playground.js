@@ -7,8 +7,10 @@ import { argumentsEditor } from "./arguments.js";
 import { catalogBrowser } from "./browser.js";
 import { asArray, asObject, asText, member, pretty, stringify } from "./exact.js";
 import { addCardDialog, saveCaseDialog } from "./save.js";
+import { resolve } from "./schema.js";
 import {
   action,
+  checkbox,
   complain,
   empty,
   fill,
@@ -28,7 +30,7 @@ import {
  * @property {() => Promise<void>} [ready] Resolves once `read` has caught up with the typing.
  * @property {() => Call} read
  */
-/** @typedef {{ draft?: Call, outcome: HTMLElement, cancel?: () => Promise<unknown> }} Memory */
+/** @typedef {{ draft?: Call, variables: Map<string, string>, outcome: HTMLElement, cancel?: () => Promise<unknown> }} Memory */
 
 const VERBS = { tool: "Call", prompt: "Get", resource: "Read", template: "Read" };
 const REMEMBERED = 30;
@@ -40,7 +42,8 @@ const recipients = serverChoice("Send to");
 /** @param {string} kind @param {string} name */
 function memoryOf(kind, name) {
   const key = `${kind} ${name}`;
-  const memory = memories.get(key) ?? { outcome: el("div", "") };
+  /** @type {Memory} */
+  const memory = memories.get(key) ?? { outcome: el("div", ""), variables: new Map() };
   memories.delete(key);
   memories.set(key, memory);
   if (memories.size > REMEMBERED) memories.delete([...memories.keys()][0]);
@@ -55,10 +58,16 @@ export function editCall(call) {
   location.hash = address({ view: "playground", kind, name: call.name });
 }
 
-/** @param {Kind} kind @param {string} name @param {Listing} listing @param {Call} [draft]
+/** @param {Kind} kind @param {string} name @param {Listing} listing @param {Memory} memory
  * @returns {Editor} */
-function editorFor(kind, name, { definitions, targets, template }, draft) {
-  if (kind === "resource" || kind === "template") return uriEditor(kind, name, template, draft);
+function editorFor(kind, name, { definitions, targets, template }, memory) {
+  if (kind === "resource" || kind === "template") return uriEditor(kind, name, template, memory);
+  const schemas = Object.values(definitions).map(({ inputSchema }) =>
+    resolve(inputSchema, targets),
+  );
+  // An argument that any server has gets a field, as the first such server describes it.
+  const own = schemas.flatMap((one) => Object.entries(asObject(one.properties)));
+  const all = Object.fromEntries([...own, ...own.toReversed()]);
   const [definition = {}] = Object.values(definitions);
   const listed = asArray(definition.arguments).map(asObject);
   const properties = listed.map((one) => [
@@ -68,15 +77,15 @@ function editorFor(kind, name, { definitions, targets, template }, draft) {
   const required = listed.filter((one) => one.required).map((one) => asText(one.name));
   const schema =
     kind === "tool"
-      ? { type: "object", ...asObject(definition.inputSchema) }
+      ? { type: "object", ...schemas[0], properties: all }
       : { type: "object", properties: Object.fromEntries(properties), required };
-  const { text, ...parts } = argumentsEditor(schema, targets, draft?.arguments);
+  const { text, ...parts } = argumentsEditor(schema, targets, memory.draft?.arguments);
   return { ...parts, read: () => ({ kind, name, arguments: text().trim() || undefined }) };
 }
 
 /** @param {Kind} kind @param {string} name @param {Listing["template"]} template
- * @param {Call} [draft] @returns {Editor} */
-function uriEditor(kind, name, template, draft) {
+ * @param {Memory} memory @returns {Editor} */
+function uriEditor(kind, name, template, { draft, variables }) {
   const uri = el("input", { class: "code", spellcheck: "false" });
   const inputs = new Map(template?.variables.map((variable) => [variable, el("input", "code")]));
   let expanding = Promise.resolve();
@@ -88,7 +97,11 @@ function uriEditor(kind, name, template, draft) {
     uri.dispatchEvent(new Event("input", { bubbles: true }));
   };
   const rows = [...inputs].map(([variable, input]) => {
-    input.addEventListener("input", () => (expanding = expanding.then(expand).catch(complain)));
+    input.value = variables.get(variable) ?? "";
+    input.addEventListener("input", () => {
+      variables.set(variable, input.value);
+      expanding = expanding.then(expand).catch(complain);
+    });
     return labelled(variable, input);
   });
   uri.value = draft?.name ?? template?.uri ?? name;
@@ -109,7 +122,7 @@ async function send(call, memory) {
   };
   const running = startCall(call);
   memory.cancel = running.cancel;
-  show([action("Cancel", running.cancel, { class: "push" })], running.element);
+  show([action("Cancel", running.cancel)], running.element);
   try {
     const result = await running.result;
     if (!result) return;
@@ -163,11 +176,21 @@ function about(kind, name, { definitions, comparison }) {
 /** @param {Kind} kind @param {string} name @param {Listing} listed */
 function itemView(kind, name, listed) {
   const memory = memoryOf(kind, name);
-  const editor = editorFor(kind, name, listed, memory.draft);
+  const editor = editorFor(kind, name, listed, memory);
+  const support = Object.values(listed.definitions).map(({ execution }) =>
+    member(execution, "taskSupport"),
+  );
+  // Under 2026-07-28 the server declares tasks, and no tool does.
+  const hasTasks =
+    support.some((one) => one === "optional" || one === "required") ||
+    state.servers.some(({ capabilities }) =>
+      capabilities?.includes("io.modelcontextprotocol/tasks"),
+    );
+  let task = support.includes("required");
   const submit = async () => {
     await editor.ready?.();
     const servers = recipients.isAll() ? undefined : recipients.chosen();
-    void send({ ...editor.read(), servers }, memory);
+    void send({ ...editor.read(), servers, task: task || undefined }, memory);
   };
   const go = el("button", { class: "primary", title: "Ctrl+Enter" }, VERBS[kind]);
   const element = form(
@@ -175,7 +198,14 @@ function itemView(kind, name, listed) {
     submit,
     editor.tabs && el("div", "row", el("h3", "", "Arguments"), editor.tabs),
     editor.element,
-    el("div", "row send", go, recipients.element, editor.verdict),
+    el(
+      "div",
+      "row send",
+      go,
+      recipients.element,
+      kind === "tool" && hasTasks && checkbox("As a task", task, (on) => (task = on)),
+      editor.verdict,
+    ),
   );
   element.addEventListener("input", () => (memory.draft = editor.read()));
   element.addEventListener("keydown", (event) => {

@@ -21,6 +21,7 @@ const EXITS = {
   2: ["?", "nothing checked", "warn"],
   3: ["✗", "server unavailable", "bad"],
   4: ["!", "wants authorization", "warn"],
+  5: ["!", "not all checked", "warn"],
   130: ["–", "stopped", "quiet"],
 };
 
@@ -34,9 +35,9 @@ function outcome({ decision, exitCode }) {
 function tally({ cases, failed, diverging, brokenRules }) {
   const parts = [
     cases > 0 && counted(cases, "case"),
-    failed > 0 && counted(failed, "failure"),
-    diverging > 0 && counted(diverging, "divergence"),
-    brokenRules > 0 && counted(brokenRules, "broken rule"),
+    failed > 0 && counted(failed, "fails", "fail"),
+    diverging > 0 && counted(diverging, "diverges", "diverge"),
+    brokenRules > 0 && counted(brokenRules, "rule error"),
   ];
   return parts.filter(Boolean).join(", ");
 }
@@ -94,6 +95,10 @@ function orderForm() {
     );
   };
   const problem = el("div", { role: "alert" });
+  follow(
+    ({ run }) => run?.running,
+    (isRunning) => isRunning || fill(problem),
+  );
   const element = form(
     "stack",
     start,

@@ -2,7 +2,17 @@
 import { block, el, sentence } from "../../../report/web/dom.js";
 import { ask } from "./api.js";
 import { tryParse } from "./exact.js";
-import { dialog, fill, freshId, labelled, problemBox, select, settled, toast } from "./widgets.js";
+import {
+  checkbox,
+  dialog,
+  fill,
+  freshId,
+  labelled,
+  problemBox,
+  select,
+  settled,
+  toast,
+} from "./widgets.js";
 /** @import { Call, Result } from "./types.js" */
 
 /** @param {string} value @param {string[]} suggestions */
@@ -33,6 +43,13 @@ export async function saveCaseDialog(call, result) {
   const { answers } = result.case.steps[0];
   const model = select(answers.map(({ servers }) => [servers[0], servers.join(", ")]));
   const preview = el("div", "stack tight preview");
+  let setup = true;
+  const earlier = checkbox(
+    "First make the earlier calls that may have changed something",
+    setup,
+    (on) => (setup = on),
+  );
+  earlier.hidden = true;
   /** @param {boolean} isPreview */
   const save = (isPreview) =>
     ask("specs/add", {
@@ -41,16 +58,20 @@ export async function saveCaseDialog(call, result) {
       name: name.value || (isPreview ? "…" : ""),
       expect: expect.value,
       model: model.value,
+      setup,
       preview: isPreview,
     });
   const refresh = settled(
     () =>
       save(true).then(
-        ({ yaml, isNewFile, notes }) => [
-          el("p", "muted", isNewFile ? "In a new file:" : "Added to the file:"),
-          block(yaml.trimEnd()),
-          ...notes.map((note) => el("p", "notice warn", sentence(note))),
-        ],
+        ({ yaml, isNewFile, notes, hasEarlier }) => {
+          earlier.hidden = !hasEarlier;
+          return [
+            el("p", "muted", isNewFile ? "In a new file:" : "Added to the file:"),
+            block(yaml.trimEnd()),
+            ...notes.map((note) => el("p", "notice warn", sentence(note))),
+          ];
+        },
         (problem) => [problemBox(problem)],
       ),
     (content) => fill(preview, content),
@@ -66,8 +87,8 @@ export async function saveCaseDialog(call, result) {
     labelled("Spec file", file.input),
     file.list,
     el("div", "two", labelled("Expect", expect), answers.length > 1 && labelled("As from", model)),
+    earlier,
     preview,
-    el("p", "muted", "The case runs in a fresh workspace, without the calls that came before it."),
   );
   element.addEventListener("input", refresh);
   refresh();
@@ -84,6 +105,7 @@ export async function addCardDialog(call) {
   const save = async () => {
     const { mark, dashboards } = await ask("dashboards", {});
     const name = board.input.value.trim();
+    if (!name) throw new Error("Give the dashboard a name.");
     if (!dashboards.some((known) => known.name === name)) dashboards.push({ name, cards: [] });
     const card = { title: title.value, ...call, arguments: parsed };
     dashboards.find((known) => known.name === name)?.cards.push(card);

@@ -31,7 +31,10 @@ export function variants(schema, targets) {
   const { anyOf, oneOf, type, ...shared } = schema;
   const listed = asArray(oneOf ?? anyOf);
   const common = { ...shared, title: undefined, description: undefined, default: undefined };
-  if (listed.length > 0)
+  // Branches that only say which members are required all have the same fields.
+  const hasShape = (/** @type {Json} */ one) =>
+    Object.keys(asObject(one)).some((key) => !["required", "title", "description"].includes(key));
+  if (listed.some(hasShape))
     return listed.map((one) => merged({ ...common, type }, resolve(one, targets)));
   if (Array.isArray(type) && type.length > 0 && !schema.enum)
     return type.map((one) => ({ ...common, type: one }));

@@ -1,5 +1,13 @@
 // The JSON that ../src takes from the page and gives to it.
-import type { Answer, Case, Change, Decision, Shared, Verdict } from "../../../report/web/types.js";
+import type {
+  Answer,
+  Case,
+  Change,
+  Decision,
+  Finding,
+  Shared,
+  Verdict,
+} from "../../../report/web/types.js";
 import type { Exact } from "./exact.js";
 
 export type Json = null | boolean | number | string | Exact | Json[] | JsonObject;
@@ -11,6 +19,8 @@ export interface Server {
   name: string | null;
   target: string;
   hasUrl: boolean;
+  /** It was given a token or a key. */
+  hasSecret: boolean;
   launched: boolean;
   added: boolean;
   status: "starting" | "ready" | "dead" | "skipped" | "unavailable" | "broken" | "unauthorized";
@@ -64,9 +74,19 @@ export interface LogEntry {
 }
 
 export type Item = { kind: Kind; name: string; summary: string; servers: string[] };
-export type Call = { kind: Kind; name: string; arguments?: string; servers?: string[] };
+export type Call = {
+  kind: Kind;
+  name: string;
+  arguments?: string;
+  servers?: string[];
+  task?: boolean;
+};
 export type Medium = { mimeType: string; data: string };
-export type LiveAnswer = Shared<Answer> & { media: Medium[]; link: string };
+export type LiveAnswer = Shared<Answer> & {
+  media: Medium[];
+  resources: { uri: string; name: string | null; text: string | null }[];
+  link: string;
+};
 
 export interface Result {
   id: string;
@@ -74,6 +94,8 @@ export interface Result {
   groups: string[][];
   /** Of the servers that took part. */
   durations: Record<string, number>;
+  /** The rules that were broken during the call. */
+  findings: Finding[];
   case: Omit<Case, "steps"> & { steps: { answers: LiveAnswer[] }[] };
 }
 
@@ -112,8 +134,8 @@ export interface PastReport {
   version?: string;
   decision: Decision;
   reasons: number;
-  /** The id of the same server's report before it. */
-  earlier: number | null;
+  /** The ids of the same server's reports before it, the latest first. */
+  earlier: number[];
   html: string;
   json: string;
 }
@@ -130,6 +152,7 @@ export interface Saving {
   name: string;
   expect: string;
   model: string;
+  setup: boolean;
   preview: boolean;
 }
 
@@ -147,7 +170,7 @@ type Nothing = Record<string, never>;
 export interface Listing {
   definitions: Record<string, JsonObject>;
   comparison: Case;
-  /** What each `$ref` in the first definition's input schema stands for. */
+  /** What each `$ref` in the input schemas stands for. */
   targets: JsonObject;
   /** For a valid URI template: its variables, and its URI with none of them set. */
   template: { variables: string[]; uri: string } | null;
@@ -155,8 +178,9 @@ export interface Listing {
 
 /** What each action takes, and what it gives. */
 export interface Actions {
-  watch: [{ state: string; log: number }, { mark: string; state: State; log: LogEntry[] }];
+  watch: [{ log: number }, { state: State; log: LogEntry[] }];
   "servers/add": [{ id: string; url: string; credential?: Credential }, null];
+  "servers/secret": [One & { secret: string }, null];
   "servers/login": [One, string];
   "servers/remove": [One, null];
   "servers/restart": [One & { revision?: string }, null];
@@ -166,12 +190,16 @@ export interface Actions {
   "catalog/item": [Call, Listing];
   uri: [{ template: string; values: Record<string, string> }, string];
   check: [{ schema: Json; text: string }, string | null];
-  call: [Call & One & { unattended?: boolean }, Result | null];
+  call: [Call & One & { unattended?: boolean }, Result | null | "pending"];
+  "call/result": [One, Result | null | "pending"];
   "call/cancel": [One, null];
   questions: [Nothing, Question[]];
   "questions/answer": [{ ids: number[]; response: Response }, null];
   specs: [Nothing, { specs: { file: string; tool: string }[]; folder: string }];
-  "specs/add": [Saving, { id: string; yaml: string; isNewFile: boolean; notes: string[] }];
+  "specs/add": [
+    Saving,
+    { id: string; yaml: string; isNewFile: boolean; notes: string[]; hasEarlier: boolean },
+  ];
   dashboards: [Nothing, Edition];
   "dashboards/save": [Edition, { mark: string }];
   run: [Order, null];
@@ -180,5 +208,5 @@ export interface Actions {
   "reports/delete": [One, null];
   history: [Nothing, { entries: PastReport[]; damaged: string[] }];
   "history/drift": [{ from: number; to: number }, Drift];
-  "history/delete": [{ id: number }, null];
+  "history/delete": [{ ids: number[] }, null];
 }

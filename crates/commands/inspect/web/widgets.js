@@ -1,5 +1,5 @@
 // The small pieces that several views use.
-import { add, button, el, sentence } from "../../../report/web/dom.js";
+import { add, block, button, el, sentence } from "../../../report/web/dom.js";
 import { follow } from "./api.js";
 /** @import { Attributes, Child } from "../../../report/web/dom.js" */
 /** @import { Server } from "./types.js" */
@@ -30,7 +30,12 @@ export function refill(parent, ...children) {
 export const words = (problem) => (problem instanceof Error ? problem.message : String(problem));
 
 /** @param {unknown} problem */
-export const problemBox = (problem) => el("p", "notice bad", sentence(words(problem)));
+export function problemBox(problem) {
+  const text = words(problem);
+  // The caret under a spec's line needs a fixed width.
+  const hasExcerpt = /^ *--> /m.test(text);
+  return hasExcerpt ? el("div", "notice bad", block(text)) : el("p", "notice bad", sentence(text));
+}
 
 /** @param {string} text @param {string} [tone] */
 export function toast(text, tone = "good") {
@@ -48,6 +53,19 @@ export function action(label, work, attributes) {
   return button(label, () => void work().catch(complain), attributes);
 }
 
+// A double click counts once: the first call may be over before the second click comes.
+addEventListener(
+  "click",
+  (event) => {
+    const isOnce =
+      event.target instanceof Element && event.target.closest("button.primary, button.once");
+    if (event.detail < 2 || !isOnce) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 /** @param {string} label @param {() => string} text */
 export function copyButton(label, text) {
   return action(label, () => navigator.clipboard.writeText(text()).then(() => toast("Copied.")));
@@ -57,7 +75,7 @@ export function copyButton(label, text) {
 export const STATUSES = {
   starting: ["…", "starting", "quiet"],
   ready: ["✓", "ready", "good"],
-  dead: ["✗", "died", "bad"],
+  dead: ["✗", "is down", "bad"],
   skipped: ["–", "skipped", "quiet"],
   unavailable: ["✗", "unavailable", "bad"],
   broken: ["✗", "broken", "bad"],

@@ -323,7 +323,7 @@ fn as_text(headers: &HeaderMap) -> Headers {
 
 fn lost(error: &reqwest::Error) -> String {
     let what = if error.is_connect() {
-        "could not be reached"
+        mcp_parity_model::ProcessEnd::UNREACHABLE
     } else {
         "dropped the connection"
     };

@@ -7,7 +7,7 @@ use mcp_parity_model::{
     excerpt, first_few,
 };
 
-use crate::causes::{in_order, views};
+use crate::causes::views;
 use crate::holders::{absence, holders};
 use crate::marks::{server_state, split};
 use crate::terminal::{self, CaseBlock};
@@ -82,12 +82,7 @@ pub fn cause_lines(report: &Report) -> Vec<Vec<String>> {
 pub(super) fn of_causes(report: &Report) -> Vec<CiFailure<'_>> {
     let cases = terminal::cases(report);
     let faults = views(report, &cases).into_iter().map(|view| {
-        let mut lines = Vec::from_iter(
-            view.shown
-                .iter()
-                .take(3)
-                .map(|one| in_words(&in_order(one, report))),
-        );
+        let mut lines = Vec::from_iter(view.shown.iter().take(3).map(|one| in_words(one)));
         let id = view.case.map(|case| &case.comparison.case_id);
         let comparison = report.comparisons.iter().find(|case| match id {
             Some(id) => case.case_id == *id,

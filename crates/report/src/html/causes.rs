@@ -4,7 +4,7 @@ use mcp_parity_model::{Cause, Difference, Report, excerpt};
 use serde::Serialize;
 
 use super::difference::{Contrast, accept_yaml};
-use crate::causes::{in_order, views};
+use crate::causes::views;
 use crate::terminal;
 
 const MAX_SHOWN: usize = 3;
@@ -32,11 +32,7 @@ pub(super) fn cards(report: &Report) -> Vec<CauseCard> {
         .zip(views(report, &cases))
         .take(MAX_CAUSES)
         .map(|(cause, view)| {
-            let shown = view
-                .shown
-                .iter()
-                .take(MAX_SHOWN)
-                .map(|one| in_order(one, report));
+            let shown = view.shown.iter().take(MAX_SHOWN).map(|one| (*one).clone());
             // The card has the entries of all its differences in one place.
             let shown = Vec::from_iter(shown.map(|mut one: Difference| {
                 one.suggested_accept.clear();

@@ -85,8 +85,8 @@ fn note(case: &Comparison, results: &[CaseResult]) -> String {
     let first = real().min_by_key(|found| Weight::of(found));
     match first.filter(|found| found.fails() || failed.is_none()) {
         Some(found) => match real().count() - 1 {
-            0 => outline(found),
-            more => format!("{}, and {more} more", outline(found)),
+            0 => outline(found, results),
+            more => format!("{}, and {more} more", outline(found, results)),
         },
         None => {
             let mut reasons = failed.into_iter().chain(results);
@@ -96,19 +96,25 @@ fn note(case: &Comparison, results: &[CaseResult]) -> String {
     }
 }
 
-/// Its kind and place, and its values if all are short.
-fn outline(difference: &Difference) -> String {
+/// Its kind and place, and if all values are short, those in the order of the columns.
+fn outline(difference: &Difference, results: &[CaseResult]) -> String {
     let mut outline = difference.kind.to_string();
     if difference.path != "$" {
         outline = format!("{outline} at {}", difference.path);
     }
-    let values = holders(difference).into_iter().map(|holders| {
+    let mut all = holders(difference);
+    all.sort_by_key(|holders| {
+        results
+            .iter()
+            .position(|one| holders.ids.contains(&one.implementation.as_str()))
+    });
+    let values = all.into_iter().map(|holders| {
         let text = match holders.value {
             None => absence(difference).to_owned(),
             Some(Json::Array(_) | Json::Object(_)) => return None,
             Some(scalar) => scalar.to_string(),
         };
-        (text.len() <= OUTLINED_BYTES).then_some(text)
+        (text.len() <= OUTLINED_BYTES).then(|| format!("{} {text}", holders.ids.join(", ")))
     });
     match values.collect::<Option<Vec<_>>>() {
         Some(values) => format!("{outline}: {}", values.join(" ≠ ")),

@@ -72,6 +72,11 @@ pub(super) fn line(event: Event<'_>) -> Option<Line> {
     })
 }
 
+pub(super) fn passed(cases: usize) -> Line {
+    Line::labelled(Label("RUN", INFO))
+        .text(format!("{} passed or skipped so far", count(cases, "case")))
+}
+
 fn server_line(server: &ServerRecord) -> Line {
     let (label, state) = server_state(server);
     let about = match (&server.status, &server.reason) {

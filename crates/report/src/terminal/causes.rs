@@ -8,7 +8,7 @@ use super::cases::{self, CaseBlock};
 use super::page::{INDENT, TerminalPage};
 use super::{accept, difference, values};
 use crate::alike::group_by;
-use crate::causes::{CauseView, in_order, views};
+use crate::causes::{CauseView, views};
 use crate::line::{BAD, DIM, GOOD, Label, Line, PLAIN};
 use crate::text::count;
 
@@ -28,7 +28,7 @@ pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock
     } else {
         views.len()
     });
-    page.blocks(&views, |page, view| write_one(page, report, view, is_brief));
+    page.blocks(&views, |page, view| write_one(page, view, is_brief));
     if !rest.is_empty() {
         page.blank();
     }
@@ -42,12 +42,7 @@ pub(super) fn write(page: &mut TerminalPage, report: &Report, cases: &[CaseBlock
     }
 }
 
-pub(super) fn write_one(
-    page: &mut TerminalPage,
-    report: &Report,
-    view: &CauseView<'_>,
-    is_brief: bool,
-) {
+pub(super) fn write_one(page: &mut TerminalPage, view: &CauseView<'_>, is_brief: bool) {
     let is_unstable = view
         .case
         .is_some_and(|case| case.comparison.verdict == Verdict::Unstable);
@@ -67,10 +62,10 @@ pub(super) fn write_one(
     page.heading(label, &view.cause.title, aside);
     match view.case {
         Some(case) if case.comparison.origin == Origin::Generated => {
-            write_generated(page, report, view, case, is_brief)
+            write_generated(page, view, case, is_brief)
         }
-        Some(case) => write_case(page, report, view, case),
-        None => write_listing(page, report, view, is_brief),
+        Some(case) => write_case(page, view, case),
+        None => write_listing(page, view, is_brief),
     }
 }
 
@@ -101,12 +96,7 @@ fn write_accept<'a>(
     }
 }
 
-fn write_case(
-    page: &mut TerminalPage,
-    report: &Report,
-    view: &CauseView<'_>,
-    case: &CaseBlock<'_>,
-) {
+fn write_case(page: &mut TerminalPage, view: &CauseView<'_>, case: &CaseBlock<'_>) {
     page.note("case", &case.title);
     let shown = &view.shown[..view.shown.len().min(page.limit(4))];
     for in_step in group_by(shown, |one| one.step) {
@@ -123,7 +113,7 @@ fn write_case(
             page.data("sent", &request);
         }
         for one in in_step {
-            difference::write(page, &in_order(one, report), observe);
+            difference::write(page, one, observe);
         }
         write_requests(page, case, step);
     }
@@ -139,7 +129,6 @@ fn write_case(
 
 fn write_generated(
     page: &mut TerminalPage,
-    report: &Report,
     view: &CauseView<'_>,
     case: &CaseBlock<'_>,
     is_brief: bool,
@@ -172,13 +161,11 @@ fn write_generated(
     );
     let shown = distinct.len().min(if is_brief { 1 } else { page.limit(4) });
     for one in &distinct[..shown] {
-        let (one, observe) = (in_order(one, report), |id: &str| {
-            case.observation(id, one.step)
-        });
+        let observe = |id: &str| case.observation(id, one.step);
         match is_brief {
             true if one.path == "$.requests" => write_requests(page, case, one.step),
-            true => values::brief(page, &difference::rows(&one, observe)),
-            false => difference::write(page, &one, observe),
+            true => values::brief(page, &difference::rows(one, observe)),
+            false => difference::write(page, one, observe),
         }
     }
     write_left_out(page, &distinct[shown..]);
@@ -214,14 +201,14 @@ pub(super) fn write_requests(page: &mut TerminalPage, case: &CaseBlock<'_>, step
     }
 }
 
-fn write_listing(page: &mut TerminalPage, report: &Report, view: &CauseView<'_>, is_brief: bool) {
+fn write_listing(page: &mut TerminalPage, view: &CauseView<'_>, is_brief: bool) {
     let distinct = group_by(&view.shown, |one| (&one.path, &one.message));
     let distinct = Vec::from_iter(distinct.into_iter().map(|alike| *alike[0]));
     let shown = distinct.len().min(if is_brief { 2 } else { page.limit(4) });
     for one in &distinct[..shown] {
         match one.message.as_ref().filter(|_| is_brief) {
             Some(message) => page.push(Line::indented(INDENT + 2).clipped(PLAIN, message)),
-            None => difference::write(page, &in_order(one, report), |_| None),
+            None => difference::write(page, one, |_| None),
         }
     }
     write_left_out(page, &distinct[shown..]);

@@ -49,12 +49,7 @@ pub fn write_terminal(report: &Report, detail: Detail, out: &mut dyn Write) -> i
 /// Writes the cause at this position, with its case and the servers' answers.
 pub fn write_cause(report: &Report, position: usize, out: &mut dyn Write) -> io::Result<()> {
     let (page, cases) = (&mut TerminalPage::new(Detail::default()), cases::of(report));
-    causes::write_one(
-        page,
-        report,
-        &crate::causes::views(report, &cases)[position],
-        true,
-    );
+    causes::write_one(page, &crate::causes::views(report, &cases)[position], true);
     page.lines
         .drain(..)
         .try_for_each(|line| writeln!(out, "{}", line.render(true)))

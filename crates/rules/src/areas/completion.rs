@@ -15,7 +15,7 @@ rules! {
         "Add `\"completions\": {}` to the capabilities.";
     RESULT_SHAPE = "completion/result-shape", Error, R1..=R5, "2026-07-28/server/utilities/completion#completion-results",
         "`completion.values` is an array of at most 100 strings.",
-        "Send the first 100, and set `hasMore`.";
+        "Reply with `completion: { values: [...] }`. Of more than 100, send the first 100 and set `hasMore`.";
     UNSUPPORTED = "completion/unsupported", Warning, R2..=R5, "2026-07-28/server/utilities/completion#error-handling",
         "Without `completions`, `completion/complete` gets error -32601.",
         "Declare the capability, or remove the handler.";

@@ -38,8 +38,8 @@ pub(super) struct Attempt<'a> {
     pub(super) stopwatch: Option<Stopwatch>,
     /// Present for a call that a person makes.
     pub(super) caller: Option<&'a dyn ManualCaller>,
-    /// The person cancelled its request.
-    pub(super) is_cancelled: bool,
+    /// Why the server took no part in that call after all.
+    pub(super) left_out: Option<String>,
     /// Each observation gets the notifications that came before its reply, expected or not.
     pub(super) keeps_notifications: bool,
     began: Instant,
@@ -79,7 +79,7 @@ impl<'a> Attempt<'a> {
             scene: ScenarioState::new(slot.server.context.settings.limits),
             stopwatch: None,
             caller: None,
-            is_cancelled: false,
+            left_out: None,
             keeps_notifications: false,
             began: Instant::now(),
             has_entered: false,
@@ -91,7 +91,7 @@ impl<'a> Attempt<'a> {
         if !case.is_fileless {
             slot.use_files();
         }
-        let mut attempt = Self::new(slot, case_dir(&slot.environment, &case.id), scope);
+        let mut attempt = Self::new(slot, case_dir(&slot.environment, case), scope);
         attempt.case_id = Some(case.id.as_str().into());
         (attempt.alone, attempt.has_files) = (alone, slot.has_files());
         attempt.scene.is_scenario = case.is_scenario();
@@ -149,6 +149,7 @@ impl<'a> Attempt<'a> {
     async fn leave(&self) {
         // What will not go now is tried again with the whole workspace.
         if self.has_files
+            && self.dir != self.slot.environment.workspace()
             && !self.slot.environment.workspace().is_symlink()
             && std::fs::remove_dir(&self.dir).is_err()
         {
@@ -299,16 +300,13 @@ impl<'a> Attempt<'a> {
 
     /// The variables as the hooks left them, and what happened.
     pub(super) fn end(mut self) -> (Scope, CaseRun) {
-        if self.is_cancelled {
-            return (
-                self.scope,
-                CaseRun::not_run(Status::Skipped, "the call was cancelled"),
-            );
+        if let Some(reason) = self.left_out {
+            return (self.scope, CaseRun::not_run(Status::Skipped, reason));
         }
         self.run.duration = self.began.elapsed();
         self.keep_stderr();
         let (environment, run) = (&self.slot.environment, &mut self.run);
-        let dir = self.case_id.as_ref().map(|_| self.dir.as_path());
+        let dir = Some(self.dir.as_path()).filter(|dir| *dir != environment.workspace());
         environment.mask(&mut run.observations, dir);
         environment.mask(&mut run.failures, dir);
         environment.mask(&mut run.wire, dir);

@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use super::CaseRun;
 use super::attempt::Attempt;
 use super::slot::ServerSlot;
-use crate::files::{FileListing, copy_tree, in_background, remove_tree};
+use crate::files::{copy_tree, in_background, remove_tree};
 use crate::{Connection, Server, StartError};
 
 /// The person behind a call that is made by hand.
@@ -24,6 +24,8 @@ pub trait ManualCaller {
     fn overlapped(&self) -> bool;
     /// Whether a server asked the person something, which a repeat could not.
     fn was_asked(&self) -> bool;
+    /// Hears that the request never got to `server`, which is left out of the case.
+    fn lose(&self, server: &str, reason: String);
 }
 
 pub enum Stop {
@@ -43,8 +45,6 @@ pub(super) enum StateChange {
 /// A process with its workspace, and the spare processes on which its cases are repeated.
 pub struct RunningServer {
     slot: ServerSlot,
-    /// The workspace as the fixture fills it.
-    pristine: RefCell<Arc<FileListing>>,
     /// What has changed its state so far. A spare gets the same before a repeat.
     pub(super) writes: RefCell<Vec<StateChange>>,
     /// Its variables, with what generated cases have captured.
@@ -63,7 +63,7 @@ impl RunningServer {
     /// A process that crashes or hangs is replaced before the next case.
     pub async fn new(connection: Connection) -> Self {
         let server = Self::of(ServerSlot::around(connection, false));
-        server.pristine.replace(server.files().await);
+        server.mark_pristine().await;
         server
     }
 
@@ -78,7 +78,6 @@ impl RunningServer {
         Self {
             scope: RefCell::new(slot.environment.scope(slot.server.id())),
             slot,
-            pristine: RefCell::default(),
             writes: RefCell::default(),
             manual_writes: RefCell::default(),
             barrier: RefCell::default(),
@@ -181,15 +180,22 @@ impl RunningServer {
     }
 
     async fn restore_if_changed(&self) -> bool {
-        let has_changed = self.files().await.differs_from(&self.pristine.borrow());
+        self.slot
+            .refresh(&self.slot.listing, self.workspace())
+            .await;
+        let has_changed = self.slot.listing.lock().await.differs_from_mark();
         if has_changed {
             self.restore().await;
         }
         has_changed
     }
 
-    async fn files(&self) -> Arc<FileListing> {
-        self.slot.snapshot(self.workspace()).await
+    /// The workspace is now as the fixture fills it.
+    async fn mark_pristine(&self) {
+        self.slot
+            .refresh(&self.slot.listing, self.workspace())
+            .await;
+        self.slot.listing.lock().await.mark();
     }
 
     async fn restore(&self) {
@@ -198,7 +204,7 @@ impl RunningServer {
             let reason = format!("its workspace could not be put back: {cause}");
             self.server().log().lost.get_or_insert(reason);
         }
-        self.pristine.replace(self.files().await);
+        self.mark_pristine().await;
     }
 
     /// Ends the process in good order, for the rules to see. The spares are killed with `self`.

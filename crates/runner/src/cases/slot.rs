@@ -1,13 +1,13 @@
-use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use mcp_parity_model::{Revision, Transport};
 use mcp_parity_protocol::Profile;
+use mcp_parity_spec::Case;
 use tokio::sync::Mutex;
 
-use crate::files::{FileListing, in_background, sha256};
+use crate::files::{Changes, FileListing, in_background, sha256};
 use crate::{Connection, Environment, Server, StartError};
 
 /// An environment, and whichever process of the server currently runs in it.
@@ -18,7 +18,7 @@ pub(super) struct ServerSlot {
     /// After a start that failed, its error: the next case would only wait for the same.
     current: Mutex<Option<Result<Arc<Connection>, StartError>>>,
     /// The last look at the workspace, which saves reading the fixture again.
-    last_snapshot: RefCell<Arc<FileListing>>,
+    pub(super) listing: Arc<Mutex<FileListing>>,
     /// Set once the server has been told where its folders are, or a case has used them. Until
     /// then no case gets a `dir`, and no files are watched: that is most of what a case costs.
     has_files: AtomicBool,
@@ -41,7 +41,7 @@ impl ServerSlot {
             has_files: server.is_told_of(&environment, &profile).into(),
             profile,
             current: Mutex::default(),
-            last_snapshot: RefCell::default(),
+            listing: Arc::default(),
             is_held: false,
             environment,
         }
@@ -145,26 +145,26 @@ impl ServerSlot {
             .peak_memory()
     }
 
-    pub(super) fn last_snapshot(&self) -> Arc<FileListing> {
-        Arc::clone(&self.last_snapshot.borrow())
-    }
-
-    pub(super) async fn snapshot(&self, root: &Path) -> Arc<FileListing> {
-        let earlier = self.last_snapshot();
+    /// What has changed below `root` since `listing` was last refreshed.
+    pub(super) async fn refresh(&self, listing: &Arc<Mutex<FileListing>>, root: &Path) -> Changes {
+        let mut listing = Arc::clone(listing).lock_owned().await;
         let (path, limits) = (root.to_path_buf(), self.server.context.settings.limits);
-        let snapshot = Arc::new(match FileListing::take_if_small(root, &earlier, limits) {
-            Some(small) => small,
-            None => in_background(move || FileListing::take(&path, &earlier, &limits)).await,
-        });
-        if root == self.environment.workspace() {
-            self.last_snapshot.replace(Arc::clone(&snapshot));
+        match listing.refresh_if_small(root, &limits) {
+            Some(changes) => changes,
+            None => in_background(move || listing.refresh(&path, &limits)).await,
         }
-        snapshot
+    }
+}
+
+pub(super) fn case_dir(environment: &Environment, case: &Case) -> PathBuf {
+    match case.in_workspace {
+        true => environment.workspace().to_owned(),
+        false => named_dir(environment, &case.id),
     }
 }
 
 /// Named after the case alone, so that it is the same on every server and in every run.
-pub(super) fn case_dir(environment: &Environment, case_id: &str) -> PathBuf {
+pub(super) fn named_dir(environment: &Environment, case_id: &str) -> PathBuf {
     environment
         .workspace()
         .join(format!("case-{}", &sha256(case_id.as_bytes())[..12]))

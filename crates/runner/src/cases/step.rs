@@ -24,10 +24,12 @@ impl Attempt<'_> {
         let slot = self.slot;
         self.scene.speak_as(step.manner.client.as_ref());
         // What a process writes as it starts is no step's doing, and neither are a hook's files.
-        let root = if self.alone {
-            slot.environment.workspace().to_path_buf()
-        } else {
-            self.dir.clone()
+        let (root, listing) = match self.alone {
+            true => (
+                slot.environment.workspace().to_path_buf(),
+                Arc::clone(&slot.listing),
+            ),
+            false => (self.dir.clone(), Arc::default()),
         };
         let stand_in = slot.environment.stand_in.as_ref();
         let is_watched = !matches!(
@@ -36,19 +38,16 @@ impl Attempt<'_> {
                 | StepAction::Restart
                 | StepAction::Move(Move::Reconnect | Move::EndSession)
         );
-        let before = match is_watched {
-            false => None,
-            true => {
-                self.connection().await?;
-                stand_in
-                    .iter()
-                    .for_each(|one| one.begin_step(step.upstream.as_deref()));
-                match self.has_files && self.stopwatch.is_none() {
-                    true => Some(slot.snapshot(&root).await),
-                    false => None,
-                }
-            }
-        };
+        if is_watched {
+            self.connection().await?;
+            stand_in
+                .iter()
+                .for_each(|one| one.begin_step(step.upstream.as_deref()));
+        }
+        let watches_files = is_watched && self.has_files && self.stopwatch.is_none();
+        if watches_files {
+            slot.refresh(&listing, &root).await;
+        }
         let began = Instant::now();
         let mut taken = self.perform(step).await?;
         let Taken {
@@ -82,16 +81,18 @@ impl Attempt<'_> {
             }
             observation.notifications = answer.notifications().cloned().collect();
         }
-        observation.verbatim = self.verbatim_blocks(observation, before.as_deref());
-        if let Some(before) = before {
-            let after = slot.snapshot(&root).await;
-            if after.differs_from(&before) {
-                let (dir, environment) = (self.dir.clone(), Arc::clone(&slot.environment));
-                let limits = slot.server.context.settings.limits;
-                let is_small = after.is_small();
-                let changes = move || after.changes(&before, &dir, &environment, &limits);
-                observation.files = in_background_unless(is_small, changes).await;
-            }
+        let known = if watches_files {
+            &listing
+        } else {
+            &slot.listing
+        };
+        observation.verbatim = self.verbatim_blocks(observation, &*known.lock().await);
+        if watches_files {
+            let changes = slot.refresh(&listing, &root).await;
+            let (dir, environment) = (self.dir.clone(), Arc::clone(&slot.environment));
+            let (limits, is_small) = (slot.server.context.settings.limits, changes.is_small());
+            let read = move || changes.read(&dir, &environment, &limits);
+            observation.files = in_background_unless(is_small, read).await;
         }
         let limits = &slot.server.context.settings.limits;
         let file_at = |path: &str| read_for_expectation(&self.dir, path, limits);
@@ -121,8 +122,7 @@ impl Attempt<'_> {
     }
 
     /// The JSON texts of an answer that are a file's contents, or an input of the case so far.
-    fn verbatim_blocks(&self, answer: &Observation, files: Option<&FileListing>) -> Vec<usize> {
-        let last_seen = self.slot.last_snapshot();
+    fn verbatim_blocks(&self, answer: &Observation, files: &FileListing) -> Vec<usize> {
         let steps = self.run.observations.iter().chain([answer]);
         let inputs = || {
             steps
@@ -132,8 +132,7 @@ impl Attempt<'_> {
         };
         let blocks = answer.text_blocks().enumerate().filter(|(_, text)| {
             text.trim_start().starts_with(['{', '['])
-                && (inputs().any(|input| input == *text)
-                    || files.unwrap_or(&last_seen).has_contents(text))
+                && (inputs().any(|input| input == *text) || files.has_contents(text))
         });
         blocks.map(|(position, _)| position).collect()
     }
@@ -230,9 +229,15 @@ impl Attempt<'_> {
         };
         self.note(&answer, &connection).await;
         let mut observation = observe_request(request, &answer);
+        if let (Some(caller), Ending::Closed(end)) = (self.caller, &answer.exchange.ending)
+            && end.is_unreachable()
+        {
+            caller.lose(self.slot.server.id(), end.to_string());
+            self.left_out = Some(end.to_string());
+        }
         match stop {
             None => {}
-            Some(Stop::Cancelled) => self.is_cancelled = true,
+            Some(Stop::Cancelled) => self.left_out = Some("the call was cancelled".to_owned()),
             Some(Stop::TimedOut(words)) => {
                 (observation.result, observation.error) = (None, None);
                 (observation.outcome, observation.detail) = (Outcome::NoReply, Some(words));

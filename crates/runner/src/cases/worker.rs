@@ -277,6 +277,7 @@ pub(super) async fn play_isolated(
 /// What the client offers is settled when a process starts, so such a case needs its own.
 pub(super) fn is_isolated(server: &Server, case: &Case) -> bool {
     case.isolate
+        || case.in_workspace
         || server.implementation().isolate
         || case.client.roots.is_some()
         || !case.client.capabilities.is_empty()
@@ -288,7 +289,7 @@ async fn own_slot(shared: &ServerSlot, case: &Case) -> Result<ServerSlot, StartE
     let environment = server.new_environment().await?;
     let mut profile = server.profile(&environment)?;
     if let Some(roots) = &case.client.roots {
-        let dir = case_dir(&environment, &case.id);
+        let dir = case_dir(&environment, case);
         let scope = case_scope(environment.scope(server.id()), case, &dir)?;
         profile.roots = Some(root_uris(roots, &scope)?);
     }

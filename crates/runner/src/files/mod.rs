@@ -5,10 +5,11 @@ mod copy;
 mod snapshot;
 mod state;
 mod tree;
+mod watch;
 
 pub(crate) use confine::{LastLink, confine};
 pub(crate) use copy::copy_tree;
-pub(crate) use snapshot::FileListing;
+pub(crate) use snapshot::{Changes, FileListing};
 pub(crate) use state::{read_for_expectation, sha256};
 pub(crate) use tree::{holds_few_files, remove_tree, set_mode, symlink};
 

@@ -1,6 +1,6 @@
 //! Finds what a step changed on disk.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -10,6 +10,7 @@ use mcp_parity_image::Header;
 use mcp_parity_model::{Bound, FileKind, FileState, Limit, Limits};
 
 use super::state::{contents, describe, sha256};
+use super::watch::Watch;
 use super::{FEW_BYTES, FEW_ENTRIES};
 use crate::Environment;
 
@@ -17,8 +18,25 @@ use crate::Environment;
 const IMAGE_FACTOR: usize = 8;
 const STEP_FACTOR: usize = 16;
 
+/// A workspace that has been large for so many scans gets a [`Watch`].
+const SCANS_BEFORE_WATCHING: usize = 8;
+
+type Entries = BTreeMap<PathBuf, ListedFile>;
+
+/// What is in one folder, as of the last refresh.
 #[derive(Debug, Default)]
-pub(crate) struct FileListing(BTreeMap<PathBuf, ListedFile>);
+pub(crate) struct FileListing {
+    entries: Entries,
+    /// What was at each path that has changed since [`Self::mark`].
+    marked: BTreeMap<PathBuf, Option<ListedFile>>,
+    large_scans: usize,
+    watch: Option<Watch>,
+    /// The trees that the next refresh must read.
+    stale: BTreeSet<PathBuf>,
+}
+
+/// What is now at each path that changed. A file's contents are here as a hash only.
+pub(crate) struct Changes(Vec<(PathBuf, FileState)>);
 
 #[derive(Debug, Clone)]
 struct ListedFile {
@@ -30,96 +48,150 @@ struct ListedFile {
 }
 
 impl FileListing {
-    /// Reads the tree at `root`. Files that `earlier` has, untouched since, are not read again.
-    pub(crate) fn take(root: &Path, earlier: &Self, limits: &Limits) -> Self {
-        let mut bytes_read = 0;
-        let mut entries = BTreeMap::new();
-        let mut unvisited = vec![root.to_path_buf()];
+    /// Reads the tree at `root`. Files that are untouched since the last time are not read again.
+    pub(crate) fn refresh(&mut self, root: &Path, limits: &Limits) -> Changes {
+        self.large_scans += usize::from(self.entries.len() > FEW_ENTRIES);
+        if self.large_scans == SCANS_BEFORE_WATCHING {
+            self.large_scans += 1;
+            self.watch = Watch::new();
+            self.stale.insert(root.to_owned());
+        }
+        self.find_stale(root);
+        let found = self.scan(limits);
+        self.replace_stale(found, limits)
+    }
+
+    /// As [`Self::refresh`], unless that is more work than handing it to another thread.
+    pub(crate) fn refresh_if_small(&mut self, root: &Path, limits: &Limits) -> Option<Changes> {
+        let mut tight = *limits;
+        for (limit, most) in [
+            (Limit::WorkspaceEntries, FEW_ENTRIES),
+            (Limit::WorkspaceSize, FEW_BYTES),
+        ] {
+            tight.set(Bound::new(limit, most.min(limits.get(limit)) as u64));
+        }
+        self.find_stale(root);
+        let is_large = self.stale.contains(root) && self.entries.len() >= FEW_ENTRIES;
+        let found = (!is_large && self.stale.len() < FEW_ENTRIES).then(|| self.scan(&tight))?;
+        let is_whole = found.values().all(|entry| entry.state.unread.is_none());
+        is_whole.then(|| self.replace_stale(found, limits))
+    }
+
+    fn find_stale(&mut self, root: &Path) {
+        let touched = self.watch.as_mut().and_then(Watch::touched);
+        self.stale
+            .extend(touched.unwrap_or_else(|| vec![root.to_owned()]));
+        let mut outer = None::<PathBuf>;
+        self.stale.retain(|path| {
+            let is_inner = outer.as_ref().is_some_and(|outer| path.starts_with(outer));
+            if !is_inner {
+                outer = Some(path.clone());
+            }
+            !is_inner
+        });
+    }
+
+    fn scan(&mut self, limits: &Limits) -> Entries {
+        let (mut bytes_read, mut found) = (0, Entries::new());
+        let mut unvisited = Vec::from_iter(self.stale.iter().cloned());
         while let Some(path) = unvisited.pop() {
             let Ok(metadata) = fs::symlink_metadata(&path) else {
                 continue;
             };
-            let mut entry = ListedFile::read(
-                &path,
-                &metadata,
-                earlier.0.get(&path),
-                &mut bytes_read,
-                limits,
-            );
+            self.watch.take_if(|watch| !watch.covers(&path, &metadata));
+            let earlier = self.entries.get(&path);
+            let mut entry = ListedFile::read(&path, &metadata, earlier, &mut bytes_read, limits);
             if metadata.is_dir() {
                 let room = limits
                     .get(Limit::WorkspaceEntries)
-                    .saturating_sub(entries.len() + unvisited.len());
+                    .saturating_sub(found.len() + unvisited.len());
                 match children(&path, room, limits) {
                     Ok(children) => unvisited.extend(children),
                     Err(reason) => entry.state.unread = Some(reason),
                 }
             }
-            entries.insert(path, entry);
+            found.insert(path, entry);
         }
-        Self(entries)
+        found
     }
 
-    /// As [`Self::take`], unless that is more work than handing it to another thread.
-    pub(crate) fn take_if_small(root: &Path, earlier: &Self, mut limits: Limits) -> Option<Self> {
-        for (limit, most) in [
-            (Limit::WorkspaceEntries, FEW_ENTRIES),
-            (Limit::WorkspaceSize, FEW_BYTES),
-        ] {
-            limits.set(Bound::new(limit, most.min(limits.get(limit)) as u64));
+    fn replace_stale(&mut self, found: Entries, limits: &Limits) -> Changes {
+        let mut gone = Vec::new();
+        for top in std::mem::take(&mut self.stale) {
+            let below = self
+                .entries
+                .range::<PathBuf, _>(&top..)
+                .map(|(path, _)| path);
+            let below = below.take_while(|path| path.starts_with(&top));
+            gone.extend(below.filter(|path| !found.contains_key(*path)).cloned());
         }
-        let taken = (earlier.0.len() < FEW_ENTRIES).then(|| Self::take(root, earlier, &limits))?;
-        let is_whole = taken.0.values().all(|entry| entry.state.unread.is_none());
-        is_whole.then_some(taken)
+        let mut changes = Vec::new();
+        let found = found.into_iter().map(|(path, entry)| (path, Some(entry)));
+        for (path, now) in found.chain(gone.into_iter().map(|path| (path, None))) {
+            let then = match now.clone() {
+                Some(entry) => self.entries.insert(path.clone(), entry),
+                None => self.entries.remove(&path),
+            };
+            if differ(now.as_ref(), then.as_ref()) {
+                let marked = self.marked.remove(&path).unwrap_or(then);
+                if differ(now.as_ref(), marked.as_ref()) {
+                    self.marked.insert(path.clone(), marked);
+                }
+                let removed = || FileState::new(FileKind::Removed);
+                changes.push((path, now.map_or_else(removed, |entry| entry.state)));
+            }
+        }
+        // Only a scan of the whole tree applies this limit.
+        self.watch
+            .take_if(|_| self.entries.len() > limits.get(Limit::WorkspaceEntries));
+        Changes(changes)
     }
 
     /// Whether some file holds exactly this text.
     pub(crate) fn has_contents(&self, text: &str) -> bool {
         let hash = std::cell::LazyCell::new(|| sha256(text.as_bytes()));
-        let mut files = self.0.values().map(|entry| &entry.state);
+        let mut files = self.entries.values().map(|entry| &entry.state);
         files
             .any(|file| file.size == Some(text.len() as u64) && file.sha256.as_ref() == Some(&hash))
     }
 
+    pub(crate) fn mark(&mut self) {
+        self.marked.clear();
+    }
+
+    pub(crate) fn differs_from_mark(&self) -> bool {
+        !self.marked.is_empty()
+    }
+}
+
+fn differ(now: Option<&ListedFile>, then: Option<&ListedFile>) -> bool {
+    match now.zip(then) {
+        Some((now, then)) => now.differs_from(then),
+        None => now.is_some() != then.is_some(),
+    }
+}
+
+impl Changes {
     pub(crate) fn is_small(&self) -> bool {
-        let sizes = self.0.values().filter_map(|entry| entry.state.size);
+        let sizes = self.0.iter().filter_map(|(_, state)| state.size);
         self.0.len() <= FEW_ENTRIES && sizes.fold(0, u64::saturating_add) <= FEW_BYTES as u64
     }
 
-    pub(crate) fn differs_from(&self, before: &Self) -> bool {
-        let differ = |(now, then): ((&PathBuf, &ListedFile), (&PathBuf, &ListedFile))| {
-            now.0 != then.0 || now.1.differs_from(then.1)
-        };
-        self.0.len() != before.0.len() || self.0.iter().zip(&before.0).any(differ)
-    }
-
-    /// What differs from `before`, by path from `dir`, with private paths in contents masked.
-    pub(crate) fn changes(
-        &self,
-        before: &Self,
+    /// By path from `dir`, with the contents, and with private paths in those masked.
+    pub(crate) fn read(
+        self,
         dir: &Path,
         environment: &Environment,
         limits: &Limits,
     ) -> BTreeMap<String, FileState> {
-        let mut changes = BTreeMap::new();
         let mut room = limits.get(Limit::FileTextSize).saturating_mul(STEP_FACTOR);
-        for (path, entry) in &self.0 {
-            if before
-                .0
-                .get(path)
-                .is_none_or(|earlier| entry.differs_from(earlier))
-            {
-                let mut state = entry.state.clone();
-                if state.sha256.take().is_some() {
-                    fill_contents(&mut state, path, dir, environment, &mut room, limits);
-                }
-                changes.insert(name_from(dir, path), state);
+        let named = self.0.into_iter().map(|(path, mut state)| {
+            if state.sha256.take().is_some() {
+                fill_contents(&mut state, &path, dir, environment, &mut room, limits);
             }
-        }
-        for path in before.0.keys().filter(|path| !self.0.contains_key(*path)) {
-            changes.insert(name_from(dir, path), FileState::new(FileKind::Removed));
-        }
-        changes
+            (name_from(dir, &path), state)
+        });
+        named.collect()
     }
 }
 
@@ -285,6 +357,11 @@ mod tests {
 
     #[test]
     fn every_kind_of_change_is_seen_and_nothing_else() {
+        check_changes(0);
+        check_changes(2 * FEW_ENTRIES);
+    }
+
+    fn check_changes(other_files: usize) {
         let (environment, limits) = (
             Environment::new(None, Default::default()).unwrap(),
             &Limits::DEFAULT,
@@ -294,7 +371,22 @@ mod tests {
         for name in ["same", "edited", "chmodded", "removed"] {
             fs::write(dir.join(name), "one").unwrap();
         }
-        let before = FileListing::take(environment.workspace(), &FileListing::default(), limits);
+        for number in 0..other_files {
+            fs::write(dir.join(number.to_string()), "").unwrap();
+        }
+        let mut listing = FileListing::default();
+        let mut refresh = || {
+            let root = environment.workspace();
+            let changes = listing
+                .refresh_if_small(root, limits)
+                .unwrap_or_else(|| listing.refresh(root, limits));
+            (
+                changes.read(&dir, &environment, limits),
+                listing.watch.is_some(),
+            )
+        };
+        let is_watched = (0..2 * SCANS_BEFORE_WATCHING).fold(false, |_, _| refresh().1);
+        assert_eq!(is_watched, cfg!(target_os = "linux") && other_files > 0);
         fs::write(dir.join("same"), "one").unwrap();
         fs::write(dir.join("edited"), "two").unwrap();
         set_mode(&dir.join("chmodded"), 0o751).unwrap();
@@ -302,12 +394,7 @@ mod tests {
         fs::write(dir.join("../stray"), dir.to_str().unwrap()).unwrap();
         symlink(Path::new("."), &dir.join("loop")).unwrap();
 
-        let changes = FileListing::take(environment.workspace(), &before, limits).changes(
-            &before,
-            &dir,
-            &environment,
-            limits,
-        );
+        let changes = refresh().0;
         let names: Vec<_> = changes.keys().collect();
         assert_eq!(names, ["../stray", "chmodded", "edited", "loop", "removed"]);
         assert_eq!(changes["../stray"].text.as_deref(), Some("{{ dir }}"));
@@ -315,5 +402,18 @@ mod tests {
         assert_eq!(changes["edited"].text.as_deref(), Some("two"));
         assert_eq!(changes["loop"].target.as_deref(), Some("."));
         assert_eq!(changes["removed"].kind, FileKind::Removed);
+
+        let mut changed = || Vec::from_iter(refresh().0.into_keys()).join(" ");
+        fs::create_dir_all(dir.join("a/b")).unwrap();
+        fs::write(dir.join("a/b/c"), "one").unwrap();
+        assert_eq!(changed(), "a a/b a/b/c");
+        fs::rename(dir.join("a"), dir.join("z")).unwrap();
+        assert_eq!(changed(), "a a/b a/b/c z z/b z/b/c");
+        fs::write(dir.join("z/b/c"), "two").unwrap();
+        assert_eq!(changed(), "z/b/c");
+        fs::hard_link(dir.join("same"), dir.join("twin")).unwrap();
+        assert_eq!(changed(), "twin");
+        fs::write(dir.join("twin"), "two").unwrap();
+        assert_eq!(changed(), "same twin");
     }
 }

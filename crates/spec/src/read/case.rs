@@ -42,6 +42,7 @@ impl Reader<'_> {
             ("serial", &mut case.serial),
             ("seal", &mut case.seal),
             ("isolate", &mut case.isolate),
+            ("inWorkspace", &mut case.in_workspace),
         ] {
             *flag = self.optional(fields, key, Self::flag).unwrap_or(*flag);
         }

@@ -38,6 +38,7 @@ tables! {
         "serial": flag() => "Never overlaps another case on its server.",
         "seal": flag() => "Runs only on sealed servers, as calls that `diff` made up should.",
         "isolate": flag() => "A fresh process, workspace and state for each case.",
+        "inWorkspace": flag() => "As `isolate`, with the workspace itself as the case's `dir`.",
         "recheck": flag() => "Whether a case may be repeated, whatever it calls.",
         "skip": either([json!({ "type": "boolean" }), text()]) => "`true`, or the reason.",
         "onlyFor": texts() => "The ids of the only servers to run on.",

@@ -35,10 +35,10 @@ use crate::upstream_args::UpstreamArgs;
 
 const AFTER_HELP: &str = "\
 Examples:
+  parity diff 'old=node old.js' 'new=./server'
+  parity diff --base main 'node server.js'
   parity init 'node server.js'
   parity test
-  parity validate http://localhost:3000/mcp
-  parity diff 'old=node old.js' 'new=./server'
 
 Exit codes:
   0    All that was asked for ran, passed and agreed
@@ -52,7 +52,7 @@ Exit codes:
 /// Runs the same cases on several MCP servers, checks them against the protocol, and shows where
 /// they differ.
 #[derive(Debug, Parser)]
-#[command(name = "parity", version, after_help = AFTER_HELP)]
+#[command(name = "parity", version, after_help = AFTER_HELP, help_template = crate::help::template())]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -129,7 +129,7 @@ pub(crate) struct GlobalArgs {
     /// Print JSON on stdout, and nothing else there
     #[arg(long, global = true)]
     pub(crate) json: bool,
-    /// Also show cosmetic and accepted differences, and notes [env: VERBOSE]
+    /// Also show each case, cosmetic and accepted differences, and notes [env: VERBOSE]
     #[arg(short, long, global = true)]
     pub(crate) verbose: bool,
     /// Raise or lower a limit, as in messageSize=256MiB; may be repeated

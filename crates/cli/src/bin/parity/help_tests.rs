@@ -41,6 +41,17 @@ fn every_command_has_examples_and_they_parse() {
 }
 
 #[test]
+fn the_help_lists_every_command_under_a_job() {
+    let help = Cli::command().render_help().to_string();
+    for command in Cli::command().get_subcommands() {
+        assert!(
+            help.contains(&format!("\n  {} ", command.get_name())),
+            "{command}"
+        );
+    }
+}
+
+#[test]
 fn the_command_lines_of_the_docs_parse() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let pages = fs::read_dir(root.join("docs")).unwrap();

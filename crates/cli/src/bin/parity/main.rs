@@ -6,6 +6,7 @@ mod browser;
 mod case_args;
 mod commands;
 mod execution;
+mod help;
 #[cfg(test)]
 mod help_tests;
 mod http_args;

@@ -24,7 +24,11 @@ fn rules(run: &Run) -> Vec<&Value> {
 fn a_breaking_change_since_a_server_blocks_and_shows_a_call() {
     let project = Project::empty();
     let new = format!("{SOUND} --without add --rename-arg text=words");
-    let run = gate(&project, &format!("--baseline '{SOUND}' -- {new}")).exits(1);
+    let run = gate(
+        &project,
+        &format!("--baseline '{SOUND}' --tools echo -- {new}"),
+    )
+    .exits(1);
     assert_eq!(run.report["decision"], "blocked");
     assert_eq!(run.report["implementations"], json!(["server"]));
     let of_echo = |change: &&Value| change["subject"] == "tool echo" && change["path"] == "$.words";
@@ -110,7 +114,10 @@ fn a_baseline_that_is_of_no_use_never_passes() {
 fn newly_required_authorization_and_a_dropped_handshake_block() {
     let project = over_http();
     for (flags, exit) in [("", 4), ("--bearer-token-env closed=ENTRY", 1)] {
-        let run = gate(&project, &format!("closed --baseline open {flags}"));
+        let run = gate(
+            &project,
+            &format!("closed --baseline open --tools add {flags}"),
+        );
         assert_eq!(rules(&run), ["authorization-required"]);
         assert_eq!(run.exits(exit).report["decision"], "blocked");
     }
@@ -118,6 +125,10 @@ fn newly_required_authorization_and_a_dropped_handshake_block() {
         format!("{SOUND} --revisions 2025-06-18"),
         format!("{SOUND} --revisions 2026-07-28"),
     );
-    let run = gate(&project, &format!("--baseline '{old}' -- {new}")).exits(1);
+    let run = gate(
+        &project,
+        &format!("--baseline '{old}' --tools add -- {new}"),
+    )
+    .exits(1);
     assert_eq!(rules(&run)[0], "revision-dropped");
 }

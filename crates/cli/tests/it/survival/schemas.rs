@@ -62,7 +62,7 @@ fn assert_survived(project: &Project, cause: &str) {
         "{compared}"
     );
     for servers in ["bad --baseline good", "good --baseline bad"] {
-        let gated = run(&format!("gate {servers}"));
+        let gated = run(&format!("gate {servers} --tools echo"));
         let decision = gated.report["decision"].as_str();
         assert!(matches!(decision, Some("review" | "blocked")), "{gated}");
         assert_mentions(&gated.report["gate"].to_string(), &["echo"]);

@@ -85,7 +85,7 @@ classes! {
             "Make sure that clients cope with a value that they do not know.";
         OutputLoosened "output-loosened" "Make sure that no client relies on the old limit.";
         DescriptionChanged "description-changed" "Try whether a model still uses it as meant.";
-        AnnotationRisk "annotation-risk" "Expect hosts to ask users for approval more often.";
+        AnnotationRisk "annotation-risk" "Restore the hint, unless the tool has changed: hosts will ask for approval more often.";
         DefinitionChanged "definition-changed" "Make sure that no host relies on the old value.";
         PromptArgumentRemoved "prompt-argument-removed" "Go on accepting the argument.";
         ResourceTypeChanged "resource-type-changed" "Make sure that clients can read the new type.";

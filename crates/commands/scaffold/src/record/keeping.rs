@@ -31,3 +31,10 @@ pub fn steady_expectation(seen: &Observation) -> Option<(&'static str, Json)> {
     let short = (answer.to_string().len() <= MAX_ANSWER_BYTES).then_some(answer)?;
     Some((key, steady_part(&without_secrets(&short))?))
 }
+
+/// What a later request may have to take from the answer, each with its path.
+pub fn ids_in_answer(seen: &Observation) -> Vec<(String, String)> {
+    let params = seen.params.as_ref().unwrap_or(&Json::Null);
+    let ids = whole_answer(seen).map(|(key, answer)| super::steady::new_ids(key, &answer, params));
+    ids.unwrap_or_default()
+}

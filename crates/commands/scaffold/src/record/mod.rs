@@ -18,7 +18,7 @@ use std::process::ExitStatus;
 use mcp_parity_upstream::Recorder;
 
 use destination::Destination;
-pub use keeping::{steady_expectation, without_secrets};
+pub use keeping::{ids_in_answer, steady_expectation, without_secrets};
 use recording::Recording;
 pub use signals::exit_like;
 

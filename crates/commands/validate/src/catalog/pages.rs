@@ -37,6 +37,10 @@ impl SitePages {
         let mut templates = Environment::new();
         templates.set_undefined_behavior(UndefinedBehavior::Strict);
         templates.add_filter("markdown", markdown);
+        // One of parity's sentences, in parts that are text and code by turns.
+        templates.add_filter("parts", |text: &str| {
+            Vec::from_iter(text.split('`').map(str::to_owned))
+        });
         // For `embeddable_url`s. The usual escape also spells `/` as an entity, which trips crawlers.
         templates.add_filter("address", |url: &str| {
             Value::from_safe_string(url.replace('&', "&amp;"))

@@ -16,7 +16,7 @@ use tokio::time::sleep;
 
 use super::CaseRun;
 use super::attempt::Attempt;
-use super::slot::{ServerSlot, case_dir};
+use super::slot::{ServerSlot, named_dir};
 use super::worker::{Prologue, after_all, before_all, play, play_isolated};
 use crate::{Server, Session};
 pub(super) use stopwatch::Stopwatch;
@@ -169,7 +169,7 @@ impl TimedServer {
         let mut attempts = Vec::new();
         while attempts.len() < repeats && attempts.last().is_none_or(Attempt::is_going_well) {
             let mut attempt = Attempt::of_case(slot, case, scope.clone(), false);
-            attempt.dir = case_dir(
+            attempt.dir = named_dir(
                 &slot.environment,
                 &format!("{}#{}", case.id, attempts.len()),
             );

@@ -154,7 +154,7 @@ fn ask(report: &Report, config: &Config, args: &AcceptArgs) -> Result<Exit, Prob
                 None | Some("q" | "quit") => return Ok(Exit::Success),
                 Some("s" | "skip") => {}
                 Some("r") if cause.spec.is_some() => {
-                    drop(save(cause, args.save.as_ref().unwrap_or(&specs))?)
+                    save(cause, args.save.as_ref().unwrap_or(&specs))?;
                 }
                 Some("a" | "accept") => match args
                     .reason
@@ -162,7 +162,7 @@ fn ask(report: &Report, config: &Config, args: &AcceptArgs) -> Result<Exit, Prob
                     .or_else(|| prompt("Why is it meant?"))
                     .filter(|reason| !reason.is_empty())
                 {
-                    Some(reason) => drop(accept(report, &[cause], &reason, config)?),
+                    Some(reason) => _ = accept(report, &[cause], &reason, config)?,
                     None => continue,
                 },
                 Some(_) => continue,

@@ -114,6 +114,7 @@ pub(crate) fn run(global: &GlobalArgs, args: &GateArgs) -> Result<Exit, Problem>
     }
     execution.settings.permission = args.tools.permission();
     execution.settings.all_specs = false;
+    execution.settings.rerun = Some(crate::case_args::test_command(global, &args.run, &named));
     let categories = super::validate::category_specs(&config, &execution.servers)?;
     let mut options = Options::default();
     options.probes.specs = &categories;

@@ -7,6 +7,7 @@ use mcp_parity_runner::Protocol;
 use serde_json::json;
 
 use crate::args::{GlobalArgs, RunArgs};
+use crate::case_args::test_command;
 use crate::execution::{Execution, Signals, block_on, print, settings};
 use crate::permission_args::PermissionArgs;
 use crate::problem::Problem;
@@ -77,6 +78,7 @@ fn options(global: &GlobalArgs, args: &InspectArgs) -> Result<Options, Problem> 
         ));
     }
     settings.permission = args.tools.permission();
+    settings.rerun = Some(test_command(global, &args.run, &args.servers));
     let mut options = Options::new(config, servers, settings);
     options.reports = args.run.output_dir.clone().or(options.reports);
     Ok(options)
