@@ -156,7 +156,7 @@ test("test: a divergence fails the step, with a summary, outputs and one annotat
   assert.equal(status, 1, log);
   const { passed, failed, diverged } = outputs;
   assert.deepEqual([outputs["exit-code"], passed, failed, diverged], ["1", "4", "0", "1"]);
-  assert.match(summary, /\*\*answer\*\* `echo` gives another text .* at `spec.yaml:4:/);
+  assert.match(summary, /\*\*answer\*\* `echo` gives a different text .* at `spec.yaml:4:/);
   assert.equal(readFileSync(outputs.summary, "utf8"), summary);
   assert.match(read("parity-report/report.xml"), /failures="2"/);
   assert.equal(log.match(/^::error file=spec.yaml,line=4,/gm).length, 1);

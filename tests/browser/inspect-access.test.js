@@ -73,7 +73,7 @@ inspectorTest(
     await isReady(page, "guarded");
     await shows(await send(page), "3 servers");
     await visit(page, "Connections");
-    await shows(page.getByRole("region", { name: "old" }), "over sse");
+    await shows(page.getByRole("region", { name: "old" }), /over .*sse/i);
   },
 );
 

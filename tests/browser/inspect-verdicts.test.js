@@ -11,7 +11,7 @@ const shelf = (id) => ({
   command: process.execPath,
   args: [SHELF, id, "{{ workspace }}"],
   fixture: "seed",
-  failsWhen: "^Error",
+  failsWhen: [{ text: { matches: "^Error" } }],
 });
 const shelves = { servers: { a: shelf("a"), b: shelf("b") }, files: { "seed/a.txt": "one" } };
 

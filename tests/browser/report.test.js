@@ -50,7 +50,7 @@ pageTest("leads with the verdict and the cases that need attention", async (open
   ]);
   assert.equal(
     await page.locator(".facts").first().textContent(),
-    'text · value at $.text: "the quick brown fox" ≠ "the quick red fox"',
+    'text · value at $.text: a, b "the quick brown fox" ≠ c "the quick red fox"',
   );
   assert.match(await page.locator(".alert.bad").textContent(), /Stale.*No longer true/s);
 });

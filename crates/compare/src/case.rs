@@ -118,7 +118,7 @@ pub struct CaseDiff {
 
 /// Compares each step among the sides that reached it. `steps` has the settings of each step.
 ///
-/// A side with no observation is left out. The order of `sides` does not matter.
+/// A side with no observation is left out. Between groups of one size, the earlier side is the reference.
 pub fn compare_case(
     case_id: &str,
     tool: &str,
@@ -126,8 +126,7 @@ pub fn compare_case(
     steps: &[&Comparer],
     acceptor: &Acceptor,
 ) -> CaseDiff {
-    let mut sides: Vec<_> = sides.iter().filter(|s| s.steps() > 0).collect();
-    sides.sort_by_key(|side| side.id);
+    let sides: Vec<_> = sides.iter().filter(|s| s.steps() > 0).collect();
     let ids: Vec<_> = sides.iter().map(|side| side.id).collect();
     let revisions = sides.iter().map(|side| side.revision).collect();
     let mut rifts = Rifts::new(ids.len());

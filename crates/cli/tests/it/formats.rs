@@ -67,7 +67,7 @@ fn junit_fails_whenever_the_run_does() {
 fn markdown_keeps_a_servers_text_in_code_and_fits_a_comment() {
     let project = Project::new(&["a", "b"], TROUBLE);
     let page = project.test("--format markdown").exits(1).stdout;
-    let apart = r#"- **answer** `echo` gives another text in a than in b at `specs/spec.yaml:10:5`\ ```` value at"#;
+    let apart = r#"- **answer** `echo` gives a different text in a than in b at `specs/spec.yaml:10:5`\ ```` value at"#;
     assert_mentions(&page, &["### ❌ `parity test` failed", apart, "````text"]);
 
     let long = "日".repeat(300);
@@ -96,7 +96,7 @@ fn on_github_a_failure_is_an_annotation_on_its_line() {
     let place = "::error file=project/specs/spec.yaml";
     run.says(&[
         &format!("{place},line=8,col=21,title=failed%3A echo/wrong%2C 100%25::b: "),
-        &format!("{place},line=10,col=5,title=answer%3A `echo` gives another text in a than in b::value at "),
+        &format!("{place},line=10,col=5,title=answer%3A `echo` gives a different text in a than in b::value at "),
     ]);
 }
 

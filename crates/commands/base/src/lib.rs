@@ -108,7 +108,9 @@ impl Base {
 
         let (mut new, mut roots) = (server.clone(), vec![root.clone(), then]);
         // A build in the work tree might be out of date, and is not parity's to touch.
-        if server.prepare.is_none() && !recipe::steps(root, server).is_empty() {
+        if server.prepare.is_none()
+            && (recipe::builds_itself(server) || !recipe::steps(root, server).is_empty())
+        {
             let (now, version) = cache.mirror(&self.repository)?;
             cache::copy_env_files(root, &now, &cwd, &self.repository)?;
             new = moved(server, root, &now);

@@ -91,6 +91,11 @@ fn is_in_environment(root: &Path, server: &Implementation) -> bool {
             .is_some_and(|word| !word.contains('/') && !OF_NODE.contains(word))
 }
 
+/// Whether its launcher writes a build, or a lock file, into the project.
+pub(crate) fn builds_itself(server: &Implementation) -> bool {
+    ["uv", "cargo"].contains(&program(server))
+}
+
 /// For a server below `root`. Launchers such as `uv run` and `cargo run` build by themselves.
 pub(crate) fn steps(root: &Path, server: &Implementation) -> Vec<BuildStep> {
     let cwd = dunce::canonicalize(&server.cwd).unwrap_or_else(|_| server.cwd.clone());

@@ -312,7 +312,7 @@ fn split_lists(
                 .all(|group| group[0].items.len() == groups[0][0].items.len());
             Some(
                 if is_order {
-                    "the same writes in another order"
+                    "the same writes in a different order"
                 } else {
                     "only some sent these"
                 }

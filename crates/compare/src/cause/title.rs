@@ -29,18 +29,18 @@ impl Signature {
                 "`{tool}` fails as {}",
                 each(&|cause| format!("\"{cause}\""))
             ),
-            Relation::Channel => format!("Errors take another channel: {words}"),
+            Relation::Channel => format!("Errors take different channels: {words}"),
             Relation::LostDetail => format!("Errors give {words}"),
             Relation::Emptiness => format!("An empty value is {words}"),
             Relation::Prose => format!("The text beside structured content is {words}"),
             Relation::Envelope if sides.iter().all(|(_, word)| *word == "present") => {
-                format!("Answers have another {what} {between}")
+                format!("Answers have a different {what} {between}")
             }
             Relation::Envelope => format!("An answer's {what} is {words}"),
             Relation::Files if self.key() == "mode" => {
                 format!("`{tool}` leaves other file modes {between}")
             }
-            Relation::Files => format!("`{tool}` leaves other files {between}"),
+            Relation::Files => format!("`{tool}` leaves different files {between}"),
             Relation::Request => {
                 let has_words = sides.iter().all(|(_, word)| !word.is_empty());
                 let part = match self.place.split('.').skip(2).collect::<Vec<_>>()[..] {
@@ -50,7 +50,9 @@ impl Signature {
                             each(&|word| format!("{word} requests"))
                         );
                     }
-                    [] => return format!("`{tool}` sends its writes in another order {between}"),
+                    [] => {
+                        return format!("`{tool}` sends its writes in a different order {between}");
+                    }
                     ["headers", ref name @ ..] => format!("`{}` header", name.join(".")),
                     ["query", ref name @ ..] => format!("`{}` parameter", name.join(".")),
                     ["json" | "form" | "text" | "base64"] => "body".to_owned(),
@@ -59,7 +61,7 @@ impl Signature {
                 };
                 match has_words {
                     true => format!("In the request of `{tool}`, the {part} is {words}"),
-                    false => format!("`{tool}` sends another {part} {between}"),
+                    false => format!("`{tool}` sends a different {part} {between}"),
                 }
             }
             Relation::Member => format!("The {what} of `{tool}` is {words}"),
@@ -69,8 +71,8 @@ impl Signature {
             ),
             Relation::LineEndings => format!("`{tool}` ends lines with {words}"),
             Relation::EmptyText => format!("The {what} of `{tool}` is {words}"),
-            Relation::Order => format!("The {what} of `{tool}` is in another order {between}"),
-            Relation::Value => format!("`{tool}` gives another {what} {between}"),
+            Relation::Order => format!("The {what} of `{tool}` is in a different order {between}"),
+            Relation::Value => format!("`{tool}` gives a different {what} {between}"),
         }
     }
 }

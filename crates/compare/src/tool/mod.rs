@@ -66,15 +66,13 @@ pub fn compare_tool(
     comparer: &Comparer,
     acceptor: &Acceptor,
 ) -> SurfaceDiff {
-    let mut lists = lists.to_vec();
-    lists.sort_by_key(|listed| listed.id);
     let (ids, definitions): (Vec<_>, Vec<_>) = lists.iter().map(|l| (l.id, l.definition)).unzip();
     let rules = Rules {
         comparer: &comparer.for_definitions(),
         entries: acceptor.entries(None, &[name]),
         revisions: &lists.iter().map(|listed| listed.revision).collect(),
     };
-    let mut ledger = DifferenceList::new(Compared::Tool(name, &lists), &ids, &rules);
+    let mut ledger = DifferenceList::new(Compared::Tool(name, lists), &ids, &rules);
     let marks = rules.select(&Value::Null);
     if let Some(root) = Builder::new(&rules, None).enter(&Json::Null, &marks, &Rc::default()) {
         let root = root.toned(Tone::Schema);

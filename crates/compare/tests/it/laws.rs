@@ -1,4 +1,6 @@
 use mcp_parity_compare::{Acceptor, Comparer, compare_case};
+use std::collections::BTreeSet;
+
 use mcp_parity_model::{Difference, FileKind, FileState, Json, Observation, Verdict};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -144,7 +146,7 @@ proptest! {
     }
 
     #[test]
-    fn nothing_depends_on_the_order_of_the_sides(
+    fn the_order_of_the_sides_changes_no_verdict_and_no_group(
         answers in sides(),
         order in Just(vec![0, 1, 2, 3, 4]).prop_shuffle(),
     ) {
@@ -152,7 +154,11 @@ proptest! {
         let sides: Vec<_> = shuffled.map(|rank| side(rank, &answers[rank..=rank])).collect();
         let (comparer, acceptor) = (Comparer::default(), Acceptor::default());
         let again = compare_case("tool/case", "tool", &sides, &[&comparer], &acceptor);
-        prop_assert_eq!(again, diff(&answers));
+        let outcome = |found: mcp_parity_compare::CaseDiff| {
+            let groups = found.groups.into_iter().map(BTreeSet::from_iter);
+            (found.verdict, BTreeSet::from_iter(groups))
+        };
+        prop_assert_eq!(outcome(again), outcome(diff(&answers)));
     }
 
     #[test]

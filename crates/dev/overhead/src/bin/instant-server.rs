@@ -1,6 +1,7 @@
-//! An MCP server that answers at once. With `--result FILE`, that is the result of every call.
-//! It ignores other arguments.
+//! An MCP server that answers at once. With `--result FILE`, that is the result of every call; with
+//! `--keys N`, an object with so many random keys. With `--touch DIR`, each call leaves a file there.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, Write};
 
 use serde::Deserialize;
@@ -37,11 +38,25 @@ struct Arguments<'a> {
     text: &'a RawValue,
 }
 
+fn random_keys(count: usize) -> String {
+    let random = RandomState::new();
+    let members = Vec::from_iter((0..count).map(|n| format!(r#""{:016x}":1"#, random.hash_one(n))));
+    format!(
+        r#"{{"content":[],"structuredContent":{{{}}}}}"#,
+        members.join(",")
+    )
+}
+
 fn main() -> io::Result<()> {
-    let file = std::env::args()
-        .skip_while(|word| word != "--result")
-        .nth(1);
-    let fixed = file.map(std::fs::read_to_string).transpose()?;
+    let option = |name| std::env::args().skip_while(move |word| word != name).nth(1);
+    let keys = option("--keys")
+        .and_then(|count| count.parse().ok())
+        .map(random_keys);
+    let fixed = option("--result")
+        .map(std::fs::read_to_string)
+        .transpose()?
+        .or(keys);
+    let folder = option("--touch");
     let (mut input, mut output) = (io::stdin().lock(), io::stdout().lock());
     let (mut line, mut reply) = (String::new(), Vec::new());
     while input.read_line(&mut line)? > 0 {
@@ -49,6 +64,9 @@ fn main() -> io::Result<()> {
         if let Some(id) = message.id {
             write!(reply, r#"{{"jsonrpc":"2.0","id":{id},"#)?;
             let arguments = message.params.and_then(|params| params.arguments);
+            if let Some(folder) = folder.as_ref().filter(|_| arguments.is_some()) {
+                std::fs::write(format!("{folder}/{id}"), "x")?;
+            }
             match (message.method, arguments, &fixed) {
                 ("initialize", ..) => write!(reply, r#""result":{GREETING}"#),
                 ("tools/list", ..) => write!(reply, r#""result":{TOOLS}"#),

@@ -55,6 +55,17 @@ pub(crate) fn echo_specs(project: &Path, files: usize, cases_each: usize) -> io:
     Ok(())
 }
 
+/// The same cases for mcp-assert, which takes one in each file.
+pub(crate) fn peer_suite(folder: &Path, server: &str, cases: usize) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    (0..cases).try_for_each(|case| {
+        let text = format!("hello {case}");
+        let check = json!({ "tool": "echo", "args": { "text": text }, "expect": { "not_error": true, "equals": text } });
+        let file = json!({ "name": format!("says {case}"), "server": { "command": server }, "assert": check });
+        fs::write(folder.join(format!("{case:04}.yaml")), file.to_string())
+    })
+}
+
 /// Cases that each get a fresh process and fresh folders, the first from the run's own start.
 pub(crate) fn starting_spec(project: &Path, starts: usize) -> io::Result<()> {
     let case = |index| {

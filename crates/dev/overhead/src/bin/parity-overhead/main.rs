@@ -1,5 +1,6 @@
-//! Measures parity against its targets. `scripts/bench` builds all that it needs and runs it.
+//! Measures what parity itself costs. `scripts/bench` builds all that it needs and runs it.
 
+mod growth;
 mod inputs;
 mod measure;
 mod table;
@@ -16,9 +17,9 @@ use crate::workloads::{Rig, Workload};
 struct Args {
     /// What to measure [default: all]
     workloads: Vec<Workload>,
-    /// The Inspector's command, to measure beside parity
+    /// mcp-assert's binary, to measure beside parity
     #[arg(long, value_name = "PROGRAM")]
-    inspector: Option<PathBuf>,
+    peer: Option<PathBuf>,
     /// The parity to measure [default: the one beside this program]
     #[arg(long, value_name = "PROGRAM")]
     parity: Option<PathBuf>,
@@ -38,7 +39,7 @@ fn main() -> io::Result<()> {
         parity: absolute(args.parity)?.unwrap_or_else(|| own.with_file_name("parity")),
         client: own.with_file_name("bare-client"),
         server: own.with_file_name("instant-server"),
-        inspector: absolute(args.inspector)?,
+        peer: absolute(args.peer)?,
         folder: absolute(args.keep)?.unwrap_or_else(|| temporary.path().to_owned()),
         smoke: args.smoke,
     };

@@ -1,7 +1,7 @@
 //! Times whole processes.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
@@ -18,6 +18,8 @@ pub(crate) struct Contender {
 
 pub(crate) struct Sample {
     pub(crate) seconds: f64,
+    /// User and system time, of its whole tree.
+    pub(crate) processor_seconds: f64,
     /// The peak of its largest process.
     pub(crate) megabytes: f64,
     /// Its share of the processor time of its whole tree. Known on Linux only.
@@ -41,6 +43,26 @@ pub(crate) fn interleave(
 }
 
 impl Contender {
+    /// Runs it to its end, and gives the seconds until a line of its stderr had this text.
+    pub(crate) fn until_it_says(&mut self, text: &str) -> io::Result<f64> {
+        let command = self.command.stdout(Stdio::null()).stderr(Stdio::piped());
+        let (began, mut child) = (Instant::now(), command.spawn()?);
+        let lines = child
+            .stderr
+            .take()
+            .into_iter()
+            .flat_map(|pipe| BufReader::new(pipe).lines());
+        let times = lines
+            .map_while(Result::ok)
+            .filter(|line| line.contains(text))
+            .map(|_| began.elapsed());
+        let first = times.min();
+        child.wait()?;
+        first
+            .map(|time| time.as_secs_f64())
+            .ok_or_else(|| io::Error::other(format!("it never said {text}")))
+    }
+
     fn run(&mut self) -> io::Result<Sample> {
         let log = File::create(&self.log)?;
         let command = self.command.stdin(Stdio::null());
@@ -58,6 +80,7 @@ impl Contender {
         let whole = (end.rusage.utime + end.rusage.stime).as_secs_f64();
         Ok(Sample {
             seconds,
+            processor_seconds: whole,
             megabytes: end.rusage.maxrss as f64 / 1e6,
             own_share: own.map(|own| own / whole),
         })

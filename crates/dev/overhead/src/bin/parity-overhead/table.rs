@@ -45,23 +45,14 @@ impl Figure {
 }
 
 pub(crate) fn heading() {
-    println!("| Work | Median (range) | Peak memory | Against | Target |\n|---|---|---|---|---|");
+    println!("| Work | Median (range) | Peak memory | Against |\n|---|---|---|---|");
 }
 
-/// `target` is what was asked, and whether it was met.
-pub(crate) fn row(work: &str, samples: &[Sample], against: &str, target: Option<(&str, bool)>) {
+pub(crate) fn row(work: &str, samples: &[Sample], against: &str) {
     let memory = format!("{:.1} MB", Figure::memory(samples).greatest);
-    cells(
-        [work, &Figure::time(samples).as_time(), &memory, against],
-        target,
-    );
+    cells([work, &Figure::time(samples).as_time(), &memory, against]);
 }
 
-pub(crate) fn cells(cells: [&str; 4], target: Option<(&str, bool)>) {
-    let verdict = match target {
-        Some((target, true)) => format!("{target}: met"),
-        Some((target, false)) => format!("{target}: **missed**"),
-        None => String::new(),
-    };
-    println!("| {} | {verdict} |", cells.join(" | "));
+pub(crate) fn cells(cells: [&str; 4]) {
+    println!("| {} |", cells.join(" | "));
 }

@@ -1,4 +1,4 @@
-//! What is measured, and against which target.
+//! What is measured.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -17,6 +17,10 @@ pub(crate) enum Workload {
     One,
     /// 1,000 cases, in order
     Thousand,
+    /// `diff` on the published filesystem pair, against one call to it
+    Diff,
+    /// Ten times the files, or the volatile keys
+    Growth,
     /// Starts of a server, with and without the seal
     Seal,
     /// The four reference servers
@@ -31,7 +35,7 @@ pub(crate) struct Rig {
     pub(crate) parity: PathBuf,
     pub(crate) client: PathBuf,
     pub(crate) server: PathBuf,
-    pub(crate) inspector: Option<PathBuf>,
+    pub(crate) peer: Option<PathBuf>,
     pub(crate) folder: PathBuf,
     pub(crate) smoke: bool,
 }
@@ -40,8 +44,10 @@ impl Rig {
     pub(crate) fn run(&self, workload: Workload) -> io::Result<()> {
         std::fs::create_dir_all(&self.folder)?;
         match workload {
-            Workload::One => self.against_floor("One case", 1, "≤ 5×", 5.0),
-            Workload::Thousand => self.against_floor("1,000 cases", self.size(1000), "≤ 2.5×", 2.5),
+            Workload::One => self.cases("One case", 1),
+            Workload::Thousand => self.cases("1,000 cases", self.size(1000)),
+            Workload::Diff => self.diff(),
+            Workload::Growth => self.growth(),
             Workload::Seal => self.seal(),
             Workload::Reference => self.reference(),
             Workload::Scale => self.scale(),
@@ -49,12 +55,12 @@ impl Rig {
         }
     }
 
-    fn size(&self, full: usize) -> usize {
+    pub(crate) fn size(&self, full: usize) -> usize {
         if self.smoke { full.div_ceil(100) } else { full }
     }
 
     /// A project whose servers are the instant one, each with its own further arguments.
-    fn project(&self, name: &str, servers: &[&[&str]]) -> io::Result<PathBuf> {
+    pub(crate) fn project(&self, name: &str, servers: &[&[&str]]) -> io::Result<PathBuf> {
         let program = self.server.to_string_lossy();
         let command = |arguments: &&[&str]| {
             let words = [&[&*program], *arguments].concat();
@@ -65,7 +71,7 @@ impl Rig {
         Ok(project)
     }
 
-    fn contender(&self, program: &Path, arguments: &[&str], cwd: &Path) -> Contender {
+    pub(crate) fn contender(&self, program: &Path, arguments: &[&str], cwd: &Path) -> Contender {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(cwd);
         Contender {
@@ -75,13 +81,7 @@ impl Rig {
         }
     }
 
-    fn against_floor(
-        &self,
-        work: &str,
-        cases: usize,
-        target: &str,
-        max_ratio: f64,
-    ) -> io::Result<()> {
+    fn cases(&self, work: &str, cases: usize) -> io::Result<()> {
         let plain = self.project(&format!("plain-{cases}"), &[&[]])?;
         let watched = self.project(&format!("watched-{cases}"), &[&["{{ workspace }}"]])?;
         let (server, count) = (&*self.server.to_string_lossy(), &*cases.to_string());
@@ -90,35 +90,84 @@ impl Rig {
             inputs::echo_specs(project, 1, cases)?;
             contenders.push(self.contender(&self.parity, &["test"], project));
         }
-        if let Some(inspector) = &self.inspector {
-            let mut words = vec!["--cli", server, "--method", "tools/call"];
-            words.extend(["--tool-name", "echo", "--tool-arg", "text=hello"]);
-            if cases > 1 {
-                words.extend([
-                    "--load",
-                    "--load-concurrency",
-                    "1",
-                    "--load-requests",
-                    count,
-                ]);
-            }
-            let mut contender = self.contender(inspector, &words, &plain);
-            // It keeps its settings there.
-            contender.command.env("HOME", &self.folder);
-            contenders.push(contender);
+        if let Some(peer) = &self.peer {
+            inputs::peer_suite(&plain.join("peer"), server, cases)?;
+            let words = ["run", "--reuse-server", "--suite", "peer"];
+            contenders.push(self.contender(peer, &words, &plain));
         }
         let samples = interleave(self.size(30), &mut contenders)?;
         check_passed(&plain, cases)?;
         check_passed(&watched, cases)?;
-        row(&format!("{work}: the floor"), &samples[0], "", None);
-        let names = ["`parity`", "`parity`, with a workspace", "Inspector"];
-        for (name, own) in names.into_iter().zip(&samples[1..]) {
-            let times = ratio(own, &samples[0]);
-            let met = times <= max_ratio;
-            let target = (name != "Inspector").then_some((target, met));
-            let against = format!("{times:.1}× the floor");
-            row(&format!("{work}: {name}"), own, &against, target);
+        let names = [
+            "the floor",
+            "`parity`",
+            "`parity`, with a workspace",
+            "mcp-assert",
+        ];
+        for (name, own) in names.into_iter().zip(&samples) {
+            let against = samples
+                .get(3)
+                .map(|peer| format!("{:.2}× mcp-assert", ratio(own, peer)));
+            row(
+                &format!("{work}: {name}"),
+                own,
+                &against.unwrap_or_default(),
+            );
         }
+        Ok(())
+    }
+
+    fn diff(&self) -> io::Result<()> {
+        let published = std::path::absolute("fixtures/published")?;
+        let server = |id: &str, command: &str| {
+            format!(
+                "{id}={}/{id}/installed/{command} {{{{ workspace }}}}",
+                published.display()
+            )
+        };
+        let pair = [
+            server("typescript", "node_modules/.bin/mcp-server-filesystem"),
+            server("python", "bin/python -m aiomcp_server_filesystem"),
+        ];
+        let fixture = format!("--fixture={}", published.join("../twin/files").display());
+        let [first, second] = pair.each_ref().map(|one| format!("--server={one}"));
+        let call = [
+            "call",
+            "read_text_file",
+            r#"{"path":"{{ workspace }}/none"}"#,
+            &first,
+            &second,
+            &fixture,
+        ];
+        let diff = ["diff", &pair[0], &pair[1], &fixture];
+        let mut contenders = [
+            self.contender(&self.parity, &call, &self.folder),
+            Contender {
+                status: 1,
+                ..self.contender(&self.parity, &diff, &self.folder)
+            },
+        ];
+        let samples = interleave(self.size(3), &mut contenders)?;
+        let times = (0..self.size(3)).map(|_| contenders[1].until_it_says("FOUND"));
+        let until_found = Figure::of(times.collect::<io::Result<Vec<_>>>()?);
+        let against = |time: &Figure| {
+            format!(
+                "{:.1}× that call",
+                time.median / Figure::time(&samples[0]).median
+            )
+        };
+        row("The filesystem pair: one `parity call`", &samples[0], "");
+        cells([
+            "`diff`, to its first cause",
+            &until_found.as_time(),
+            "",
+            &against(&until_found),
+        ]);
+        row(
+            "`diff`, to its verdict",
+            &samples[1],
+            &against(&Figure::time(&samples[1])),
+        );
         Ok(())
     }
 
@@ -134,20 +183,12 @@ impl Rig {
             check_passed(&project, starts)?;
             let more = Figure::time(&samples[1]).median - Figure::time(&samples[0]).median;
             let work = format!("`--seal`, with {starts} of the server's starts");
-            row(
-                &work,
-                &samples[1],
-                &format!("{:.1} ms more", 1000.0 * more),
-                None,
-            );
+            row(&work, &samples[1], &format!("{:.1} ms more", 1000.0 * more));
             added.push(1000.0 * more);
         }
         let each = (added[1] - added[0]) / self.size(20) as f64;
         let against = format!("{each:.1} ms more");
-        cells(
-            ["Each sealed start", "", "", &against],
-            Some(("< 20 ms", each < 20.0)),
-        );
+        cells(["Each sealed start", "", "", &against]);
         Ok(())
     }
 
@@ -161,11 +202,7 @@ impl Rig {
         let share = Figure::of(shares.ok_or_else(|| io::Error::other("this needs Linux"))?);
         let time = Figure::time(&samples).as_time();
         let against = format!("own CPU {}", share.scaled(100.0, 1, "%"));
-        let target = ("< 10%", share.median < 0.1);
-        cells(
-            ["Four reference servers", &time, "", &against],
-            Some(target),
-        );
+        cells(["Four reference servers", &time, "", &against]);
         Ok(())
     }
 
@@ -182,16 +219,10 @@ impl Rig {
         for (project, files) in projects.iter().zip(sizes) {
             check_passed(project, files * 100 * 4)?;
         }
-        row("10,000 cases on four servers", &samples[0], "", None);
+        row("10,000 cases on four servers", &samples[0], "");
         let times = ratio(&samples[1], &samples[0]);
-        let met = times <= 12.0 && Figure::memory(&samples[1]).greatest < 500.0;
-        let (against, target) = (format!("{times:.1}× that"), ("≤ 12×, < 500 MB", met));
-        row(
-            "100,000 cases on four servers",
-            &samples[1],
-            &against,
-            Some(target),
-        );
+        let against = format!("{times:.1}× that");
+        row("100,000 cases on four servers", &samples[1], &against);
         let last_case = format!("says {}", sizes[1] * 100 - 1);
         self.page(&projects[1].join("reports/report.html"), &last_case)
     }
@@ -214,10 +245,7 @@ impl Rig {
         );
         let size = format!("{:.1} MB of HTML", report.metadata()?.len() as f64 / 1e6);
         let work = "Its page, until a searched case is open";
-        cells(
-            [work, &time.as_time(), "", &size],
-            Some(("< 2 s", time.median < 2.0)),
-        );
+        cells([work, &time.as_time(), "", &size]);
         Ok(())
     }
 
@@ -252,8 +280,7 @@ impl Rig {
         {
             // Both passed, so it was their difference that failed the run.
             check_passed(project, 2)?;
-            let met = Figure::time(&samples).median < 1.0;
-            row(work, &samples, "", Some(("< 1 s", met)));
+            row(work, &samples, "");
         }
         Ok(())
     }
@@ -264,7 +291,7 @@ fn ratio(own: &[Sample], other: &[Sample]) -> f64 {
 }
 
 /// A run that did less than its work must not count as fast. The totals open the report.
-fn check_passed(project: &Path, results: usize) -> io::Result<()> {
+pub(crate) fn check_passed(project: &Path, results: usize) -> io::Result<()> {
     let (path, mut start) = (project.join("reports/report.json"), String::new());
     File::open(&path)?.take(1024).read_to_string(&mut start)?;
     start.retain(|character| !character.is_whitespace());
