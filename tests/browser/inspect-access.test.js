@@ -50,7 +50,7 @@ inspectorTest(
     context.after(() => relay.close());
     const add = (id, url, credential) => context.api("servers/add", { id, url, credential });
     await add("secure", `https://127.0.0.1:${relay.address().port}/mcp`);
-    await add("old", `http://127.0.0.1:${plain.port}/sse`);
+    await add("old", `http://127.0.0.1:${(await startOverHttp(context, "0", "--sse")).port}/mcp`);
     await add("guarded", `http://127.0.0.1:${guarded.port}/mcp`, {
       kind: "bearer",
       secret: "wrong-wrong",
@@ -73,7 +73,7 @@ inspectorTest(
     await isReady(page, "guarded");
     await shows(await send(page), "3 servers");
     await visit(page, "Connections");
-    await shows(page.getByRole("region", { name: "old" }), /over .*sse/i);
+    await shows(page.getByRole("region", { name: "old" }), "over sse");
   },
 );
 

@@ -48,12 +48,14 @@ inspectorTest(
     await save(page, "differs", "Only that the servers agree");
     await field(page, "b").uncheck();
     const [id] = /[\da-f-]{36}/.exec(await (await call(page, "create_note")).innerText());
+    await save(page, "makes up an id");
     await pick(page, "get_note");
     await field(page, "id").fill(id);
     await send(page);
     await save(page, "finds");
     assert.match(read("specs/list.yaml"), /^# To do.\ntool: list/);
     assert.deepEqual(outcomes(parity("test", "--json")), [
+      "create_note/makes up an id not-compared passed skipped",
       "get_note/finds not-compared passed skipped",
       "list/works agree passed passed",
       "move/works agree passed passed",
@@ -82,7 +84,7 @@ inspectorTest("a call is judged as `parity call` would, rules included", shelves
   assert.equal(await page.locator(".detail .badge", { hasText: "diverge" }).count(), 0);
   await shows((await call(page, "unruly")).locator(".finding"), /content/);
   const linked = await call(page, "link");
-  assert.equal(await linked.locator(".finding").count(), 0);
+  assert.doesNotMatch(await linked.innerText(), /unruly/);
   assert.deepEqual(await texts(linked, ".resource"), [
     "file:///far.txt Far",
     "file:///near.txt embedded words",

@@ -96,8 +96,8 @@ fn the_readme_lists_every_page_and_the_page_of_commands_every_command() {
 
     let commands = Page::read(&root().join("docs/commands.md")).prose;
     let help = Project::empty().parity("--help").stdout;
-    let (_, list) = help.split_once("Commands:\n").unwrap();
-    let lines = list.lines().take_while(|line| !line.is_empty());
+    let (list, _) = help.split_once("Options:").unwrap();
+    let lines = list.lines();
     let names = lines.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
     for name in names.filter(|name| !["", "help"].contains(name)) {
         assert!(commands.contains(&format!("`parity {name}")), "{name}");

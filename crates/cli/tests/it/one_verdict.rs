@@ -98,7 +98,7 @@ fn verdicts_of_the_inspector(project: &Project) -> Vec<Value> {
     assert!(wait_until(|| address().is_some()));
     let address = address().unwrap();
     assert!(wait_until(|| {
-        let seen = post(&address, "watch", &json!({ "state": "", "log": 0 }));
+        let seen = post(&address, "watch", &json!({ "log": 0 }));
         items(&seen["state"]["servers"])
             .iter()
             .all(|one| one["status"] == "ready")
@@ -106,7 +106,11 @@ fn verdicts_of_the_inspector(project: &Project) -> Vec<Value> {
     let call = |(index, (tool, _))| {
         let call =
             json!({ "id": format!("c{index}"), "kind": "tool", "name": tool, "arguments": "{}" });
-        post(&address, "call", &call)["verdict"].clone()
+        let mut result = post(&address, "call", &call);
+        while result == "pending" {
+            result = post(&address, "call/result", &json!({ "id": call["id"] }));
+        }
+        result["verdict"].clone()
     };
     let verdicts = TOOLS.into_iter().enumerate().map(call).collect();
     kill_process(Pid::from_child(&inspector), Signal::TERM).unwrap();

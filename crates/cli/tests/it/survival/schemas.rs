@@ -56,13 +56,13 @@ fn assert_survived(project: &Project, cause: &str) {
     };
     let validated = run("validate good bad").exits(0);
     assert_mentions(&validated.report["findings"].to_string(), &[cause]);
-    let compared = run("diff good bad --tools echo").exits(1);
+    let compared = run("diff good bad --tools echo --max-calls 10").exits(1);
     assert_eq!(
         compared.report["surface"][0]["kind"], "schema",
         "{compared}"
     );
     for servers in ["bad --baseline good", "good --baseline bad"] {
-        let gated = run(&format!("gate {servers} --tools echo"));
+        let gated = run(&format!("gate {servers} --tools add"));
         let decision = gated.report["decision"].as_str();
         assert!(matches!(decision, Some("review" | "blocked")), "{gated}");
         assert_mentions(&gated.report["gate"].to_string(), &["echo"]);

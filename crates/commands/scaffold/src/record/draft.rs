@@ -11,7 +11,7 @@ use regex::{Captures, Regex};
 
 use crate::record::Options;
 use crate::record::recording::RecordedCall;
-use crate::record::steady::steady_part;
+use crate::record::steady::expectable;
 use crate::record::words::{regex, words_of_key};
 
 static REDACTED: LazyLock<Regex> = LazyLock::new(|| regex(r"\[redacted ([^\]]+)\]"));
@@ -122,7 +122,7 @@ fn expecting(
         let mut answer = redactor.redacted(answer);
         // The folder's own name may look random.
         answer.rewrite(&|text| Some(marked(text, workspace?)).filter(|new| new != text));
-        match steady_part(&answer) {
+        match expectable(&answer) {
             Some(steady) => step = step.expecting(key, steady),
             None => step.comment = Some("The answer looks changing or secret.".to_owned()),
         }

@@ -3,7 +3,7 @@
 use mcp_parity_model::{Json, Observation};
 use mcp_parity_secrets::{Secrets, TrafficSecrets};
 
-use crate::record::steady::steady_part;
+use crate::record::steady::expectable;
 
 /// A longer answer is not written down.
 pub(crate) const MAX_ANSWER_BYTES: usize = 4096;
@@ -29,7 +29,7 @@ pub fn without_secrets(value: &Json) -> Json {
 pub fn steady_expectation(seen: &Observation) -> Option<(&'static str, Json)> {
     let (key, answer) = whole_answer(seen)?;
     let short = (answer.to_string().len() <= MAX_ANSWER_BYTES).then_some(answer)?;
-    Some((key, steady_part(&without_secrets(&short))?))
+    Some((key, expectable(&without_secrets(&short))?))
 }
 
 /// What a later request may have to take from the answer, each with its path.

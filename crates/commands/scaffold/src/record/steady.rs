@@ -31,8 +31,13 @@ fn has_random_word(text: &str) -> bool {
     })
 }
 
+/// What can be expected of a later answer. An empty object would fit any, so it is nothing.
+pub(crate) fn expectable(answer: &Json) -> Option<Json> {
+    steady_part(answer).filter(|part| part.as_object().is_none_or(|members| !members.is_empty()))
+}
+
 /// The value without its members that look changing; none if it looks so itself.
-pub(crate) fn steady_part(value: &Json) -> Option<Json> {
+fn steady_part(value: &Json) -> Option<Json> {
     let is_changing = |text: &str| CHANGING.is_match(text) || has_random_word(text);
     let is_steady_key = |key: &str| {
         let last = words_of_key(key).pop().unwrap_or_default();
