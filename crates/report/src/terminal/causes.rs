@@ -76,7 +76,7 @@ pub(super) fn write_additions(page: &mut TerminalPage, report: &Report) {
         page.blank();
     }
     for addition in &report.additions[..shown] {
-        page.push(Line::labelled(Label("ADDED", GOOD)).clipped(PLAIN, &addition.to_string()));
+        page.push(Line::labelled(Label("ADDED", GOOD)).clipped(PLAIN, addition.to_string()));
     }
     if let more @ 1.. = report.additions.len() - shown {
         page.push(Line::labelled(Label("ADDED", GOOD)).text(format!("… and {more} more")));
