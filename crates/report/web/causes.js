@@ -9,7 +9,7 @@ import { counted } from "./labels.js";
 /** @type {Record<string, string>} */
 const HARMS = {
   crash: "A crash or a hang",
-  effect: "Different files or stored data",
+  effect: "Different files, stored data or writes to the API",
   outcome: "A different outcome",
   answer: "A different answer",
   "edge-input": "On an unusual input",

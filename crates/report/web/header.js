@@ -40,11 +40,7 @@ function runCounts() {
     item(inPreset(preset).length, one, many, `#tab=cases&show=${preset}`);
   const agreeing = allRows.filter(({ verdict }) => verdict === "agree" || verdict === "cosmetic");
   const reasons = overview.gate.flatMap((server) => server.reasons);
-  const deciding = new Set(
-    reasons.filter(({ decision }) => decision === overview.decision).map(({ id }) => id),
-  );
-  const [first, ...more] = deciding;
-  const why = reasons.find(({ id }) => id === first);
+  const [why, ...more] = reasons.filter(({ decision }) => decision === overview.decision);
   return el(
     "ul",
     "counts",
@@ -95,13 +91,14 @@ function staleAlert() {
 }
 
 function gapsAlert() {
-  const gaps = overview.gaps.map(({ subject, reason, waiver }) =>
-    el(
-      "li",
-      "",
-      el("strong", "", `${subject}: `),
-      sentence(`${reason} To pass without it: ${waiver}`),
-    ),
+  /** @type {Map<string, string[]>} */
+  const subjects = new Map();
+  for (const { subject, reason, waiver } of overview.gaps) {
+    const text = `${reason} To pass without it: ${waiver}`;
+    subjects.set(text, [...(subjects.get(text) ?? []), subject]);
+  }
+  const gaps = [...subjects].map(([text, all]) =>
+    el("li", "", el("strong", "", `${all.join(", ")}: `), sentence(text)),
   );
   const title = el("p", "", el("strong", "", "Not checked"));
   return gaps.length > 0 && el("div", "alert warn stack", title, el("ul", "", gaps));
