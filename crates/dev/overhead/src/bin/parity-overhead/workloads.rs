@@ -134,19 +134,17 @@ impl Rig {
         let call = [
             "call",
             "read_text_file",
-            r#"{"path":"{{ workspace }}/none"}"#,
+            r#"{"path":"{{ workspace }}/readme.txt"}"#,
             &first,
             &second,
             &fixture,
         ];
         let diff = ["diff", &pair[0], &pair[1], &fixture];
-        let mut contenders = [
-            self.contender(&self.parity, &call, &self.folder),
-            Contender {
-                status: 1,
-                ..self.contender(&self.parity, &diff, &self.folder)
-            },
-        ];
+        // Both exit 1, since the two differ even in the definition of that tool.
+        let mut contenders = [&call[..], &diff].map(|words| Contender {
+            status: 1,
+            ..self.contender(&self.parity, words, &self.folder)
+        });
         let samples = interleave(self.size(3), &mut contenders)?;
         let times = (0..self.size(3)).map(|_| contenders[1].until_it_says("FOUND"));
         let until_found = Figure::of(times.collect::<io::Result<Vec<_>>>()?);
