@@ -2,7 +2,9 @@
 
 use clap::Args;
 use mcp_parity_model::Transport;
+use mcp_parity_secrets::is_secret_name;
 use mcp_parity_spec::{Implementation, Template, check_id, server_template};
+use url::Url;
 
 use crate::oauth_args::OAuthArgs;
 use crate::problem::Problem;
@@ -54,7 +56,11 @@ impl HttpArgs {
             for value in values {
                 let (id, rest) = addressed(value);
                 let (name, value) = self.header_for(flag, rest)?;
-                for server in recipients(flag, id, servers, named)? {
+                let chosen = recipients(flag, id, servers, named)?;
+                if flag != "--header" || is_secret_name(&name) {
+                    keep_to_one_host(flag, &chosen)?;
+                }
+                for server in chosen {
                     if let Some(remote) = &mut server.remote {
                         remote.has_api_key |= flag == "--api-key-env";
                         let headers = &mut remote.headers;
@@ -179,5 +185,31 @@ pub(crate) fn recipients<'a>(
             ),
         )),
         _ => Ok(chosen),
+    }
+}
+
+/// A credential is issued by one host, and another could use it there.
+pub(crate) fn keep_to_one_host(flag: &str, chosen: &[&mut Implementation]) -> Result<(), Problem> {
+    let host = |server: &Implementation| {
+        let address = server.remote.as_ref()?.url.source();
+        // A template in place of the port does not parse, and says nothing about the host.
+        let url = Url::parse(address.split(":{{").next()?).ok();
+        Some(
+            url.and_then(|url| Some(url.host_str()?.to_owned()))
+                .unwrap_or(address.to_owned()),
+        )
+    };
+    match chosen.iter().find(|other| host(other) != host(chosen[0])) {
+        Some(other) => Err(Problem::usage(
+            format!(
+                "{flag} would send one credential to `{}` and to `{}`, which is on another host",
+                chosen[0].id, other.id
+            ),
+            format!(
+                "give it for each server that may have it, as in `{flag} {}=…`",
+                chosen[0].id
+            ),
+        )),
+        None => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use mcp_parity_model::OAuthSettings;
 use mcp_parity_spec::Implementation;
 
-use crate::http_args::{addressed, recipients};
+use crate::http_args::{addressed, keep_to_one_host, recipients};
 use crate::problem::Problem;
 
 #[derive(Debug, Args)]
@@ -61,8 +61,14 @@ impl OAuthArgs {
                 (_, rest) if rest.trim_matches('=').is_empty() => (None, &**text),
                 split => split,
             };
-            let chosen = recipients(flag, id, servers, named)?.into_iter();
-            for remote in chosen.filter_map(|server| server.remote.as_mut()) {
+            let chosen = recipients(flag, id, servers, named)?;
+            if flag.ends_with("-env") {
+                keep_to_one_host(flag, &chosen)?;
+            }
+            for remote in chosen
+                .into_iter()
+                .filter_map(|server| server.remote.as_mut())
+            {
                 let set = remote.oauth.set(key, value);
                 set.map_err(|reason| Problem::Usage(format!("{flag}: {reason}")))?;
             }

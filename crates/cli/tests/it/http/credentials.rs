@@ -99,6 +99,32 @@ fn a_credential_goes_only_to_the_server_that_it_names() {
 }
 
 #[test]
+fn one_credential_is_refused_for_two_hosts() {
+    let (own, other) = (Listener::start(""), Listener::start(""));
+    let elsewhere = other.origin.replace("127.0.0.1", "localhost");
+    let servers = format!(
+        "spec.yaml --server a={}/mcp --server b={elsewhere}/mcp",
+        own.origin
+    );
+    for flag in [
+        "--bearer-token-env PLANTED",
+        "--api-key-env PLANTED",
+        "--header 'Authorization: Basic abc'",
+        "--oauth-client-secret-env PLANTED",
+    ] {
+        let run = project(HELLO).test(&format!("{servers} {flag}"));
+        run.exits(2).says(&["another host", " a=…"]);
+    }
+    assert!(other.received().is_empty());
+    for flags in [
+        "--header 'X-Tenant: one'",
+        "--api-key-env a=PLANTED --api-key-env b=PLANTED",
+    ] {
+        project(HELLO).test(&format!("{servers} {flags}")).exits(0);
+    }
+}
+
+#[test]
 fn a_redirect_is_followed_within_the_origin() {
     let server = Listener::start(&format!("--token {SECRET} --moved-to /mcp"));
     let arguments = format!(
