@@ -88,7 +88,7 @@ fn it_runs_again_for_edits_alone_and_failures_first() {
     let project = Project::new(&["a"], HELLO)
         .configure_server("a", "prepare: echo $$ > built.js; echo $$ > built.json")
         .file("server.py", "one")
-        .file(".gitignore", "ignored/");
+        .file(".gitignore", "ignored/\nbuilt.js");
     let mut watch = Watch::start(&project, "test --watch --output-dir out");
     assert!(!watch.settled().contains("running again"));
 
@@ -141,6 +141,19 @@ fn an_edit_during_a_run_is_not_lost() {
     let said = watch.settled();
     assert_eq!(said.matches("changed; running again").count(), 1, "{said}");
     assert!(said.contains("\nserver.py changed"), "{said}");
+    watch.stop();
+}
+
+#[test]
+fn an_edit_during_the_build_is_not_lost_and_its_output_is_no_edit() {
+    let project = Project::new(&["a dist/main.js"], HELLO)
+        .configure_server("a", "prepare: echo two > main.ts; echo $$ > dist/main.js")
+        .file("main.ts", "one")
+        .file("dist/main.js", "old");
+    let mut watch = Watch::start(&project, "test -w");
+    let said = watch.settled();
+    assert_eq!(said.matches("changed; running again").count(), 1, "{said}");
+    assert!(said.contains("\nmain.ts changed"), "{said}");
     watch.stop();
 }
 

@@ -23,16 +23,19 @@ const DATA_ENDINGS: &str = "json jsonc yaml yml toml mod xml gradle csproj ini s
 pub(super) enum FileRole {
     /// A file of a kind that servers also write.
     Data,
-    /// A server's source or fixture. A build may write it.
+    /// A program or script that only a server's command leads to. A build may write it.
+    Program,
+    /// A server's source or fixture.
     Code,
     /// A spec or a config. Only the user writes it.
     Input,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Root {
     Inputs,
     Sources,
+    Program,
     Fixture,
 }
 
@@ -65,21 +68,21 @@ fn has_ending(path: &Path, endings: &str) -> bool {
 impl Places {
     /// A config, a spec, or a folder of specs.
     pub(crate) fn add_input(&mut self, path: &Path) {
-        self.roots.push((real(path), Root::Inputs));
+        self.add(path, Root::Inputs);
     }
 
     pub(crate) fn add_fixture(&mut self, path: &Path) {
-        self.roots.push((real(path), Root::Fixture));
+        self.add(path, Root::Fixture);
     }
 
     pub(crate) fn add_sources(&mut self, path: &Path) {
-        let path = real(path);
-        if !self
-            .roots
-            .iter()
-            .any(|(known, root)| *known == path && matches!(root, Root::Sources))
-        {
-            self.roots.push((path, Root::Sources));
+        self.add(path, Root::Sources);
+    }
+
+    fn add(&mut self, path: &Path, root: Root) {
+        let place = (real(path), root);
+        if !self.roots.contains(&place) {
+            self.roots.push(place);
         }
     }
 
@@ -96,10 +99,11 @@ impl Places {
             let is_script = has_ending(&path, CODE_ENDINGS);
             // Another file, such as a database, may be the server's to write.
             if path.is_file() && (index == 0 || is_script || has_ending(&path, "jar dll")) {
-                self.add_sources(&path);
+                self.add(&path, Root::Program);
             }
-            if let Some(folder) = path.parent().filter(|_| is_script && path.is_file()) {
-                self.add_sources(folder);
+            let folder = path.parent().filter(|folder| *folder != server.cwd);
+            if let Some(folder) = folder.filter(|_| is_script && path.is_file()) {
+                self.add(folder, Root::Program);
             }
         }
     }
@@ -117,7 +121,7 @@ impl Places {
     pub(super) fn scan(&self, earlier: &Scan) -> Scan {
         let mut scan = Scan::default();
         for (start, root) in &self.roots {
-            let is_source = matches!(root, Root::Sources);
+            let is_source = matches!(root, Root::Sources | Root::Program);
             let walk = WalkBuilder::new(start)
                 .standard_filters(is_source)
                 .hidden(!matches!(root, Root::Fixture))
@@ -140,6 +144,9 @@ impl Places {
                     (Root::Inputs, 0) => FileRole::Input,
                     (Root::Inputs, _) if has_ending(path, "yaml yml") => FileRole::Input,
                     (Root::Inputs, _) => continue,
+                    (Root::Program, depth) if depth == 0 || has_ending(path, CODE_ENDINGS) => {
+                        FileRole::Program
+                    }
                     (Root::Fixture, _) | (_, 0) => FileRole::Code,
                     _ if has_ending(path, CODE_ENDINGS) => FileRole::Code,
                     _ if has_ending(path, DATA_ENDINGS) => FileRole::Data,

@@ -126,8 +126,11 @@ impl WriteHistory {
             match (before.get(path), after.get(path)) {
                 (Some(old), Some(new)) if old.has_contents_of(new) => false,
                 (Some(file), _) | (_, Some(file)) if file.role == FileRole::Input => true,
-                (Some(_), Some(new)) if new.role == FileRole::Code && streak < MAX_STREAK => {
-                    self.edited.contains(path) || built.is_none_or(|built| new.is_newer_than(built))
+                (Some(_), Some(new)) if new.role != FileRole::Data && streak < MAX_STREAK => {
+                    // A generated source costs one needless run. A missed edit would leave a wrong verdict.
+                    (new.role == FileRole::Code && streak == 1)
+                        || self.edited.contains(path)
+                        || built.is_none_or(|built| new.is_newer_than(built))
                 }
                 _ => false,
             }
