@@ -92,6 +92,9 @@ fn a_recording_replays_and_catches_a_changed_port() {
 
     let run = project.test("day.yaml -- test-server").exits(0);
     assert_eq!(run.statuses(), ["passed"; 6]);
+    // The server notes each request in a real file, which a replay reaches only on request.
+    assert!(!project.was_sent(r#"{"a":1.0,"b":2}"#));
+    project.test("day.yaml --no-seal -- test-server").exits(0);
     assert!(project.was_sent(r#"{"a":1.0,"b":2}"#));
     let run = project.test("day.yaml -- test-server --variant port");
     let run = run.exits(1);
@@ -116,7 +119,7 @@ fn an_id_from_the_server_is_captured_and_a_folder_becomes_the_workspace() {
 
     assert_mentions(&project.read("s.yaml"), &["json: { title: plan }"]);
     let run = project
-        .test("s.yaml --fixture copy -- test-server")
+        .test("s.yaml --no-seal --fixture copy -- test-server")
         .exits(0);
     assert_eq!(
         run.column("results", "testCase"),
@@ -166,7 +169,7 @@ fn secrets_are_removed_and_come_from_the_environment_on_replay() {
     );
     let variables = ["API_KEY", "DB_PASS", "PASSWORD", "SECRET"].into_iter();
     let project = variables.fold(project, |project, name| project.env(name, "another"));
-    project.test("s.yaml -- test-server").exits(0);
+    project.test("s.yaml --no-seal -- test-server").exits(0);
     assert!(project.was_sent(r#""apiKey":"another""#));
 }
 

@@ -73,6 +73,8 @@ pub(crate) fn spec(
         let name = format!("{} {}", start + 1, subjects[*start]);
         let mut case = CaseDraft::new(&name, steps[*start..end].to_vec());
         case.keys.insert("serial".to_owned(), Json::Bool(true));
+        // What the host did once, such as sending a message, must not happen again with every replay.
+        case.keys.insert("seal".to_owned(), Json::Bool(true));
         case
     });
     let mut spec = SpecDraft::new(name, cases.collect());
