@@ -12,6 +12,7 @@ mod catalog;
 mod commands;
 mod comparing;
 mod diff;
+mod diff_branches;
 mod diff_sequences;
 mod docs;
 mod editors;

@@ -13,15 +13,15 @@ use crate::target::Target;
 use crate::trial::Trial;
 
 /// How far a divergence has been checked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Confirmation {
-    Seen,
-    Confirmed,
     /// It did not come back from a fresh start.
     Vanished,
+    Seen,
+    Confirmed,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Divergence {
     /// The one that shrinking kept.
     pub(crate) symptom: Symptom,

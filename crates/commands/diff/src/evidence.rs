@@ -9,6 +9,7 @@ use mcp_parity_schema::{Sighting, sightings};
 use crate::target::Target;
 use crate::trial::Trial;
 
+#[derive(Clone)]
 pub(crate) struct Evidence {
     pub(crate) tally: ExploredTool,
     /// The valid calls that succeeded on every server.
@@ -121,6 +122,41 @@ impl Evidence {
         let rank = (accepted, success.is_some() || trial.has_got_made_up_reply());
         if !verdict.fails() && self.sample.as_ref().is_none_or(|(_, best)| rank > *best) {
             self.sample = Some((trial.clone(), rank));
+        }
+    }
+
+    /// Has the counts of calls start again, for a copy that will be merged back.
+    pub(crate) fn clear_tally(&mut self) {
+        self.tally = ExploredTool::new(&self.tally.tool_name);
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.tally.calls += other.tally.calls;
+        self.tally.invalid += other.tally.invalid;
+        self.tally.diverged += other.tally.diverged;
+        for (server, count) in other.tally.succeeded {
+            *self.tally.succeeded.entry(server).or_default() += count;
+        }
+        // Both have counted these from before the copy.
+        for (own, theirs) in [
+            (&mut self.successes, other.successes),
+            (&mut self.refusals, other.refusals),
+            (&mut self.hangs, other.hangs),
+            (&mut self.made_up_replies, other.made_up_replies),
+            (&mut self.real_replies, other.real_replies),
+        ] {
+            *own = theirs.max(*own);
+        }
+        self.has_made_up |= other.has_made_up;
+        self.has_substance |= other.has_substance;
+        self.answers.extend(other.answers);
+        for guess in other.guesses {
+            self.guesses
+                .extend(Some(guess).filter(|guess| !self.guesses.contains(guess)));
+        }
+        let rank = |sample: &Option<(Trial, _)>| sample.as_ref().map(|(_, rank)| *rank);
+        if rank(&other.sample) > rank(&self.sample) {
+            self.sample = other.sample;
         }
     }
 

@@ -1,6 +1,6 @@
 //! Turns a new symptom into a divergence: the calls that show it from a fresh start.
 
-use mcp_parity_model::{CompareSettings, Event, Json};
+use mcp_parity_model::{CompareSettings, Json};
 use mcp_parity_schema::with_plain_names;
 
 use crate::call::{Call, Delivery, Effect};
@@ -123,8 +123,8 @@ impl Search<'_> {
         if divergence.accepted(&self.targets).is_none() {
             let order =
                 Vec::from_iter(self.session.servers().iter().map(|one| one.id().to_owned()));
-            self.session
-                .emit(Event::Found(&title(&divergence, &self.targets, &order)));
+            self.progress
+                .report_divergence(self.session, title(&divergence, &self.targets, &order));
         }
         match vanished {
             Some(earlier) => self.divergences[earlier] = divergence,

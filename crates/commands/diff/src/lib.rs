@@ -1,11 +1,14 @@
 //! Finds where servers differ, with no cases written: `parity diff`.
 //!
 //! It compares what they list (`surface`), and sends each `target` generated calls in short episodes
-//! (`schedule`, `search`). A new `symptom` is reproduced from a fresh start (`investigate`) and made
+//! (`schedule`, `search`), on several sets of servers at once (`branch`).
+//! A new `symptom` is reproduced from a fresh start (`investigate`) and made
 //! small (`shrink`). That gives a `divergence`, and divergences are grouped into causes (`group`, `tell`).
 
+mod branch;
 mod call;
 mod categories;
+mod clock;
 mod divergence;
 mod evidence;
 mod fixture;
@@ -14,6 +17,7 @@ mod group;
 mod investigate;
 mod made_up;
 mod pool;
+mod progress;
 mod role;
 mod save;
 mod schedule;
@@ -32,10 +36,13 @@ use std::time::Duration;
 use futures_util::future::LocalBoxFuture;
 use mcp_parity_model::{Event, Object, Report};
 use mcp_parity_runner::Session;
+use mcp_parity_schema::KnownValues;
 use mcp_parity_spec::{Spec, SpecDraft};
 
+use clock::Clock;
 use pool::Pool;
-use search::{Clock, Search};
+use progress::Progress;
+use search::Search;
 
 /// How far to look.
 #[derive(Debug, Clone)]
@@ -93,21 +100,49 @@ async fn search(session: &mut Session, options: &Options) -> Option<Vec<SpecDraf
     let clock = Clock::start(options.max_time, &session.server_records());
     let listing = surface::compare(session, &servers, &options.specs);
     let surface = interrupt.run_until_cancelled(listing).await??;
-    let targets = target::all(session, &surface, options);
+    let mut targets = target::all(session, &surface, options);
     if !targets.is_empty() {
         session.emit(Event::Running {
             revision: surface.revision,
             cases: None,
         });
     }
-    let (pool, refill) = Pool::new(&servers);
-    let mut search = Search::new(session, servers, pool, targets, clock, options);
+    let (mut known, mut unread_files) = (KnownValues::default(), Vec::new());
+    for server in &servers.0 {
+        unread_files = fixture::learn(server.workspace(), &mut known);
+    }
+    given::give(session, &mut targets, &known, options);
+
+    let ((pool, refill), progress) = (Pool::new(&servers), Progress::default());
+    let mut search = Search::new(session, &pool, &progress, clock, options.seed);
+    (search.servers, search.targets, search.known) = (servers, targets, known);
+    search.compare.ignore_files = unread_files;
+    let (mut branches, mut is_lost) = (Vec::new(), false);
+    let run = Box::pin(async {
+        is_lost = search.run(&mut branches).await.is_err();
+        pool.stop().await;
+    });
     tokio::select! {
         biased;
         () = interrupt.cancelled() => {}
         () = clock.run_out() => search.ran_out_of_time = true,
-        () = Box::pin(search.run()) => {}
+        () = run => {}
         never = refill => match never {},
     }
-    Some(tell::all(search, options))
+    search.merge(&mut branches);
+    let Search {
+        targets,
+        divergences,
+        compare,
+        ran_out_of_time,
+        ..
+    } = search;
+    if is_lost {
+        session.mark_incomplete();
+    }
+    let specs = tell::all(session, targets, &divergences, &compare, options);
+    if ran_out_of_time {
+        session.notify("--max-time ran out before every tool had had its calls.");
+    }
+    Some(specs)
 }

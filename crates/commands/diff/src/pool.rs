@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use futures_util::future::join_all;
 use mcp_parity_runner::{ServerSet, StartError};
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::{Mutex, mpsc};
+use tokio_util::sync::CancellationToken;
 
 use crate::trial::Lost;
 
@@ -14,9 +15,9 @@ const AHEAD: usize = 2;
 pub(crate) struct Pool {
     /// The first servers, which the others are started like.
     model: Rc<ServerSet>,
-    ready: mpsc::Receiver<Result<ServerSet, StartError>>,
-    /// Present until sets are started ahead.
-    switch: Option<Rc<Notify>>,
+    ready: Mutex<mpsc::Receiver<Result<ServerSet, StartError>>>,
+    /// Cancelled once sets are to be started ahead.
+    switch: CancellationToken,
 }
 
 impl Pool {
@@ -24,16 +25,16 @@ impl Pool {
     pub(crate) fn new(servers: &ServerSet) -> (Self, impl Future<Output = Infallible> + use<>) {
         let (model, switch) = (
             Rc::new(ServerSet(servers.0.clone())),
-            Rc::new(Notify::new()),
+            CancellationToken::new(),
         );
         let (sender, ready) = mpsc::channel(AHEAD);
         let pool = Self {
             model: Rc::clone(&model),
-            ready,
-            switch: Some(Rc::clone(&switch)),
+            ready: Mutex::new(ready),
+            switch: switch.clone(),
         };
         let refill = async move {
-            switch.notified().await;
+            switch.cancelled().await;
             let starter = || async {
                 while let Ok(place) = sender.reserve().await {
                     place.send(model.fresh().await);
@@ -46,16 +47,14 @@ impl Pool {
     }
 
     /// Servers that agree need hardly any, so this waits for the first difference.
-    pub(crate) fn start_ahead(&mut self) {
-        if let Some(switch) = self.switch.take() {
-            switch.notify_one();
-        }
+    pub(crate) fn start_ahead(&self) {
+        self.switch.cancel();
     }
 
-    pub(crate) async fn take(&mut self) -> Result<ServerSet, Lost> {
-        let started = match self.switch {
-            Some(_) => self.model.fresh().await,
-            None => self.ready.recv().await.ok_or(Lost)?,
+    pub(crate) async fn take(&self) -> Result<ServerSet, Lost> {
+        let started = match self.switch.is_cancelled() {
+            true => self.ready.lock().await.recv().await.ok_or(Lost)?,
+            false => self.model.fresh().await,
         };
         started.map_err(|_| Lost)
     }

@@ -1,6 +1,7 @@
 //! Decides which calls to make. They come in episodes, each of which starts from the fixture's files.
 
-use mcp_parity_model::{Event, Json};
+use futures_util::future::join_all;
+use mcp_parity_model::Json;
 use mcp_parity_schema::words;
 
 use crate::call::{Call, Delivery, Effect};
@@ -13,7 +14,7 @@ use crate::trial::Lost;
 /// The targets take turns, so that each learns from the others' answers and all share the time.
 const FIRST_TURN: usize = 4;
 const MANY_TARGETS: usize = 24;
-const LONGEST_TURN: usize = 32;
+pub(crate) const LONGEST_TURN: usize = 32;
 /// A tool gets one scene for this many single calls.
 const CALLS_PER_SCENE: usize = 4;
 const MAX_PRODUCERS: usize = 4;
@@ -28,55 +29,55 @@ pub(crate) const CALLS_END: f64 = 0.92;
 const VARYING_END: f64 = 0.5;
 
 impl Search<'_> {
-    pub(crate) async fn run(&mut self) {
-        if self.search().await.is_err() {
-            self.session.mark_incomplete();
-        }
-        self.pool.stop().await;
-    }
-
-    async fn search(&mut self) -> Result<(), Lost> {
-        let (mut length, mut invalid_writes) = (FIRST_TURN, Vec::new());
+    /// The caller holds the `branches`, so that it can merge them if the search is cut off.
+    pub(crate) async fn run(&mut self, branches: &mut Vec<Self>) -> Result<(), Lost> {
         let is_large = self.targets.len() > MANY_TARGETS;
         // If time runs out, each of many tools has had a call.
         for target in (0..self.targets.len()).filter(|_| is_large) {
-            self.take_turn(target, 1, &mut invalid_writes).await?;
+            self.take_turn(target, 1).await?;
         }
-        loop {
-            let before = self.progress();
-            self.wants_fresh |= self.has_drifted;
-            for target in 0..self.targets.len() {
-                self.take_turn(target, length, &mut invalid_writes).await?;
-            }
-            for _ in 0..length / CALLS_PER_SCENE {
-                for target in 0..self.targets.len() {
-                    if self.wants_scene(target) && !self.is_late(TURNS_END) {
-                        self.targets[target].scenes += 1;
-                        self.play_scene(target, Delivery::Plain).await?;
-                    }
-                }
-            }
-            if length == 2 * FIRST_TURN {
-                self.vary_replies(VARYING_END).await?;
-            }
-            if self.progress() == before {
-                break;
-            }
-            let calls = self
-                .targets
-                .iter()
-                .map(|target| target.evidence.tally.calls)
-                .sum();
-            self.session.emit(Event::Searching { calls });
-            length = LONGEST_TURN.min(2 * length);
+        self.play_round(FIRST_TURN).await?;
+        self.play_round(2 * FIRST_TURN).await?;
+        self.vary_replies(VARYING_END).await?;
+        if self.play_round(4 * FIRST_TURN).await? {
+            // By now the tools have learnt from each other, and most calls are still to come.
+            *branches = self.branch_out();
+            let all = branches.iter_mut().chain([&mut *self]);
+            let results = join_all(all.map(Self::play_remaining_rounds)).await;
+            self.merge(branches);
+            results.into_iter().collect::<Result<(), Lost>>()?;
         }
         self.vary_replies(CALLS_END).await?;
         self.look_behind_accepted().await?;
         self.read_after_restart().await?;
-        self.finish_out_of_step(invalid_writes).await
+        self.finish_out_of_step().await
     }
 
-    fn progress(&self) -> usize {
+    async fn play_remaining_rounds(&mut self) -> Result<(), Lost> {
+        while self.play_round(LONGEST_TURN).await? {}
+        Ok(())
+    }
+
+    /// Gives each target a turn of `length` calls, and its scenes. Tells whether any had some left.
+    async fn play_round(&mut self, length: usize) -> Result<bool, Lost> {
+        let before = self.turns_taken();
+        self.wants_fresh |= self.has_drifted;
+        for target in 0..self.targets.len() {
+            self.take_turn(target, length).await?;
+        }
+        for _ in 0..length / CALLS_PER_SCENE {
+            for target in 0..self.targets.len() {
+                if self.wants_scene(target) && !self.is_late(TURNS_END) {
+                    self.targets[target].scenes += 1;
+                    self.play_scene(target, Delivery::Plain).await?;
+                }
+            }
+        }
+        self.progress.report_calls(self.session);
+        Ok(self.turns_taken() > before)
+    }
+
+    fn turns_taken(&self) -> usize {
         self.targets
             .iter()
             .map(|target| target.single_calls + target.scenes)
@@ -148,7 +149,7 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn positions(&self, is_wanted: impl Fn(&Target) -> bool) -> Vec<usize> {
+    pub(crate) fn positions(&self, is_wanted: impl Fn(&Target) -> bool) -> Vec<usize> {
         let all = self.targets.iter().enumerate();
         all.filter(|(_, target)| !target.is_given_up() && is_wanted(target))
             .map(|(index, _)| index)
@@ -156,12 +157,7 @@ impl Search<'_> {
     }
 
     /// Single calls, each in an episode of its own.
-    async fn take_turn(
-        &mut self,
-        target: usize,
-        length: usize,
-        invalid_writes: &mut Vec<Call>,
-    ) -> Result<(), Lost> {
+    async fn take_turn(&mut self, target: usize, length: usize) -> Result<(), Lost> {
         let mut calls = Vec::new();
         for _ in 0..length {
             let Some(input) = self.next_input(target) else {
@@ -172,7 +168,7 @@ impl Search<'_> {
                 &self.targets[target],
             );
             if of.changes_state() && of.breach(&call.input).is_some() {
-                invalid_writes.push(call);
+                self.invalid_writes.push(call);
             } else if !self.is_avoided(&call) {
                 calls.push(call.clone());
                 self.populate(target).await?;
@@ -387,7 +383,7 @@ impl Search<'_> {
     }
 
     /// The calls that are likely to put the servers out of step come last, and nothing is read back.
-    async fn finish_out_of_step(&mut self, invalid_writes: Vec<Call>) -> Result<(), Lost> {
+    async fn finish_out_of_step(&mut self) -> Result<(), Lost> {
         let tools = self.positions(Target::is_tool).into_iter();
         let overlapping = tools.filter_map(|tool| {
             let call = Call::new(&self.targets, tool, self.targets[tool].plan.best()?);
@@ -399,7 +395,7 @@ impl Search<'_> {
         let mut calls = Vec::from_iter(overlapping);
         // It is a tool's first calls that tend to collide.
         self.wants_fresh = !calls.is_empty();
-        calls.extend(invalid_writes);
+        calls.append(&mut self.invalid_writes);
         for call in calls {
             if self.is_late(CALLS_END) || self.targets[call.target].is_given_up() {
                 continue;

@@ -2,24 +2,24 @@
 
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use mcp_parity_compare::{Relation, Signature};
-use mcp_parity_model::{CompareSettings, Difference, DifferenceKind, Json, Outcome, ServerRecord};
+use mcp_parity_model::{CompareSettings, Difference, DifferenceKind, Json, Outcome};
 use mcp_parity_protocol::List;
 use mcp_parity_runner::{ServerSet, Session};
 use mcp_parity_schema::{KnownValues, Rng, Scene, Traits, sightings, smaller};
 
 use crate::call::{Call, Effect};
+use crate::clock::Clock;
 use crate::divergence::{Confirmation, Divergence};
 use crate::evidence::shared_sightings;
 use crate::made_up::{MadeUp, next_page};
 use crate::pool::Pool;
+use crate::progress::Progress;
 use crate::sequence::Sequence;
 use crate::symptom::Symptom;
 use crate::target::Target;
 use crate::trial::{Lost, Trial};
-use crate::{Options, fixture, given};
 
 /// A tool that has put the servers out of step this often gets no more restarts of its own.
 const MAX_DRIFTS: usize = 4;
@@ -27,46 +27,10 @@ const MAX_DRIFTS: usize = 4;
 const MAX_CHECKS: usize = 3;
 const MAX_CHANGES: usize = 32;
 
-/// How much of `--max-time` is left.
-#[derive(Clone, Copy)]
-pub(crate) struct Clock {
-    started: Instant,
-    allowed: Duration,
-}
-
-impl Clock {
-    /// The time that the servers took to start is already spent.
-    pub(crate) fn start(max_time: Duration, servers: &[ServerRecord]) -> Self {
-        let startup = servers
-            .iter()
-            .filter_map(|server| server.startup)
-            .fold(0.0, f64::max);
-        Self {
-            started: Instant::now(),
-            allowed: max_time.saturating_sub(Duration::from_millis(startup as u64)),
-        }
-    }
-
-    pub(crate) fn has_used(self, share: f64) -> bool {
-        self.started.elapsed().as_secs_f64() >= share * self.allowed.as_secs_f64()
-    }
-
-    /// Waits for the end, if that is near. A request that the end cut off would be cancelled, and
-    /// what a server does about that is no part of the comparison.
-    pub(crate) async fn hold_at_end(self) {
-        if self.has_used(0.96) {
-            std::future::pending::<()>().await;
-        }
-    }
-
-    /// Leaves a little for the report.
-    pub(crate) async fn run_out(self) {
-        tokio::time::sleep((self.allowed / 50 * 49).saturating_sub(self.started.elapsed())).await;
-    }
-}
-
 pub(crate) struct Search<'a> {
-    pub(crate) session: &'a mut Session,
+    pub(crate) session: &'a Session,
+    pub(crate) pool: &'a Pool,
+    pub(crate) progress: &'a Progress,
     pub(crate) clock: Clock,
     pub(crate) ran_out_of_time: bool,
     pub(crate) targets: Vec<Target>,
@@ -77,7 +41,6 @@ pub(crate) struct Search<'a> {
     pub(crate) untouched: Option<ServerSet>,
     /// Servers whose state no longer matters, on which writes are tried out.
     pub(crate) scratch: Option<ServerSet>,
-    pub(crate) pool: Pool,
     /// Every call that `servers` have had. The current episode's start at `episode_start`.
     pub(crate) history: Vec<Call>,
     pub(crate) episode_start: usize,
@@ -91,6 +54,8 @@ pub(crate) struct Search<'a> {
     pub(crate) has_volatile_values: bool,
     /// Calls that an answer has suggested, such as for its next page.
     pub(crate) follow_ups: VecDeque<Call>,
+    /// They wait for the end, since they are likely to put the servers out of step.
+    pub(crate) invalid_writes: Vec<Call>,
     pub(crate) known: KnownValues,
     pub(crate) scene: Scene,
     pub(crate) rng: Rng,
@@ -101,31 +66,27 @@ pub(crate) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
+    /// It has no targets yet, and no servers.
     pub(crate) fn new(
-        session: &'a mut Session,
-        servers: ServerSet,
-        pool: Pool,
-        mut targets: Vec<Target>,
+        session: &'a Session,
+        pool: &'a Pool,
+        progress: &'a Progress,
         clock: Clock,
-        options: &Options,
+        seed: u64,
     ) -> Self {
-        let (mut known, mut compare) = (KnownValues::default(), CompareSettings::default());
-        for server in &servers.0 {
-            compare.ignore_files = fixture::learn(server.workspace(), &mut known);
-        }
-        given::give(session, &mut targets, &known, options);
         let entries = session.settings().accept.iter();
         Self {
             accepted_cases: entries.filter_map(|entry| entry.case.clone()).collect(),
             session,
             clock,
             ran_out_of_time: false,
-            targets,
+            targets: Vec::new(),
             divergences: Vec::new(),
-            servers,
+            servers: ServerSet::default(),
             untouched: None,
             scratch: None,
             pool,
+            progress,
             history: Vec::new(),
             episode_start: 0,
             is_episode_over: false,
@@ -133,16 +94,18 @@ impl<'a> Search<'a> {
             wants_fresh: false,
             has_volatile_values: false,
             follow_ups: VecDeque::new(),
-            known,
+            invalid_writes: Vec::new(),
+            known: KnownValues::default(),
             scene: Scene::default(),
-            rng: Rng::new(options.seed, ""),
-            compare,
+            rng: Rng::new(seed, ""),
+            compare: CompareSettings::default(),
         }
     }
 
     /// Makes the next call of the episode.
     pub(crate) async fn call(&mut self, call: Call) -> Result<Trial, Lost> {
         self.clock.hold_at_end().await;
+        self.progress.count_call();
         self.history.push(call);
         let mut trial =
             Trial::run(self.session, &self.servers, self.latest(), &self.compare).await?;

@@ -1,5 +1,7 @@
 //! What gets generated calls: a tool, a prompt, a resource template, or the listed resources.
 
+use std::rc::Rc;
+
 use mcp_parity_model::{ExploredTool, Json, Object, excerpt};
 use mcp_parity_protocol::{List, UriTemplate};
 use mcp_parity_runner::{Session, text_arguments};
@@ -20,6 +22,7 @@ pub(crate) const MAX_HANGS: usize = 3;
 /// The name that is called to see how a server answers a tool that it lacks.
 const UNKNOWN_TOOL: &str = "parity_unknown_tool";
 
+#[derive(Clone)]
 pub(crate) struct Target {
     pub(crate) title: String,
     pub(crate) list: List,
@@ -44,9 +47,9 @@ pub(crate) struct Target {
     pub(crate) api_calls: Vec<Trial>,
     pub(crate) varied: usize,
     pub(crate) plan: InputPlan,
-    schemas: Vec<SchemaValidator>,
+    schemas: Rc<[SchemaValidator]>,
     /// Between two versions: what the old one takes, and the arguments that only the new one declares.
-    old_schema: Option<SchemaValidator>,
+    old_schema: Option<Rc<SchemaValidator>>,
     new_arguments: Vec<String>,
     pub(crate) evidence: Evidence,
 }
@@ -188,7 +191,7 @@ impl Target {
         Self {
             plan: InputPlan::new(facts, options.seed),
             schemas: strict.filter_map(SchemaValidator::compile).collect(),
-            old_schema: of_old.and_then(SchemaValidator::compile),
+            old_schema: of_old.and_then(SchemaValidator::compile).map(Rc::new),
             new_arguments,
             evidence: Evidence::new(tally),
             key: key.to_owned(),

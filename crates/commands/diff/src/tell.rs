@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use mcp_parity_model::{Cause, Difference, Exploration, Gap, GapKind, ServerStatus, Verdict};
+use mcp_parity_model::{
+    Cause, CompareSettings, Difference, Exploration, Gap, GapKind, ServerStatus, Verdict,
+};
 use mcp_parity_runner::{JudgedCase, Session};
 use mcp_parity_spec::SpecDraft;
 
 use crate::divergence::{Confirmation, Divergence};
-use crate::search::Search;
 use crate::symptom::Symptom;
 use crate::target::{MAX_HANGS, Target};
 use crate::trial::Trial;
@@ -39,16 +40,14 @@ pub(crate) fn too_few(session: &mut Session) {
 }
 
 /// Gives the cases that diverge as specs.
-pub(crate) fn all(search: Search<'_>, options: &Options) -> Vec<SpecDraft> {
-    let Search {
-        session,
-        mut targets,
-        divergences,
-        compare,
-        ran_out_of_time,
-        ..
-    } = search;
-    let (divergences, mut causes) = with_fates(session, &divergences, &targets);
+pub(crate) fn all(
+    session: &mut Session,
+    mut targets: Vec<Target>,
+    divergences: &[Divergence],
+    compare: &CompareSettings,
+    options: &Options,
+) -> Vec<SpecDraft> {
+    let (divergences, mut causes) = with_fates(session, divergences, &targets);
     let (mut specs, mut recorded) = (Vec::new(), HashMap::new());
     for (divergence, fate) in &divergences {
         // One case may show several divergences.
@@ -59,7 +58,7 @@ pub(crate) fn all(search: Search<'_>, options: &Options) -> Vec<SpecDraft> {
         );
         if !recorded.contains_key(&key) {
             let mut judged = judged(divergence, &divergences, &targets);
-            let mut draft = save::draft(session, &divergence.trial, &targets, &compare);
+            let mut draft = save::draft(session, &divergence.trial, &targets, compare);
             if judged.comparison.verdict.fails() {
                 judged.comparison.rerun = save::rerun(session, &draft);
                 draft.comment = causes
@@ -81,7 +80,7 @@ pub(crate) fn all(search: Search<'_>, options: &Options) -> Vec<SpecDraft> {
                     divergence,
                     &cause.title,
                     &targets,
-                    &compare,
+                    compare,
                 ));
             }
             cause
@@ -114,9 +113,6 @@ pub(crate) fn all(search: Search<'_>, options: &Options) -> Vec<SpecDraft> {
             );
         }
         exploration.tools.push(tally);
-    }
-    if ran_out_of_time {
-        session.notify("--max-time ran out before every tool had had its calls.");
     }
     session.add_exploration(exploration);
     specs

@@ -22,7 +22,7 @@ const MAX_HINTS: usize = 24;
 pub(crate) type SlotValue = (usize, Option<Json>);
 
 /// The inputs that one schema of a tool describes. Servers whose schemas differ give one each.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct InputModel {
     pub(crate) shape: ValueShape,
     pub(crate) slots: Vec<InputSlot>,

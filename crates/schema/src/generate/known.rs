@@ -27,7 +27,7 @@ impl Hash for Sighting {
 }
 
 /// What is in the workspace, and what answers have shown.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct KnownValues {
     topics: BTreeMap<(String, [String; 2]), Topic>,
     /// By path from the workspace, with the start of each file's text. A folder has none.
@@ -37,7 +37,7 @@ pub struct KnownValues {
     pub(crate) size: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 struct Topic {
     /// Those of the source, the outer key and the inner key.
     words: [Vec<String>; 3],

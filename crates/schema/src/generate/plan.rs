@@ -64,7 +64,7 @@ pub struct ToolFacts<'a> {
 }
 
 /// Makes the inputs of one tool. The same seed and the same answers give the same inputs.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct InputPlan {
     tool: String,
     reach: Reach,

@@ -1,6 +1,6 @@
 //! Random choices that a seed repeats on every platform and in every release (SplitMix64).
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Rng(u64);
 
 impl Rng {

@@ -16,7 +16,7 @@ const MAX_SLOTS: usize = 64;
 const MAX_DEPTH: usize = 5;
 
 /// An argument, or a part of one.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct InputSlot {
     pub(crate) path: Vec<Segment>,
     /// The nearest key above it.
