@@ -43,7 +43,7 @@ told_by_validate! {
     a_banner: "--fault banner" => "error" ["Test server listening on stdio", "stderr"];
     another_framing: "--fault content-length" => "error" ["another framing", "Content-Length", "line"];
     a_reply_over_several_lines: "--fault pretty" => "error" ["several lines"];
-    a_reply_without_a_newline: "--fault no-newline" => "error" ["newline"];
+    a_reply_without_a_newline: "--fault no-newline --only tools/list" => "error" ["newline"];
     bytes_that_are_not_utf8: "--fault invalid-utf8" => "error" ["UTF-8", "offset", "e9"];
     another_id: "--fault wrong-id --only tools/list" => "error" ["424242", "tools/list"];
     another_id_from_the_start: "--fault wrong-id" => "error" ["424242", "`initialize`"];

@@ -1,4 +1,4 @@
-//! Launchers work under both seals, from an empty cache. Each installs something of the test's own.
+//! Launchers work under both seals. Each installs something of the test's own, which no cache has.
 
 use std::process::Command;
 
@@ -98,9 +98,15 @@ fn go_run() {
             syscall.Exec("/bin/sh", []string{"sh", "-c", "exec python3 server.py " + args}, syscall.Environ())
         }
     "#;
+    // Compiling Go's runtime takes half a minute. `main.go` is in a new folder, so it is not cached.
     let make = |project: Project| {
+        let cache = Command::new("go").args(["env", "GOCACHE"]).output();
         project
             .file("main.go", main)
+            .env(
+                "GOCACHE",
+                str::from_utf8(&cache.unwrap().stdout).unwrap().trim(),
+            )
             .env("SERVER_ARGS", "home at-start")
     };
     if has("go") {
