@@ -51,3 +51,18 @@ for (const colorScheme of ["light", "dark"]) {
     }
   });
 }
+
+pageTest("a gate's cases can be run again, and a change says how to undo it", async (open) => {
+  const hinted = (value) =>
+    server.replace("inputSchema:", `annotations: { openWorldHint: ${value} }, $&`);
+  for (const value of [false, true]) writeFileSync(join(scratch, `${value}.mjs`), hinted(value));
+  const changed = report("changed", 1, [
+    ...["gate", "a=node true.mjs a", "--baseline", "node false.mjs a"],
+    ...["--specs", "spec.yaml", "--max-time", "1s"],
+  ]);
+  const page = await open(changed());
+  const reason = page.locator(".reason", { hasText: "baseline/annotation-risk" });
+  assert.match(await reason.textContent(), /openWorldHint was false.*Fix: Restore the hint/);
+  await open(changed(), { case: "say/fails everywhere" });
+  assert.match(await page.getByText(/^parity test .*--case/).textContent(), /fails everywhere/);
+});

@@ -4,6 +4,7 @@ import { readFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
 import { TEST_SERVER } from "../oauth/servers.js";
+import { texts } from "./harness.js";
 import { GREETINGS, field, inspectorTest, pick, press } from "./inspector.js";
 import { scripted, send, shows, testServer, visit } from "./inspector.js";
 
@@ -171,5 +172,22 @@ inspectorTest(
     write("specs/echo.yaml", "tool: echo\ncases: [{nme: hi}]\n");
     await press(page, "Run");
     await shows(page.getByRole("alert").locator("pre"), "nme");
+  },
+);
+
+inspectorTest(
+  "Runs, a report's header and its tabs count a rule once, however many servers break it",
+  { servers: Object.fromEntries(["x", "y"].map((id) => [id, testServer("--fault", "banner")])) },
+  async (page) => {
+    await visit(page, "Runs");
+    await page.getByRole("radio", { name: /^validate/ }).check();
+    await press(page, "Run");
+    await shows(page.getByRole("table", { name: "Reports" }), /^1 rule error$/);
+    const [report] = await Promise.all([
+      page.context().waitForEvent("page"),
+      page.getByRole("link", { name: "Open the report" }).click(),
+    ]);
+    await shows(report.locator(".counts"), /^1 rule error$/);
+    assert.deepEqual(await texts(report, ".tabs .count"), ["1 to look at"]);
   },
 );

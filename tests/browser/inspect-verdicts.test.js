@@ -78,6 +78,21 @@ inspectorTest(
   },
 );
 
+inspectorTest(
+  "an unticked server that the config lacks is left out, and the spec still loads",
+  { servers: scripted(["a"]), args: ["a", `b=node ${SHELF} b {{ workspace }}`] },
+  async (page, { parity }) => {
+    await isReady(page, "b");
+    await pick(page, "count");
+    await field(page, "b").uncheck();
+    await send(page);
+    await save(page, "works");
+    assert.equal(parity("test").status, 0);
+    const both = parity("test", "--json", "-i", "a", "--server", `b=node ${SHELF} b .`);
+    assert.deepEqual(outcomes(both), ["count/works not-compared passed skipped"]);
+  },
+);
+
 inspectorTest("a call is judged as `parity call` would, rules included", shelves, async (page) => {
   await shows(await call(page, "random"), /cosmetic|agree/);
   await shows(await call(page, "fail"), "tool error");

@@ -1,8 +1,11 @@
 // What a report says before anything is opened.
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 
 import { TEST_SERVER } from "../oauth/servers.js";
-import { navigate, pageTest, report, texts } from "./harness.js";
+import { navigate, pageTest, parity, report, scratch, texts } from "./harness.js";
 
 const pair = ["--server", "z=node server.mjs a", "--server", "b=node server.mjs b"];
 const tested = report("pair", 1, ["test", "spec.yaml", ...pair]);
@@ -17,6 +20,30 @@ pageTest("values stand in the order of the columns, with their servers' names", 
     "z fails",
     "b fails",
   ]);
+});
+
+pageTest("a suggested entry blames the server that was named second", async (open) => {
+  const page = await open(tested(), { case: "say/differs unseen" });
+  await page.getByText("Accept this difference").click();
+  const entry = await page.getByText("- { case: say/differs unseen").first().textContent();
+  assert.match(entry, /implementations: \[b\]/);
+});
+
+pageTest("a case's command runs it again, and keeps the full report", async (open) => {
+  const server = (id) => [id, { command: `node server.mjs ${id}` }];
+  const implementations = Object.fromEntries(["a", "b", "c"].map(server));
+  const config = { specs: ["spec.yaml"], reports: "kept", implementations };
+  writeFileSync(join(scratch, "kept.yaml"), JSON.stringify(config));
+  parity(1, ["test", "--config", "kept.yaml"]);
+  const read = (name) => readFileSync(join(scratch, "kept", name), "utf8");
+  const full = read("report.html");
+  const url = pathToFileURL(join(scratch, "kept/report.html")).href;
+  const page = await open(url, { case: "say/differs unseen" });
+  const command = await page.getByText(/^parity test .*--case/).textContent();
+  const words = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ""));
+  parity(1, words.slice(1));
+  assert.equal(read("report.html"), full);
+  assert.equal(JSON.parse(read("partial/report.json")).comparisons.length, 1);
 });
 
 pageTest("a search offers the cases that a filter hides", async (open) => {
@@ -36,6 +63,15 @@ pageTest("a search for differences opens on its causes, and calls nothing passed
   assert.ok((await texts(page, ".cause summary")).includes("Run it again"));
   await navigate(page, () => page.getByRole("link", { name: /^Cases/ }).click());
   assert.doesNotMatch(await page.locator("body").innerText(), /passed/);
+});
+
+pageTest("a search finds each tool of a cause that several share", async (open) => {
+  const servers = [server("a", ""), server("b", "--rename-arg text=words")];
+  const words = ["diff", ...servers, "--tools=echo,write_file", "--max-calls=4"];
+  const page = await open(report("shared", 1, words)(), { tab: "causes" });
+  assert.match((await texts(page, ".cause > .muted"))[0], /echo, write_file/);
+  await open(report("shared", 1, words)(), { q: "write_file" });
+  assert.match((await texts(page, ".case-name"))[0], /^write_file/);
 });
 
 pageTest("validation gives each server its own result", async (open) => {

@@ -196,7 +196,7 @@ fn specs(report: &Report, id: &str) -> Vec<Reason> {
             "specs/failed",
             Severity::High,
             "Cases of the specs failed.",
-            "Mend the server or the case. `parity test` shows each failure in full.",
+            "Fix the server or the case. `parity test` shows each failure in full.",
             told(Status::fails),
         ),
         (

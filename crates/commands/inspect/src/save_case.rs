@@ -170,13 +170,19 @@ fn draft(
         && chosen.len() < app.seats().len()
     {
         let left_out = app.seats().into_iter().map(|seat| seat.id().to_owned());
+        let ids = |ids: &[String]| Json::Array(ids.iter().map(|id| id.as_str().into()).collect());
         // A spec that names a server which the config lacks would not load with the config.
         let can_be_named =
             |id: &String| configured.is_empty() || configured.iter().any(|known| known.id == *id);
-        let left_out = left_out.filter(|id| !chosen.contains(id) && can_be_named(id));
-        let ids = Vec::from_iter(left_out.map(Json::from));
-        if !ids.is_empty() {
-            case.keys.insert("skipFor".to_owned(), Json::Array(ids));
+        let left_out = left_out.filter(|id| !chosen.contains(id));
+        let (named, unnamed): (Vec<_>, Vec<_>) = left_out.partition(can_be_named);
+        if !unnamed.is_empty() && chosen.iter().all(can_be_named) {
+            case.keys.insert("onlyFor".to_owned(), ids(chosen));
+        } else if !named.is_empty() {
+            case.keys.insert("skipFor".to_owned(), ids(&named));
+        }
+        if !unnamed.is_empty() && !case.keys.contains_key("onlyFor") {
+            notes.push("A server that you unticked is not in the config, so the case cannot name it. Leave it out when you run the case.");
         }
     }
     Ok((case, notes))

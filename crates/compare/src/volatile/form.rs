@@ -1,7 +1,7 @@
 //! What the values of one word have in common over the passes.
 //!
 //! Chance can make a form too narrow, as when a hex id is all digits twice. It never makes one
-//! too wide, so further passes mend it.
+//! too wide, so further passes correct it.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;

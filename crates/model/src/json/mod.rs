@@ -1,7 +1,7 @@
 //! JSON as it was received.
 //!
 //! `serde_json::Value` rounds large integers and refuses lone surrogates, and the feature that
-//! would mend the first changes how every other crate in a user's build parses numbers.
+//! would fix the first changes how every other crate in a user's build parses numbers.
 
 mod convert;
 mod location;

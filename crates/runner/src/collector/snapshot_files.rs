@@ -49,7 +49,7 @@ impl SnapshotFiles {
                 Ok(file) => file,
                 Err(cause) => {
                     notices.push(Err(format!(
-                        "{shown} cannot be used; mend it or delete it.\n{cause}"
+                        "{shown} cannot be used; fix it or delete it.\n{cause}"
                     )));
                     continue;
                 }

@@ -89,7 +89,7 @@ classes! {
         DefinitionChanged "definition-changed" "Make sure that no host relies on the old value.";
         PromptArgumentRemoved "prompt-argument-removed" "Go on accepting the argument.";
         ResourceTypeChanged "resource-type-changed" "Make sure that clients can read the new type.";
-        CapabilityChanged "capability-changed" "Make sure that no client relies on the old value.";
+        CapabilityChanged "capability-changed" "Declare it as before, unless no client relies on the old value.";
         TransportChanged "transport-changed" "Go on serving the old transport as well.";
         RevisionLowered "revision-lowered" "Make sure that no client needs the newer revision.";
         AuthorizationDropped "authorization-dropped"
