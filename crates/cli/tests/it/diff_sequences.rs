@@ -22,6 +22,7 @@ const NOTES: &str = r#"
         if has("picky") and not text: raise Refusal("a note needs a text")
         id = str(uuid.uuid4())
         notes[id] = {"text": text, "tags": []}
+        if has("echoes"): return f"Created note {id}: {text.strip() if has('trims') else text}."
         return f"Created note {id}." if has("prose") else {"id": id}
     def add_tags(id, tags):
         own = find(id)["tags"]
@@ -30,6 +31,8 @@ const NOTES: &str = r#"
     def get_note(id):
         note = find(id)
         return {**note, "text": note["text"].strip()} if has("trims") else note
+    def get_note_parts(note):
+        return note.split("a")
     def list_texts(cursor="0"):
         start, texts = int(cursor) if cursor.isdecimal() else 0, [note["text"] for note in notes.values()]
         page = texts[start:start + (1 if start and has("short-page") else 2)]
@@ -151,6 +154,28 @@ fn each_server_is_sent_the_id_that_it_made_up_also_by_the_saved_spec() {
 fn servers_that_keep_state_alike_agree() {
     let run = diff(&project(), ["", ""], "--skip-tools get_offset").exits(0);
     assert_eq!(run.report["causes"], Value::Null);
+}
+
+#[test]
+fn a_tool_that_takes_a_random_id_for_any_text_is_not_blamed_for_its_spelling() {
+    let flags = "--tools create_note,get_note_parts --max-calls 40";
+    diff(&project(), ["", ""], flags).exits(0);
+}
+
+#[test]
+fn a_difference_beside_a_random_id_is_not_shrunk_to_that_id() {
+    let flags = "--tools create_note --max-calls 80";
+    let run = diff(&project(), ["echoes", "echoes trims"], flags).exits(1);
+    for cause in items(&run.report["causes"]) {
+        let case = cause["cases"][0].as_str().unwrap();
+        let input: Value = serde_json::from_str(case.split_once(": ").unwrap().1).unwrap();
+        let text = input["text"].as_str().unwrap();
+        assert_ne!(text, text.trim(), "{run}");
+    }
+
+    let config = format!("accept: {}", suggested_entries(&run));
+    let accepting = project().file("parity.yaml", &config);
+    diff(&accepting, ["echoes", "echoes trims"], flags).exits(0);
 }
 
 #[test]

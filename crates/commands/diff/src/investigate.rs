@@ -29,6 +29,14 @@ pub(crate) enum Ground {
 pub(crate) struct Quest {
     pub(crate) symptom: Symptom,
     pub(crate) compare: CompareSettings,
+    /// Those settings leave a volatile word beside the symptom, so only further passes tell them apart.
+    needs_passes: bool,
+}
+
+impl Quest {
+    fn volatile(&self) -> Option<&CompareSettings> {
+        (!self.needs_passes).then_some(&self.compare)
+    }
 }
 
 impl Search<'_> {
@@ -87,6 +95,7 @@ impl Search<'_> {
         let quest = Quest {
             symptom: symptom.clone(),
             compare,
+            needs_passes: seen.differs_in_volatile_text(),
         };
         // It is on record meanwhile, in case the run ends. Out of step, it may be only an echo.
         let is_echo = self.has_drifted || symptom.change.is_some();
@@ -196,7 +205,7 @@ impl Search<'_> {
                 .run_on(
                     &calls,
                     Ground::Fresh,
-                    (!needs_passes).then_some(&quest.compare),
+                    quest.volatile().filter(|_| !needs_passes),
                 )
                 .await?;
             if self.has(&trial, &quest.symptom) {
@@ -214,7 +223,7 @@ impl Search<'_> {
         calls: &[Call],
         ground: Ground,
     ) -> Result<Option<Trial>, Lost> {
-        let trial = self.run_on(calls, ground, Some(&quest.compare)).await?;
+        let trial = self.run_on(calls, ground, quest.volatile()).await?;
         let trial = self.has(&trial, &quest.symptom).then_some(trial);
         // If the run ends now, these calls tell more than the one that first showed it.
         let on_record = self
@@ -238,13 +247,11 @@ impl Search<'_> {
             calls,
             first: calls.len() - 1,
         };
-        let trial = Trial::run(
-            self.session,
-            self.scratch.as_ref().ok_or(Lost)?,
-            sequence,
-            &quest.compare,
-        )
-        .await?;
+        let servers = self.scratch.as_ref().ok_or(Lost)?;
+        let mut trial = Trial::run(self.session, servers, sequence, &quest.compare).await?;
+        if quest.needs_passes {
+            trial.repeat(self.session, servers).await?;
+        }
         Ok(self.has(&trial, &quest.symptom))
     }
 

@@ -28,6 +28,8 @@ static IN_PROSE: LazyLock<[Regex; 2]> = LazyLock::new(|| {
 pub(crate) struct MadeUp {
     /// The first server's.
     pub(crate) value: Json,
+    /// Those of the further servers.
+    others: Vec<Json>,
     pub(crate) key: String,
     path: String,
     pattern: Option<Regex>,
@@ -71,6 +73,7 @@ impl MadeUp {
             if ((writes || differs) && is_id(key)) || (differs && has_id_form) || is_cursor(key) {
                 found.push(Self {
                     value: value.clone(),
+                    others: all[1..].iter().copied().cloned().collect(),
                     key: key.to_owned(),
                     path: location.to_string(),
                     pattern: None,
@@ -87,6 +90,7 @@ impl MadeUp {
             {
                 found.push(Self {
                     value: ids[0].into(),
+                    others: ids[1..].iter().copied().map(Json::from).collect(),
                     key: "id".to_owned(),
                     path: "$.text".to_owned(),
                     pattern: Some(pattern.clone()),
@@ -127,6 +131,27 @@ impl MadeUp {
             () if !is_distinct && !is_id(key) => None,
             () if *value == self.value => Some(name.to_owned()),
             () => Some(format!("{name} | int")),
+        }
+    }
+
+    /// Whether the servers made up different values.
+    pub(crate) fn differs(&self) -> bool {
+        self.others.iter().any(|other| *other != self.value)
+    }
+
+    /// `input`, with the value of the server at `side` in place of the first server's.
+    pub(crate) fn as_sent_to(&self, side: usize, input: &Json) -> Json {
+        let own = side.checked_sub(1).and_then(|side| self.others.get(side));
+        let again = |value| self.as_sent_to(side, value);
+        match input {
+            Json::Array(items) => Json::Array(items.iter().map(again).collect()),
+            Json::Object(members) => {
+                Json::object(members.iter().map(|(key, member)| (key, again(member))))
+            }
+            _ => own
+                .filter(|_| *input == self.value)
+                .unwrap_or(input)
+                .clone(),
         }
     }
 

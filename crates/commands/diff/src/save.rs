@@ -110,7 +110,8 @@ pub(crate) fn regression(
     let answers = trial.answers_at(trial.last_step());
     if let Some((id, answer)) = answers.iter().find(|(id, _)| Some(*id) == old) {
         let view = answer.view();
-        let is_steady = trial.judged.comparison.suggested_compare.is_empty();
+        let is_steady = trial.judged.comparison.suggested_compare.is_empty()
+            && !trial.differs_in_volatile_text();
         let is_in_view = |one: &&Difference| {
             is_steady
                 && one.kind != DifferenceKind::Outcome

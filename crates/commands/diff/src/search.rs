@@ -120,14 +120,12 @@ impl<'a> Search<'a> {
             return Ok(trial);
         }
         self.remember(&mut trial);
-        let is_new = |symptom: &Symptom| self.divergence_for(symptom, &self.history).is_none();
-        if self
-            .symptoms(&trial)
-            .iter()
-            .any(|symptom| symptom.may_be_volatile() && is_new(symptom))
-        {
+        if self.new_symptoms(&trial).any(|one| one.may_be_volatile()) {
             trial.repeat(self.session, &self.servers).await?;
             self.has_volatile_values |= !trial.judged.comparison.suggested_compare.is_empty();
+        }
+        if self.new_symptoms(&trial).next().is_some() && self.differs_by_ids_alone(&trial).await? {
+            return Ok(trial);
         }
         match trial.last().variation {
             // It says nothing about which inputs are good.
@@ -149,6 +147,44 @@ impl<'a> Search<'a> {
             calls,
             first: calls.len() - 1,
         }
+    }
+
+    /// Those of the latest call that no divergence explains.
+    fn new_symptoms(&self, trial: &Trial) -> impl Iterator<Item = Symptom> {
+        let all = self.symptoms(trial).into_iter();
+        all.filter(|symptom| self.divergence_for(symptom, &self.history).is_none())
+    }
+
+    /// Whether a read differs only because each server got its own id, as when the tool splits any
+    /// text. The servers then agree on each of those ids, if all of them are sent the same one.
+    async fn differs_by_ids_alone(&self, trial: &Trial) -> Result<bool, Lost> {
+        let (call, episode) = (trial.last(), &self.history[self.episode_start..]);
+        let ids = episode.iter().flat_map(|earlier| &earlier.made_up);
+        let ids = Vec::from_iter(ids.filter(|made| made.differs() && made.is_in(&call.input)));
+        if ids.is_empty() || self.targets[call.target].changes_state() || !trial.has_succeeded() {
+            return Ok(false);
+        }
+        for side in 0..trial.judged.results.len() {
+            let sent = |input, made: &&MadeUp| made.as_sent_to(side, &input);
+            let input = ids.iter().fold(call.input.clone(), sent);
+            let alone = Sequence {
+                targets: &self.targets,
+                calls: &[Call {
+                    variation: call.variation.clone(),
+                    ..Call::new(&self.targets, call.target, input)
+                }],
+                first: 0,
+            };
+            let mut control = Trial::run(self.session, &self.servers, alone, &self.compare).await?;
+            if !control.has_succeeded() {
+                return Ok(false);
+            }
+            control.repeat(self.session, &self.servers).await?;
+            if !self.symptoms(&control).is_empty() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Notes what the call changed and made up, for later calls and for the spare processes.

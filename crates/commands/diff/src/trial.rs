@@ -1,9 +1,10 @@
 //! Tries calls on the servers, as the steps of one case.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use mcp_parity_model::{ApiRequest, CompareSettings, Observation, Outcome};
+use mcp_parity_model::{ApiRequest, CompareSettings, Json, Observation, Outcome};
 use mcp_parity_runner::{JudgedCase, ServerSet, Session};
 use mcp_parity_spec::Case;
 
@@ -65,6 +66,27 @@ impl Trial {
             .repeat_case(servers, &self.case, &mut self.judged)
             .await
             .map_err(|_| Lost)
+    }
+
+    /// Whether a text that really differs also changed between the passes, as one with an id in it
+    /// does. No mask is suggested for such a text.
+    pub(crate) fn differs_in_volatile_text(&self) -> bool {
+        let differences = self.judged.comparison.differences.iter();
+        let real = Vec::from_iter(differences.filter(|one| !one.cosmetic));
+        self.judged.results.iter().any(|result| {
+            let values = real
+                .iter()
+                .filter_map(|one| one.values.get(&result.implementation));
+            let texts = Vec::from_iter(values.flat_map(Json::strings));
+            let passes = result.repeats.iter();
+            passes
+                .filter_map(|pass| pass.observations.load().ok())
+                .any(|seen| {
+                    let views = Json::Array(seen.iter().map(Observation::view).collect());
+                    let again = HashSet::<_>::from_iter(views.strings());
+                    texts.iter().any(|text| !again.contains(text))
+                })
+        })
     }
 
     /// Whether every server took every step. One stops where it has no id to pass on.
