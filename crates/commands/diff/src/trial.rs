@@ -73,19 +73,20 @@ impl Trial {
     pub(crate) fn differs_in_volatile_text(&self) -> bool {
         let differences = self.judged.comparison.differences.iter();
         let real = Vec::from_iter(differences.filter(|one| !one.cosmetic));
-        self.judged.results.iter().any(|result| {
+        let views =
+            |seen: &[Observation]| Json::Array(seen.iter().map(Observation::view).collect());
+        let mut sides = self.judged.results.iter().zip(&self.seen);
+        sides.any(|(result, first)| {
             let values = real
                 .iter()
                 .filter_map(|one| one.values.get(&result.implementation));
             let texts = Vec::from_iter(values.flat_map(Json::strings));
             let passes = result.repeats.iter();
-            passes
-                .filter_map(|pass| pass.observations.load().ok())
-                .any(|seen| {
-                    let views = Json::Array(seen.iter().map(Observation::view).collect());
-                    let again = HashSet::<_>::from_iter(views.strings());
-                    texts.iter().any(|text| !again.contains(text))
-                })
+            let passes = passes.filter_map(|pass| Some(views(&pass.observations.load().ok()?)));
+            passes.filter(|again| *again != views(first)).any(|again| {
+                let again = HashSet::<_>::from_iter(again.strings());
+                texts.iter().any(|text| !again.contains(text))
+            })
         })
     }
 
