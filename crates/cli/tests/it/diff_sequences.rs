@@ -20,7 +20,7 @@ const NOTES: &str = r#"
         return notes[id]
     def create_note(text):
         if has("picky") and not text: raise Refusal("a note needs a text")
-        id = str(uuid.uuid4())
+        id = str(10**8 + uuid.uuid4().int % 10**8 if has("numbered") else uuid.uuid4())
         notes[id] = {"text": text, "tags": []}
         if has("echoes"): return f"Created note {id}: {text.strip() if has('trims') else text}."
         return f"Created note {id}." if has("prose") else {"id": id}
@@ -33,6 +33,9 @@ const NOTES: &str = r#"
         return {**note, "text": note["text"].strip()} if has("trims") else note
     def get_note_parts(note):
         return note.split("a")
+    if has("numbered"):
+        def list_note_texts(note_id):
+            return [notes[str(note_id)]["text"]] if str(note_id) in notes and not has("blind") else []
     def list_texts(cursor="0"):
         start, texts = int(cursor) if cursor.isdecimal() else 0, [note["text"] for note in notes.values()]
         page = texts[start:start + (1 if start and has("short-page") else 2)]
@@ -54,11 +57,12 @@ const NOTES: &str = r#"
     def definition(name, tool):
         names = tool.__code__.co_varnames[:tool.__code__.co_argcount]
         types = {one: {"type": "array", "items": {"type": "string"}} if one == "tags" else {"type": "string"} for one in names}
+        types.get("note_id", {})["type"] = "integer"
         types.get("city", {})["description"] = "A capital, e.g. 'Oslo'"
         return {"name": name, "inputSchema": {"type": "object", "properties": types, "required": [] if tool.__defaults__ else names}}
     def call(name, arguments):
         try:
-            if any(not isinstance(value, list if key == "tags" else str) for key, value in arguments.items()): raise TypeError
+            if any(not isinstance(value, {"tags": list, "note_id": int}.get(key, str)) for key, value in arguments.items()): raise TypeError
             if any(not isinstance(tag, str) for tag in arguments.get("tags", [])): raise TypeError
             said, fails = tools[name](**arguments), False
         except (Refusal, TypeError, KeyError) as error:
@@ -160,6 +164,17 @@ fn servers_that_keep_state_alike_agree() {
 fn a_tool_that_takes_a_random_id_for_any_text_is_not_blamed_for_its_spelling() {
     let flags = "--tools create_note,get_note_parts --max-calls 40";
     diff(&project(), ["", ""], flags).exits(0);
+}
+
+#[test]
+fn a_server_that_finds_nothing_under_its_own_numeric_id_differs() {
+    let flags = "--tools create_note,list_note_texts --max-calls 40";
+    let sides = ["prose numbered blind", "prose numbered"];
+    let run = diff(&project(), sides, flags).exits(1);
+    assert_eq!(
+        only_cause(&run),
+        ["call create_note", "call list_note_texts"]
+    );
 }
 
 #[test]

@@ -139,19 +139,28 @@ impl MadeUp {
         self.others.iter().any(|other| *other != self.value)
     }
 
-    /// `input`, with the value of the server at `side` in place of the first server's.
-    pub(crate) fn as_sent_to(&self, side: usize, input: &Json) -> Json {
-        let own = side.checked_sub(1).and_then(|side| self.others.get(side));
-        let again = |value| self.as_sent_to(side, value);
-        match input {
-            Json::Array(items) => Json::Array(items.iter().map(again).collect()),
-            Json::Object(members) => {
-                Json::object(members.iter().map(|(key, member)| (key, again(member))))
+    /// `value`, which stands at `key`, with the id of the server at `side` wherever it passes this on.
+    pub(crate) fn as_sent_to(&self, side: usize, key: &str, value: &Json) -> Json {
+        let Some(own) = side.checked_sub(1).and_then(|side| self.others.get(side)) else {
+            return value.clone();
+        };
+        match value {
+            Json::Array(items) => {
+                let items = items.iter().map(|item| self.as_sent_to(side, key, item));
+                Json::Array(items.collect())
             }
+            Json::Object(members) => Json::object(
+                members
+                    .iter()
+                    .map(|(key, member)| (key, self.as_sent_to(side, key, member))),
+            ),
+            _ if self.expression("", key, value).is_none() => value.clone(),
+            _ if *value == self.value => own.clone(),
+            // Digits in prose, passed on as a number.
             _ => own
-                .filter(|_| *input == self.value)
-                .unwrap_or(input)
-                .clone(),
+                .as_str()
+                .and_then(|digits| digits.parse::<i64>().ok())
+                .map_or_else(|| own.clone(), Json::from),
         }
     }
 

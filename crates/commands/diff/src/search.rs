@@ -165,7 +165,7 @@ impl<'a> Search<'a> {
             return Ok(false);
         }
         for side in 0..trial.judged.results.len() {
-            let sent = |input, made: &&MadeUp| made.as_sent_to(side, &input);
+            let sent = |input, made: &&MadeUp| made.as_sent_to(side, "", &input);
             let input = ids.iter().fold(call.input.clone(), sent);
             let alone = Sequence {
                 targets: &self.targets,
