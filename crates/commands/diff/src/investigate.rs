@@ -34,6 +34,7 @@ pub(crate) struct Quest {
 }
 
 impl Quest {
+    /// The settings that cover its volatile values, if they do.
     fn volatile(&self) -> Option<&CompareSettings> {
         (!self.needs_passes).then_some(&self.compare)
     }
@@ -183,7 +184,8 @@ impl Search<'_> {
             .iter()
             .map(|call| call.input.clone())
             .collect::<Vec<_>>();
-        let needs_passes =
+        // The settings that shrinking used may not fit the smaller case, so passes find them anew.
+        let checks_settings =
             self.has_volatile_values && (own.len() > 1 || quest.compare != self.compare);
         let mut spellings = vec![with_plain_names(own.clone()), own.clone()];
         spellings.dedup();
@@ -191,7 +193,7 @@ impl Search<'_> {
             let has_had_fresh_start = divergence.standing == Confirmation::Confirmed
                 && inputs == own
                 && divergence.last().delivery != Delivery::AtOnce;
-            if has_had_fresh_start && !needs_passes {
+            if has_had_fresh_start && !checks_settings {
                 return Ok(Some(divergence));
             }
             let calls = self.with_inputs(&divergence.trigger, inputs);
@@ -205,7 +207,7 @@ impl Search<'_> {
                 .run_on(
                     &calls,
                     Ground::Fresh,
-                    quest.volatile().filter(|_| !needs_passes),
+                    quest.volatile().filter(|_| !checks_settings),
                 )
                 .await?;
             if self.has(&trial, &quest.symptom) {

@@ -81,9 +81,9 @@ impl Trial {
                 .iter()
                 .filter_map(|one| one.values.get(&result.implementation));
             let texts = Vec::from_iter(values.flat_map(Json::strings));
-            let passes = result.repeats.iter();
+            let (first, passes) = (views(first), result.repeats.iter());
             let passes = passes.filter_map(|pass| Some(views(&pass.observations.load().ok()?)));
-            passes.filter(|again| *again != views(first)).any(|again| {
+            passes.filter(|again| *again != first).any(|again| {
                 let again = HashSet::<_>::from_iter(again.strings());
                 texts.iter().any(|text| !again.contains(text))
             })
